@@ -1,0 +1,37 @@
+/** The actions that the SDK and the simulator write, and what any platform's action names say of their purpose. */
+
+/** Opens a visit to an item. */
+export const ENTER = "enter";
+/** Closes a visit to an item. Time from here to the next event belongs to no item. */
+export const LEAVE = "leave";
+
+/** The PISA study's split: work on the item itself, use of a support tool, and handling of the test player. */
+export type ActionKind = "item" | "tool" | "system";
+
+export interface ActionTraits {
+  kind: ActionKind;
+  opensVisit: boolean;
+  closesVisit: boolean;
+  /** Gives, changes or clears an answer. */
+  answers: boolean;
+}
+
+const OPENS = /^(enter|start|begin)( item)?$/;
+const CLOSES = /^(leave|exit|end|finish)( item)?$/;
+const TOOL =
+  /\b(tool|calculator|scratchwork|draw|erase|highlight|equation editor|text to speech|ruler|protractor|hint|help|eliminate)\b/;
+const SYSTEM =
+  /^(next|back|yes|no|ok)$|\b(scroll|zoom|theme|timer|navigate|navigator|section|hidden|visible|blur|focus)\b/;
+const ANSWERS = /\b(answer|choose|unchoose|choice|select|drop|type|input|keypress|text change|respond|response)\b/;
+
+export function actionTraits(action: string): ActionTraits {
+  const words = action
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[\s_:/-]+/g, " ")
+    .trim()
+    .toLowerCase();
+  const opensVisit = OPENS.test(words);
+  const closesVisit = CLOSES.test(words);
+  const kind = TOOL.test(words) ? "tool" : opensVisit || closesVisit || SYSTEM.test(words) ? "system" : "item";
+  return { kind, opensVisit, closesVisit, answers: kind === "item" && ANSWERS.test(words) };
+}

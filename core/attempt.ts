@@ -1,0 +1,47 @@
+/** One thing that a student did on one item. */
+export interface ActionEvent {
+  item: string;
+  /** A short label such as `choose:B`. Its parts, split at `_`, `:`, `/` and spaces, share what a model learns. */
+  action: string;
+  /** Seconds from any origin: only differences within an attempt count. Absent where the log has no times. */
+  time?: number;
+  /** The platform's name for the kind of item, such as `MCSS`. Pacing compares time across items of one type. */
+  itemType?: string;
+}
+
+/** One student's sitting of one test, finished or not. */
+export interface Attempt {
+  student: string;
+  /** Tells a student's retakes apart. */
+  attempt?: string;
+  test?: string;
+  /** In the order that they happened. */
+  events: ActionEvent[];
+  /** Marks by item. An item that was not given, not reached or not yet marked has no entry. */
+  marks?: Record<string, number>;
+  /** The user's own numeric features. An unknown value has no entry. */
+  covariates?: Record<string, number>;
+  /** The student's time allowance over the standard one: 1.25 for 25% extra time. */
+  timeAllowance?: number;
+}
+
+/** An attempt with what is known of how it turned out, for training and evaluation. Its `marks` are targets too. */
+export interface LabelledAttempt extends Attempt {
+  /** An outside measure of ability, on the user's own scale. */
+  ability?: number;
+  /** Whether the student went on to use their time well. */
+  efficient?: boolean;
+  /** Why not, where `efficient` is false and the cause is known. */
+  inefficiency?: "tooFast" | "tooSlow";
+  /** A group to report figures and item bias by. Never a feature. */
+  group?: string;
+  /** The student's cross-validation fold, where the user has fixed one. */
+  fold?: string;
+}
+
+export const MAX_EVENTS_PER_ATTEMPT = 1_000_000;
+
+/** Looks up a key that a user chose, so that an item called `constructor` is an item like any other. */
+export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}

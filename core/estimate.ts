@@ -1,0 +1,65 @@
+/** Present on any part of an estimate whose evidence is too thin to act on. */
+interface MayBeThin {
+  /** Why, in plain words. */
+  thin?: string;
+}
+
+export interface ItemEstimate extends MayBeThin {
+  /** The chance of over half marks. It never uses this item's own mark, so it can be compared with it. */
+  pCorrect: number;
+  scoreValues: number[];
+  scoreProbabilities: number[];
+  /** Set where the student left the item in under a tenth of its mean time. */
+  rapidGuess?: true;
+}
+
+export interface AbilityEstimate extends MayBeThin {
+  estimate: number;
+  se: number;
+  /** 90%. */
+  interval: [number, number];
+  /** `theta` has mean 0 and SD 1 in training. `outcome` is the scale of the `ability` column trained on. */
+  scale: "theta" | "outcome";
+}
+
+export interface PacingEstimate extends MayBeThin {
+  pEfficient: number;
+  /** Given where training could tell the two apart. With `pEfficient` they add up to 1. */
+  pTooFast?: number;
+  pTooSlow?: number;
+}
+
+export interface ArchetypeEstimate extends MayBeThin {
+  /** An index into `probabilities`. */
+  id: number;
+  label: string;
+  probabilities: number[];
+  /** Set where the student's marks are unlikely under every archetype. */
+  fitsNone?: true;
+}
+
+/** What an adaptive test should do next. */
+export interface NextStep {
+  /** The item not yet seen that would tell most about ability. Absent when none is left. */
+  item?: string;
+  /** True once ability is precise enough, or no item that is left would add to it. */
+  stop: boolean;
+}
+
+/** The same from the library, the SDK, the API and `workings score`. A part that the model cannot give is absent. */
+export interface Estimate {
+  student: string;
+  attempt?: string;
+  test?: string;
+  /** The bundle's content hash. */
+  model: string;
+  items?: Record<string, ItemEstimate>;
+  ability?: AbilityEstimate;
+  pacing?: PacingEstimate;
+  archetype?: ArchetypeEstimate;
+  next?: NextStep;
+  /** The share of the items visited that were not rapid guesses. */
+  effort?: number;
+  /** What the model could not use, or found unlike its training data. */
+  warnings?: string[];
+}

@@ -1,0 +1,20 @@
+export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
+
+export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
+
+/** A 90% interval is the mean ± this many standard errors. */
+export const Z_90 = 1.6448536269514722;
+
+/** Turns `count` logits from `start` into probabilities, in place. Returns ln Σ exp(logit). */
+export function softmaxInPlace(values: Float32Array | Float64Array, start = 0, count: number = values.length): number {
+  const end = start + count;
+  let largest = Number.NEGATIVE_INFINITY;
+  for (let i = start; i < end; i++) if (values[i] > largest) largest = values[i];
+  let total = 0;
+  for (let i = start; i < end; i++) {
+    values[i] = Math.exp(values[i] - largest);
+    total += values[i];
+  }
+  for (let i = start; i < end; i++) values[i] /= total;
+  return largest + Math.log(total);
+}

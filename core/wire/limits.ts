@@ -1,0 +1,24 @@
+/** What the API accepts. Past these it refuses, and says which limit was met. */
+export const LIMITS = {
+  /** Lambda takes 6 MB a request, and a binary body grows by a third on its way there. */
+  bodyBytes: 4 * 2 ** 20,
+  /** Of arrays and objects within a JSON body. */
+  nesting: 32,
+  /** Characters in the name of a test, student, attempt, cohort, item, action or covariate. */
+  nameLength: 512,
+  streamIdLength: 64,
+  eventsPerBatch: 2000,
+  eventsPerAttempt: 20_000,
+  /** The size of one stored attempt. */
+  attemptBytes: 4 * 2 ** 20,
+  /** Different marked items, and different covariates, in one test. */
+  columnsPerTest: 5000,
+  cohortPageSize: 500,
+  tokenSeconds: 24 * 3600,
+  /** Requests a second for one attempt's or one cohort's tokens, at one server process. */
+  tokenRate: 50,
+  /** Requests a second for one tenant's API keys, at one server process. */
+  hostRate: 5000,
+  /** How many seconds' worth of requests may come at once. */
+  burstSeconds: 10,
+} as const;

@@ -1,0 +1,26 @@
+export interface Publication {
+  /** The bundle's content hash. */
+  model: string;
+  /** ISO 8601. */
+  publishedAt: string;
+}
+
+export interface ModelHistory {
+  test: string;
+  /** The model that new attempts get. Absent until one is published. */
+  current?: string;
+  /** Oldest first, without those rolled back. */
+  published: Publication[];
+}
+
+export interface RollbackRequest {
+  test: string;
+  /** The model to withdraw. Naming it makes a retry harmless. */
+  from: string;
+}
+
+/** The three files that `workings train` reads. */
+export type ExportTable = "logs" | "outcomes" | "covariates";
+
+/** Set on a page of an export that has more after it: send its value as `cursor`. */
+export const NEXT_CURSOR_HEADER = "Workings-Next-Cursor";

@@ -1,0 +1,44 @@
+/** JSON records in an object store, changed by compare-and-swap so that concurrent writers lose nothing. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ObjectStore } from "./object-store.ts";
+import { takeTurns } from "./turns.ts";
+
+/** Every stored record says which layout it has. */
+export interface Versioned {
+  version: 1;
+}
+
+const MAX_TRIES = 12;
+const decoder = new TextDecoder();
+const inTurn = takeTurns();
+
+export async function readJson<T extends Versioned>(
+  store: ObjectStore,
+  key: string,
+): Promise<{ value: T; etag: string } | undefined> {
+  const found = await store.get(key);
+  if (!found) return undefined;
+  const value: T = JSON.parse(decoder.decode(found.body));
+  if (value.version !== 1) throw new Error(`${key} was written by another version of Workings.`);
+  return { value, etag: found.etag };
+}
+
+/**
+ * Reads a record, applies `change` and writes the result, starting again if another process wrote in between. `change`
+ * may therefore run several times. It returns its argument to leave the record as it is, or throws to refuse.
+ */
+export function updateJson<T extends Versioned>(
+  store: ObjectStore,
+  key: string,
+  change: (current: T | undefined) => T | Promise<T>,
+): Promise<T> {
+  return inTurn(key, async () => {
+    for (let tries = 1; tries <= MAX_TRIES; tries++) {
+      const found = await readJson<T>(store, key);
+      const next = await change(found?.value);
+      if (next === found?.value || (await store.putIf(key, JSON.stringify(next), found?.etag))) return next;
+      await sleep(Math.random() * Math.min(500, 5 * 2 ** tries));
+    }
+    throw new Error(`${key} was changed by another writer ${MAX_TRIES} times in a row.`);
+  });
+}

@@ -1,0 +1,12 @@
+export type { AnswerSpec, ItemSpec, SimulatedItem, Tool } from "./items.ts";
+export {
+  type SimulatedStudent,
+  type SimulatedTest,
+  type SimulateOptions,
+  type Simulation,
+  type StudentTruth,
+  simulate,
+  simulateTest,
+  type TestOptions,
+} from "./simulate.ts";
+export type { Strategy } from "./student.ts";

@@ -1,10 +1,74 @@
-/** An item and the marks that it can be given, ascending from the lowest to its maximum. */
+/** What a bundle's manifest records of the models fitted to marks. Their served form is `marks.onnx`. */
+
+export const MARKS_GRAPH = "marks.onnx";
+
+/** An item and the marks that it can be given, ascending from 0 to its maximum. */
 export interface MarkedItem {
   id: string;
   scoreValues: number[];
 }
 
-/** The manifest's record of the models fitted to marks. */
+/** Generalised partial credit: P(scoreValues[k] | θ) ∝ exp(slope · scoreValues[k] · θ + intercepts[k]). */
+export interface IrtItem extends MarkedItem {
+  slope: number;
+  /** The first is 0. */
+  intercepts: number[];
+  /** How many students had a mark on it in training. */
+  students: number;
+}
+
+/** The training cohort's ability: mean 0 and SD 1, unless the scale is anchored to an earlier bundle's. */
+export interface AbilityDistribution {
+  mean: number;
+  sd: number;
+}
+
+export interface Archetype {
+  label: string;
+  /** Of the training cohort. */
+  share: number;
+  /** The chance of passing each item. */
+  profile: number[];
+  /** The same for all students with similar overall marks: what the profile would be if it were only an ability band. */
+  bandProfile: number[];
+  /** The mean share of items passed. */
+  passRate: number;
+  /** Whether the profile differs from `bandProfile` by more than noise. */
+  ownShape: boolean;
+  /** The items where it does, largest gap first. Empty without a shape of its own. */
+  strengths: string[];
+  weaknesses: string[];
+  /** Pearson's r with each archetype's profile, and with the cohort's. */
+  correlations: number[];
+  correlationWithCohort: number;
+}
+
+export interface Archetypes {
+  /** Weakest first, unless anchored to an earlier bundle's numbers. An archetype's id is its index. */
+  list: Archetype[];
+  onlyAbilityBands: boolean;
+  /** In plain words. */
+  verdict: string;
+  thin?: string;
+}
+
 export interface MarksModel {
-  items: MarkedItem[];
+  items: IrtItem[];
+  ability: AbilityDistribution;
+  /** How many students had any mark in training. */
+  students: number;
+  /** Absent where there are too few items, or the students do not fall into groups. */
+  archetypes?: Archetypes;
+}
+
+export const maxMark = ({ scoreValues }: MarkedItem): number => scoreValues[scoreValues.length - 1];
+
+/** For the model card: how well each item's pass was predicted from the other items, on students held out of fitting. */
+export interface MarksCard {
+  students: number;
+  heldOutStudents: number;
+  /** The served blend first, then its members and the baselines. Empty where there were too few students or items. */
+  figures: { model: string; logLoss: number; accuracy: number; calibrationError: number }[];
+  /** In plain words: what is thin, and how the scale was anchored. */
+  notes: string[];
 }

@@ -1,0 +1,96 @@
+import { createReadStream } from "node:fs";
+import { compose } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { InputError } from "../../core/errors.ts";
+
+/** A file's bytes, plain or gzipped, and what to call it in messages. */
+export interface Source {
+  name: string;
+  content: Uint8Array | AsyncIterable<Uint8Array>;
+}
+
+/** A path, or bytes from anywhere else. */
+export type FileInput = string | Source;
+
+export interface TextOptions {
+  /** A `TextDecoder` label such as `windows-1252` or `utf-16`. UTF-8 by default. */
+  encoding?: string;
+  /** Refuses a file that is larger than this once unzipped. */
+  maxBytes?: number;
+}
+
+/** Small enough for a chunk's rows to be collected as young garbage. */
+const CHUNK_BYTES = 64 * 1024;
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: "there is no such file.",
+  EISDIR: "this is a folder, not a file.",
+  EACCES: "you do not have permission to read this file.",
+  Z_BUF_ERROR: "the gzip file is cut short.",
+  Z_DATA_ERROR: "the gzip file is damaged.",
+};
+
+export const nameOf = (file: FileInput): string => (typeof file === "string" ? file : file.name);
+
+export const isGzip = (start: Uint8Array): boolean => start[0] === 0x1f && start[1] === 0x8b;
+
+/** A file's text in chunks, unzipped and without its byte-order mark. */
+export async function* readText(file: FileInput, options: TextOptions = {}): AsyncGenerator<string> {
+  const { encoding = "utf-8", maxBytes = Number.POSITIVE_INFINITY } = options;
+  const faults: Record<string, string> = {
+    ...FILE_FAULTS,
+    ERR_ENCODING_NOT_SUPPORTED: `"${encoding}" is not a known text encoding.`,
+    ERR_ENCODING_INVALID_ENCODED_DATA: `this is not ${encoding.toUpperCase()} text. Save it as "CSV UTF-8", or name its encoding (--encoding windows-1252, --encoding utf-16).`,
+  };
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    let size = 0;
+    for await (const bytes of unzipped(chunksOf(file))) {
+      size += bytes.length;
+      if (size > maxBytes) throw new InputError(`${nameOf(file)}: the file is over the limit of ${maxBytes / 1e6} MB.`);
+      yield decoder.decode(bytes, { stream: true });
+    }
+    yield decoder.decode();
+  } catch (error) {
+    const fault = faults[(error as NodeJS.ErrnoException).code ?? ""];
+    throw fault ? new InputError(`${nameOf(file)}: ${fault}`) : error;
+  }
+}
+
+async function* chunksOf(file: FileInput): AsyncGenerator<Uint8Array> {
+  const content = typeof file === "string" ? createReadStream(file, { highWaterMark: 16 * CHUNK_BYTES }) : file.content;
+  for await (const bytes of content instanceof Uint8Array ? [content] : content) {
+    for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
+  }
+}
+
+async function* unzipped(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const head = await takeAtLeast(chunks, 2);
+  const whole = startingWith(head, chunks);
+  yield* isGzip(Buffer.concat(head)) ? compose(whole, createGunzip({ chunkSize: CHUNK_BYTES })) : whole;
+}
+
+/** The first chunks, until they hold `length` between them or there are no more. The rest stay to be read. */
+export async function takeAtLeast<T extends { length: number }>(
+  chunks: AsyncIterator<T>,
+  length: number,
+): Promise<T[]> {
+  const head: T[] = [];
+  for (let taken = 0; taken < length; ) {
+    const next = await chunks.next();
+    if (next.done) break;
+    head.push(next.value);
+    taken += next.value.length;
+  }
+  return head;
+}
+
+/** Puts back what `takeAtLeast` took. Stopping early closes the file. */
+export async function* startingWith<T>(head: T[], rest: AsyncGenerator<T>): AsyncGenerator<T> {
+  try {
+    yield* head;
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}

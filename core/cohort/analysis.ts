@@ -1,0 +1,202 @@
+/**
+ * What a cohort's marks say, as plain JSON. The HTML report, the workbook and a dashboard's charts are all drawn from
+ * this and nothing else. A share or facility runs from 0 to 1. A figure that the marks cannot give is `null`.
+ */
+import { InputError } from "../errors.ts";
+import type { Question, SheetIssue, SheetStudent } from "./sheet.ts";
+
+export const COHORT_VERSION = 1;
+
+export interface CohortAnalysis {
+  format: "workings-cohort";
+  version: number;
+  title: string;
+  /** The content hash of the bundle that students were scored against. Absent where the model is the cohort's own. */
+  model?: string;
+  summary: CohortSummary;
+  reteach: Reteach[];
+  questions: QuestionResult[];
+  topics: TopicResult[];
+  groups: GroupResult[];
+  /** One for each tier that has boundaries. */
+  grades: GradeResult[];
+  change?: CohortChange;
+  archetypes?: CohortArchetypes;
+  /** `passGivenPass[a][b]` is P(pass b | passed a), where a pass is over half marks. */
+  passGivenPass: (number | null)[][];
+  links: QuestionLink[];
+  students: StudentResult[];
+  issues: SheetIssue[];
+  notes: string[];
+}
+
+export interface CohortSummary {
+  students: number;
+  /** Students with a total. */
+  sat: number;
+  /** The marks available, where that is the same for everyone who sat. */
+  maxTotal: number | null;
+  meanTotal: number | null;
+  /** The mean of each student's total over the marks available to them. */
+  meanShare: number | null;
+  /** Cronbach's alpha where nearly everyone took every question; otherwise the IRT model's empirical reliability. */
+  reliability: number | null;
+  reliabilityKind: "alpha" | "irt";
+  /** Students in each twentieth of the marks available, from the lowest. */
+  distribution: number[];
+}
+
+export interface QuestionResult extends Question {
+  /** Students with a mark, blanks counted as 0 included. */
+  answered: number;
+  /** How many of those were blanks. */
+  blank: number;
+  /** The mean mark over the maximum. */
+  facility: number | null;
+  /** The correlation with the share of marks on the student's other questions. */
+  discrimination: number | null;
+  /** The share with over half marks. */
+  passRate: number | null;
+  zeroRate: number | null;
+  /** With a reference model: the facility that its cohort would show at these students' abilities. */
+  expectedFacility?: number;
+  /** Set where students who did better elsewhere did worse here, beyond chance. */
+  checkMarking?: true;
+}
+
+export interface TopicResult {
+  topic: string;
+  questions: string[];
+  max: number;
+  facility: number | null;
+  /** The students who fell below what their other marks predict, beyond chance. */
+  studentsBelow: number;
+}
+
+export interface Reteach {
+  question: string;
+  /** The mean marks lost by a student who took the question. */
+  marksLost: number;
+  reason: string;
+}
+
+export interface GroupResult {
+  group: string;
+  students: number;
+  sat: number;
+  meanShare: number | null;
+  /** 90%. */
+  interval: [number, number] | null;
+  /** In the order of `questions`, and of `topics`. */
+  facility: (number | null)[];
+  topicFacility: (number | null)[];
+  /** Where the class fell below or rose above students of the same ability in other classes, beyond chance. */
+  standouts: Standout[];
+}
+
+export interface Standout {
+  kind: "question" | "topic";
+  id: string;
+  facility: number;
+  expected: number;
+}
+
+/** The least total for each grade: in marks, or as a percentage of the marks available to the student. */
+export interface GradeBoundaries {
+  /** Absent where the boundaries serve every student whose tier has none of its own. */
+  tier?: string;
+  unit: "marks" | "percent";
+  /** From the highest grade to the lowest, which starts at 0. */
+  grades: { grade: string; from: number }[];
+}
+
+export interface GradeResult extends GradeBoundaries {
+  /** Students on each grade, in the order of `grades`. */
+  counts: number[];
+}
+
+export interface CohortChange {
+  earlierTitle: string;
+  /** Students with a total in both mocks. */
+  matched: number;
+  earlierShare: number;
+  share: number;
+  topics: { topic: string; earlierFacility: number; facility: number }[];
+}
+
+export interface CohortArchetypes {
+  verdict: string;
+  onlyAbilityBands: boolean;
+  profiles: ArchetypeProfile[];
+  /** Between the profiles' pass rates. */
+  correlations: (number | null)[][];
+}
+
+export interface ArchetypeProfile {
+  label: string;
+  students: number;
+  ownShape: boolean;
+  /** The chance of over half marks, in the order of `questions`. */
+  passRates: (number | null)[];
+  correlationWithMean: number | null;
+}
+
+/** Passing `from` goes with passing `to` more than ability explains. */
+export interface QuestionLink {
+  from: string;
+  to: string;
+  ifPassed: number;
+  ifNot: number;
+}
+
+export interface StudentResult extends SheetStudent {
+  /** The marks available on the questions that the student sat. */
+  outOf: number;
+  /** IRT's theta: mean 0 and SD 1 in the cohort that the model was fitted to. */
+  ability: number | null;
+  abilitySe: number | null;
+  /** The total on a similar paper, 90%, out of the marks on every question set, a missed paper's too. */
+  likelyRange?: [number, number];
+  /** Absent for a student who missed a paper. */
+  grade?: string;
+  /** Marks short of the next grade up. */
+  marksToNextGrade?: number;
+  /** On a similar paper, from the highest grade to the lowest. */
+  gradeChances?: { grade: string; chance: number }[];
+  /** An index into `archetypes.profiles`. */
+  archetype?: number;
+  fitsNone?: true;
+  /** Each topic that the student has marks on. */
+  topics: Shortfall[];
+  /** Topics and questions below what the student's other marks predict, beyond chance. */
+  weaknesses: Weakness[];
+  change?: StudentChange;
+}
+
+export interface Shortfall {
+  id: string;
+  marks: number;
+  outOf: number;
+  /** What the student's other marks predict. */
+  expected: number;
+}
+
+export interface Weakness extends Shortfall {
+  kind: "question" | "topic";
+}
+
+export interface StudentChange {
+  earlierShare: number;
+  /** Against the other students who sat both mocks, beyond the error of the two papers. */
+  moved: "up" | "down" | "in step";
+}
+
+/** Checks an analysis that was stored as JSON. */
+export function checkAnalysis(stored: unknown): CohortAnalysis {
+  const analysis = stored as CohortAnalysis | null;
+  if (analysis?.format !== "workings-cohort") throw new InputError("This is not a cohort analysis.");
+  if (analysis.version === COHORT_VERSION) return analysis;
+  throw new InputError(
+    `The analysis has format version ${analysis.version}; this release reads version ${COHORT_VERSION}. Analyse the sheet again.`,
+  );
+}

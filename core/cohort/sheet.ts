@@ -1,0 +1,98 @@
+/**
+ * A marks sheet once it has been read: one cell for each student and question, whatever the file's layout was.
+ * Zero, blank and absent are three different cells, and stay so in every output.
+ */
+import type { LabelledAttempt } from "../attempt.ts";
+
+/**
+ * - a number: the mark given;
+ * - `"blank"`: set, left empty, and counted as 0;
+ * - `null`: not given to this student, or empty and not counted;
+ * - `"absent"`: set, and the student was away;
+ * - `"doubtful"`: something that cannot be this question's mark. An issue says what.
+ */
+export type Cell = number | "blank" | "absent" | "doubtful" | null;
+
+export interface Question {
+  id: string;
+  max: number;
+  /** Set where the sheet states no maximum, so that `max` is the highest mark seen. */
+  maxInferred?: true;
+  topic?: string;
+  paper?: string;
+  /** The question's wording or title, where an export carries it. */
+  text?: string;
+}
+
+export interface SheetStudent {
+  student: string;
+  name?: string;
+  /** The student's class. */
+  group?: string;
+  tier?: string;
+  /** `null` for a student with no marks. It includes marks for several questions that were entered in one cell. */
+  total: number | null;
+  /** A cell for each question, in the questions' order. */
+  marks: Cell[];
+}
+
+export interface SheetIssue {
+  /** As a spreadsheet writes it: `H26`, or `'Paper 2'!H26` where several sheets were read. */
+  cell: string;
+  message: string;
+}
+
+export interface MarksSheet {
+  title?: string;
+  questions: Question[];
+  students: SheetStudent[];
+  issues: SheetIssue[];
+  /** How the sheet was read, in plain words: blanks, maxima, repeat attempts, rows and columns left out. */
+  notes: string[];
+}
+
+/** The mark that a cell adds to question statistics and models, if any. */
+export function markOf(cell: Cell): number | undefined {
+  return typeof cell === "number" ? cell : cell === "blank" ? 0 : undefined;
+}
+
+/** Every student of the sheet as an attempt without events. An absent student's `marks` is empty. */
+export function sheetAttempts({ questions, students }: MarksSheet): LabelledAttempt[] {
+  return students.map(({ student, group, marks }) => {
+    const given = questions.flatMap(({ id }, column) => {
+      const mark = markOf(marks[column]);
+      return mark === undefined ? [] : [[id, mark] as const];
+    });
+    return { student, events: [], marks: Object.fromEntries(given), ...(group !== undefined && { group }) };
+  });
+}
+
+/** Adding decimal marks leaves binary dust: 0.1 + 0.2. */
+export const roundMark = (mark: number): number => Math.round(mark * 1e6) / 1e6;
+
+/** One form for an id however a spreadsheet re-saved it or a person retyped it: `007` and `7`, `Li, Wei` and `wei li`. */
+export function looseKey(text: string): string {
+  const words = text
+    .normalize("NFC")
+    .toLowerCase()
+    .split(/[\s,]+/);
+  return words
+    .filter(Boolean)
+    .map((word) => word.replace(/^0+(?=\d+$)/, ""))
+    .sort()
+    .join(" ");
+}
+
+/** Finds a student's row in another sheet: by id, else by loose id, else by name. An ambiguous match is no match. */
+export function studentFinder<T extends Pick<SheetStudent, "student" | "name">>(
+  students: readonly T[],
+): (wanted: Pick<SheetStudent, "student" | "name">) => T | undefined {
+  const only = (groups: Map<string, T[]>, key: string): T | undefined =>
+    groups.get(key)?.length === 1 ? groups.get(key)?.[0] : undefined;
+  const byId = new Map(students.map((each) => [each.student, each]));
+  const byLooseId = Map.groupBy(students, ({ student }) => looseKey(student));
+  const byName = Map.groupBy(students, ({ name }) => looseKey(name ?? ""));
+  byName.delete("");
+  // Two students with ids of their own are never joined on a shared name: one side must have only the name.
+  return ({ student }) => byId.get(student) ?? only(byLooseId, looseKey(student)) ?? only(byName, looseKey(student));
+}

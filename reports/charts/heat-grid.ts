@@ -1,0 +1,68 @@
+/** A grid of shaded figures. It is a real table, so that it can be read aloud, searched and copied. */
+import { range } from "d3-array";
+import { clamp } from "../../core/maths.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { scrolling } from "../page/table.ts";
+
+export interface HeatCell {
+  text: Content;
+  /** From 0 (orange) to 1 (blue). A cell without one is not shaded. */
+  share?: number | null;
+  /** Draws a box round the cell, and is read out after its text. */
+  marked?: string;
+}
+
+export interface HeatRow {
+  label: Content;
+  cells: readonly HeatCell[];
+}
+
+export interface HeatGrid {
+  caption: string;
+  /** The heading of the rows' labels. */
+  corner: string;
+  columns: readonly string[];
+  rows: readonly HeatRow[];
+}
+
+const SHADES = 5;
+/** What fits across a printed page. A wider grid is cut into blocks of equal width. */
+const MOST_COLUMNS = 33;
+const ROOMY_COLUMNS = 7;
+
+export function heatGrid(grid: HeatGrid): Html {
+  const blocks = Math.max(1, Math.ceil(grid.columns.length / MOST_COLUMNS));
+  const width = Math.ceil(grid.columns.length / blocks);
+  return html`${range(blocks).map((index) => block(grid, index * width, (index + 1) * width))}`;
+}
+
+function block({ caption, corner, columns, rows }: HeatGrid, start: number, end: number): Html {
+  const shown = columns.slice(start, end);
+  const longHeadings = shown.filter((heading) => heading.length > 3).length > 2;
+  const layout = shown.length <= ROOMY_COLUMNS ? " wk-roomy" : longHeadings && " wk-upright";
+  const name = shown.length < columns.length ? `${caption}: ${shown[0]} to ${shown.at(-1)}` : caption;
+  const head = [corner, ...shown].map((heading) => html`<th scope="col"><span>${heading}</span></th>`);
+  const body = rows.map(
+    ({ label, cells }) => html`<tr><th scope="row">${label}</th>${cells.slice(start, end).map(cell)}</tr>`,
+  );
+  return scrolling(
+    name,
+    html`<table class="wk-grid${layout}"><caption>${name}</caption><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`,
+  );
+}
+
+function cell({ text, share, marked }: HeatCell): Html {
+  if (share === undefined || share === null) return html`<td>${text}</td>`;
+  const shade = clamp(Math.floor(share * SHADES), 0, SHADES - 1);
+  const spoken = marked && html`<span class="wk-unseen"> (${marked})</span>`;
+  return html`<td class="wk-heat${shade}${marked && " wk-marked"}">${text}${spoken}</td>`;
+}
+
+/** The key to a heat grid's shades. `measure` says what they are shares of. */
+export function heatLegend(measure: string): Html {
+  const step = 100 / SHADES;
+  const keys = range(SHADES).map(
+    (shade) => html`<span><i class="wk-heat${shade}"></i>${shade * step}–${(shade + 1) * step}%</span>`,
+  );
+  return html`<div class="wk-legend"><span>${measure}</span>${keys}</div>`;
+}

@@ -1,0 +1,38 @@
+/** The rules for charts and tables. Every class starts with `wk-`, so a dashboard can add them to its own page. */
+export const chartStyles = `
+.wk-scroll { position: relative; overflow-x: auto; }
+.wk-table, .wk-grid { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+.wk-table { width: 100%; font-size: .9rem; }
+.wk-table caption, .wk-grid caption, .wk-unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
+.wk-table th, .wk-table td { padding: .34rem .9rem .34rem 0; border-bottom: 1px solid #e4e8ec; text-align: left; }
+.wk-table thead th { border-bottom-color: #9aa4af; color: #55606d; font-size: .8rem; font-weight: 600; vertical-align: bottom; }
+.wk-table tbody th { font-weight: 600; }
+.wk-table .wk-number { text-align: right; white-space: nowrap; }
+.wk-table tr, .wk-grid tr, .wk-chart { break-inside: avoid; }
+.wk-bar { display: flex; align-items: center; gap: .5rem; min-width: 8rem; }
+.wk-bar > b { flex: none; width: 2.6em; font-weight: inherit; text-align: right; }
+.wk-bar > span { position: relative; flex: 1; height: .6rem; border-radius: 2px; background: #e9edf1; }
+.wk-bar i { position: absolute; inset: 0 auto 0 0; border-radius: 2px; background: #3d7bab; }
+.wk-bar.wk-warm i { background: #d9772f; }
+.wk-bar u { position: absolute; inset: -.2rem auto; width: 2px; margin-left: -1px; background: #1c2530; }
+.wk-grid { margin-bottom: .6rem; color: #1c2530; font-size: .74rem; }
+.wk-grid th { padding: .15rem .1rem; font-weight: 600; }
+.wk-grid thead th { vertical-align: bottom; }
+.wk-grid tr > :first-child { padding-right: .6rem; text-align: left; }
+.wk-grid tbody th { min-width: 4.5rem; font-weight: 400; }
+.wk-grid td { min-width: 2.3em; height: 1.9em; padding: 0 .15rem; border: 1px solid #fff; text-align: center; }
+.wk-grid.wk-roomy { font-size: .85rem; }
+.wk-grid.wk-roomy td { min-width: 6.5em; height: 2.2em; }
+.wk-grid.wk-upright thead th + th span { display: inline-block; max-height: 9rem; writing-mode: vertical-rl; rotate: 180deg; text-align: left; }
+.wk-heat0 { background: #f0b183; } .wk-heat1 { background: #f9dcc3; } .wk-heat2 { background: #f1f1ee; }
+.wk-heat3 { background: #cfe2f0; } .wk-heat4 { background: #9cc3e1; }
+.wk-grid .wk-marked { font-weight: 700; outline: 2px solid #1c2530; outline-offset: -2px; }
+.wk-legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: .3rem 0; color: #55606d; font-size: .8rem; break-before: avoid; }
+.wk-legend i { display: inline-block; width: .9em; height: .9em; margin-right: .35em; border-radius: 2px; vertical-align: -.1em; }
+.wk-chart { margin: .5rem 0; }
+.wk-chart svg { max-width: 100%; height: auto; }
+@media print {
+  .wk-scroll { overflow: visible; }
+  .wk-grid td { min-width: 2em; padding: 0; }
+}
+`;

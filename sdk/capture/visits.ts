@@ -1,0 +1,45 @@
+import { ENTER, LEAVE } from "../../core/actions.ts";
+import type { ActionEvent } from "../../core/attempt.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
+
+/** Keeps one item open at a time, so that every action falls between an `enter` and a `leave`. */
+export interface Visits {
+  /** Opens a visit to an item, leaving any other. `itemType` is your name for its kind, such as `choice`. */
+  enter(item: string, itemType?: string): void;
+  /** Records an action, such as `choose:B`, on the open item, or on `item` after entering it. */
+  act(action: string, item?: string): void;
+  leave(): void;
+  current(): string | undefined;
+}
+
+export function createVisits(record: (event: ActionEvent) => void): Visits {
+  let open: Omit<ActionEvent, "action"> | undefined;
+  const visits: Visits = {
+    enter(id, itemType) {
+      const item = asName(id);
+      if (item === open?.item) return;
+      const next = itemType ? { item, itemType: asName(itemType) } : { item };
+      visits.leave();
+      open = next;
+      visits.act(ENTER);
+    },
+    act(action, item) {
+      if (item !== undefined) visits.enter(item);
+      if (!open) throw new Error(`Workings: "${action}" was not recorded, because no item is open.`);
+      record({ ...open, action: asName(action) });
+    },
+    leave() {
+      if (open) visits.act(LEAVE);
+      open = undefined;
+    },
+    current: () => open?.item,
+  };
+  return visits;
+}
+
+/** One name that the server refuses would hold back the events sent with it. */
+function asName(value: string): string {
+  const name = String(value ?? "").slice(0, LIMITS.nameLength);
+  if (!name) throw new TypeError("Workings: an item or an action has no name.");
+  return name;
+}

@@ -1,0 +1,87 @@
+/**
+ * Where unsent events wait across page loads. It is IndexedDB, so that the few megabytes of localStorage stay the
+ * host's. Where storage is full or forbidden the fault is reported once, and delivery carries on from memory.
+ */
+import type { StreamEvent } from "../../core/wire/attempts.ts";
+import type { Report } from "../guarded.ts";
+
+/** Some events of one stream. A parcel never changes, so tabs can share the shelf without locks. */
+export interface Parcel {
+  key: string;
+  attempt: string;
+  stream: string;
+  events: StreamEvent[];
+  /** Its length as JSON. */
+  bytes: number;
+  /** By the wall clock. */
+  packedAt: number;
+  /** The stream's clock less the wall clock, when it was packed. */
+  drift: number;
+}
+
+export interface Shelf {
+  /** What earlier page loads and other tabs have left of this attempt. */
+  leftovers: Promise<Parcel[]>;
+  put(parcel: Parcel): void;
+  remove(parcels: Parcel[]): void;
+  close(): void;
+}
+
+const DATABASE = "workings";
+const VERSION = 1;
+const STORE = "parcels";
+/** Other attempts' parcels are cleared after this long, so that a shared computer does not fill up. */
+const KEEP_MS = 30 * 24 * 3600 * 1000;
+
+export function openShelf(attempt: string, report: Report): Shelf {
+  let reported = false;
+  const reportOnce = (error: unknown): undefined => {
+    if (!reported) report(error);
+    reported = true;
+  };
+  const opening = openDatabase().catch(reportOnce);
+  const write = (change: (store: IDBObjectStore) => void): void => {
+    opening
+      .then((database) => {
+        if (!database) return;
+        const transaction = database.transaction(STORE, "readwrite");
+        transaction.onabort = () => reportOnce(transaction.error);
+        change(transaction.objectStore(STORE));
+        // Left to itself, a transaction waits for one more turn of a page that may be closing.
+        transaction.commit();
+      })
+      .catch(reportOnce);
+  };
+  const remove = (parcels: Parcel[]): void =>
+    write((store) => {
+      for (const { key } of parcels) store.delete(key);
+    });
+  const readLeftovers = async (): Promise<Parcel[]> => {
+    const database = await opening;
+    const all: Parcel[] = database ? await resultOf(database.transaction(STORE).objectStore(STORE).getAll()) : [];
+    remove(all.filter((parcel) => parcel.attempt !== attempt && Date.now() - parcel.packedAt > KEEP_MS));
+    return all.filter((parcel) => parcel.attempt === attempt);
+  };
+  return {
+    leftovers: readLeftovers().catch((error) => reportOnce(error) ?? []),
+    put: (parcel) => write((store) => store.put(parcel)),
+    remove,
+    close: () => opening.then((database) => database?.close()),
+  };
+}
+
+async function openDatabase(): Promise<IDBDatabase> {
+  const request = indexedDB.open(DATABASE, VERSION);
+  request.onupgradeneeded = () => request.result.createObjectStore(STORE, { keyPath: "key" });
+  const database = await resultOf(request);
+  // An open connection would block a host that clears its site's databases.
+  database.onversionchange = () => database.close();
+  return database;
+}
+
+function resultOf<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}

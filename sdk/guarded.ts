@@ -1,0 +1,15 @@
+export type Report = (error: unknown) => void;
+
+/** Nothing may disturb the exam, so every way into the SDK reports what it would have thrown. */
+export function guarded<Arguments extends unknown[], Result>(
+  work: (...args: Arguments) => Result,
+  report: Report,
+): (...args: Arguments) => Result | undefined {
+  return (...args) => {
+    try {
+      return work(...args);
+    } catch (error) {
+      report(error);
+    }
+  };
+}

@@ -1,0 +1,115 @@
+import { parse as parsePath } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { Attempt } from "../../core/attempt.ts";
+import { InputError } from "../../core/errors.ts";
+import { readText, type TextOptions } from "../table/source.ts";
+import { type Entities, isObject, openEnvelope, readCaliper } from "./caliper.ts";
+import { standardsFiles } from "./paths.ts";
+import { readQti } from "./qti.ts";
+import { emptyReading, groupByAttempt, IGNORED_BECAUSE, type IgnoredReason, ignore, type Reading } from "./reading.ts";
+import { replay } from "./statement.ts";
+import { readXapi } from "./xapi.ts";
+
+export interface StandardsResult {
+  attempts: Attempt[];
+  /** What was left out and why, for the user to see. */
+  notes: string[];
+}
+
+/** One JSON document has to fit in a string. JSON Lines has no such limit. */
+const MAX_JSON_BYTES = 500e6;
+const MAX_XML_BYTES = 32e6;
+
+/**
+ * Reads xAPI statements, Caliper events and QTI results from a file, or from every such file in a folder.
+ *
+ * @example
+ * const { attempts, notes } = await readStandards("results/");
+ */
+export async function readStandards(
+  path: string,
+  options: Pick<TextOptions, "encoding"> = {},
+): Promise<StandardsResult> {
+  const files = await standardsFiles(path);
+  if (files.length === 0)
+    throw new InputError(`${path}: expected .json, .jsonl, .ndjson or .xml, or a folder of them.`);
+  const reading = emptyReading();
+  const entities: Entities = new Map();
+  for (const file of files) await readInto(file, options, reading, entities);
+  const attempts = attemptsOf(reading);
+  const notes = Object.entries(reading.ignored).map(
+    ([reason, count]) =>
+      `${path}: left out ${count} ${count === 1 ? "record" : "records"}: ${IGNORED_BECAUSE[reason as IgnoredReason]}.`,
+  );
+  return { attempts, notes };
+}
+
+async function readInto(file: string, options: TextOptions, reading: Reading, entities: Entities): Promise<void> {
+  const { name: stem, ext } = parsePath(file.replace(/\.gz$/i, ""));
+  const whole = async (maxBytes: number): Promise<string> =>
+    (await Array.fromAsync(readText(file, { ...options, maxBytes }))).join("");
+  const readLines = async (lines: Iterable<string> | AsyncIterable<string>): Promise<void> => {
+    let number = 0;
+    for await (const line of lines) {
+      number++;
+      if (line.trim()) at(`${file}, line ${number}`, () => readJson(line, reading, entities));
+    }
+  };
+  if (/jsonl|ndjson/i.test(ext)) {
+    return readLines(createInterface({ input: Readable.from(readText(file, options)), crlfDelay: Infinity }));
+  }
+  const isXml = /xml/i.test(ext);
+  const text = await whole(isXml ? MAX_XML_BYTES : MAX_JSON_BYTES);
+  if (isXml) return at(file, () => readQti(text, reading, stem));
+  const isJsonLines = /^\s*\{.*\}\s*[\r\n]\{/.test(text);
+  return isJsonLines ? readLines(text.split(/\r\n?|\n/)) : at(file, () => readJson(text, reading, entities));
+}
+
+function at(place: string, read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+  }
+}
+
+function readJson(text: string, reading: Reading, entities: Entities): void {
+  let document: unknown;
+  try {
+    document = JSON.parse(text);
+  } catch (error) {
+    // The engine's message may quote the text, and so a student's answer.
+    throw new InputError(`this is not valid JSON${/ at position.*/.exec(String(error))?.[0] ?? ""}.`);
+  }
+  const records = [document].flat().flatMap(unwrap);
+  if (records.length === 0) return;
+  const has = (...keys: string[]): boolean => records.some((one) => isObject(one) && keys.some((key) => key in one));
+  if (has("verb")) readXapi(records, reading);
+  else if (has("@context", "eventTime")) readCaliper(records, reading, entities);
+  else
+    throw new InputError('this is neither xAPI (it has no "verb") nor Caliper (it has no "@context" or "eventTime").');
+}
+
+/** Opens a Caliper envelope, a record store's page of results, or a row of Learning Locker's export. */
+function unwrap(value: unknown): unknown[] {
+  if (!isObject(value)) return [value];
+  if ("sensor" in value || "dataVersion" in value) return openEnvelope(value);
+  return Array.isArray(value.statements) ? value.statements : [isObject(value.statement) ? value.statement : value];
+}
+
+function attemptsOf(reading: Reading): Attempt[] {
+  const seen = new Set<string>();
+  const distinct = reading.statements.filter(({ statement: { id } }) => !seen.has(id) && seen.add(id));
+  ignore(reading, "repeated", reading.statements.length - distinct.length);
+  ignore(reading, "voided", reading.voided.intersection(seen).size);
+  ignore(reading, "voidsNothing", reading.voided.difference(seen).size);
+  return groupByAttempt(distinct)
+    .map(({ owner: { student, test, attempt }, statements }) => ({
+      student,
+      ...(attempt !== undefined && { attempt }),
+      ...(test !== undefined && { test }),
+      ...replay(statements, reading.voided),
+    }))
+    .filter(({ events, marks, covariates }) => events.length > 0 || marks || covariates);
+}

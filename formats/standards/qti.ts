@@ -1,0 +1,105 @@
+/** Reads a QTI 2.x or 3 `assessmentResult`: each `itemResult` is one visit, with its answer, time and mark. */
+import type { XmlElement } from "@rgrove/parse-xml";
+import * as z from "zod";
+import { LEAVE } from "../../core/actions.ts";
+import { InputError } from "../../core/errors.ts";
+import { ignore, type Owner, type Reading } from "./reading.ts";
+import type { Statement } from "./statement.ts";
+import { ANSWER, chooseActions, duration, name, parsed, SKIP, timestamp } from "./values.ts";
+import { children, localName, readXml, rootNamespace } from "./xml.ts";
+
+const NAMESPACE = /^https?:\/\/www\.imsglobal\.org\/xsd\/(qti\/)?imsqti_(result_)?v[23]p\d/;
+const BUILT_IN_RESPONSES = new Set(["duration", "numAttempts"]);
+
+const NUMBER_FAULT = "expected a number, such as 0.5";
+const number = z.string().transform(Number).pipe(z.number(NUMBER_FAULT));
+
+const itemResult = z.object({
+  identifier: name,
+  datestamp: timestamp.optional(),
+  sessionStatus: z.string().default("final"),
+  SCORE: number.optional(),
+  numAttempts: number.optional(),
+  duration: duration.optional(),
+  completionStatus: z.string().optional(),
+});
+
+const ownerNames = z.object({ student: name, test: name.optional(), attempt: name.optional() });
+
+/** @param student Stands for a `context` that names no candidate, as the schema allows. */
+export function readQti(text: string, reading: Reading, student?: string): void {
+  const root = assessmentResult(text);
+  const [context] = children(root, "context");
+  if (!context) throw new InputError("the assessmentResult has no context element, which says whose result it is.");
+  const test = children(root, "testResult").at(0)?.attributes;
+  const session = children(context, "sessionIdentifier").at(0)?.attributes.identifier;
+  const names = {
+    student: context.attributes.sourcedId || student,
+    test: test?.identifier,
+    attempt: session ?? test?.datestamp,
+  };
+  const owner = parsed(ownerNames, names, "context");
+  const results = children(root, "itemResult");
+  if (results.length === 0) ignore(reading, "testScore");
+  for (const [index, element] of results.entries()) readItem(element, owner, reading, `itemResult ${index + 1}`);
+}
+
+function assessmentResult(text: string): XmlElement {
+  const root = readXml(text);
+  if (localName(root) !== "assessmentResult") {
+    throw new InputError(
+      `this is not a QTI result: its root element is ${root.name.slice(0, 80)}, not assessmentResult.`,
+    );
+  }
+  const namespace = rootNamespace(root);
+  if (namespace === undefined)
+    throw new InputError("the assessmentResult has no namespace, so its QTI version is unknown.");
+  if (!NAMESPACE.test(namespace)) {
+    throw new InputError(`the namespace ${namespace.slice(0, 200)} is not that of QTI 2.x or 3 results.`);
+  }
+  return root;
+}
+
+function readItem(element: XmlElement, owner: Owner, reading: Reading, place: string): void {
+  const variables = children(element).map((variable) => [variable.attributes.identifier, valuesOf(variable).at(0)]);
+  const result = parsed(itemResult, { ...Object.fromEntries(variables), ...element.attributes }, place);
+  const isUntried =
+    result.sessionStatus === "initial" || result.numAttempts === 0 || result.completionStatus === "not_attempted";
+  if (isUntried && !result.duration) {
+    ignore(reading, "notReached");
+    return;
+  }
+  // Until then SCORE holds its default, which is usually 0.
+  const isMarked = !isUntried && result.sessionStatus === "final";
+  if (!isUntried && !isMarked) ignore(reading, "notFinal");
+  const statement: Statement = {
+    id: "",
+    time: result.datestamp,
+    item: result.identifier,
+    actions: isUntried ? [LEAVE] : responseActions(element),
+    totalDuration: result.duration,
+    mark: isMarked ? result.SCORE : undefined,
+  };
+  statement.id = JSON.stringify([owner, statement, result.numAttempts]);
+  reading.statements.push({ owner, statement });
+}
+
+function valuesOf(variable: XmlElement): string[] {
+  const holder = localName(variable) === "responseVariable" ? children(variable, "candidateResponse").at(0) : variable;
+  return children(holder, "value").flatMap((value) => value.text.trim() || []);
+}
+
+function responseActions(itemResult: XmlElement): string[] {
+  const responses = children(itemResult, "responseVariable").filter(
+    ({ attributes }) => !BUILT_IN_RESPONSES.has(attributes.identifier),
+  );
+  // A report of scores alone does not say whether the student answered.
+  if (responses.length === 0) return [LEAVE];
+  const actions = responses.flatMap((response) => {
+    const { baseType, cardinality } = response.attributes;
+    const values = valuesOf(response);
+    if (values.length === 0) return [];
+    return baseType === "identifier" && cardinality !== "ordered" ? chooseActions(values) : [ANSWER];
+  });
+  return actions.length > 0 ? actions : [SKIP];
+}

@@ -1,0 +1,92 @@
+import type { Statement } from "./statement.ts";
+
+/** Whose attempt a statement belongs to. Senders leave out much of it. */
+export interface Owner {
+  student: string;
+  test?: string;
+  attempt?: string;
+  cohort?: string;
+}
+
+export interface OwnedStatement {
+  owner: Owner;
+  statement: Statement;
+}
+
+/** Why something that was read changed no attempt. */
+export const IGNORED_BECAUSE = {
+  notAnItem: "about something other than a test item",
+  testScore: "a score for a whole test, or for something other than an item",
+  noStudent: "not from one identified student",
+  notAnEvent: "a description of an entity, not an event",
+  notReached: "an item that the student never opened",
+  notFinal: "a score that is not final yet",
+  nothingToModel: "neither a student's action nor a mark",
+  repeated: "a repeat of one already read",
+  voided: "voided",
+  voidsNothing: "a voiding of a statement that was not read",
+  hostOnly: "a mark, covariate or voiding sent without a host's key",
+  erased: "from a student who has been erased",
+} as const;
+
+export type IgnoredReason = keyof typeof IGNORED_BECAUSE;
+
+/** What the readers of each standard add to. */
+export interface Reading {
+  statements: OwnedStatement[];
+  voided: Set<string>;
+  ignored: Partial<Record<IgnoredReason, number>>;
+}
+
+export const emptyReading = (): Reading => ({ statements: [], voided: new Set(), ignored: {} });
+
+export function ignore(reading: Reading, reason: IgnoredReason, count = 1): void {
+  if (count > 0) reading.ignored[reason] = (reading.ignored[reason] ?? 0) + count;
+}
+
+export interface StatementGroup {
+  owner: Owner;
+  statements: Statement[];
+  /** The earliest time known, in seconds since 1970. */
+  start: number;
+}
+
+/** An attempt that an earlier batch began. */
+export type KnownAttempt = Omit<StatementGroup, "statements">;
+
+export const isWhole = ({ test, attempt }: Owner): boolean => test !== undefined && attempt !== undefined;
+
+/**
+ * Groups statements by attempt. One that names its test or its attempt but not both, as a Caliper skip does, joins
+ * the student's matching attempt that was under way at the time.
+ */
+export function groupByAttempt(
+  owned: readonly OwnedStatement[],
+  known: readonly KnownAttempt[] = [],
+): StatementGroup[] {
+  const whole = Map.groupBy(
+    [...known, ...group(owned.filter(({ owner }) => isWhole(owner)))],
+    (one) => one.owner.student,
+  );
+  for (const attempts of whole.values()) attempts.sort((a, b) => a.start - b.start);
+  return group(
+    owned.map(({ owner, statement }) => {
+      if (isWhole(owner)) return { owner, statement };
+      const matching = (whole.get(owner.student) ?? []).filter(
+        (one) => one.owner.test === owner.test || one.owner.attempt === owner.attempt,
+      );
+      const time = statement.time ?? Number.MAX_VALUE;
+      const underWay = matching.findLast(({ start }) => start <= time) ?? matching.at(0);
+      return { owner: underWay?.owner ?? owner, statement };
+    }),
+  );
+}
+
+function group(owned: readonly OwnedStatement[]): StatementGroup[] {
+  const groups = Map.groupBy(owned, ({ owner }) => JSON.stringify([owner.student, owner.test, owner.attempt]));
+  return Array.from(groups.values(), (members) => ({
+    owner: (members.find(({ owner }) => owner.cohort !== undefined) ?? members[0]).owner,
+    statements: members.map(({ statement }) => statement),
+    start: members.reduce((start, { statement }) => Math.min(start, statement.time ?? start), Number.MAX_VALUE),
+  }));
+}

@@ -1,0 +1,66 @@
+/** The kinds of value that xAPI, Caliper and QTI have in common. */
+import { parse as parseDuration } from "tinyduration";
+import * as z from "zod";
+import { InputError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
+import { parseTimestamp } from "../table/times.ts";
+
+export const name = z.string().min(1).max(LIMITS.nameLength);
+
+/** Serialisers in Java, C# and PHP write `null` for a field that they have no value for. */
+export const optional = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+/** Seconds since 1970. A time with no zone is taken as UTC, so that a file reads the same on every machine. */
+export const timestamp = z
+  .string()
+  .transform((text) => (/^\d{4}-/.test(text) ? parseTimestamp(text.trim())?.seconds : undefined) ?? Number.NaN)
+  .pipe(z.number("expected an ISO 8601 date and time, such as 2026-03-01T09:30:00Z"));
+
+const SECONDS_IN = { years: 31_536_000, months: 2_592_000, weeks: 604_800, days: 86_400, hours: 3600, minutes: 60 };
+const DURATION_FAULT = "expected a duration, such as PT1M30S or 90";
+
+/** Seconds, from ISO 8601 or from a plain number of them. */
+export const duration = z
+  .string()
+  .max(64, DURATION_FAULT)
+  .transform(durationInSeconds)
+  .pipe(
+    z
+      .number(DURATION_FAULT)
+      .min(0, DURATION_FAULT)
+      .max(SECONDS_IN.years * 100, DURATION_FAULT),
+  );
+
+function durationInSeconds(text: string): number {
+  // The parser alone would take the front of "PT5M30" and drop the rest.
+  if (!/^P(?=T?\d)([\d.,]+[YMWD])*(T([\d.,]+[HMS])+)?$/.test(text)) return text.trim() ? Number(text) : Number.NaN;
+  try {
+    const parts = parseDuration(text);
+    const units = Object.keys(SECONDS_IN) as (keyof typeof SECONDS_IN)[];
+    return units.reduce((seconds, unit) => seconds + (parts[unit] ?? 0) * SECONDS_IN[unit], parts.seconds ?? 0);
+  } catch {
+    return Number.NaN;
+  }
+}
+
+export const ANSWER = "answer";
+export const SKIP = "skip";
+
+const CHOICE_ID = /^[\p{L}\p{N}_.-]{1,64}$/u;
+const MAX_CHOICES = 26;
+
+/** One `choose:ID` for each choice. Anything that might be the student's own words is only an `answer`. */
+export function chooseActions(ids: readonly string[]): string[] {
+  const areIds = ids.length > 0 && ids.length <= MAX_CHOICES && ids.every((id) => CHOICE_ID.test(id));
+  return areIds ? ids.map((id) => `choose:${id}`) : [ANSWER];
+}
+
+/** Parses, or throws the first fault with its place. The message never quotes a value, which may be a student's. */
+export function parsed<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  const cause = message.endsWith("received undefined") ? "missing" : message.replace("Invalid input: ", "");
+  throw new InputError(`${[place, z.core.toDotPath(path)].filter(Boolean).join(", ")}: ${cause}.`);
+}

@@ -1,0 +1,150 @@
+/** Reads xAPI statements. docs/standards.md has the mapping as tables. */
+import { hash, randomUUID } from "node:crypto";
+import { v5 as uuidFromName } from "uuid";
+import * as z from "zod";
+import { ENTER, LEAVE } from "../../core/actions.ts";
+import { InputError } from "../../core/errors.ts";
+import { type IgnoredReason, ignore, type Owner, type Reading } from "./reading.ts";
+import type { Statement } from "./statement.ts";
+import { ANSWER, chooseActions, name, parsed, SKIP } from "./values.ts";
+import { EXTENSION, statementId, VERBS, type XapiStatement, xapiStatement } from "./xapi-schema.ts";
+
+// Profiles each mint their own IRI for the same verb or type, and agree on its last word.
+const OPENS = /^(attempted|initialized|launched|start|started|experienced|viewed|resumed|entered|opened|presented)$/;
+const CLOSES = /^(terminated|exited|suspended|completed|complete|left|closed|abandoned)$/;
+const ANSWERS = /^(answered|responded)$/;
+/** As actions these would hand the mark to the model that predicts it. */
+const JUDGES = /passed|failed|scored|graded|mastered|satisfied|evaluated|reviewed|correct|wrong/;
+const VERDICTS = /^(passed|failed)$/;
+const ITEM_TYPES = /^(cmi\.interaction|interaction|question|assessment-?item)$/;
+const TEST_TYPES = /^(assessment|quiz|test|exam)$/;
+const CHOICE_TYPES = /^(choice|true-false|likert)$/;
+
+const lastWord = (iri = ""): string =>
+  iri.slice(Math.max(...["/", "#", ":"].map((mark) => iri.lastIndexOf(mark))) + 1).toLowerCase();
+
+const ownerNames = z.object({ test: name.optional(), attempt: name.optional(), cohort: name.optional() });
+
+/**
+ * Adds a batch of statements to `reading` and returns their ids in order.
+ *
+ * @param receivedAt Stands for a missing timestamp, in seconds since 1970.
+ */
+export function readXapi(batch: readonly unknown[], reading: Reading, receivedAt?: number): string[] {
+  const statements = batch.map((value, index) => parsed(xapiStatement, value, `statement ${index + 1}`));
+  const ids = identify(statements);
+  statements.forEach((xapi, index) => {
+    const time = xapi.timestamp ?? xapi.stored ?? receivedAt;
+    const reason = read(xapi, { id: ids[index], time, actions: [] }, reading, `statement ${index + 1}`);
+    if (reason) ignore(reading, reason);
+  });
+  return ids;
+}
+
+export const nameUuid = (...parts: unknown[]): string => uuidFromName(JSON.stringify(parts), uuidFromName.URL);
+
+/**
+ * A statement sent with no id gets one from its content, so that resending it changes nothing. Without a timestamp
+ * either, a repeat may well be the student doing the same again: only a whole batch can then be recognised.
+ */
+function identify(statements: XapiStatement[]): string[] {
+  let batchHash: string | undefined;
+  return statements.map((statement, index) => {
+    if (statement.id) return statement.id;
+    if (statement.timestamp !== undefined) return nameUuid(statement);
+    batchHash ??= statements.length > 1 ? hash("sha256", JSON.stringify(statements)) : randomUUID();
+    return nameUuid(batchHash, index);
+  });
+}
+
+function read(xapi: XapiStatement, base: Statement, reading: Reading, place: string): IgnoredReason | undefined {
+  const { verb, object } = xapi;
+  if (verb.id === `${VERBS}voided`) {
+    if (object.objectType !== "StatementRef") throw new InputError(`${place}: only a StatementRef can be voided.`);
+    reading.voided.add(parsed(statementId, object.id, `${place}, object.id`));
+    return undefined;
+  }
+  if ((object.objectType ?? "Activity") !== "Activity") return "notAnItem";
+  const { event, covariates, timeAllowance } = xapi.context?.extensions?.[EXTENSION] ?? {};
+  const isAboutAttempt = covariates !== undefined || timeAllowance !== undefined;
+  const mark = markOf(xapi);
+  if (object.id === undefined) throw new InputError(`${place}, object.id: missing.`);
+  if (!isAboutAttempt && !isItem(xapi)) return mark === undefined ? "notAnItem" : "testScore";
+  const student = studentOf(xapi);
+  if (student === undefined) return "noStudent";
+
+  const owner: Owner = { student, ...parsed(ownerNames, contextOf(xapi), place) };
+  if (isAboutAttempt) {
+    const statement = { ...base, covariates: covariates && Object.fromEntries(covariates), timeAllowance };
+    reading.statements.push({ owner, statement });
+    return undefined;
+  }
+  const item = parsed(name, object.id, `${place}, object.id`);
+  const statement: Statement = event
+    ? { id: base.id, item, order: event.order, actions: [event.action], time: event.time, itemType: event.itemType }
+    : { ...base, item, actions: actionsOf(xapi), mark, ...detailsOf(xapi) };
+  if (statement.actions.length === 0 && mark === undefined) return "nothingToModel";
+  reading.statements.push({ owner, statement });
+  return undefined;
+}
+
+function isItem(xapi: XapiStatement): boolean {
+  const { type, interactionType } = xapi.object.definition ?? {};
+  // H5P calls a whole set of questions a "compound" interaction.
+  if (interactionType) return interactionType !== "compound";
+  if (type) return ITEM_TYPES.test(lastWord(type));
+  const parents = xapi.context?.contextActivities?.parent ?? [];
+  return ANSWERS.test(lastWord(xapi.verb.id)) || parents.some((one) => TEST_TYPES.test(lastWord(one.definition?.type)));
+}
+
+function studentOf({ actor }: XapiStatement): string | undefined {
+  if (actor.objectType === "Group") return undefined;
+  return actor.account?.name ?? actor.mbox?.slice("mailto:".length) ?? actor.mbox_sha1sum ?? actor.openid;
+}
+
+function contextOf({ context }: XapiStatement): Omit<Owner, "student"> {
+  const { parent = [], grouping = [] } = context?.contextActivities ?? {};
+  const around = [...parent, ...grouping].map(({ id, definition }) => ({ id, type: lastWord(definition?.type) }));
+  const test = around.find(({ type }) => TEST_TYPES.test(type)) ?? around.find(({ type }) => type !== "attempt");
+  return {
+    test: test?.id,
+    // A registration may span retakes, or a whole course.
+    attempt: around.find(({ type }) => type === "attempt")?.id ?? context?.registration,
+    cohort: around.find(({ type }) => type === "course")?.id,
+  };
+}
+
+function markOf({ result, verb }: XapiStatement): number | undefined {
+  const { raw, scaled, max } = result?.score ?? {};
+  if (raw !== undefined) return raw;
+  if (scaled !== undefined) return scaled * (max ?? 1);
+  const word = lastWord(verb.id);
+  const success = result?.success ?? (VERDICTS.test(word) ? word === "passed" : undefined);
+  return success === undefined ? undefined : Number(success) * (max ?? 1);
+}
+
+function detailsOf({ object, result }: XapiStatement): Pick<Statement, "itemType" | "duration"> {
+  return { itemType: object.definition?.interactionType, duration: result?.duration };
+}
+
+function actionsOf(xapi: XapiStatement): string[] {
+  const word = lastWord(xapi.verb.id);
+  const hasResponse = xapi.result?.response !== undefined;
+  if (ANSWERS.test(word)) return responseActions(xapi);
+  if (OPENS.test(word)) return [ENTER];
+  if (CLOSES.test(word)) return hasResponse ? [...responseActions(xapi), LEAVE] : [LEAVE];
+  if (word === "skipped") return [SKIP];
+  if (JUDGES.test(word))
+    return word.startsWith("answered") || (hasResponse && VERDICTS.test(word)) ? responseActions(xapi) : [];
+  return /^[a-z][\w-]{0,39}$/.test(word) ? [word] : [];
+}
+
+function responseActions({ object, result }: XapiStatement): string[] {
+  const { interactionType = "", choices } = object.definition ?? {};
+  if (result?.response === undefined) return [ANSWER];
+  if (result.response.trim() === "") return [SKIP];
+  if (!CHOICE_TYPES.test(interactionType)) return [ANSWER];
+  const chosen = result.response.split("[,]");
+  const offered = choices?.length ? new Set(choices.map(({ id }) => id)) : undefined;
+  return offered && !chosen.every((id) => offered.has(id)) ? [ANSWER] : chooseActions(chosen);
+}

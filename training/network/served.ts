@@ -1,0 +1,186 @@
+/**
+ * A trained network as it is served: ONNX's own recurrent operators, with the weights as constants. Several networks
+ * can share one graph and its inputs, which are those that core/logs/sequence-batches.ts feeds.
+ */
+import { sequenceBatches } from "../../core/logs/sequence-batches.ts";
+import type { SequenceRows } from "../../core/logs/sequences.ts";
+import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
+import { ELEMENT_TYPES, Graph, type Value } from "../onnx/graph.ts";
+import { CELLS } from "./cells.ts";
+import type { NetworkSpec, NetworkWeights, Pooling } from "./spec.ts";
+import { Table } from "./table.ts";
+import { directionsOf, matrixName, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
+
+export interface NetworkInputs {
+  /** int32 [steps, rows] */
+  tokens: Value;
+  /** [steps, rows, 1]: 1 after a row's end, else 0. */
+  padding: Value;
+  /** int32 [rows] */
+  lengths: Value;
+  /** int32 [rows] */
+  heads: Value;
+  /** [steps, rows, numberWidth]; not declared where that is 0. */
+  numbers: Value;
+  /** [rows, expertWidth]; not declared where that is 0. */
+  expert: Value;
+}
+
+export function addNetworkInputs(graph: Graph, widths: { numberWidth: number; expertWidth: number }): NetworkInputs {
+  if (widths.numberWidth > 0) graph.input("numbers", "float", ["steps", "rows", widths.numberWidth]);
+  if (widths.expertWidth > 0) graph.input("expert", "float", ["rows", widths.expertWidth]);
+  return {
+    tokens: graph.input("tokens", "int32", ["steps", "rows"]),
+    padding: graph.input("padding", "float", ["steps", "rows", 1]),
+    lengths: graph.input("lengths", "int32", ["rows"]),
+    heads: graph.input("heads", "int32", ["rows"]),
+    numbers: "numbers",
+    expert: "expert",
+  };
+}
+
+interface Builder {
+  graph: Graph;
+  inputs: NetworkInputs;
+  spec: NetworkSpec;
+  weights: NetworkWeights;
+}
+
+/** Returns the logits, [rows, the most outputs of any head]. A class that a row's head lacks has a very low one. */
+export function addNetwork(graph: Graph, inputs: NetworkInputs, spec: NetworkSpec, weights: NetworkWeights): Value {
+  const builder = { graph, inputs, spec, weights };
+  const embedded = graph.op("Gather", [tokenEmbeddings(builder), inputs.tokens]);
+  const x = spec.numberWidth > 0 ? graph.op("Concat", [embedded, inputs.numbers], { axis: 2 }) : embedded;
+  const first = recurrentLayer(builder, 0, x);
+  const top = spec.layers === 2 ? recurrentLayer(builder, 1, first.steps()) : first;
+  const parts = [...pooledFeatures(builder, top), ...(spec.expertWidth > 0 ? [inputs.expert] : [])];
+  return headLogits(builder, graph.op("Concat", parts, { axis: 1 }));
+}
+
+/** Logits for the given rows, in their order: `outputCount(spec)` for each. */
+export async function predictNetwork(
+  runtime: OnnxRuntime,
+  spec: NetworkSpec,
+  weights: NetworkWeights,
+  rows: SequenceRows,
+  rowIndexes: Int32Array,
+): Promise<Float32Array> {
+  const graph = new Graph();
+  const outputs = outputCount(spec);
+  graph.output("logits", addNetwork(graph, addNetworkInputs(graph, rows), spec, weights), "float", ["rows", outputs]);
+  const session = await runtime.open(graph.toModel());
+  const all = new Float32Array(rowIndexes.length * outputs);
+  try {
+    for (const { places, feeds } of sequenceBatches(rows, rowIndexes)) {
+      const { data } = (await session.run(feeds)).logits;
+      for (const [b, place] of places.entries())
+        all.set(data.subarray(b * outputs, (b + 1) * outputs), place * outputs);
+    }
+  } finally {
+    await session.release();
+  }
+  return all;
+}
+
+function tokenEmbeddings({ graph, spec, weights }: Builder): Value {
+  const table = new Table(weights.parts, spec.tokenParts);
+  for (const token of spec.tokenParts.keys()) table.use(token);
+  const { data, dims } = table.entriesUsed();
+  return graph.constant(data, dims);
+}
+
+/** Each is written only when asked for. The directions lie side by side. */
+interface LayerOutputs {
+  /** [steps, rows, width], with zeros in padding. */
+  steps(): Value;
+  /** [rows, width] */
+  last(): Value;
+}
+
+function recurrentLayer(builder: Builder, layer: number, x: Value): LayerOutputs {
+  const { graph, inputs, spec } = builder;
+  const { operator, attributes } = CELLS[spec.cell];
+  const [steps, last] = graph.opWithOutputs(operator, 2, [x, ...operatorWeights(builder, layer), inputs.lengths], {
+    ...attributes,
+    hidden_size: spec.units,
+    direction: spec.bidirectional ? "bidirectional" : "forward",
+  });
+  const sideBySide = (value: Value, axis: number, perm: number[], shape: number[]): Value =>
+    spec.bidirectional
+      ? graph.op("Reshape", [graph.op("Transpose", [value], { perm }), graph.ints(...shape, 2 * spec.units)])
+      : graph.op("Squeeze", [value, graph.ints(axis)]);
+  return { steps: () => sideBySide(steps, 1, [0, 2, 1, 3], [0, 0]), last: () => sideBySide(last, 0, [1, 0, 2], [0]) };
+}
+
+/** The operator's W, R and B. B holds the biases on the input, then those on the state. */
+function operatorWeights({ graph, spec, weights }: Builder, layer: number): Value[] {
+  const { units } = spec;
+  const { matrices, gates } = CELLS[spec.cell];
+  const directions = directionsOf(spec);
+  const inputWidth = widthsOf(spec).layerInputs[layer];
+  const height = gates * units;
+  const [W, R, B] = [inputWidth, units, 2].map((width) => new Float32Array(directions.length * height * width));
+  for (const [side, direction] of directions.entries())
+    for (const matrix of matrices) {
+      const { data, dims } = weights[matrixName(layer, direction, matrix)];
+      const bias = matrix.readsInput ? inputWidth : 0;
+      for (let row = 0; row < dims[0]; row++) {
+        const values = data.subarray(row * dims[1], (row + 1) * dims[1]);
+        const to = side * height + matrix.firstGate * units + row;
+        W.set(values.subarray(0, bias), to * inputWidth);
+        R.set(values.subarray(bias + 1), to * units);
+        B[to + (side + Number(!matrix.readsInput)) * height] = values[bias];
+      }
+    }
+  return [
+    graph.constant(W, [directions.length, height, inputWidth]),
+    graph.constant(R, [directions.length, height, units]),
+    graph.constant(B, [directions.length, 2 * height]),
+  ];
+}
+
+/** ReLU(x × matrixᵀ + bias), where the bias is the matrix's last column. */
+function denseLayer(graph: Graph, { data, dims: [outputs, columns] }: NetworkWeights[string], x: Value): Value {
+  const turned = data.map((_, index) => data[(index % outputs) * columns + Math.floor(index / outputs)]);
+  const product = graph.op("MatMul", [x, graph.constant(turned.subarray(0, -outputs), [columns - 1, outputs])]);
+  return graph.op("Relu", [graph.op("Add", [product, graph.constant(turned.subarray(-outputs))])]);
+}
+
+function pooledFeatures({ graph, inputs, spec, weights }: Builder, top: LayerOutputs): Value[] {
+  if (spec.pooling.every((kind) => kind === "last")) return [top.last()];
+  const steps = spec.stepDense ? denseLayer(graph, weights.stepDense, top.steps()) : top.steps();
+  const poolings: Record<Pooling, () => Value> = {
+    last: top.last,
+    mean() {
+      const real = spec.stepDense
+        ? graph.op("Mul", [steps, graph.op("Sub", [graph.scalar(1), inputs.padding])])
+        : steps;
+      const lengths = graph.op("Cast", [inputs.lengths], { to: ELEMENT_TYPES.float });
+      const total = graph.op("ReduceSum", [real, graph.ints(0)], { keepdims: 0 });
+      return graph.op("Div", [total, graph.op("Unsqueeze", [lengths, graph.ints(1)])]);
+    },
+    max() {
+      const floor = graph.op("Mul", [inputs.padding, graph.scalar(VERY_LOW)]);
+      return graph.op("ReduceMax", [graph.op("Add", [steps, floor])], { axes: [0], keepdims: 0 });
+    },
+  };
+  return spec.pooling.map((kind) => poolings[kind]());
+}
+
+function headLogits({ graph, inputs, spec, weights }: Builder, features: Value): Value {
+  const { data, dims } = weights.heads;
+  const [heads, outputs, columns] = dims;
+  const biasColumn = widthsOf(spec).features;
+  const biases = new Float32Array(heads * outputs).map((_, row) =>
+    row % outputs < spec.headOutputs[Math.floor(row / outputs)] ? data[row * columns + biasColumn] : VERY_LOW,
+  );
+  const slopes = data.filter((_, index) => index % columns !== biasColumn);
+  const ofRows = (table: Value): Value => graph.op("Gather", [table, inputs.heads]);
+  const x = spec.hidden
+    ? graph.op("Concat", [features, denseLayer(graph, weights.hidden, features)], { axis: 1 })
+    : features;
+  const column = graph.op("Unsqueeze", [x, graph.ints(2)]);
+  const product = graph.op("MatMul", [ofRows(graph.constant(slopes, [heads, outputs, columns - 1])), column]);
+  const bias = ofRows(graph.constant(biases, [heads, outputs]));
+  return graph.op("Add", [graph.op("Squeeze", [product, graph.ints(2)]), bias]);
+}

@@ -1,0 +1,126 @@
+/** The training loop: shuffled batches of like length, a step of the optimiser for each, and early stopping. */
+import { shuffler, sum } from "d3-array";
+import { packByLength } from "../../core/logs/sequence-batches.ts";
+import type { OnnxRuntime, OnnxSession } from "../../core/onnx-runtime.ts";
+import { type Random, seededRandom } from "../../core/random.ts";
+import { type Gradients, Optimiser, rateAt } from "./optimiser.ts";
+import type { EpochLoss, NetworkTask, NetworkWeights, TrainedNetwork } from "./spec.ts";
+import { TrainingFeeds } from "./training-feeds.ts";
+import { gradientName, trainingGraph } from "./training-graph.ts";
+import { initialWeights, isContinuous, outputCount, widthsOf } from "./weights.ts";
+
+/** Steps in a batch, padding included. It bounds memory, since the backward pass needs every step's gates. */
+const STEP_BUDGET = 16_384;
+
+export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Promise<TrainedNetwork> {
+  const started = performance.now();
+  const { schedule } = task;
+  const trainer = await Trainer.open(runtime, task);
+  const history: EpochLoss[] = [];
+  let best = { weights: trainer.weights, loss: Number.POSITIVE_INFINITY, epoch: 0 };
+  try {
+    for (let epoch = 0; epoch < schedule.maxEpochs; epoch++) {
+      const train = await trainer.trainEpoch(epoch);
+      if (!Number.isFinite(train)) throw new Error(`The training loss was ${train} in epoch ${epoch + 1}.`);
+      const validation = await trainer.validationLoss();
+      history.push({ train, validation });
+      if (validation === undefined) continue;
+      if (validation < best.loss) best = { weights: structuredClone(trainer.weights), loss: validation, epoch };
+      if (epoch + 1 >= schedule.minEpochs && epoch - best.epoch >= schedule.patience) break;
+    }
+  } finally {
+    await trainer.release();
+  }
+  return { weights: best.weights, history, seconds: (performance.now() - started) / 1000 };
+}
+
+/** A network part-way through training. */
+export class Trainer {
+  readonly weights: NetworkWeights;
+  readonly #task: NetworkTask;
+  readonly #random: Random;
+  readonly #feeds: TrainingFeeds;
+  readonly #optimiser: Optimiser;
+  readonly #training: OnnxSession;
+  readonly #validation?: OnnxSession;
+
+  static async open(runtime: OnnxRuntime, task: NetworkTask): Promise<Trainer> {
+    const weights = initialWeights(task.spec, seededRandom(task.seed, 0));
+    startAtBaseRates(task, weights);
+    const open = (use: "training" | "validation"): Promise<OnnxSession> =>
+      runtime.open(trainingGraph(task.spec, weights, use).toModel());
+    const training = await open("training");
+    return new Trainer(task, weights, training, task.validationRows.length > 0 ? await open("validation") : undefined);
+  }
+
+  private constructor(task: NetworkTask, weights: NetworkWeights, training: OnnxSession, validation?: OnnxSession) {
+    this.weights = weights;
+    this.#task = task;
+    this.#random = seededRandom(task.seed, 1);
+    this.#feeds = new TrainingFeeds(task, weights);
+    this.#optimiser = new Optimiser(weights, task.schedule);
+    this.#training = training;
+    this.#validation = validation;
+  }
+
+  /** Returns the mean loss, as it was while the weights moved. */
+  async trainEpoch(epoch: number): Promise<number> {
+    const { trainRows, schedule } = this.#task;
+    const shuffle = shuffler(this.#random);
+    const batches = shuffle(this.#batches(shuffle(trainRows.slice())));
+    const totalWeight = this.#totalWeight(trainRows);
+    // The same for every batch, so that a row counts no more for being in a small one.
+    const scale = batches.length / totalWeight;
+    let total = 0;
+    for (const [index, batch] of batches.entries()) {
+      const outputs = await this.#training.run(this.#feeds.of(batch, this.#random));
+      const gradients: Gradients = {};
+      for (const name of Object.keys(this.weights)) {
+        const gradient = outputs[gradientName(name)].data as Float32Array;
+        gradients[name] = this.#feeds.tables[name]?.rowGradients(gradient) ?? { gradient };
+      }
+      const progress = (epoch + (index + 0.5) / batches.length) / schedule.maxEpochs;
+      this.#optimiser.step(gradients, scale, rateAt(schedule, progress));
+      total += outputs.loss.data[0];
+    }
+    return total / totalWeight;
+  }
+
+  async validationLoss(): Promise<number | undefined> {
+    if (!this.#validation) return undefined;
+    const { validationRows } = this.#task;
+    let total = 0;
+    for (const batch of this.#batches(validationRows))
+      total += (await this.#validation.run(this.#feeds.of(batch))).loss.data[0];
+    return total / this.#totalWeight(validationRows);
+  }
+
+  async release(): Promise<void> {
+    await this.#training.release();
+    await this.#validation?.release();
+  }
+
+  #batches(rows: Int32Array): Int32Array[] {
+    const limits = { rows: this.#task.schedule.batchSize, steps: STEP_BUDGET };
+    return packByLength(this.#feeds.lengthsOf(rows), limits).map((places) => places.map((place) => rows[place]));
+  }
+
+  #totalWeight(rows: Int32Array): number {
+    return sum(rows, (row) => this.#task.targets.weights[row]) || 1;
+  }
+}
+
+/** Sets each head's biases to the log of its classes' smoothed shares, which spares a rare head many updates. */
+function startAtBaseRates({ spec, rows, targets, trainRows }: NetworkTask, weights: NetworkWeights): void {
+  if (isContinuous(spec)) return;
+  const outputs = outputCount(spec);
+  const { features, headInputs } = widthsOf(spec);
+  const counts = new Float64Array(spec.headOutputs.length * outputs).fill(1);
+  for (const row of trainRows) counts[rows.heads[row] * outputs + targets.values[row]] += targets.weights[row];
+  for (const [head, classes] of spec.headOutputs.entries()) {
+    const logs = counts.subarray(head * outputs, head * outputs + classes).map(Math.log);
+    const centre = sum(logs) / classes;
+    for (const [output, log] of logs.entries())
+      weights.heads.data[(head * outputs + output) * headInputs + features] = log - centre;
+  }
+}

@@ -1,0 +1,104 @@
+/** A batch of rows as the inputs of the training graph. */
+import { expertOf, rowLength } from "../../core/logs/sequence-batches.ts";
+import type { Tensor } from "../../core/onnx-runtime.ts";
+import type { Random } from "../../core/random.ts";
+import type { NetworkTask, NetworkWeights } from "./spec.ts";
+import { Table } from "./table.ts";
+import { isContinuous, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
+
+type Feeds = Record<string, Tensor>;
+
+export class TrainingFeeds {
+  /** By the name of their weight. They hold the entries of the latest batch. */
+  readonly tables: Record<string, Table>;
+  readonly #task: NetworkTask;
+  readonly #weights: NetworkWeights;
+
+  constructor(task: NetworkTask, weights: NetworkWeights) {
+    this.#task = task;
+    this.#weights = weights;
+    const { tokenParts, headOutputs } = task.spec;
+    // One more token, of no parts, is the padding.
+    const parts = new Table(weights.parts, [...tokenParts, []]);
+    const ownRows = headOutputs.map((_, head) => [head]);
+    this.tables = { parts, heads: new Table(weights.heads, ownRows) };
+  }
+
+  lengthsOf(batch: Int32Array): Int32Array {
+    return batch.map((row) => Math.min(rowLength(this.#task.rows, row), this.#task.schedule.maxSteps));
+  }
+
+  /** Dropout draws from `random`; a validation batch has none. */
+  of(batch: Int32Array, random?: Random): Feeds {
+    const { spec, rows } = this.#task;
+    return {
+      ...this.#weights,
+      ...this.#steps(batch),
+      ...this.#targets(batch),
+      ...(spec.expertWidth > 0 && { expert: expertOf(rows, batch) }),
+      ...(random &&
+        spec.dropout > 0 && { kept: keptShares(widthsOf(spec).pooled, batch.length, spec.dropout, random) }),
+    };
+  }
+
+  #steps(batch: Int32Array): Feeds {
+    const { spec, rows } = this.#task;
+    const { parts } = this.tables;
+    const width = spec.numberWidth;
+    const size = batch.length;
+    const lengths = this.lengthsOf(batch);
+    const steps = Math.max(...lengths);
+    parts.startBatch();
+    const tokens = new Int32Array(steps * size).fill(parts.use(spec.tokenParts.length));
+    const mask = new Float32Array(steps * size);
+    const numbers = new Float32Array(steps * width * size);
+    for (let b = 0; b < size; b++) {
+      const first = rows.starts[batch[b] + 1] - lengths[b];
+      for (let t = 0; t < lengths[b]; t++) {
+        tokens[t * size + b] = parts.use(rows.tokens[first + t]);
+        mask[t * size + b] = 1;
+        for (let n = 0; n < width; n++) numbers[(t * width + n) * size + b] = rows.numbers[(first + t) * width + n];
+      }
+    }
+    return {
+      parts: parts.entriesUsed(),
+      tokens: { data: tokens, dims: [steps, size] },
+      mask: { data: mask, dims: [steps, 1, size] },
+      ...(width > 0 && { numbers: { data: numbers, dims: [steps, width, size] } }),
+    };
+  }
+
+  #targets(batch: Int32Array): Feeds {
+    const { spec, rows, targets } = this.#task;
+    const { heads } = this.tables;
+    const continuous = isContinuous(spec);
+    const outputs = outputCount(spec);
+    const dims = [batch.length, outputs];
+    const wanted = new Float32Array(batch.length * outputs);
+    const classFloor = new Float32Array(batch.length * outputs);
+    const rowWeights = new Float32Array(batch.length);
+    for (const [b, row] of batch.entries()) {
+      if (continuous) wanted[b] = targets.values[row];
+      else wanted[b * outputs + targets.values[row]] = 1;
+      classFloor.fill(VERY_LOW, b * outputs + spec.headOutputs[rows.heads[row]], (b + 1) * outputs);
+      rowWeights[b] = targets.weights[row];
+    }
+    heads.startBatch();
+    const headOfRow = batch.map((row) => heads.use(rows.heads[row]));
+    return {
+      heads: heads.entriesUsed(),
+      headOfRow: { data: headOfRow, dims: [batch.length] },
+      wanted: { data: wanted, dims },
+      rowWeights: { data: rowWeights, dims: [batch.length, 1] },
+      ...(!continuous && { classFloor: { data: classFloor, dims } }),
+    };
+  }
+}
+
+/** 0 for a dropped feature, and 1 / (1 − dropout) for the rest, so that the mean is as it will be in serving. */
+function keptShares(features: number, rows: number, dropout: number, random: Random): Tensor {
+  const data = new Float32Array(features * rows);
+  const kept = 1 / (1 - dropout);
+  for (let i = 0; i < data.length; i++) data[i] = Number(random() >= dropout) * kept;
+  return { data, dims: [features, rows] };
+}

@@ -10,3 +10,4 @@ export {
   type TestOptions,
 } from "./simulate.ts";
 export type { Strategy } from "./student.ts";
+export { marksSheetRows } from "./tables.ts";

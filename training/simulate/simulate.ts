@@ -94,9 +94,12 @@ export function simulateTest(options: TestOptions = {}): SimulatedTest {
   function student(index: number): SimulatedStudent {
     const id = `s${String(index + 1).padStart(4, "0")}`;
     const classIndex = Math.floor(index / CLASS_SIZE);
-    const classEffect = randomNormal.source(seededRandom(seed, STREAM.class, classIndex))()();
+    const schoolClass = {
+      ability: randomNormal.source(seededRandom(seed, STREAM.class, classIndex))()(),
+      archetype: classIndex % archetypes,
+    };
     const random = seededRandom(seed, STREAM.student, index);
-    const traits = drawStudent({ archetypes, guessers }, classEffect, random);
+    const traits = drawStudent({ archetypes, guessers }, schoolClass, random);
     const group = random() < 0.5 ? "A" : "B";
     const inefficiency = judgePacing(unseenBlock, respond(unseenBlock, traits, random));
     const responses = respond(block, traits, random);

@@ -27,16 +27,24 @@ export interface Population {
   guessers: number;
 }
 
+export interface SchoolClass {
+  /** Mean 0, SD 1. */
+  ability: number;
+  /** The archetype that its teaching favours. */
+  archetype: number;
+}
+
+const TAUGHT_ARCHETYPE_SHARE = 0.3;
 /** The share of the SD of ability that comes from a student's class. */
 const CLASS_LOADING = 0.3;
 const EXTRA_TIME_SHARE = 0.08;
 /** In SDs of ability. */
 const TOPIC_STRENGTH = 1.2;
 
-export function drawStudent(population: Population, classEffect: number, random: Random): StudentTraits {
+export function drawStudent(population: Population, schoolClass: SchoolClass, random: Random): StudentTraits {
   const normal = randomNormal.source(random)();
   const correlated = (other: number, r: number): number => r * other + Math.sqrt(1 - r * r) * normal();
-  const ability = correlated(classEffect, CLASS_LOADING);
+  const ability = correlated(schoolClass.ability, CLASS_LOADING);
   const care = correlated(ability, 0.5);
   const timeAllowance = random() < EXTRA_TIME_SHARE ? 1.25 : 1;
   // The factor averages 1 over students, and puts more of the guessers among the weaker ones.
@@ -45,7 +53,7 @@ export function drawStudent(population: Population, classEffect: number, random:
     ability,
     speed: correlated(ability, 0.15) + (timeAllowance > 1 ? -0.7 : 0.06),
     strategy: care > 0.45 ? "methodical" : care < -0.6 ? "trial" : "direct",
-    archetype: Math.floor(random() * population.archetypes),
+    archetype: random() < TAUGHT_ARCHETYPE_SHARE ? schoolClass.archetype : Math.floor(random() * population.archetypes),
     guessRate: guesses ? 0.1 + 0.4 * random() : 0,
     toolHabit: sigmoid(normal() - 0.9),
     timeAllowance,

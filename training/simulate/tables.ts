@@ -1,0 +1,37 @@
+/** A simulation as rows of cells, for a CSV or a spreadsheet. */
+import { sum } from "d3-array";
+import { ownValue } from "../../core/attempt.ts";
+import type { Simulation } from "./simulate.ts";
+
+type Row = (string | number)[];
+
+/** The marks as a teacher keeps them: a title, rows of maxima and topics, and a total. An unreached item is empty. */
+export function* marksSheetRows({ attempts, items, truth }: Simulation): Generator<Row> {
+  yield ["Simulated mock exam"];
+  yield ["Candidate", "Class", ...items.map(({ id }) => id), "Total"];
+  yield ["Max marks", "", ...items.map(({ maximum }) => maximum), sum(items, ({ maximum }) => maximum)];
+  yield ["Topic", "", ...items.map(({ topic }) => topic), ""];
+  for (const [index, { student, marks }] of attempts.entries()) {
+    const cells = items.map(({ id }) => ownValue(marks, id));
+    yield [student, truth[index].className, ...cells.map((mark) => mark ?? ""), sum(cells)];
+  }
+}
+
+export const TRUTH_HEADER: string[] = [
+  "student",
+  "class",
+  "ability",
+  "speed",
+  "strategy",
+  "archetype",
+  "rapid_guesses",
+  "finished",
+];
+
+export function* truthRows({ truth }: Simulation): Generator<Row> {
+  yield TRUTH_HEADER;
+  for (const { student, className, ability, speed, strategy, archetype, rapidGuesses, finished } of truth) {
+    const [theta, pace] = [ability, speed].map((value) => Number(value.toFixed(4)));
+    yield [student, className, theta, pace, strategy, archetype, rapidGuesses.length, Number(finished)];
+  }
+}

@@ -28,7 +28,7 @@ export function parseNumber(text: string, decimalMark?: DecimalMark): number | u
 /** Why `parseNumber` refused `text`, to follow the text in a message. */
 export function whyNotANumber(text: string): string {
   return EITHER_WAY.test(text)
-    ? `could be ${text.replace(",", "")} or ${text.replace(",", ".")}: write it one of those ways`
+    ? "could have a decimal comma or a thousands separator: write it with a point or with neither"
     : "is not a number";
 }
 

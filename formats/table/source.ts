@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { compose } from "node:stream";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { InputError } from "../../core/errors.ts";
 
@@ -67,7 +67,8 @@ async function* chunksOf(file: FileInput): AsyncGenerator<Uint8Array> {
 async function* unzipped(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
   const head = await takeAtLeast(chunks, 2);
   const whole = startingWith(head, chunks);
-  yield* isGzip(Buffer.concat(head)) ? compose(whole, createGunzip({ chunkSize: CHUNK_BYTES })) : whole;
+  // A failure reaches the reader through the last stream, so the callback has nothing to do.
+  yield* isGzip(Buffer.concat(head)) ? pipeline(whole, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : whole;
 }
 
 /** The first chunks, until they hold `length` between them or there are no more. The rest stay to be read. */

@@ -10,6 +10,8 @@ export interface Column {
   decimalMark?: DecimalMark;
   /** Whether the first rows hold words and no numbers. */
   isText: boolean;
+  /** Whether they look like a spreadsheet's days since 1900, such as 45352.39583. */
+  maybeSerialDates: boolean;
 }
 
 /** All that is settled from the top of a file. It is JSON, so that any part of the rows can be read elsewhere alike. */
@@ -21,7 +23,9 @@ export interface TableHead {
 
 export interface Table extends TableHead {
   /** The rows below the header. */
-  batches: AsyncGenerator<Row[]>;
+  batches: AsyncIterable<Row[]>;
+  /** Lets go of a file that will not be read to its end. */
+  close?(): Promise<unknown>;
 }
 
 const SAMPLE_ROWS = 500;
@@ -45,9 +49,12 @@ export async function openTable(
     const cells = sample.map((row) => row[index] ?? "").filter((cell) => !isMissing(cell));
     const isText =
       cells.length > 0 && cells.every((cell) => (parseNumber(cell, ".") ?? parseBoolean(cell)) === undefined);
-    return { name, decimalMark: decimalMarkOf(cells) ?? usualMark, isText };
+    const maybeSerialDates =
+      cells.every((cell) => /^4\d{4}([.,]|$)/.test(cell)) && cells.some((cell) => /[.,]\d{5}/.test(cell));
+    return { name, decimalMark: decimalMarkOf(cells) ?? usualMark, isText, maybeSerialDates };
   });
-  return { name: nameOf(file), headerLine: header.line, columns, batches: startingWith([below], batches) };
+  const head = { name: nameOf(file), headerLine: header.line, columns };
+  return { ...head, batches: startingWith([below], batches), close: () => batches.return(undefined) };
 }
 
 /** The likeliest header where none is recognised, so that a message can list its names. */

@@ -1,0 +1,146 @@
+/** Open tables to attempts. Training, scoring and each shard of a batch job all come through here. */
+import type { Attempt, LabelledAttempt } from "../../core/attempt.ts";
+import type { Table } from "../table/table.ts";
+import { keyColumns } from "./columns.ts";
+import { covariateFields, foldFields, itemMatcher, outcomeFields } from "./fields.ts";
+import { addLogRows } from "./log-rows.ts";
+import { deriveEfficiency } from "./naep.ts";
+import { isOecdKey, oecdItemIn } from "./oecd.ts";
+import type { ReadOptions } from "./options.ts";
+import { putInOrder } from "./order.ts";
+import type { Report } from "./report.ts";
+import { Roster } from "./roster.ts";
+import { type Entry, type Joining, joinRow, joinTable } from "./student-rows.ts";
+
+/** Attempts that another reader made: from a marks sheet, xAPI, Caliper or QTI. */
+export interface ReadyAttempts {
+  name: string;
+  attempts: readonly LabelledAttempt[];
+}
+
+export interface OpenInputs {
+  logs: (Table | ReadyAttempts)[];
+  marks?: ReadyAttempts;
+  outcomes?: Table;
+  covariates?: Table;
+  folds?: Table;
+}
+
+const always = (): boolean => true;
+const never = (): boolean => false;
+
+export async function assembleAttempts(
+  inputs: OpenInputs,
+  options: ReadOptions,
+  report: Report,
+): Promise<LabelledAttempt[]> {
+  const { marks, outcomes, covariates, folds } = inputs;
+  const roster = new Roster();
+  const joining = ({ name }: { name: string }, standsAlone: Joining["standsAlone"]): Joining => {
+    return { file: name, roster, report, tests: options.tests, standsAlone };
+  };
+  const logOptions = { ...options, item: options.item ?? onlyOecdItem(inputs) };
+  for (const log of inputs.logs) {
+    if ("attempts" in log) addReadyEvents(log, roster, options);
+    else await addLogRows(log, roster, report, logOptions);
+  }
+  for (const attempt of roster.attempts) {
+    const { events, startTime } = putInOrder(attempt.events, report);
+    attempt.events = events;
+    if (startTime !== undefined) attempt.startTime = startTime;
+  }
+
+  const items = options.modelItems ?? loggedItems(roster.attempts);
+  for (const ready of [...inputs.logs, marks]) {
+    if (ready && "attempts" in ready) joinReady(ready, items, joining(ready, always));
+  }
+  if (outcomes) {
+    const key = keyColumns(outcomes, options, false);
+    const known = [...new Set([...items, ...markedItems(roster.attempts)])];
+    // The OECD's score file lists every student of a country, most of whom were given other items.
+    const needsMark = isOecdKey(outcomes) && inputs.logs.length > 0;
+    const standsAlone = (entries: Entry[]): boolean => entries.some(([{ part }]) => !needsMark || part === "marks");
+    await joinTable(outcomes, key, outcomeFields(outcomes, key.used, known, options), joining(outcomes, standsAlone));
+  }
+  if (covariates) {
+    const key = keyColumns(covariates, options, false);
+    const standsAlone = (entries: Entry[]): boolean => !outcomes && entries.some(([{ part }]) => part === "covariates");
+    await joinTable(covariates, key, covariateFields(covariates, key.used, options), joining(covariates, standsAlone));
+  }
+  if (folds) {
+    await joinTable(folds, keyColumns(folds, options, false), foldFields(folds), joining(folds, never));
+  }
+  if (!options.modelItems) await labelFromLaterBlocks(roster, report);
+  countGaps(roster.attempts, inputs, report);
+  return roster.attempts;
+}
+
+export const hasOutcome = ({ marks, ability, efficient }: LabelledAttempt): boolean =>
+  (marks ?? ability ?? efficient) !== undefined;
+
+function countGaps(attempts: LabelledAttempt[], inputs: OpenInputs, report: Report): void {
+  const count = (what: string, lacks: (attempt: LabelledAttempt) => boolean): void =>
+    report.count(what, attempts.filter(lacks).length);
+  count("Attempts", always);
+  if (inputs.logs.length > 0) count("Attempts with no events", ({ events }) => events.length === 0);
+  if (inputs.outcomes ?? inputs.marks) count("Attempts with no marks or outcomes", (attempt) => !hasOutcome(attempt));
+  if (inputs.covariates) count("Attempts with no covariates", ({ covariates }) => !covariates);
+  if (inputs.folds) count("Attempts with no fold", ({ fold }) => fold === undefined);
+}
+
+/** A lone OECD log whose file name does not give its item takes it from a score file that has one item. */
+function onlyOecdItem({ logs, outcomes }: OpenInputs): string | undefined {
+  const codes = outcomes?.columns.filter(({ name }) => oecdItemIn(name) === name.toUpperCase()) ?? [];
+  const [log] = logs;
+  const isUnnamed = logs.length === 1 && "columns" in log && isOecdKey(log) && !oecdItemIn(log.name);
+  return isUnnamed && codes.length === 1 ? codes[0].name : undefined;
+}
+
+function addReadyEvents({ attempts }: ReadyAttempts, roster: Roster, { tests }: ReadOptions): void {
+  for (const { student, attempt, test, events } of attempts) {
+    if (test && tests?.includes(test) === false) continue;
+    const known = roster.attemptOf(student, attempt, test);
+    known.events = known.events.concat(events);
+  }
+}
+
+function joinReady({ name, attempts }: ReadyAttempts, items: string[], joining: Joining): void {
+  const itemNamed = itemMatcher(items);
+  for (const attempt of attempts) {
+    const entries = Object.entries(attempt.marks ?? {}).map(
+      ([item, mark]): Entry => [{ part: "marks", name: itemNamed(item) }, mark],
+    );
+    for (const [name, value] of Object.entries(attempt.covariates ?? {}))
+      entries.push([{ part: "covariates", name }, value]);
+    for (const part of ["group", "timeAllowance"] as const) {
+      if (attempt[part] !== undefined) entries.push([{ part }, attempt[part]]);
+    }
+    if (joinRow(attempt, entries, joining)) {
+      joining.report.count(`${name}: rows left out because the student already has other marks`);
+    }
+  }
+}
+
+function loggedItems(attempts: readonly Attempt[]): string[] {
+  const items = new Set<string>();
+  for (const { events } of attempts) for (const { item } of events) items.add(item);
+  return [...items];
+}
+
+function markedItems(attempts: readonly Attempt[]): Set<string> {
+  const items = new Set<string>();
+  for (const { marks } of attempts) for (const item in marks) items.add(item);
+  return items;
+}
+
+/** A label that was given stands. Block B still tells why a student was not efficient. */
+async function labelFromLaterBlocks({ laterBlocks }: Roster, report: Report): Promise<void> {
+  if (laterBlocks.size === 0) return;
+  const labels = await deriveEfficiency(Array.from(laterBlocks.values(), (rows) => putInOrder(rows, report).events));
+  for (const [index, attempt] of [...laterBlocks.keys()].entries()) {
+    const { efficient, inefficiency } = labels[index];
+    if (attempt.efficient === undefined) report.count("Efficiency labels derived from block B");
+    attempt.efficient ??= efficient;
+    if (!attempt.efficient && inefficiency) attempt.inefficiency ??= inefficiency;
+  }
+}

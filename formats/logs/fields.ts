@@ -1,0 +1,167 @@
+/** What each column of an outcomes, covariates or folds file sets on an attempt, and how its cells are read. */
+
+import { listed } from "../../core/cohort/wording.ts";
+import { InputError } from "../../core/errors.ts";
+import { type DecimalMark, parseBoolean, parseNumber, whyNotANumber } from "../table/numbers.ts";
+import { plainName, type TableHead } from "../table/table.ts";
+import { ABSENT, findColumn, missingColumn, namedColumn, type Role, repeatedColumn } from "./columns.ts";
+import { isOecdKey, OECD_MISSING_CODES } from "./oecd.ts";
+import type { ColumnNames, ReadOptions } from "./options.ts";
+
+export type Value = number | string | boolean;
+export type Label = "ability" | "efficient" | "inefficiency" | "group" | "timeAllowance" | "fold";
+
+/** Where a value goes: a label, or a named entry of a record. */
+export type Place = { part: Label } | { part: "marks" | "covariates"; name: string };
+
+export interface Field {
+  column: number;
+  placeOf(cells: string[]): Place;
+  /** `undefined` is no value. */
+  parse(text: string, decimalMark?: DecimalMark): Value | Refusal | undefined;
+}
+
+export interface Refusal {
+  problem: string;
+}
+
+const MAX_TIME_ALLOWANCE = 4;
+
+const number = (text: string, mark?: DecimalMark): number | Refusal =>
+  parseNumber(text, mark) ?? { problem: whyNotANumber(text) };
+
+function numberOrFlag(text: string, mark?: DecimalMark): number | Refusal {
+  const value = number(text, mark);
+  const flag = typeof value === "number" ? undefined : parseBoolean(text);
+  return flag === undefined ? value : Number(flag);
+}
+
+const LABEL_PARSERS: Record<Label, Field["parse"]> = {
+  ability: number,
+  efficient: (text) => parseBoolean(text) ?? { problem: "is neither true (1) nor false (0)" },
+  inefficiency: (text) =>
+    ["tooFast", "tooSlow"].find((cause) => plainName(cause) === plainName(text)) ?? {
+      problem: "is neither tooFast nor tooSlow",
+    },
+  group: (text) => text,
+  fold: (text) => text.replace(/^(\d+)[.,]0+$/, "$1"),
+  timeAllowance(text, mark) {
+    const value = parseNumber(text.replace(/\s*%$/, ""), mark) ?? Number.NaN;
+    if (text.endsWith("%") && value >= 0 && value <= 100) return 1 + value / 100;
+    if (!text.endsWith("%") && value >= 1 && value <= MAX_TIME_ALLOWANCE) return value;
+    return value === 0 ? 1 : { problem: "is not a time allowance: write a quarter extra as 1.25 or 25%" };
+  },
+};
+
+function labelFields(head: TableHead, labels: Label[], names: ColumnNames = {}): Field[] {
+  return labels.flatMap((part) => {
+    const column = findColumn(head, part, names[part as keyof ColumnNames & Label]);
+    return column === ABSENT ? [] : [fixedField(column, { part }, LABEL_PARSERS[part])];
+  });
+}
+
+const fixedField = (column: number, place: Place, parse: Field["parse"]): Field => ({
+  column,
+  placeOf: () => place,
+  parse,
+});
+
+export function foldFields(head: TableHead): Field[] {
+  const fields = labelFields(head, ["fold"]);
+  if (fields.length === 0) throw missingColumn(head, "fold column");
+  return fields;
+}
+
+/** Every numeric column but the key and the labels, which must never become features. */
+export function covariateFields(head: TableHead, key: number[], { columns = {} }: ReadOptions): Field[] {
+  const labels = labelFields(head, ["group", "timeAllowance"], columns);
+  const barred = [
+    ...labelFields(head, ["ability", "efficient", "fold", "group"]),
+    ...labelFields(head, ["ability", "efficient"], columns),
+  ];
+  const taken = [...key, ...[...labels, ...barred].map((field) => field.column)];
+  const features = freeColumns(head, taken).filter((column) => !head.columns[column].isText);
+  const names = distinctNames(head, features, (name) => name);
+  const fields = features.map((column, at) =>
+    fixedField(column, { part: "covariates", name: names[at] }, numberOrFlag),
+  );
+  return [...fields, ...labels];
+}
+
+/** `items` are those of the logs or marks. A score file holds much else, so only their columns count as scores. */
+export function outcomeFields(head: TableHead, key: number[], items: string[], options: ReadOptions): Field[] {
+  const { columns = {}, missingCodes = isOecdKey(head) ? OECD_MISSING_CODES : [] } = options;
+  for (const role of ["ability", "efficient"] as const) namedColumn(head, role, columns[role]);
+  const labels = labelFields(head, ["ability", "efficient", "inefficiency", "group", "timeAllowance"], columns);
+  const free = freeColumns(head, [...key, ...labels.map((field) => field.column)]);
+  const fields = [...markFields(head, free, items, columns, markParser(missingCodes)), ...labels];
+  const isTarget = ({ placeOf }: Field): boolean => ["marks", "ability", "efficient"].includes(placeOf([]).part);
+  if (fields.some(isTarget) || columns.group || columns.timeAllowance) return fields;
+  const scores = items.length > 0 ? `a logged item (${listed(items, 4)})` : "an item";
+  const advice = " Name them with --score-column, --ability-column or --efficient-column.";
+  throw missingColumn(head, `column for ability, efficient or ${scores}`, advice);
+}
+
+function markFields(
+  head: TableHead,
+  free: number[],
+  items: string[],
+  names: ColumnNames,
+  parse: Field["parse"],
+): Field[] {
+  const itemNamed = itemMatcher(items);
+  const usual = (role: Role, name?: string): number => free.find((at) => at === findColumn(head, role, name)) ?? ABSENT;
+  const named = names.scores?.map((name) => namedColumn(head, "score", name));
+  const [itemColumn, scoreColumn] = [Math.max(usual("item"), usual("item", names.item)), named?.[0] ?? usual("score")];
+  if (itemColumn !== ABSENT && scoreColumn !== ABSENT) {
+    const placeOf = (cells: string[]): Place => ({ part: "marks", name: itemNamed(cells[itemColumn] ?? "") });
+    return [{ column: scoreColumn, placeOf, parse }];
+  }
+  const isScore = (column: number): boolean => {
+    const { name, isText } = head.columns[column];
+    return items.length > 0 ? items.includes(itemNamed(name)) : !isText && !/^(total|fold)$/i.test(name);
+  };
+  const scores = named ?? free.filter(isScore);
+  const only = scores.length === 0 ? scoreColumn : named?.length === 1 ? named[0] : ABSENT;
+  if (items.length === 1 && only !== ABSENT) return [fixedField(only, { part: "marks", name: items[0] }, parse)];
+  const scoreNames = distinctNames(head, scores, itemNamed);
+  return scores.map((column, at) => fixedField(column, { part: "marks", name: scoreNames[at] }, parse));
+}
+
+function markParser(missingCodes: readonly number[]): Field["parse"] {
+  return (text, decimalMark) => {
+    const mark = numberOrFlag(text, decimalMark);
+    if (typeof mark !== "number") return /^abs(ent)?$/i.test(text) ? undefined : mark;
+    if (missingCodes.includes(mark)) return undefined;
+    return mark < 0 ? { problem: "is below 0: if it stands for no mark, give it with --missing-code" } : mark;
+  };
+}
+
+/** Gives the known item that a name stands for, in whatever letter case, or else the name itself. */
+export function itemMatcher(items: readonly string[]): (name: string) => string {
+  const exact = new Set(items);
+  const byLowerCase = new Map(items.map((item) => [item.toLowerCase(), item]));
+  return (name) => (exact.has(name) ? name : (byLowerCase.get(name.toLowerCase()) ?? name));
+}
+
+/** A column with no name is a row number, as R and pandas write it. */
+const freeColumns = (head: TableHead, taken: number[]): number[] =>
+  [...head.columns.keys()].filter((column) => !taken.includes(column) && head.columns[column].name !== "");
+
+function distinctNames(head: TableHead, columns: number[], rename: (name: string) => string): string[] {
+  const seen = new Set<string>();
+  for (const name of columns.map((column) => rename(head.columns[column].name))) {
+    if (seen.has(name)) throw repeatedColumn(head, name);
+    seen.add(name);
+  }
+  return [...seen];
+}
+
+/** A column that the user named for a label must be in one of the files. */
+export function checkNamedLabels(heads: readonly TableHead[], { columns = {} }: ReadOptions): void {
+  for (const role of ["ability", "efficient", "group", "timeAllowance"] as const) {
+    const name = columns[role];
+    if (name === undefined || heads.some((head) => findColumn(head, role, name) !== ABSENT)) continue;
+    throw new InputError(`Column "${name}" is in neither the outcomes nor the covariates.`);
+  }
+}

@@ -1,0 +1,4 @@
+export type { InputFiles, ItemMaximum } from "./open.ts";
+export type { ColumnNames, ReadOptions, TimeUnit } from "./options.ts";
+export { type ReadResult, readAttempts } from "./read.ts";
+export { covariatesCsv, logsCsv, outcomesCsv } from "./write.ts";

@@ -1,0 +1,94 @@
+/** Hands each file to its reader. The readers of marks sheets and of standards are loaded only when needed. */
+import { InputError } from "../../core/errors.ts";
+import { isStandardsPath } from "../standards/paths.ts";
+import { type FileInput, nameOf } from "../table/source.ts";
+import type { Table } from "../table/table.ts";
+import type { OpenInputs, ReadyAttempts } from "./assemble.ts";
+import { openStudentTable } from "./columns.ts";
+import type { ReadOptions } from "./options.ts";
+import type { Report } from "./report.ts";
+
+export interface InputFiles {
+  /** Tables of events, or paths of xAPI, Caliper or QTI files or folders. */
+  logs?: FileInput | FileInput[];
+  outcomes?: FileInput;
+  covariates?: FileInput;
+  /** A marks sheet, or the path of xAPI, Caliper or QTI results. */
+  marks?: FileInput;
+  folds?: FileInput;
+}
+
+export interface ItemMaximum {
+  id: string;
+  max: number;
+  /** Set where the sheet states no maximum, and this is the highest mark in it. */
+  maxInferred?: boolean;
+}
+
+interface Marks extends ReadyAttempts {
+  items?: ItemMaximum[];
+}
+
+const MAX_CELL_NOTES = 20;
+
+export async function withOpenInputs<T>(
+  files: InputFiles,
+  options: ReadOptions,
+  report: Report,
+  use: (inputs: OpenInputs & { marks?: Marks }) => Promise<T>,
+): Promise<T> {
+  const logFiles = [...new Set([files.logs ?? []].flat())];
+  if (logFiles.length === 0 && !files.marks && !files.outcomes && !files.covariates) {
+    throw new InputError("There is nothing to read. Give --logs, --marks or both.");
+  }
+  if (files.outcomes && files.outcomes === files.covariates) {
+    throw new InputError(
+      `${nameOf(files.outcomes)} is both outcomes and covariates, so a model would see its answers.`,
+    );
+  }
+  const opened: Table[] = [];
+  const open = async (file: FileInput): Promise<Table> => {
+    opened.push(await openStudentTable(file, options));
+    return opened[opened.length - 1];
+  };
+  try {
+    const logs: OpenInputs["logs"] = [];
+    for (const file of logFiles) logs.push((await readIfStandard(file, options, report)) ?? (await open(file)));
+    return await use({
+      logs,
+      marks: files.marks ? await readMarksFile(files.marks, options, report) : undefined,
+      outcomes: files.outcomes ? await open(files.outcomes) : undefined,
+      covariates: files.covariates ? await open(files.covariates) : undefined,
+      folds: files.folds ? await open(files.folds) : undefined,
+    });
+  } finally {
+    await Promise.all(opened.map((table) => table.close?.()));
+  }
+}
+
+async function readIfStandard(
+  file: FileInput,
+  options: ReadOptions,
+  report: Report,
+): Promise<ReadyAttempts | undefined> {
+  if (typeof file !== "string" || !(await isStandardsPath(file))) return undefined;
+  const { readStandards } = await import("../standards/files.ts");
+  const { attempts, notes } = await readStandards(file, options);
+  for (const note of notes) report.say(note);
+  return { name: file, attempts };
+}
+
+async function readMarksFile(file: FileInput, options: ReadOptions, report: Report): Promise<Marks> {
+  const standard = await readIfStandard(file, options, report);
+  if (standard) return standard;
+  const [{ readMarks }, { sheetAttempts }] = await Promise.all([
+    import("../marks/read.ts"),
+    import("../../core/cohort/sheet.ts"),
+  ]);
+  const name = nameOf(file);
+  const sheet = await readMarks([file], { encoding: options.encoding });
+  for (const note of sheet.notes) report.say(`${name}: ${note}`);
+  for (const { cell, message } of sheet.issues.slice(0, MAX_CELL_NOTES)) report.say(`${name}, ${cell}: ${message}`);
+  report.count(`${name}: further cells that \`workings marks\` lists`, sheet.issues.slice(MAX_CELL_NOTES).length);
+  return { name, attempts: sheetAttempts(sheet), items: sheet.questions };
+}

@@ -1,0 +1,137 @@
+/**
+ * Puts one attempt's events in the order that they happened. Every rule looks at that attempt alone, so a shard of a
+ * file gives the same attempts as the whole.
+ */
+import type { ActionEvent } from "../../core/attempt.ts";
+import type { Report } from "./report.ts";
+import type { LoggedEvent } from "./roster.ts";
+import { orderTies, withoutRepeats } from "./ties.ts";
+
+/** Times from here on are dates, 2001 or later. They are counted from the attempt's start instead. */
+const DATE_SIZED = 1e9;
+
+const timeOf = (event: LoggedEvent): number => event.time ?? 0;
+const byOrder = (a: LoggedEvent, b: LoggedEvent): number => (a.order ?? 0) - (b.order ?? 0);
+const isTimed = (event: LoggedEvent): boolean => event.time !== undefined;
+
+/** `startTime` is given where the clock started before the first event on a question. */
+export function putInOrder(logged: LoggedEvent[], report: Report): { events: ActionEvent[]; startTime?: number } {
+  const hasExtras = logged.some(
+    (event) => event.order !== undefined || event.monthFirst !== undefined || event.offItem,
+  );
+  if (hasExtras) settleDates(logged);
+  const ordered = logged.some(isTimed) ? byTime(logged, report) : byNumber(logged);
+  const origin = ordered.find(isTimed)?.time ?? 0;
+  if (origin >= DATE_SIZED) {
+    for (const event of ordered) if (isTimed(event)) event.time = Math.round((timeOf(event) - origin) * 1000) / 1000;
+  }
+  if (!hasExtras) return { events: ordered };
+  const events = ordered.filter((event) => !event.offItem).map(({ order, monthFirst, offItem, ...event }) => event);
+  return { events, startTime: ordered[0]?.offItem ? ordered[0].time : undefined };
+}
+
+/** 01/02 is read day first or month first, whichever makes the attempt shorter. It matters only across midnight. */
+function settleDates(events: LoggedEvent[]): void {
+  const dated = events.filter((event) => event.monthFirst !== undefined);
+  const span = (reading: "time" | "monthFirst"): number => {
+    const times = Float64Array.from(dated, (event) => event[reading] ?? 0).sort();
+    const length = times[times.length - 1] - times[0];
+    return Number.isNaN(length) ? Number.POSITIVE_INFINITY : length;
+  };
+  const monthFirst = dated.length > 0 && span("monthFirst") < span("time");
+  for (const event of dated) {
+    if (Number.isNaN(event.time) || (monthFirst && !Number.isNaN(event.monthFirst))) event.time = event.monthFirst;
+  }
+}
+
+/** Running numbers that start again on each item order each item alone. */
+function byNumber(events: LoggedEvent[]): LoggedEvent[] {
+  return hasOwnNumbers(events) ? events.sort(byOrder) : withinItemsByNumber(events);
+}
+
+function byTime(logged: LoggedEvent[], report: Report): LoggedEvent[] {
+  const timed = logged.every(isTimed) ? logged : logged.filter(isTimed);
+  const numbered = timed[0].order !== undefined;
+  if (isForward(timed) || joinItemClocks(timed, report)) {
+    const events = withoutRepeats(logged, report);
+    if (timed !== logged) fillTimes(events, report);
+    return numbered ? withinItemsByNumber(events) : events;
+  }
+  if (isForward(timed.toReversed())) return byTime(logged.toReversed(), report);
+  report.count("Attempts whose rows were put in time order");
+  const events = withoutRepeats(
+    timed.toSorted((a, b) => timeOf(a) - timeOf(b)),
+    report,
+  );
+  orderTies(events, timed);
+  const ordered = numbered ? withinItemsByNumber(events) : events;
+  return timed === logged ? ordered : [...ordered, ...unplaced(logged, report)];
+}
+
+function isForward(events: readonly LoggedEvent[]): boolean {
+  for (let index = 1; index < events.length; index++)
+    if (timeOf(events[index]) < timeOf(events[index - 1])) return false;
+  return true;
+}
+
+/** Where each item's rows stand together and its clock starts at 0, lays the items end to end. */
+function joinItemClocks(events: LoggedEvent[], report: Report): boolean {
+  const restarts = (index: number): boolean => index === 0 || events[index].item !== events[index - 1].item;
+  const fits = events.every(({ time = 0 }, index) =>
+    restarts(index) ? time === 0 : time >= timeOf(events[index - 1]),
+  );
+  if (!fits) return false;
+  let offset = 0;
+  for (const [index, event] of events.entries()) {
+    if (index > 0 && restarts(index)) offset = timeOf(events[index - 1]);
+    event.time = Math.round((timeOf(event) + offset) * 1e6) / 1e6;
+  }
+  report.count("Attempts whose clock restarts on each item, laid end to end");
+  return true;
+}
+
+/** Running numbers are trusted over clocks, which jitter: an item's events swap places, and the times stay put. */
+function withinItemsByNumber(events: LoggedEvent[]): LoggedEvent[] {
+  const result = [...events];
+  for (const places of Map.groupBy(events.keys(), (index) => events[index].item).values()) {
+    const own = places.map((place) => events[place]);
+    if (!hasOwnNumbers(own)) continue;
+    const times = own.map((event) => event.time);
+    for (const [rank, event] of own.sort(byOrder).entries()) {
+      if (times[rank] !== undefined) event.time = times[rank];
+      result[places[rank]] = event;
+    }
+  }
+  return result;
+}
+
+const hasOwnNumbers = (events: readonly LoggedEvent[]): boolean =>
+  events.every((event) => event.order !== undefined) &&
+  new Set(events.map(({ order }) => order)).size === events.length;
+
+const timedItems = (events: readonly LoggedEvent[]): Set<string> => new Set(events.filter(isTimed).map((e) => e.item));
+
+/** An item that has no times at all is left without. */
+function fillTimes(events: LoggedEvent[], report: Report): void {
+  const items = timedItems(events);
+  let latest = events.find(isTimed)?.time;
+  for (const event of events) {
+    if (isTimed(event)) latest = event.time;
+    else if (items.has(event.item)) {
+      event.time = latest;
+      report.count("Events with no time, given that of the row before");
+    }
+  }
+}
+
+/** Among rows out of order, one with no time has no place. Items that have no times at all go last. */
+function unplaced(events: readonly LoggedEvent[], report: Report): LoggedEvent[] {
+  const items = timedItems(events);
+  const untimed = events.filter((event) => !isTimed(event));
+  const kept = untimed.filter((event) => !items.has(event.item));
+  report.count(
+    "Events left out because they have no time and their rows are out of order",
+    untimed.length - kept.length,
+  );
+  return kept;
+}

@@ -1,0 +1,56 @@
+import type { LabelledAttempt } from "../../core/attempt.ts";
+import { InputError } from "../../core/errors.ts";
+import { quoted } from "../table/rows.ts";
+import { assembleAttempts, hasOutcome } from "./assemble.ts";
+import { checkNamedLabels } from "./fields.ts";
+import { type InputFiles, type ItemMaximum, withOpenInputs } from "./open.ts";
+import type { ReadOptions } from "./options.ts";
+import { Report } from "./report.ts";
+
+export interface ReadResult {
+  /** In the order that the files first name them. */
+  attempts: LabelledAttempt[];
+  /** Each question's maximum, where a marks sheet was read. */
+  items?: ItemMaximum[];
+  /** What was read, joined and left out, and why. */
+  notes: string[];
+}
+
+/**
+ * Reads logs, outcomes, covariates, marks and folds, and joins them by student. A row that cannot be read is an
+ * `InputError` that names the file, the line and the cause.
+ *
+ * @example
+ * const { attempts, notes } = await readAttempts({ logs: "logs.csv.gz", outcomes: "outcomes.csv" });
+ */
+export async function readAttempts(files: InputFiles, options: ReadOptions = {}): Promise<ReadResult> {
+  const report = new Report();
+  return withOpenInputs(files, options, report, async (inputs) => {
+    checkNamedLabels([inputs.outcomes ?? [], inputs.covariates ?? []].flat(), options);
+    const attempts = await assembleAttempts(inputs, options, report);
+    if (attempts.length === 0) throw nothingRead(report);
+    if (inputs.outcomes) checkJoin(attempts, inputs.outcomes.name, hasOutcome);
+    if (inputs.covariates)
+      checkJoin(
+        attempts,
+        inputs.covariates.name,
+        ({ covariates, timeAllowance, group }) => (covariates ?? timeAllowance ?? group) !== undefined,
+      );
+    if (inputs.folds) checkJoin(attempts, inputs.folds.name, ({ fold }) => fold !== undefined);
+    return { attempts, items: inputs.marks?.items, notes: report.notes };
+  });
+}
+
+export const nothingRead = (report: Report): InputError =>
+  new InputError(["The files hold no attempts.", ...report.notes].join("\n"));
+
+/** A file that matches nobody in the logs nearly always spells its ids another way. */
+function checkJoin(attempts: LabelledAttempt[], file: string, joined: (attempt: LabelledAttempt) => boolean): void {
+  const logged = attempts.filter(({ events }) => events.length > 0);
+  if (logged.length === 0 || logged.some(joined)) return;
+  const other = attempts.find(joined);
+  const examples = `The logs have ${quoted(logged[0].student)}${other ? ` and this file has ${quoted(other.student)}` : ""}`;
+  throw new InputError(
+    `${file}: none of the logs' students has a value here. ${examples}. Ids must match exactly, leading zeros included.`,
+  );
+}

@@ -1,0 +1,70 @@
+import { figure } from "../../core/cohort/wording.ts";
+import { InputError } from "../../core/errors.ts";
+import { placeOf, quoted } from "../table/rows.ts";
+
+/** A row that could not be read. It quotes no cell, so it can outlive a student's erasure. */
+export interface RejectedRow {
+  file: string;
+  line: number;
+  reason: string;
+}
+
+/** A remark, with how often it applied and the first line where. Remarks on parts of one file add up. */
+export interface Remark {
+  text: string;
+  count?: number;
+  line?: number;
+}
+
+/** What was read, joined and left out. A bad row is an error, unless the report is told to collect them. */
+export class Report {
+  readonly rejected: RejectedRow[] = [];
+  /** How many rejected rows each student had. */
+  readonly rejectedByStudent: Map<string, number> = new Map();
+  readonly #remarks = new Map<string, Remark>();
+  readonly #collectsBadRows: boolean;
+
+  constructor(collectsBadRows = false) {
+    this.#collectsBadRows = collectsBadRows;
+  }
+
+  get remarks(): Remark[] {
+    return [...this.#remarks.values()];
+  }
+
+  get notes(): string[] {
+    return this.remarks.map(({ text, count, line }) => {
+      const where = line === undefined ? "" : count === 1 ? ` (line ${line})` : ` (from line ${line})`;
+      return count === undefined ? text : `${text}: ${figure(count)}${where}`;
+    });
+  }
+
+  say(text: string): void {
+    this.#remarks.set(text, { text });
+  }
+
+  count(text: string, count = 1, line?: number): void {
+    if (count === 0) return;
+    const remark = this.#remarks.get(text) ?? { text, line };
+    remark.count = (remark.count ?? 0) + count;
+    if (line !== undefined) remark.line = Math.min(line, remark.line ?? line);
+    this.#remarks.set(text, remark);
+  }
+
+  add(remarks: readonly Remark[]): void {
+    for (const { text, count, line } of remarks) count === undefined ? this.say(text) : this.count(text, count, line);
+  }
+
+  reject(file: string, line: number, fault: Fault, student = ""): void {
+    const reason = (cell: string): string =>
+      typeof fault === "string" ? fault : `${cell} in column ${quoted(fault.column)} ${fault.problem}`;
+    if (!this.#collectsBadRows) {
+      throw new InputError(`${placeOf(file, line)}: ${reason(typeof fault === "string" ? "" : quoted(fault.text))}.`);
+    }
+    this.rejected.push({ file, line, reason: reason("the cell") });
+    this.rejectedByStudent.set(student, (this.rejectedByStudent.get(student) ?? 0) + 1);
+  }
+}
+
+/** What is wrong with a row, or with one of its cells. */
+export type Fault = string | { column: string; text: string; problem: string };

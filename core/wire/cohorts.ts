@@ -1,4 +1,5 @@
 /** What a teacher's dashboard reads: one class on one test. */
+import type { CohortAnalysis } from "../cohort/analysis.ts";
 import type { Estimate } from "../estimate.ts";
 import type { AttemptSummary } from "./attempts.ts";
 
@@ -25,12 +26,30 @@ export interface CohortPage {
   next?: string;
 }
 
+export interface SheetOptions {
+  /** The file's name. */
+  name?: string;
+  title?: string;
+  /** Grade boundaries, such as `9=45,8=40,7=34` or `Higher: A=80%,B=70%`. */
+  boundaries?: string;
+  /** Whether an empty cell is a mark of 0. Left out, the reader judges from the sheet. */
+  blanks?: "zero" | "missing";
+  /** The id of an earlier sheet of the same cohort, to show what has changed since. */
+  earlier?: string;
+  /** `current` scores students against the test's model, in place of one fitted to the sheet. */
+  model?: "current";
+}
+
 export interface SheetSummary {
-  /** Made from the file's content, so uploading it again changes nothing. */
+  /** Made from the file's content and the options, so uploading it again changes nothing. */
   id: string;
   /** The name of the uploaded file. */
   name: string;
   /** ISO 8601. */
   uploadedAt: string;
   students: number;
+}
+
+export interface AnalysedSheet extends SheetSummary {
+  analysis: CohortAnalysis;
 }

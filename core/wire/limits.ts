@@ -9,11 +9,18 @@ export const LIMITS = {
   streamIdLength: 64,
   eventsPerBatch: 2000,
   eventsPerAttempt: 20_000,
-  /** The size of one stored attempt. */
+  /** The stored size of one attempt's events. */
   attemptBytes: 4 * 2 ** 20,
   /** Different marked items, and different covariates, in one test. */
   columnsPerTest: 5000,
+  /** A model bundle's files, unpacked. */
+  modelBytes: 128 * 2 ** 20,
+  /** Where a page of a cohort, an export or a model ends, to stay within Lambda's 6 MB once it is encoded. */
+  pageBytes: 3 * 2 ** 20,
   cohortPageSize: 500,
+  /** In one uploaded marks sheet, whose analysis must fit in one answer. */
+  sheetStudents: 1500,
+  sheetMarks: 100_000,
   tokenSeconds: 24 * 3600,
   /** Requests a second for one attempt's or one cohort's tokens, at one server process. */
   tokenRate: 50,

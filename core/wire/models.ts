@@ -13,6 +13,14 @@ export interface ModelHistory {
   published: Publication[];
 }
 
+export interface PublishRequest {
+  test: string;
+  /** The bundle's content hash. */
+  model: string;
+  /** How many parts of its zip were uploaded. None for a model that the server already has. */
+  parts?: number;
+}
+
 export interface RollbackRequest {
   test: string;
   /** The model to withdraw. Naming it makes a retry harmless. */
@@ -22,5 +30,5 @@ export interface RollbackRequest {
 /** The three files that `workings train` reads. */
 export type ExportTable = "logs" | "outcomes" | "covariates";
 
-/** Set on a page of an export that has more after it: send its value as `cursor`. */
+/** Set on a page of an export or a model that has more after it: send its value as `cursor`. */
 export const NEXT_CURSOR_HEADER = "Workings-Next-Cursor";

@@ -1,5 +1,6 @@
 /** JSON records in an object store, changed by compare-and-swap so that concurrent writers lose nothing. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../http/refusal.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { takeTurns } from "./turns.ts";
 
@@ -39,6 +40,6 @@ export function updateJson<T extends Versioned>(
       if (next === found?.value || (await store.putIf(key, JSON.stringify(next), found?.etag))) return next;
       await sleep(Math.random() * Math.min(500, 5 * 2 ** tries));
     }
-    throw new Error(`${key} was changed by another writer ${MAX_TRIES} times in a row.`);
+    throw new Refusal("unavailable", "Too many writers are changing this record at once. Send the request again.");
   });
 }

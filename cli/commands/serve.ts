@@ -1,0 +1,20 @@
+import { Command, Option } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { DEFAULT_PORT } from "../remote.ts";
+import type { ServeOptions } from "../server.ts";
+
+export const serveCommand: Command = new Command("serve")
+  .description("Run the API: capture, estimates, cohorts, marks sheets and batch jobs")
+  .option("--data <folder>", "where to keep everything (default: workings-data, or a temporary folder with --demo)")
+  .addOption(new Option("--bucket <name>", "keep everything in this S3 bucket instead").conflicts("data"))
+  .option("--port <number>", "0 picks a free one", wholeNumber(0, 65_535), DEFAULT_PORT)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .option("--origin <origins...>", "sites whose pages may call the API, such as https://lms.example.org")
+  .option("--log-requests", "print a line of JSON for every request, and not only for faults")
+  .option("--demo", "train on simulated data, and serve a test and a teacher dashboard")
+  .addHelpText(
+    "after",
+    "\nWORKINGS_SECRET signs tokens, and WORKINGS_API_KEYS lists tenant:key pairs. Where they are not set, random" +
+      "\nones are made and kept in the data folder's credentials.env.",
+  )
+  .action(async (options: ServeOptions) => (await import("../server.ts")).serve(options));

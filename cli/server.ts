@@ -1,0 +1,87 @@
+/** `workings serve`: the app on Node's HTTP server. */
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import type { Hono } from "hono";
+import { InputError } from "../core/errors.ts";
+import { createApp, type LogEntry } from "../functions/app.ts";
+import { folderStore } from "../functions/store/folder.ts";
+import { note } from "./printing.ts";
+import { serverSettings } from "./server-settings.ts";
+
+export interface ServeOptions {
+  data?: string;
+  bucket?: string;
+  port: number;
+  host: string;
+  origin?: string[];
+  logRequests?: true;
+  demo?: true;
+}
+
+/** Longer than a load balancer's usual 60 s, so that it never sends a request down a connection that is closing. */
+const KEEP_ALIVE_MS = 65_000;
+/** A whole exam hall may connect in the same second. */
+const BACKLOG = 4096;
+const GRACE_MS = 5000;
+
+/** Prints the URL on standard output once requests are being answered, and runs until it is signalled to stop. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { bucket, demo } = options;
+  const folder = options.data ?? (demo && !bucket ? await temporaryFolder() : "workings-data");
+  const { keyFile, ...settings } = await serverSettings(bucket ? undefined : folder);
+  const store = bucket ? (await import("../functions/store/s3.ts")).s3Store(bucket) : folderStore(folder);
+  const origins = [...(settings.origins ?? []), ...(options.origin ?? [])];
+  const log = options.logRequests && ((entry: LogEntry): void => note(JSON.stringify(entry)));
+  const app = createApp({ ...settings, origins, store, log });
+
+  // The port is taken first, so that a clash shows before the demo has spent time on training.
+  let answer = (request: Request): Response | Promise<Response> => app.fetch(request);
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    getRequestListener((request) => answer(request)),
+  );
+  const url = await listen(server, options);
+  const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  try {
+    const running = demo && (await startDemo(app, url, settings.apiKeys[0].key));
+    if (running) answer = running.fetch;
+    else if (keyFile) note(`The API key is in ${keyFile}.`);
+    console.log(url);
+    await stopped;
+    await running?.stop();
+  } finally {
+    setTimeout(() => server.closeAllConnections(), GRACE_MS).unref();
+    await once(server.close(), "close");
+  }
+}
+
+async function listen(server: Server, { port, host }: ServeOptions): Promise<string> {
+  try {
+    await once(server.listen({ port, host, backlog: BACKLOG }), "listening");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
+    throw new InputError(`Port ${port} is in use. Choose another with --port.`);
+  }
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+}
+
+async function startDemo(api: Hono, url: string, token: string): Promise<Pick<Hono, "fetch"> & { stop(): unknown }> {
+  const [{ createDemo }, { createClient }] = await Promise.all([import("./demo.ts"), import("../sdk/client/index.ts")]);
+  const client = createClient({ url, token, fetch: (address, init) => api.request(address, init) });
+  const demo = await createDemo({ client, url });
+  const fetch = (request: Request): Response | Promise<Response> =>
+    (new URL(request.url).pathname.startsWith("/v1/") ? api : demo.app).fetch(request);
+  return { fetch, stop: () => demo.stop() };
+}
+
+async function temporaryFolder(): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "workings-demo-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}

@@ -1,0 +1,5 @@
+export type * from "./attempts.ts";
+export type * from "./cohorts.ts";
+export { LIMITS } from "./limits.ts";
+export type * from "./models.ts";
+export type { Problem, ProblemCode } from "./problem.ts";

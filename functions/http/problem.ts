@@ -1,0 +1,36 @@
+/** Turns whatever a request threw into its answer, and into a log entry that holds no student data. */
+import { STATUS_CODES } from "node:http";
+import { isInputError } from "../../core/errors.ts";
+import { PROBLEM_STATUS, type Problem, type ProblemCode } from "../../core/wire/problem.ts";
+import { Refusal } from "./refusal.ts";
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Refusal) return problem(error.code, error.message);
+  if (isInputError(error)) return problem("invalid-request", error.message);
+  if (isStoreFault(error)) return problem("unavailable", "The store did not answer. Send the request again.");
+  return problem("internal", "The server failed. Its log says where.");
+}
+
+export function problemResponse(body: Problem): Response {
+  const headers: Record<string, string> = { "Content-Type": "application/problem+json" };
+  if (body.status === 401) headers["WWW-Authenticate"] = "Bearer";
+  if (body.status === 429 || body.status === 503) headers["Retry-After"] = "1";
+  return new Response(JSON.stringify(body), { status: body.status, headers });
+}
+
+/** The kind of fault and where it arose. A message may quote the data at hand, so only the store's are kept. */
+export function describeFault(error: unknown): string {
+  if (!(error instanceof Error)) return "A value that is not an Error was thrown.";
+  const frames = (error.stack ?? "").replace(error.message, "").match(/^ {4}at .*$/gm) ?? [];
+  return [isStoreFault(error) ? `${error.name}: ${error.message}` : error.name, ...frames].join("\n");
+}
+
+function problem(code: ProblemCode, detail: string): Problem {
+  const status = PROBLEM_STATUS[code];
+  return { status, title: STATUS_CODES[status] ?? "", detail, code };
+}
+
+/** Node marks its file and network errors with `syscall`, and the AWS SDK marks its own with `$metadata`. */
+function isStoreFault(error: unknown): boolean {
+  return error instanceof Error && ("syscall" in error || "$metadata" in error);
+}

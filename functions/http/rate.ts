@@ -1,0 +1,22 @@
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../../core/wire/limits.ts";
+import type { Caller } from "../auth/caller.ts";
+import { Refusal } from "./refusal.ts";
+
+/**
+ * Stops one runaway page from starving the rest of an exam. Each request books 1/rate seconds of its caller's future,
+ * and is refused once that is booked further ahead than the burst allows.
+ */
+export function rateLimiter(): (caller: Caller) => void {
+  const bookedUntil = new LRUCache<string, number>({ max: 20_000 });
+  return (caller) => {
+    const isHost = caller.kind === "host";
+    const key = isHost ? caller.tenant : `${caller.tenant}/${caller.id}`;
+    const rate = isHost ? LIMITS.hostRate : LIMITS.tokenRate;
+    const now = performance.now() / 1000;
+    const until = Math.max(now, bookedUntil.get(key) ?? 0) + 1 / rate;
+    if (until - now > LIMITS.burstSeconds)
+      throw new Refusal("rate-limited", `This credential may make ${rate} requests a second.`);
+    bookedUntil.set(key, until);
+  };
+}

@@ -1,0 +1,5 @@
+export { type AppOptions, createApp, type LogEntry } from "./app.ts";
+export { type ApiKey, readSettings, type Settings } from "./settings.ts";
+export { folderStore } from "./store/folder.ts";
+export type { ByteRange, ObjectInfo, ObjectStore, StoredObject } from "./store/object-store.ts";
+export { s3Store } from "./store/s3.ts";

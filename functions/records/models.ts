@@ -1,0 +1,91 @@
+/**
+ * Models are immutable and stored under their content hash. Each test has a stack of those published to it: the top
+ * one serves new attempts, and the bottom one those that began before there was any.
+ */
+import { buffer } from "node:stream/consumers";
+import type { Bundle } from "../../core/bundle.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
+import type { Publication } from "../../core/wire/models.ts";
+import { packBundle, unpackBundle } from "../../core/wire/packed-bundle.ts";
+import { Refusal } from "../http/refusal.ts";
+import { readJson, updateJson, type Versioned } from "../store/json.ts";
+import { testId } from "./ids.ts";
+import type { Tenant } from "./tenant.ts";
+
+interface HistoryRecord extends Versioned {
+  published: Publication[];
+}
+
+export const modelKey = (tenant: Tenant, model: string): string => tenant.folder("models") + model;
+const partsFolder = (tenant: Tenant, model: string): string => `${tenant.folder("model-parts")}${model}/`;
+const historyKey = (tenant: Tenant, id: string): string => `${tenant.folder("tests")}${id}/models`;
+
+/** Oldest first. Takes the test's id, since an attempt's or a cohort's id gives that and not the name. */
+export async function publications(tenant: Tenant, id: string): Promise<Publication[]> {
+  return (await readJson<HistoryRecord>(tenant.store, historyKey(tenant, id)))?.value.published ?? [];
+}
+
+export async function currentModel(tenant: Tenant, test: string): Promise<string | undefined> {
+  return (await publications(tenant, testId(test))).at(-1)?.model;
+}
+
+export function noModel(): never {
+  throw new Refusal("no-model", "This test has no model yet. Export its logs, train one and publish it.");
+}
+
+export async function loadBundle(tenant: Tenant, model: string): Promise<Bundle> {
+  const found = await tenant.store.get(modelKey(tenant, model));
+  if (!found) throw new Refusal("no-model", `Model ${model} is not in the store. Upload it, then publish it.`);
+  return unpackBundle(found.body);
+}
+
+/** A packed bundle comes in parts, each within Lambda's limit on a request. */
+export function saveModelPart(tenant: Tenant, model: string, part: number, bytes: Uint8Array): Promise<void> {
+  return tenant.store.put(partsFolder(tenant, model) + part, bytes);
+}
+
+/** Joins the first `count` parts, or finds the bundle that an earlier call stored. */
+export async function joinModelParts(tenant: Tenant, model: string, count: number): Promise<Bundle> {
+  const keys = Array.from({ length: count }, (_, part) => partsFolder(tenant, model) + part);
+  const parts = (await Promise.all(keys.map((key) => tenant.store.get(key)))).flatMap((part) => part?.body ?? []);
+  if (count === 0 || parts.length < count) return loadBundle(tenant, model);
+  const bundle = await unpackBundle(Buffer.concat(parts));
+  if (bundle.id !== model) throw new Refusal("invalid-request", `The parts make model ${bundle.id}, not ${model}.`);
+  return bundle;
+}
+
+/** One part of a stored model, and whether more follow. */
+export async function readModelPart(tenant: Tenant, model: string, part: number): Promise<[Uint8Array, boolean]> {
+  const start = part * LIMITS.pageBytes;
+  const stream = await tenant.store.read(modelKey(tenant, model), { start, end: start + LIMITS.pageBytes + 1 });
+  if (!stream) throw new Refusal("no-model", `Model ${model} is not in the store.`);
+  const bytes = await buffer(stream);
+  return [bytes.subarray(0, LIMITS.pageBytes), bytes.length > LIMITS.pageBytes];
+}
+
+export async function publishBundle(tenant: Tenant, test: string, bundle: Bundle): Promise<Publication[]> {
+  await tenant.store.putIf(modelKey(tenant, bundle.id), packBundle(bundle), undefined);
+  await tenant.store.erase(partsFolder(tenant, bundle.id));
+  const publication = { model: bundle.id, publishedAt: new Date().toISOString() };
+  return changeHistory(tenant, test, (published) =>
+    published.at(-1)?.model === bundle.id ? published : [...published, publication],
+  );
+}
+
+/** Does nothing where `model` is no longer the current one, so that a retry cannot withdraw a second. */
+export function rollBack(tenant: Tenant, test: string, model: string): Promise<Publication[]> {
+  return changeHistory(tenant, test, (published) =>
+    published.at(-1)?.model === model ? published.slice(0, -1) : published,
+  );
+}
+
+async function changeHistory(
+  tenant: Tenant,
+  test: string,
+  change: (published: Publication[]) => Publication[],
+): Promise<Publication[]> {
+  const history = await updateJson<HistoryRecord>(tenant.store, historyKey(tenant, testId(test)), (record) => {
+    return { version: 1, published: change(record?.published ?? []) };
+  });
+  return history.published;
+}

@@ -1,0 +1,116 @@
+/**
+ * Uploaded marks sheets. The file is not kept: only its marks as they were read, and their analysis. Erasing a student
+ * takes their row out and drops the analysis, which is made again from the other rows when it is next read.
+ */
+import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
+import type { MarksSheet } from "../../core/cohort/sheet.ts";
+import type { AnalysedSheet, SheetSummary } from "../../core/wire/cohorts.ts";
+import { Refusal } from "../http/refusal.ts";
+import { readJson, updateJson, type Versioned } from "../store/json.ts";
+import { idAsPath } from "./ids.ts";
+import { loadBundle } from "./models.ts";
+import { erasedStudents } from "./students.ts";
+import type { Tenant } from "./tenant.ts";
+
+export interface SheetRecord extends Versioned, Omit<SheetSummary, "students"> {
+  sheet: MarksSheet;
+  title?: string;
+  boundaries?: GradeBoundaries[];
+  /** Another sheet's id. */
+  earlier?: string;
+  model?: string;
+  analysis?: CohortAnalysis;
+}
+
+type IsErased = (student: string) => boolean;
+
+const sheetsFolder = (tenant: Tenant, cohort: string): string => `${tenant.folder("sheets")}${idAsPath(cohort)}/`;
+
+export async function saveSheet(tenant: Tenant, cohort: string, upload: SheetRecord): Promise<AnalysedSheet> {
+  const key = sheetsFolder(tenant, cohort) + upload.id;
+  if (upload.earlier) await readRecord(tenant, cohort, upload.earlier);
+  const record = await analysed(tenant, cohort, withoutStudents(upload, await erasedStudents(tenant)));
+  await tenant.store.put(key, JSON.stringify(record));
+  // An erasure that began during the analysis may have looked for this sheet before it was there.
+  const changed = await eraseFromSheet(tenant, key, await erasedStudents(tenant));
+  return changed ? readSheet(tenant, cohort, upload.id) : { ...summaryOf(record), analysis: record.analysis };
+}
+
+export async function readSheet(tenant: Tenant, cohort: string, id: string): Promise<AnalysedSheet> {
+  const { value, etag } = await readRecord(tenant, cohort, id);
+  const record = await analysed(tenant, cohort, value);
+  if (!value.analysis) await tenant.store.putIf(sheetsFolder(tenant, cohort) + id, JSON.stringify(record), etag);
+  return { ...summaryOf(record), analysis: record.analysis };
+}
+
+/** Oldest first. */
+export async function listSheets(tenant: Tenant, cohort: string): Promise<SheetSummary[]> {
+  const summaries: SheetSummary[] = [];
+  for await (const { key } of tenant.store.list(sheetsFolder(tenant, cohort))) {
+    const found = await readJson<SheetRecord>(tenant.store, key);
+    if (found) summaries.push(summaryOf(found.value));
+  }
+  return summaries.sort((a, b) => a.uploadedAt.localeCompare(b.uploadedAt));
+}
+
+export function deleteSheet(tenant: Tenant, cohort: string, id: string): Promise<void> {
+  return tenant.store.erase(sheetsFolder(tenant, cohort) + id);
+}
+
+/** Returns how many sheets had a row for the student. */
+export async function eraseFromSheets(tenant: Tenant, student: string): Promise<number> {
+  const keys = await Array.fromAsync(tenant.store.list(tenant.folder("sheets")), ({ key }) => key);
+  const { default: pLimit } = await import("p-limit");
+  const changed = await pLimit(16).map(keys, (key) => eraseFromSheet(tenant, key, (other) => other === student));
+  // A sheet that was uploaded twice has old versions, whether or not the current one changed.
+  await tenant.store.eraseOldVersions(tenant.folder("sheets"));
+  return changed.filter(Boolean).length;
+}
+
+async function eraseFromSheet({ store }: Tenant, key: string, isErased: IsErased): Promise<boolean> {
+  const before = (await readJson<SheetRecord>(store, key))?.value;
+  if (!before || withoutStudents(before, isErased) === before) return false;
+  await updateJson<SheetRecord>(store, key, (record) => {
+    if (!record) throw new Refusal("unavailable", "A sheet was deleted meanwhile. Send the request again.");
+    return withoutStudents(record, isErased);
+  });
+  await store.eraseOldVersions(key);
+  return true;
+}
+
+/** The reader's issues and notes go too, because they may quote a row. */
+function withoutStudents(record: SheetRecord, isErased: IsErased): SheetRecord {
+  const students = record.sheet.students.filter(({ student, name }) => !isErased(student) && !(name && isErased(name)));
+  if (students.length === record.sheet.students.length) return record;
+  const notes = ["The rows of erased students are left out, and so are the notes on how the sheet was read."];
+  return { ...record, sheet: { ...record.sheet, students, issues: [], notes }, analysis: undefined };
+}
+
+async function readRecord(tenant: Tenant, cohort: string, id: string): Promise<{ value: SheetRecord; etag: string }> {
+  const found = await readJson<SheetRecord>(tenant.store, sheetsFolder(tenant, cohort) + id);
+  if (!found) throw new Refusal("not-found", `This cohort has no sheet ${id}.`);
+  return found;
+}
+
+async function analysed(
+  tenant: Tenant,
+  cohort: string,
+  record: SheetRecord,
+): Promise<SheetRecord & { analysis: CohortAnalysis }> {
+  const { sheet, title, boundaries, earlier, model, analysis } = record;
+  if (analysis) return { ...record, analysis };
+  const [{ analyseCohort }, { loadOnnxRuntime }] = await Promise.all([
+    import("../../training/cohort/analyse.ts"),
+    import("../../runtime/onnx.ts"),
+  ]);
+  const before = earlier
+    ? await readJson<SheetRecord>(tenant.store, sheetsFolder(tenant, cohort) + earlier)
+    : undefined;
+  const bundle = model ? await loadBundle(tenant, model) : undefined;
+  const options = { title, boundaries, bundle, earlier: before?.value.sheet };
+  return { ...record, analysis: await analyseCohort(sheet, await loadOnnxRuntime(), options) };
+}
+
+function summaryOf({ id, name, uploadedAt, sheet }: SheetRecord): SheetSummary {
+  return { id, name, uploadedAt, students: sheet.students.length };
+}

@@ -1,0 +1,54 @@
+/**
+ * Each student has a record, under a hash of their id, of the attempts that are theirs. Starting an attempt and erasing
+ * the student both change that one record, so whichever comes second sees the first: no attempt escapes erasure.
+ */
+import { updateJson, type Versioned } from "../store/json.ts";
+import { keySegment } from "../store/object-store.ts";
+import { attemptKey, erasedRefusal, TOMBSTONE } from "./attempt-record.ts";
+import { isSameSitting } from "./ids.ts";
+import type { Tenant } from "./tenant.ts";
+
+interface StudentRecord extends Versioned {
+  attempts: string[];
+  erased?: true;
+}
+
+const studentKey = (tenant: Tenant, student: string): string => tenant.folder("students") + keySegment(student);
+
+/** Returns the id that this sitting was first given, which is `id` unless it began in another cohort. */
+export async function enrol(tenant: Tenant, student: string, id: string): Promise<string> {
+  const firstId = (record?: StudentRecord): string | undefined =>
+    record?.attempts.find((other) => isSameSitting(id, other));
+  const enrolled = await updateJson<StudentRecord>(tenant.store, studentKey(tenant, student), (record) => {
+    if (record?.erased) throw erasedRefusal();
+    return record && firstId(record) ? record : { version: 1, attempts: [...(record?.attempts ?? []), id] };
+  });
+  return firstId(enrolled) ?? id;
+}
+
+/** Bars the student for good and erases their attempts. Returns how many they had. If cut short, run it again. */
+export async function eraseAttempts(tenant: Tenant, student: string): Promise<number> {
+  const { store } = tenant;
+  await store.put(tenant.folder("erased") + keySegment(student), JSON.stringify(TOMBSTONE));
+  const key = studentKey(tenant, student);
+  const { attempts } = await updateJson<StudentRecord>(store, key, (record) => {
+    return { version: 1, attempts: record?.attempts ?? [], erased: true };
+  });
+  for (const id of attempts) {
+    await store.put(attemptKey(tenant, id), JSON.stringify(TOMBSTONE));
+    await store.eraseOldVersions(attemptKey(tenant, id));
+    // Saved as it goes, so that a call cut short by a time limit still makes headway.
+    await updateJson<StudentRecord>(store, key, (record) => {
+      return { version: 1, attempts: (record?.attempts ?? []).filter((other) => other !== id), erased: true };
+    });
+  }
+  await store.eraseOldVersions(key);
+  return attempts.length;
+}
+
+/** Tells whether a student has been erased, for checking a whole file's rows against one listing. */
+export async function erasedStudents(tenant: Tenant): Promise<(student: string) => boolean> {
+  const folder = tenant.folder("erased");
+  const hashes = new Set(await Array.fromAsync(tenant.store.list(folder), ({ key }) => key.slice(folder.length)));
+  return (student) => hashes.size > 0 && hashes.has(keySegment(student));
+}

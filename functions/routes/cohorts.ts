@@ -1,0 +1,51 @@
+import { z } from "zod";
+import type { CohortPage, OpenCohortRequest } from "../../core/wire/cohorts.ts";
+import { ROUTES } from "../../core/wire/routes.ts";
+import { issueTicket } from "../auth/tokens.ts";
+import { unlessHeld } from "../http/etag.ts";
+import { type Route, route } from "../http/route.ts";
+import { cohortPage } from "../records/cohorts.ts";
+import * as ids from "../records/ids.ts";
+import { attemptSummary } from "../schemas/attempts.ts";
+import { attemptId, cohortId, minutesQuery, name, ticket, tokenSeconds } from "../schemas/common.ts";
+import { estimate } from "../schemas/estimate.ts";
+
+const openCohortRequest: z.ZodType<OpenCohortRequest> = z.strictObject({
+  test: name,
+  cohort: name,
+  grants: z.array(z.literal("jobs")).max(1).optional(),
+  tokenSeconds,
+});
+
+const page: z.ZodType<CohortPage> = z.object({
+  attempts: z.array(attemptSummary.extend({ estimate: estimate.optional() })),
+  next: z.string().optional().describe("Present where there are more: send it as `cursor`."),
+});
+
+export const cohortRoutes: Route[] = [
+  route({
+    name: "openCohort",
+    ...ROUTES.openCohort,
+    summary: "Get a cohort's id, and a token for its teacher",
+    allow: ["host"],
+    json: openCohortRequest,
+    returns: ticket,
+    handle({ services, tenant, body: { test, cohort, grants = [], tokenSeconds } }) {
+      const id = ids.cohortId(test, cohort);
+      return issueTicket(services.secret, { kind: "cohort", tenant: tenant.name, id, grants }, tokenSeconds);
+    },
+  }),
+  route({
+    name: "readCohort",
+    ...ROUTES.readCohort,
+    summary: "List a cohort's attempts with their estimates. Send If-None-Match to poll",
+    allow: ["host", "cohort"],
+    params: z.object({ cohort: cohortId }),
+    query: z.object({ cursor: attemptId.optional(), minutes: minutesQuery }),
+    returns: page,
+    async handle({ tenant, params, query, request }) {
+      const { version, json } = await cohortPage(tenant, params.cohort, query);
+      return unlessHeld(request, version, json);
+    },
+  }),
+];

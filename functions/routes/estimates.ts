@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { NEXT_CURSOR_HEADER } from "../../core/wire/models.ts";
+import { ROUTES } from "../../core/wire/routes.ts";
+import { unlessHeld } from "../http/etag.ts";
+import { pageResponse } from "../http/page.ts";
+import { type Route, route } from "../http/route.ts";
+import { type ReadAttempt, readAttempt } from "../records/attempts.ts";
+import { testOf } from "../records/ids.ts";
+import { currentModel, noModel, publications, readModelPart } from "../records/models.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { attemptPath, scoreRequest } from "../schemas/attempts.ts";
+import { minutesQuery } from "../schemas/common.ts";
+import { estimate } from "../schemas/estimate.ts";
+import { scorerFor } from "../scorers.ts";
+
+export const estimateRoutes: Route[] = [
+  route({
+    name: "readEstimate",
+    ...ROUTES.readEstimate,
+    summary: "Read an attempt's estimate. Send If-None-Match to poll",
+    allow: ["host", "cohort", "attempt:estimates"],
+    params: attemptPath,
+    query: z.object({ minutes: minutesQuery }),
+    returns: estimate,
+    async handle({ tenant, params, query, request }) {
+      const read = await readAttempt(tenant, params.attempt);
+      const model = await modelOf(tenant, read);
+      return unlessHeld(request, [read.version, model, `${query.minutes}`], async () => {
+        const [scored] = await (await scorerFor(tenant, model)).score([read.attempt], query);
+        return JSON.stringify(scored);
+      });
+    },
+  }),
+  route({
+    name: "score",
+    ...ROUTES.score,
+    summary: "Score a log with its test's current model, and store nothing",
+    allow: ["host"],
+    json: scoreRequest,
+    returns: estimate,
+    async handle({ tenant, body: { minutes, student = "", events = [], ...rest } }) {
+      const scorer = await scorerFor(tenant, (await currentModel(tenant, rest.test)) ?? noModel());
+      return (await scorer.score([{ student, events, ...rest }], { minutes }))[0];
+    },
+  }),
+  route({
+    name: "downloadModel",
+    ...ROUTES.downloadModel,
+    summary: `Download the attempt's model as a zip, in pages that ${NEXT_CURSOR_HEADER} links`,
+    allow: ["host", "attempt:model"],
+    params: attemptPath,
+    query: z.object({ cursor: z.coerce.number().int().min(0).max(1000).default(0) }),
+    returns: "application/zip",
+    async handle({ tenant, params, query }) {
+      const model = await modelOf(tenant, await readAttempt(tenant, params.attempt));
+      const [bytes, more] = await readModelPart(tenant, model, query.cursor);
+      return pageResponse(bytes, "application/zip", more ? `${query.cursor + 1}` : undefined);
+    },
+  }),
+];
+
+/** An attempt keeps the model that it began with, or else takes the first that was published. */
+async function modelOf(tenant: Tenant, { id, record }: ReadAttempt): Promise<string> {
+  return record.model ?? (await publications(tenant, testOf(id))).at(0)?.model ?? noModel();
+}

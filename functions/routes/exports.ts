@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { NEXT_CURSOR_HEADER } from "../../core/wire/models.ts";
+import { ROUTES } from "../../core/wire/routes.ts";
+import { pageResponse } from "../http/page.ts";
+import { type Route, route } from "../http/route.ts";
+import { CURSOR, exportPage } from "../records/exports.ts";
+import { name } from "../schemas/common.ts";
+
+export const exportRoutes: Route[] = [
+  route({
+    name: "exportTable",
+    ...ROUTES.exportTable,
+    summary: `Export a file that \`workings train\` reads, in pages that ${NEXT_CURSOR_HEADER} links`,
+    allow: ["host"],
+    params: z.object({ table: z.enum(["logs", "outcomes", "covariates"]) }),
+    query: z.object({
+      test: name,
+      cohort: name.optional(),
+      cursor: z.string().regex(CURSOR, "This is not a cursor that an export gave").optional(),
+    }),
+    returns: "text/csv",
+    async handle({ tenant, params, query }) {
+      const { csv, next } = await exportPage(tenant, params.table, query);
+      return pageResponse(csv, "text/csv; charset=utf-8", next);
+    },
+  }),
+];

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { ROUTES } from "../../core/wire/routes.ts";
+import { openApiDocument } from "../http/openapi.ts";
+import { type Route, route } from "../http/route.ts";
+import { attemptRoutes } from "./attempts.ts";
+import { cohortRoutes } from "./cohorts.ts";
+import { erasureRoutes } from "./erasures.ts";
+import { estimateRoutes } from "./estimates.ts";
+import { exportRoutes } from "./exports.ts";
+import { modelRoutes } from "./models.ts";
+import { sheetRoutes } from "./sheets.ts";
+
+let document: object | undefined;
+
+/** Every route of the app. */
+export const routes: Route[] = [
+  route({
+    name: "health",
+    ...ROUTES.health,
+    summary: "Say that the server is up",
+    allow: "anyone",
+    returns: z.object({ status: z.literal("ok") }),
+    handle: () => ({ status: "ok" as const }),
+  }),
+  route({
+    name: "openApi",
+    ...ROUTES.openApi,
+    summary: "This document",
+    allow: "anyone",
+    returns: "application/json",
+    handle: () => (document ??= openApiDocument(routes)),
+  }),
+  ...attemptRoutes,
+  ...estimateRoutes,
+  ...cohortRoutes,
+  ...sheetRoutes,
+  ...modelRoutes,
+  ...exportRoutes,
+  ...erasureRoutes,
+];

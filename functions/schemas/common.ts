@@ -1,0 +1,47 @@
+import { z } from "zod";
+import type { Ticket } from "../../core/wire/attempts.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
+import { PROBLEM_STATUS, type Problem, type ProblemCode } from "../../core/wire/problem.ts";
+import { idPattern } from "../records/ids.ts";
+
+/** A user's name for a test, student, attempt, cohort, item or action: any text. */
+export const name = z.string().min(1).max(LIMITS.nameLength);
+
+export const attemptId = z.string().regex(idPattern(3), "This is not an attempt's id");
+export const cohortId = z.string().regex(idPattern(2), "This is not a cohort's id");
+export const modelHash = z.string().regex(/^[0-9a-f]{32}$/, "This is not a model's hash");
+export const timestamp = z.string().meta({ format: "date-time" });
+export const tokenSeconds = z.int().min(1).max(LIMITS.tokenSeconds).optional();
+export const minutesQuery = z.coerce.number().positive().optional().describe("Use only the first so many minutes.");
+
+/** Bounded so that no later sum or square can overflow. */
+export const quantity = z.number().min(-1e15).max(1e15);
+
+/** Like `z.record`, which would drop an item that is called `__proto__`. */
+export function byName<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  const entry = z.tuple([name, value]);
+  return z
+    .custom<Record<string, T>>((input) => typeof input === "object" && input !== null && !Array.isArray(input), {
+      error: "Expected an object",
+    })
+    .superRefine((record, context) => {
+      for (const pair of Object.entries(record)) {
+        const issue = entry.safeParse(pair).error?.issues[0];
+        if (issue) return context.addIssue({ code: "custom", path: [pair[0]], message: issue.message });
+      }
+    })
+    .meta({ type: "object", additionalProperties: { ...z.toJSONSchema(value), $schema: undefined } });
+}
+
+export const ticket: z.ZodType<Ticket> = z
+  .object({ id: z.string(), token: z.string(), expiresAt: timestamp })
+  .meta({ id: "Ticket" });
+
+export const problem: z.ZodType<Problem> = z
+  .object({
+    status: z.int(),
+    title: z.string(),
+    detail: z.string(),
+    code: z.enum(Object.keys(PROBLEM_STATUS) as ProblemCode[]),
+  })
+  .meta({ id: "Problem" });

@@ -1,0 +1,72 @@
+/** How a server is configured from its environment. The CDK construct sets the same names. */
+import { InputError } from "../core/errors.ts";
+
+export const ENVIRONMENT = {
+  /** Signs tokens. */
+  secret: "WORKINGS_SECRET",
+  /** `tenant:key,tenant:key`. A tenant may have several keys, so that one can be replaced without a gap. */
+  apiKeys: "WORKINGS_API_KEYS",
+  /** The origins whose pages may call the API, separated by commas. */
+  origins: "WORKINGS_ORIGINS",
+  bucket: "WORKINGS_BUCKET",
+} as const;
+
+export const TENANT_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}$/;
+export const MIN_SECRET_LENGTH = 32;
+
+export interface ApiKey {
+  tenant: string;
+  key: string;
+}
+
+export interface Settings {
+  secret: string;
+  apiKeys: ApiKey[];
+  /** Such as `https://lms.example.org`. With none, no other site's pages can read an answer. */
+  origins?: string[];
+}
+
+export function readSettings(environment: Record<string, string | undefined>): Settings {
+  const required = (name: string): string => {
+    const value = environment[name];
+    if (!value) throw new InputError(`${name} is not set. It has no default.`);
+    return value;
+  };
+  return checkedSettings({
+    secret: required(ENVIRONMENT.secret),
+    apiKeys: commaList(required(ENVIRONMENT.apiKeys)).map(parseApiKey),
+    origins: commaList(environment[ENVIRONMENT.origins] ?? ""),
+  });
+}
+
+/** No message quotes a key, because messages end up in logs. */
+export function checkedSettings({ secret, apiKeys, origins = [] }: Settings): Required<Settings> {
+  if (!(secret?.length >= MIN_SECRET_LENGTH))
+    throw new InputError(`The signing secret needs at least ${MIN_SECRET_LENGTH} characters.`);
+  for (const [index, { tenant, key }] of apiKeys.entries()) {
+    const which = `API key ${index + 1}`;
+    if (!TENANT_NAME.test(tenant))
+      throw new InputError(`${which} needs a tenant named in lower-case letters, digits and hyphens: tenant:key.`);
+    if (!(key?.length >= MIN_SECRET_LENGTH) || !/^[!-~]+$/.test(key))
+      throw new InputError(`${which} needs at least ${MIN_SECRET_LENGTH} ASCII characters, with no spaces.`);
+    if (key === secret || apiKeys.findIndex((other) => other.key === key) < index)
+      throw new InputError(`${which} is the same as another key or the signing secret.`);
+  }
+  return { secret, apiKeys, origins: origins.map(checkedOrigin) };
+}
+
+/** Browsers send an origin in lower case with no closing slash, so it is put in that form. */
+export function checkedOrigin(text: string): string {
+  const url = URL.parse(text);
+  if (url && url.href === `${url.origin}/` && !text.includes("*")) return url.origin;
+  throw new InputError(`"${text}" is not an origin. Give a scheme and a host, such as https://lms.example.org.`);
+}
+
+function parseApiKey(entry: string): ApiKey {
+  const colon = entry.indexOf(":");
+  return { tenant: entry.slice(0, Math.max(0, colon)), key: entry.slice(colon + 1) };
+}
+
+function commaList(text: string): string[] {
+  return text.split(/[,\s]+/).filter(Boolean);
+}

@@ -1,0 +1,22 @@
+/** The typed client for the whole API, for browsers and for hosts' servers. */
+import { type AttemptCalls, attemptCalls } from "./attempts.ts";
+import { type CohortCalls, cohortCalls } from "./cohorts.ts";
+import { type ModelCalls, modelCalls } from "./models.ts";
+import { type ClientOptions, createTransport } from "./transport.ts";
+
+export type { Estimate } from "../../core/estimate.ts";
+export * from "../../core/wire/index.ts";
+export { ApiError, type ClientOptions } from "./transport.ts";
+export type { StopWatching, WatchOptions } from "./watch.ts";
+
+export interface Client extends AttemptCalls, CohortCalls, ModelCalls {}
+
+/**
+ * @example
+ * const client = createClient({ url: "http://127.0.0.1:8787", token: process.env.WORKINGS_API_KEY });
+ * const { id, token } = await client.startAttempt({ test: "mock-1", student: "0042", cohort: "11A" });
+ */
+export function createClient(options: ClientOptions): Client {
+  const transport = createTransport(options);
+  return { ...attemptCalls(transport), ...cohortCalls(transport), ...modelCalls(transport) };
+}

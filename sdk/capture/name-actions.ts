@@ -14,8 +14,17 @@ export const CONTINUOUS = ["scroll", "input"];
 
 export function createNamers(): Record<string, Namer> {
   let dragged: string | undefined;
+  let keyed: Element | undefined;
   return {
-    click: (_, path) => nameClick(path),
+    // A custom choice may answer a key by itself, or by clicking itself: either way it counts once.
+    keydown(event, [target]) {
+      const { key, repeat } = event as KeyboardEvent;
+      const chooses =
+        !repeat && (key === " " || key === "Enter") && target.matches(`:is(${ARIA_CHOICE}):not(input,button)`);
+      keyed = chooses ? target : undefined;
+      return chooses && nameClick([target]);
+    },
+    click: (event, path) => (path[0] !== keyed || (event as MouseEvent).detail > 0) && nameClick(path),
     input: (event, path) => nameInput(event as InputEvent, path),
     compositionend: (event) => (event as CompositionEvent).data && "type",
     focusin: (_, [target]) => target.matches(":read-write") && "focus",

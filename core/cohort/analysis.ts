@@ -150,8 +150,6 @@ export interface QuestionLink {
 }
 
 export interface StudentResult extends SheetStudent {
-  /** The marks available on the questions that the student sat. */
-  outOf: number;
   /** IRT's theta: mean 0 and SD 1 in the cohort that the model was fitted to. */
   ability: number | null;
   abilitySe: number | null;

@@ -32,6 +32,8 @@ export interface SheetStudent {
   tier?: string;
   /** `null` for a student with no marks. It includes marks for several questions that were entered in one cell. */
   total: number | null;
+  /** The marks available on the questions that the student sat. */
+  outOf: number;
   /** A cell for each question, in the questions' order. */
   marks: Cell[];
 }
@@ -94,5 +96,9 @@ export function studentFinder<T extends Pick<SheetStudent, "student" | "name">>(
   const byName = Map.groupBy(students, ({ name }) => looseKey(name ?? ""));
   byName.delete("");
   // Two students with ids of their own are never joined on a shared name: one side must have only the name.
-  return ({ student }) => byId.get(student) ?? only(byLooseId, looseKey(student)) ?? only(byName, looseKey(student));
+  return ({ student, name }) =>
+    byId.get(student) ??
+    only(byLooseId, looseKey(student)) ??
+    only(byName, looseKey(student)) ??
+    (name ? only(byLooseId, looseKey(name)) : undefined);
 }

@@ -1,0 +1,113 @@
+/** Finds where a sheet's head ends and its students begin, and what each row of the head holds. */
+import { InputError } from "../../core/errors.ts";
+import { isMark, parseEntry, parseMaximum } from "./entries.ts";
+import type { Grid, GridRow } from "./grid.ts";
+import { columnRole, looksLikeQuestion, namesStudents, type RowRole, rowRole } from "./labels.ts";
+
+export interface Header {
+  title?: string;
+  headings: string[];
+  /** The rows that describe the questions, by what they hold. */
+  described: Partial<Record<RowRole, string[]>>;
+  body: GridRow[];
+}
+
+const MOST_HEAD_ROWS = 50;
+/** A row's label stands in one of the columns that name the students. */
+const LABEL_COLUMNS = 12;
+const SAMPLE_ROWS = 500;
+
+export const filled = ({ cells }: GridRow): string[] => cells.filter(Boolean);
+
+export function findHeader({ rows, place }: Grid): Header {
+  const top = rows.slice(0, MOST_HEAD_ROWS);
+  const widest = Math.max(...top.map((row) => filled(row).length));
+  const isWide = (row: GridRow): boolean => filled(row).length >= Math.max(2, widest / 2);
+  const naming = top.filter(({ cells }) => cells.some((cell) => namesStudents(columnRole(cell))));
+  const main =
+    naming.find(isWide) ??
+    naming.findLast((row) => filled(row).every(columnRole) && top.slice(0, top.indexOf(row)).some(isWide)) ??
+    top.find((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
+  if (!main) throw new InputError(`${place}: no header row was found. Name the columns: Student, then each question.`);
+  const start = rows.indexOf(main);
+  const above = rows.slice(0, start);
+  const described: Header["described"] = {};
+  for (const row of above) {
+    const role = filled(row).length > 2 ? labelOf(row) : undefined;
+    const held = role ?? guessAbove(row, main);
+    if (held) described[held] ??= row.cells;
+  }
+  let end = start + 1;
+  for (; end < rows.length; end++) {
+    const role = roleBelow(rows[end], main, rows.slice(end + 1, end + SAMPLE_ROWS));
+    if (!role) break;
+    described[role] ??= rows[end].cells;
+  }
+  const title = above.map(filled).find((cells) => cells.length === 1 && !cells[0].startsWith("#"))?.[0];
+  return { title, headings: headingsOf(main.cells, described), described, body: rows.slice(end) };
+}
+
+function labelOf({ cells }: GridRow): RowRole | undefined {
+  return rowRole(cells.slice(0, LABEL_COLUMNS).find(Boolean));
+}
+
+/** The row's cells in the columns that the header leaves for questions. */
+function overQuestions({ cells }: GridRow, main: GridRow): string[] {
+  return cells.filter((cell, column) => cell && column > 0 && !columnRole(main.cells[column]));
+}
+
+/** An unlabelled row above the header. A title has a cell over the students' names; these rows have none. */
+function guessAbove(row: GridRow, main: GridRow): RowRole | undefined {
+  const cells = overQuestions(row, main);
+  const isHeaderBare = overQuestions(main, main).length === 0;
+  if (isHeaderBare && cells.length > 0 && cells.every(looksLikeQuestion)) return "question";
+  if (cells.length < 2 || row.cells[0]) return undefined;
+  if (cells.every((cell) => /^(paper|p) ?\d/i.test(cell))) return "paper";
+  if (overQuestions(main, main).some(isPart) && cells.every(looksLikeQuestion)) return "question";
+  if (cells.every((cell) => parseMaximum(cell))) return "max";
+  return cells.every((cell) => parseEntry(cell) === "unreadable" && !/^section/i.test(cell)) ? "topic" : undefined;
+}
+
+/** What a row under the header describes, or nothing if it is the first student's. */
+function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRole | undefined {
+  const cells = overQuestions(row, main);
+  const names = row.cells.filter((cell, column) => cell && (!column || namesStudents(columnRole(main.cells[column]))));
+  const label = names.length > 1 && !/^points possible$/i.test(names[0]) ? undefined : labelOf(row);
+  // Max and Mark are also students.
+  const mayBeStudent = names.length === 0 ? !label : /^(max|mark)$/i.test(names[0]) && label;
+  if (mayBeStudent && cells.length > 0 && holdsMaxima(row, main, later)) return "max";
+  if (label === "max" && mayBeStudent) return undefined;
+  if (label || names.length > 0 || cells.length === 0) return label;
+  if (cells.every(isPart)) return "part";
+  if (cells.some((cell) => /^(manual posting|muted)$/i.test(cell))) return "other";
+  return cells.every((cell) => parseEntry(cell) === "unreadable") ? "topic" : undefined;
+}
+
+/** Whether a row is positive throughout, and almost no mark in `others` exceeds it. */
+export function holdsMaxima(row: GridRow, main: Pick<GridRow, "cells">, others: readonly GridRow[]): boolean {
+  let [marks, above] = [0, 0];
+  for (const [column, text] of row.cells.entries()) {
+    if (!text || column === 0 || columnRole(main.cells[column]) || rowRole(text)) continue;
+    const max = parseMaximum(text);
+    if (!max) return false;
+    const entries = others.map(({ cells }) => parseEntry(cells[column])).filter(isMark);
+    marks += entries.length;
+    above += entries.filter((mark) => mark > max).length;
+  }
+  return above <= 0.02 * marks;
+}
+
+const isPart = (text: string): boolean => /^\(?([a-h]|i{1,3}|iv|v)\)?(\(?(i{1,3}|iv|v)\)?)?$/.test(text);
+
+/** One heading for each column, from a header that may be spread over rows: `3` merged across `a` and `b`. */
+function headingsOf(main: string[], { question, part }: Header["described"]): string[] {
+  const numbers = question ?? main;
+  const parts = part ?? (question ? main : []);
+  let number = "";
+  return Array.from({ length: Math.max(main.length, numbers.length) }, (_, column) => {
+    if (columnRole(main[column])) return main[column];
+    const suffix = parts[column] && (part || isPart(parts[column])) ? parts[column] : "";
+    number = numbers[column] || (suffix ? number : "");
+    return (number + suffix || main[column] || "").replace(/\s+/g, " ");
+  });
+}

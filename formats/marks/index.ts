@@ -1,0 +1,1 @@
+export { type MarksOptions, readMarks } from "./read.ts";

@@ -1,0 +1,97 @@
+/** From a table of text to students, questions and cells. */
+import type { MarksSheet, SheetStudent } from "../../core/cohort/sheet.ts";
+import { counted, listed, questionLabel } from "../../core/cohort/wording.ts";
+import { InputError } from "../../core/errors.ts";
+import { type Design, findDesigns, usualBlankRule } from "./blanks.ts";
+import { type Entry, isMark, parseEntry } from "./entries.ts";
+import { judgeRow } from "./judge.ts";
+import { settleQuestions } from "./maxima.ts";
+import type { BlankRule, RawTable } from "./raw-table.ts";
+import { type AttemptRule, type Findings, oneRowEach, type StudentRow } from "./students.ts";
+import { checkTotals } from "./totals.ts";
+
+export interface ReadingRules {
+  /** What every empty cell of a student who sat the paper means. By default the sheet decides, and a note says how. */
+  blanks?: BlankRule;
+  /** Which finished attempt counts, where an export has several. The first by default. */
+  attempt?: AttemptRule;
+}
+
+export interface ReadPaper extends MarksSheet {
+  /** The cell that names a student. */
+  addressOf(student: SheetStudent): string;
+}
+
+/** With more of its cells doubtful than this, a sheet holds something other than marks. */
+const MOST_DOUBTFUL = 0.3;
+
+export function readPaper(whole: RawTable, rules: ReadingRules): ReadPaper {
+  const findings: Findings = { issues: [], notes: [...whole.notes] };
+  const table = withoutUnmarked(whole, findings.notes);
+  const rows = oneRowEach(table, rules.attempt ?? "first", findings);
+  const entries = rows.map(({ cells }) => cells.map((text, column) => parseEntry(text, table.questions[column].max)));
+  const questions = settleQuestions(table, entries, findings.notes);
+  const designs = rules.blanks === "zero" ? undefined : findDesigns(table, questions, rows, entries);
+  const fixed: Design = { notSet: questions.map(() => false) };
+  const designOf = (row: number): Design => designs?.get(rows[row].tier) ?? fixed;
+  const blanks = rules.blanks ?? table.blanks ?? usualBlankRule(table, entries, (row) => designOf(row).notSet);
+  const parts = [...Map.groupBy(questions.keys(), (column) => questions[column].paper).values()];
+  const mostIssues = 20 + MOST_DOUBTFUL * rows.length * questions.length;
+  const students = rows.map((row, index) =>
+    judgeRow(row, entries[index], { questions, parts, blanks }, designOf(index), (message, column) => {
+      if (findings.issues.push({ cell: row.address(column), message: `${row.student}: ${message}` }) <= mostIssues)
+        return;
+      const [{ cell, message: first }] = findings.issues;
+      throw new InputError(
+        `${table.place}: too many cells are not marks within their maxima. The first is ${cell}, ${first}`,
+      );
+    }),
+  );
+  checkTotals(students, rows, questions, findings);
+  findings.notes.push(...blankNotes(students, entries, (row) => designOf(row).notSet));
+  let rowsById: Map<string, StudentRow> | undefined;
+  const addressOf = ({ student }: SheetStudent): string => {
+    rowsById ??= new Map(rows.map((row) => [row.student, row]));
+    return (rowsById.get(student) as StudentRow).address();
+  };
+  return { title: table.title, questions, students, ...findings, addressOf };
+}
+
+/** Surveys and honour pledges are out of 0. */
+function withoutUnmarked(table: RawTable, notes: string[]): RawTable {
+  const unmarked = table.questions.filter(({ max }) => max === 0);
+  if (unmarked.length === 0) return table;
+  notes.push(`Left out because they carry no marks: ${listed(unmarked.map(({ id }) => questionLabel(id)))}.`);
+  const kept = [...table.questions.keys()].filter((column) => table.questions[column].max !== 0);
+  const original = (index: number): number => kept[index] ?? index + unmarked.length;
+  return {
+    ...table,
+    questions: kept.map((column) => table.questions[column]),
+    rows: table.rows.map((row) => ({
+      ...row,
+      cells: kept.map((column) => row.cells[column]),
+      address: (index) => row.address(index === undefined ? undefined : original(index)),
+    })),
+  };
+}
+
+function blankNotes(students: SheetStudent[], entries: Entry[][], notSet: (row: number) => boolean[]): string[] {
+  let [zero, designed, missing] = [0, 0, 0];
+  students.forEach(({ marks }, row) => {
+    if (!entries[row].some(isMark)) return;
+    entries[row].forEach((entry, column) => {
+      if (marks[column] === "blank") zero++;
+      else if (entry !== "empty" || marks[column] !== null) return;
+      else if (notSet(row)[column]) designed++;
+      else missing++;
+    });
+  });
+  const cells = (count: number): string => `${counted(count, "blank cell")} ${count === 1 ? "is" : "are"} read as`;
+  return [
+    zero > 0 && `${cells(zero)} not attempted, and counted as 0. To leave them out instead, use --blanks missing.`,
+    designed > 0 &&
+      `${cells(designed)} not set (another tier, an optional question, or one that nobody has a mark on), and left out. To count them as 0, use --blanks zero.`,
+    missing > 0 &&
+      `${cells(missing)} not given: they add nothing to a total, and are left out of question figures and ability. To count them as 0, use --blanks zero.`,
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,85 @@
+/** What every layout is reduced to before any cell is judged: questions, and rows of text with their addresses. */
+import type { Question } from "../../core/cohort/sheet.ts";
+import { isMissing } from "../table/numbers.ts";
+import type { ColumnRole } from "./labels.ts";
+
+export type BlankRule = "zero" | "missing";
+
+export interface RawQuestion extends Omit<Question, "max" | "maxInferred"> {
+  max?: number;
+  optional?: boolean;
+}
+
+export interface RowIdentity {
+  id?: string;
+  name?: string;
+  group?: string;
+  tier?: string;
+  attempt?: string;
+  started?: string;
+  state?: string;
+}
+
+export interface RawRow extends RowIdentity {
+  /** The text for each question. */
+  cells: string[];
+  /** The text in each column of totals. */
+  totals: string[];
+  /** Of a question's cell, or past the last question, a total's. With no index, of the cell that names the student. */
+  address(index?: number): string;
+  /** Why none of the row's marks can be trusted. */
+  fault?: string;
+}
+
+export interface RawTable {
+  name: string;
+  place: string;
+  title?: string;
+  questions: RawQuestion[];
+  rows: RawRow[];
+  /** Whether a student may have a row for each attempt. */
+  hasAttempts: boolean;
+  /** What a blank means, where the platform that wrote the file settles it. */
+  blanks?: BlankRule;
+  notes: string[];
+}
+
+/** Reads who a row is about. A student's id is the first that they have of an id, an email address and a name. */
+export function identityReader(roles: readonly (ColumnRole | undefined)[]): (cells: string[]) => RowIdentity {
+  const reader = (...wanted: ColumnRole[]): ((cells: string[]) => string | undefined) => {
+    const columns = wanted.flatMap((role) => roles.flatMap((each, column) => (each === role ? [column] : [])));
+    return (cells) => cells[columns.find((column) => isGiven(cells[column])) ?? -1]?.replace(/\s+/g, " ");
+  };
+  const hasIds = roles.includes("id");
+  const id = hasIds ? reader("id", "email") : reader("person", "email");
+  const name = hasIds ? reader("name", "person") : reader("name");
+  const group = reader(roles.includes("group") ? "group" : "form");
+  const [first, last, tier, attempt, started, state] = (
+    ["firstName", "lastName", "tier", "attempt", "started", "state"] as const
+  ).map((role) => reader(role));
+  return (cells) => {
+    const parts = [first(cells), last(cells)].filter(Boolean);
+    // A "Name" column beside a "Surname" one holds first names.
+    const whole = name(cells) ?? "";
+    const missing = parts.filter((part) => !whole.includes(part as string));
+    return {
+      id: id(cells),
+      name: (parts.length === 2 ? parts : [whole, ...missing]).join(" ").trim() || undefined,
+      group: group(cells),
+      tier: tierName(tier(cells)),
+      attempt: attempt(cells),
+      started: started(cells),
+      state: state(cells),
+    };
+  };
+}
+
+/** Na, Nan and Null are also people's names. */
+const isGiven = (text = ""): boolean => !isMissing(text) || /^[A-Z][a-z]+$/.test(text);
+
+/** One spelling for `H`, `higher` and `Higher tier`. */
+export function tierName(text: string | undefined): string | undefined {
+  const name = text?.toLowerCase().replace(/ tier$/, "");
+  if (name === "h" || name === "f") return name === "h" ? "Higher" : "Foundation";
+  return name?.replace(/^./, (letter) => letter.toUpperCase());
+}

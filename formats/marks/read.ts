@@ -1,0 +1,85 @@
+import type { MarksSheet } from "../../core/cohort/sheet.ts";
+import { counted, listed } from "../../core/cohort/wording.ts";
+import { InputError, isInputError } from "../../core/errors.ts";
+import { type FileInput, nameOf } from "../table/source.ts";
+import { type Grid, readGrids } from "./grid.ts";
+import { joinPapers } from "./join.ts";
+import { looksLikeQuestion } from "./labels.ts";
+import { readLayout } from "./layouts.ts";
+import { withUniqueIds } from "./maxima.ts";
+import { type ReadingRules, readPaper } from "./paper.ts";
+import { sortIntoPapers } from "./papers.ts";
+import type { RawTable } from "./raw-table.ts";
+
+export interface MarksOptions extends ReadingRules {
+  /** The names of the sheets to read. By default, every sheet that holds question marks. */
+  sheets?: readonly string[];
+  /** Of a CSV file that is not UTF-8: `windows-1252`, `utf-16`. */
+  encoding?: string;
+}
+
+const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
+
+/**
+ * Reads CSV files and xlsx workbooks of question marks. Several files or sheets are the papers, tiers or classes of one
+ * exam.
+ *
+ * @example
+ * const sheet = await readMarks(["paper-1.csv", { name: "paper-2.xlsx", content: bytes }]);
+ */
+export async function readMarks(files: readonly FileInput[], options: MarksOptions = {}): Promise<MarksSheet> {
+  if (files.length === 0) throw new InputError("Give a marks sheet to read.");
+  const grids = chooseSheets(await readGrids(files, options.encoding), options.sheets);
+  const { tables, skipped } = readTables(grids, Boolean(options.sheets));
+  const papers = sortIntoPapers(tables).map((table) => ({ ...readPaper(table, options), name: table.name }));
+  const { title, questions, students, issues, notes } = papers.length === 1 ? papers[0] : joinPapers(papers);
+  const without = students.filter(({ total }) => total === null).map(({ student }) => student);
+  if (without.length === students.length) {
+    throw new InputError(`${listed(files.map(nameOf))}: no student has any marks.`);
+  }
+  if (without.length > 0) {
+    notes.push(
+      `No marks for ${counted(without.length, "student")}, listed with no total rather than 0: ${listed(without)}.`,
+    );
+  }
+  return { title, questions: withUniqueIds(questions, notes), students, issues, notes: [...skipped, ...notes] };
+}
+
+function chooseSheets(grids: Grid[], names: readonly string[] | undefined): Grid[] {
+  return (
+    names?.flatMap((wanted) => {
+      const found = grids.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+      if (found.length > 0) return found;
+      throw new InputError(
+        `There is no sheet called "${wanted}", only ${listed(grids.map(({ name }) => `"${name}"`))}.`,
+      );
+    }) ?? grids
+  );
+}
+
+/** A workbook's other sheets (boundaries, summaries, notes) are passed over, and a note says so. A whole file never is. */
+function readTables(grids: Grid[], wereChosen: boolean): { tables: RawTable[]; skipped: string[] } {
+  const faults: InputError[] = [];
+  const isOptional = ({ isOneOfMany }: Grid): boolean => isOneOfMany && !wereChosen;
+  const read = grids.flatMap((grid) => {
+    try {
+      return [{ grid, table: readLayout(grid) }];
+    } catch (error) {
+      if (!isInputError(error) || !isOptional(grid)) throw error;
+      faults.push(error);
+      return [];
+    }
+  });
+  if (read.length === 0) throw faults[0];
+  const isSure = ({ name, questions }: RawTable): boolean =>
+    !SUMMARY_SHEET.test(name) && questions.some(({ id, max }) => max !== undefined || looksLikeQuestion(id));
+  const anySure = read.some(({ table }) => isSure(table));
+  const unsure = read.filter(({ grid, table }) => anySure && isOptional(grid) && !isSure(table));
+  return {
+    tables: read.filter((sheet) => !unsure.includes(sheet)).map(({ table }) => table),
+    skipped: [
+      ...faults.map(({ message }) => `Not read: ${message}`),
+      ...unsure.map(({ grid }) => `Not read: ${grid.place} looks like a summary. To read it, name it with --sheet.`),
+    ],
+  };
+}

@@ -1,0 +1,97 @@
+/** Gives each row a student's id, and settles rows that share one. No student is dropped. */
+import type { SheetIssue } from "../../core/cohort/sheet.ts";
+import { counted } from "../../core/cohort/wording.ts";
+import { parseTimestamp } from "../table/times.ts";
+import { isMark, parseEntry } from "./entries.ts";
+import type { RawRow, RawTable } from "./raw-table.ts";
+
+export type AttemptRule = "first" | "last" | "best";
+
+export interface StudentRow extends RawRow {
+  student: string;
+}
+
+export interface Findings {
+  issues: SheetIssue[];
+  notes: string[];
+}
+
+const UNFINISHED = /^(in progress|never submitted|overdue|abandoned|not started)$/i;
+
+export function oneRowEach(table: RawTable, rule: AttemptRule, findings: Findings): StudentRow[] {
+  const anyNamed = table.rows.some(({ id, name }) => id ?? name);
+  if (!anyNamed) findings.notes.push("No column names the students, so each goes by the address of their row.");
+  const named = table.rows.map((row): StudentRow => {
+    const student = row.id ?? row.name;
+    if (anyNamed && !student) {
+      findings.issues.push({ cell: row.address(), message: "This row has marks but names no student." });
+    }
+    return Object.assign(row, { student: student ?? `Unnamed ${row.address()}` });
+  });
+  const groups = [...Map.groupBy(named, ({ student }) => student.normalize("NFC").toLowerCase()).values()];
+  if (table.hasAttempts) return chooseAttempts(groups, rule, findings);
+  if (groups.length === named.length) return named;
+  const taken = new Set(named.map(({ student }) => student));
+  const kept = new Set(groups.flatMap((rows) => (rows.length === 1 ? rows : tellApart(rows, taken, findings))));
+  return named.filter((row) => kept.has(row));
+}
+
+const marksOf = ({ cells }: RawRow): number[] => cells.map((cell) => parseEntry(cell)).filter(isMark);
+const sumOf = (row: RawRow): number => marksOf(row).reduce((sum, mark) => sum + mark, 0);
+
+function chooseAttempts(groups: StudentRow[][], rule: AttemptRule, { notes }: Findings): StudentRow[] {
+  const isFinished = (row: RawRow): boolean => !UNFINISHED.test(row.state ?? "") && marksOf(row).length > 0;
+  const when = attemptOrder(groups.flat());
+  const chosen = groups.map((rows) => {
+    const finished = rows.filter(isFinished).sort((a, b) => when(a) - when(b));
+    if (finished.length === 0)
+      return UNFINISHED.test(rows[0].state ?? "")
+        ? { ...rows[0], cells: rows[0].cells.map(() => ""), totals: [] }
+        : rows[0];
+    if (rule === "best") return finished.reduce((best, row) => (sumOf(row) > sumOf(best) ? row : best));
+    return finished[rule === "first" ? 0 : finished.length - 1];
+  });
+  const repeating = groups.filter((rows) => rows.length > 1).length;
+  const unfinished = groups.filter((rows) => !rows.some(isFinished)).length;
+  if (repeating > 0) {
+    notes.push(
+      `${counted(repeating, "student")} made more than one attempt. Each student's ${rule} finished attempt is used (--attempt first, last or best).`,
+    );
+  }
+  if (unfinished > 0) notes.push(`${counted(unfinished, "student")} finished no attempt: listed, with no total.`);
+  return chosen;
+}
+
+/** By attempt number, else by starting time, else as the rows stand. */
+function attemptOrder(rows: RawRow[]): (row: RawRow) => number {
+  if (rows.some(({ attempt }) => Number(attempt) > 0)) return ({ attempt }) => Number(attempt) || 0;
+  const times = new Map(rows.map((row) => [row, parseTimestamp(row.started ?? "")]));
+  const isMonthFirst = [...times.values()].some((time) => Number.isNaN(time?.seconds));
+  return (row) => (isMonthFirst ? times.get(row)?.monthFirst : times.get(row)?.seconds) || 0;
+}
+
+/** A row pasted twice counts once. Otherwise two students may share a name or a number, so both are kept. */
+function tellApart(rows: StudentRow[], taken: Set<string>, { issues }: Findings): StudentRow[] {
+  const { student } = rows[0];
+  const copies = Map.groupBy(rows, ({ name, group, cells }) => JSON.stringify([name?.toLowerCase(), group, cells]));
+  for (const [first, ...repeats] of copies.values()) {
+    for (const row of repeats) {
+      issues.push({
+        cell: row.address(),
+        message: `${student}: this repeats ${first.address()}, and is counted once.`,
+      });
+    }
+  }
+  const distinct = [...copies.values()].map(([first]) => first);
+  if (distinct.length === 1) return distinct;
+  const classesDiffer = new Set(distinct.map(({ group }) => group)).size === distinct.length;
+  distinct.forEach((row, index) => {
+    if (classesDiffer ? row.group : index > 0) row.student = `${student} (${classesDiffer ? row.group : index + 1})`;
+    while (row.student !== student && taken.has(row.student)) row.student += "′";
+    taken.add(row.student);
+    if (index === 0) return;
+    const message = `${student} is also at ${distinct[0].address()}. Both rows are kept, this one as "${row.student}".`;
+    issues.push({ cell: row.address(), message });
+  });
+  return distinct;
+}

@@ -1,0 +1,64 @@
+/** Compares each student's total with the one that the sheet gives. */
+import { type Question, roundMark, type SheetStudent } from "../../core/cohort/sheet.ts";
+import { figure } from "../../core/cohort/wording.ts";
+import { isMark, parseEntry } from "./entries.ts";
+import type { Findings, StudentRow } from "./students.ts";
+
+/** Moodle rounds every mark, and the total, to two places. */
+const ROUNDING = 0.005;
+
+export function checkTotals(
+  students: SheetStudent[],
+  rows: StudentRow[],
+  questions: Question[],
+  { issues, notes }: Findings,
+): void {
+  const isRounded = questions.some(({ max }) => !Number.isInteger(max * 4));
+  const agrees = ({ total, marks }: SheetStudent, stated: number): boolean => {
+    const rounded = isRounded || marks.some((cell) => typeof cell === "number" && !Number.isInteger(cell * 4));
+    return total !== null && Math.abs(total - stated) <= ROUNDING * (rounded ? questions.length + 1 : 1);
+  };
+  const columns = (rows.find(({ totals }) => totals.length > 0)?.totals ?? []).map((_, column) => {
+    const stated = rows.map(({ totals }) => parseEntry(totals[column]));
+    const compared = students.filter(({ total }, row) => total !== null && isMark(stated[row])).length;
+    const agreeing = students.filter((student, row) => isMark(stated[row]) && agrees(student, stated[row])).length;
+    return { column, stated, compared, agreeing };
+  });
+  const best = columns.filter(({ compared }) => compared > 0).sort((a, b) => b.agreeing - a.agreeing)[0];
+  if (!best) return;
+  if (best.agreeing < best.compared / 2 && best.compared > 2) {
+    notes.push("No column of totals matches the sum of the questions, so each total is that sum.");
+    return;
+  }
+  students.forEach((student, row) => {
+    const stated = best.stated[row];
+    // A SUM formula gives 0 for a student who was away.
+    if (!isMark(stated) || rows[row].fault || (student.total === null && stated <= 0)) return;
+    if (agrees(student, stated)) {
+      student.total = Math.min(stated, student.outOf);
+      return;
+    }
+    const message = reconcile(student, stated, questions);
+    const cell = rows[row].address(questions.length + best.column);
+    if (message) issues.push({ cell, message: `${student.student}: ${message}` });
+  });
+}
+
+/** Settles a total that differs from the sheet's. Returns what to tell the teacher, if an issue does not already. */
+function reconcile(student: SheetStudent, stated: number, questions: Question[]): string | undefined {
+  const marksOn = (kind: string): number =>
+    roundMark(questions.reduce((sum, { max }, column) => sum + (student.marks[column] === kind ? max : 0), 0));
+  const doubtful = marksOn("doubtful");
+  if (student.total === null && doubtful === 0) {
+    const outOf = roundMark(questions.reduce((sum, { max }) => sum + max, 0));
+    if (stated > outOf) return `a total of ${figure(stated)} is more than the paper holds. It is left out.`;
+    Object.assign(student, { total: stated, outOf, marks: questions.map(() => "doubtful") });
+    return "there is a total but no question marks. The total is kept.";
+  }
+  if (doubtful === 0)
+    return `the sheet's total is ${figure(stated)}, but the marks add up to ${figure(student.total)}, which is used.`;
+  const unexplained = stated - (student.total ?? 0);
+  if (unexplained < 0 || unexplained > doubtful) return undefined;
+  student.total = stated;
+  return `the sheet's total of ${figure(stated)} is kept, since the doubtful cells could make up the difference.`;
+}

@@ -33,7 +33,7 @@ const XAPI_VERSION = "X-Experience-API-Version";
 const CORS = {
   allowMethods: ["GET", "POST", "PUT", "PATCH", "DELETE"],
   allowHeaders: ["Authorization", "Content-Type", "If-None-Match", XAPI_VERSION],
-  exposeHeaders: ["ETag", "Retry-After", NEXT_CURSOR_HEADER, XAPI_VERSION],
+  exposeHeaders: ["ETag", "Retry-After", "Workings-Ignored", NEXT_CURSOR_HEADER, XAPI_VERSION],
   maxAge: 24 * 3600,
 };
 const STANDING_HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };

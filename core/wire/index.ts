@@ -1,5 +1,6 @@
 export type * from "./attempts.ts";
 export type * from "./cohorts.ts";
+export type * from "./jobs.ts";
 export { LIMITS } from "./limits.ts";
 export type * from "./models.ts";
 export type { Problem, ProblemCode } from "./problem.ts";

@@ -10,6 +10,7 @@ export const PROBLEM_STATUS = {
   erased: 410,
   "too-large": 413,
   "attempt-full": 422,
+  "unsupported-version": 422,
   "rate-limited": 429,
   internal: 500,
   unavailable: 503,

@@ -2,7 +2,7 @@
  * Each student has a record, under a hash of their id, of the attempts that are theirs. Starting an attempt and erasing
  * the student both change that one record, so whichever comes second sees the first: no attempt escapes erasure.
  */
-import { updateJson, type Versioned } from "../store/json.ts";
+import { readJson, updateJson, type Versioned } from "../store/json.ts";
 import { keySegment } from "../store/object-store.ts";
 import { attemptKey, erasedRefusal, TOMBSTONE } from "./attempt-record.ts";
 import { isSameSitting } from "./ids.ts";
@@ -24,6 +24,11 @@ export async function enrol(tenant: Tenant, student: string, id: string): Promis
     return record && firstId(record) ? record : { version: 1, attempts: [...(record?.attempts ?? []), id] };
   });
   return firstId(enrolled) ?? id;
+}
+
+/** In the order that they were started. */
+export async function attemptIdsOf(tenant: Tenant, student: string): Promise<string[]> {
+  return (await readJson<StudentRecord>(tenant.store, studentKey(tenant, student)))?.value.attempts ?? [];
 }
 
 /** Bars the student for good and erases their attempts. Returns how many they had. If cut short, run it again. */

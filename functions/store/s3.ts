@@ -23,6 +23,9 @@ export function s3Store(bucket: string, config: S3ClientConfig = {}): ObjectStor
   // Otherwise a presigned PUT carries the checksum of an empty body, and S3 refuses every real one.
   const client = new S3Client({ requestChecksumCalculation: "WHEN_REQUIRED", ...config });
   const at = (key: string): { Bucket: string; Key: string } => ({ Bucket: bucket, Key: checkedKey(key) });
+  // As bytes, because the SDK takes an empty string for a stream of unknown length.
+  const putting = (key: string, body: Uint8Array | string, condition = {}): PutObjectCommand =>
+    new PutObjectCommand({ ...at(key), Body: typeof body === "string" ? Buffer.from(body) : body, ...condition });
   const presign = async (command: PutObjectCommand | GetObjectCommand, expiresIn: number): Promise<string> =>
     (await import("@aws-sdk/s3-request-presigner")).getSignedUrl(client, command as GetObjectCommand, { expiresIn });
   return {
@@ -34,12 +37,11 @@ export function s3Store(bucket: string, config: S3ClientConfig = {}): ObjectStor
       const found = await unless([404], client.send(new HeadObjectCommand(at(key))));
       return found && { key, etag: found.ETag ?? "", size: found.ContentLength ?? 0 };
     },
-    put: async (key, body) => void (await client.send(new PutObjectCommand({ ...at(key), Body: body }))),
+    put: async (key, body) => void (await client.send(putting(key, body))),
     async putIf(key, body, etag) {
       const condition = etag === undefined ? { IfNoneMatch: "*" } : { IfMatch: etag };
       // 412: the condition failed. 409: a concurrent write won. 404: the object to match has been deleted.
-      const put = client.send(new PutObjectCommand({ ...at(key), Body: body, ...condition }));
-      return (await unless([404, 409, 412], put)) !== undefined;
+      return (await unless([404, 409, 412], client.send(putting(key, body, condition)))) !== undefined;
     },
     async read(key, range) {
       if (!range || range.end > range.start) {

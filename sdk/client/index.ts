@@ -1,15 +1,18 @@
 /** The typed client for the whole API, for browsers and for hosts' servers. */
 import { type AttemptCalls, attemptCalls } from "./attempts.ts";
 import { type CohortCalls, cohortCalls } from "./cohorts.ts";
+import { type JobCalls, jobCalls } from "./jobs.ts";
 import { type ModelCalls, modelCalls } from "./models.ts";
 import { type ClientOptions, createTransport } from "./transport.ts";
 
 export type { Estimate } from "../../core/estimate.ts";
 export * from "../../core/wire/index.ts";
-export { ApiError, type ClientOptions } from "./transport.ts";
+export type { JobFile, JobFiles } from "./jobs.ts";
+export { ApiError } from "./retry.ts";
+export type { ClientOptions } from "./transport.ts";
 export type { StopWatching, WatchOptions } from "./watch.ts";
 
-export interface Client extends AttemptCalls, CohortCalls, ModelCalls {}
+export interface Client extends AttemptCalls, CohortCalls, ModelCalls, JobCalls {}
 
 /**
  * @example
@@ -18,5 +21,5 @@ export interface Client extends AttemptCalls, CohortCalls, ModelCalls {}
  */
 export function createClient(options: ClientOptions): Client {
   const transport = createTransport(options);
-  return { ...attemptCalls(transport), ...cohortCalls(transport), ...modelCalls(transport) };
+  return { ...attemptCalls(transport), ...cohortCalls(transport), ...modelCalls(transport), ...jobCalls(transport) };
 }

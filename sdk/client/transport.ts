@@ -1,7 +1,8 @@
 /** Sends the client's requests: credentials, retries, and problem+json turned into errors. */
 import { NEXT_CURSOR_HEADER } from "../../core/wire/models.ts";
-import type { Problem, ProblemCode } from "../../core/wire/problem.ts";
+import type { Problem } from "../../core/wire/problem.ts";
 import { type Endpoint, fillPath } from "../../core/wire/routes.ts";
+import { ApiError, retrying } from "./retry.ts";
 
 export interface ClientOptions {
   /** Where the API is mounted, without `/v1`. In a browser it may be relative. */
@@ -12,20 +13,6 @@ export interface ClientOptions {
    */
   token: string | (() => string | Promise<string>);
   fetch?: (url: string, init: RequestInit) => Response | Promise<Response>;
-}
-
-export class ApiError extends Error {
-  override readonly name: string = "ApiError";
-  /** 0 where the server could not be reached. */
-  readonly status: number;
-  /** Absent where the answer did not come from Workings. */
-  readonly code?: ProblemCode;
-
-  constructor(status: number, message: string, code?: ProblemCode) {
-    super(message);
-    this.status = status;
-    this.code = code;
-  }
 }
 
 export interface Call {
@@ -43,98 +30,79 @@ export interface Transport {
   json<T>(endpoint: Endpoint, call?: Call): Promise<T>;
   /** Follows a file's pages to its end. */
   pages(endpoint: Endpoint, call: Call): AsyncIterable<Uint8Array<ArrayBuffer>>;
+  /** Follows a link that the server gave. It may lead to the store, so it gets no credential and no time limit. */
+  follow(link: string, init?: RequestInit): Promise<Response>;
 }
 
-/** Every call of the API may be repeated without harm, so any that fails in passing is tried again. */
-const TRIES = 5;
-const FIRST_WAIT_MS = 200;
 const TIMEOUT_MS = 120_000;
 
-export const isPassing = ({ status }: ApiError): boolean => status === 0 || status === 429 || status >= 500;
-
 export function createTransport(options: ClientOptions): Transport {
-  const sendWithToken = tokenKeeper(options);
-  const transport: Transport = {
-    async send(endpoint, call = {}) {
-      for (let tries = 1; ; tries++) {
-        try {
-          return await sendWithToken(endpoint, call);
-        } catch (error) {
-          if (!(error instanceof ApiError && isPassing(error)) || tries === TRIES) throw error;
-        }
-        await pause(FIRST_WAIT_MS * 2 ** (tries - 1) * (0.5 + Math.random()), call.signal);
-      }
-    },
-    json: async (endpoint, call) => (await transport.send(endpoint, call)).json(),
+  const base = options.url.replace(/\/+$/, "");
+  const withToken = tokenKeeper(options.token);
+  const send: Transport["send"] = (endpoint, call = {}) => {
+    const query = `${new URLSearchParams(Object.entries(call.query ?? {}).filter(([, value]) => value != null))}`;
+    const address = base + fillPath(endpoint.path, call.path) + (query && `?${query}`);
+    const sendAs = (token: string): Promise<Response> => fetchOk(options, address, initOf(endpoint, call, token));
+    return retrying(() => withToken(sendAs), call.signal);
+  };
+  return {
+    send,
+    json: async (endpoint, call) => (await send(endpoint, call)).json(),
     async *pages(endpoint, call) {
       let cursor: string | null = null;
       do {
-        const response: Response = await transport.send(endpoint, { ...call, query: { ...call.query, cursor } });
+        const response: Response = await send(endpoint, { ...call, query: { ...call.query, cursor } });
         yield new Uint8Array(await response.arrayBuffer());
         cursor = response.headers.get(NEXT_CURSOR_HEADER);
       } while (cursor);
     },
+    follow: (link, init = {}) => retrying(() => fetchOk(options, link.startsWith("/") ? base + link : link, init)),
   };
-  return transport;
 }
 
-/** Ends early, and without an error, on `signal`. */
-export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", finish);
-      resolve();
-    };
-    const timer = setTimeout(finish, signal?.aborted ? 0 : milliseconds);
-    signal?.addEventListener("abort", finish);
-  });
-}
-
-function tokenKeeper(options: ClientOptions): (endpoint: Endpoint, call: Call) => Promise<Response> {
-  const { token } = options;
-  if (typeof token === "string") return (endpoint, call) => sendOnce(options, token, endpoint, call);
+function tokenKeeper(token: ClientOptions["token"]): (send: (token: string) => Promise<Response>) => Promise<Response> {
+  if (typeof token === "string") return (send) => send(token);
+  if (!token) throw new TypeError("The client needs a token or an API key.");
   let current: string | undefined;
-  return async (endpoint, call) => {
+  return async (send) => {
     current ??= await token();
     const used = current;
     try {
-      return await sendOnce(options, used, endpoint, call);
+      return await send(used);
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 401)) throw error;
       if (current === used) current = await token();
-      return sendOnce(options, current, endpoint, call);
+      return send(current);
     }
   };
 }
 
-async function sendOnce(options: ClientOptions, token: string, endpoint: Endpoint, call: Call): Promise<Response> {
-  const { url, fetch = globalThis.fetch } = options;
-  const { json, body, held, signal } = call;
-  signal?.throwIfAborted();
+function initOf({ method }: Endpoint, { json, body, held, signal }: Call, token: string): RequestInit {
   const headers: Record<string, string> = { Authorization: `Bearer ${token}` };
   if (json !== undefined) headers["Content-Type"] = "application/json";
   else if (body !== undefined) headers["Content-Type"] = "application/octet-stream";
   if (held) headers["If-None-Match"] = held;
-  const query = `${new URLSearchParams(Object.entries(call.query ?? {}).filter(([, value]) => value != null))}`;
-  const address = url.replace(/\/+$/, "") + fillPath(endpoint.path, call.path) + (query && `?${query}`);
-  const init = {
-    method: endpoint.method,
+  return {
+    method,
     headers,
     body: json === undefined ? (body as BodyInit) : JSON.stringify(json, refusingNaN),
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
   };
+}
+
+async function fetchOk({ fetch = globalThis.fetch }: ClientOptions, url: string, init: RequestInit): Promise<Response> {
+  // A link's query is as good as a credential, so no message quotes it.
+  const [place] = url.split("?");
   let response: Response;
   try {
-    response = await fetch(address, init);
+    response = await fetch(url, init);
   } catch (error) {
-    signal?.throwIfAborted();
     const { cause, message } = error as Error;
-    throw new ApiError(0, `${url} could not be reached: ${(cause as Error | undefined)?.message || message}`);
+    throw new ApiError(0, `${place} could not be reached: ${(cause as Error | undefined)?.message || message}`);
   }
   if (response.ok || response.status === 304) return response;
   const problem: Partial<Problem> | undefined = await response.json().catch(() => undefined);
-  throw new ApiError(response.status, problem?.detail ?? `${url} answered ${response.status}.`, problem?.code);
+  throw new ApiError(response.status, problem?.detail ?? `${place} answered ${response.status}.`, problem?.code);
 }
 
 /** JSON would turn NaN into `null`, which removes a mark. */

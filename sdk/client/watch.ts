@@ -1,5 +1,5 @@
 /** Subscriptions by polling with ETags, which needs no open connection and so works on Lambda. */
-import { ApiError, isPassing, pause } from "./transport.ts";
+import { ApiError, isPassing, pause } from "./retry.ts";
 
 export interface WatchOptions {
   /** Between one answer and the next request. 2,000 by default. */

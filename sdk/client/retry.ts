@@ -1,0 +1,46 @@
+import type { ProblemCode } from "../../core/wire/problem.ts";
+
+export class ApiError extends Error {
+  override readonly name: string = "ApiError";
+  /** 0 where the server could not be reached. */
+  readonly status: number;
+  /** Absent where the answer did not come from Workings. */
+  readonly code?: ProblemCode;
+
+  constructor(status: number, message: string, code?: ProblemCode) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+const TRIES = 5;
+const FIRST_WAIT_MS = 200;
+
+export const isPassing = ({ status }: ApiError): boolean => status === 0 || status === 429 || status >= 500;
+
+/** Every call of the API may be repeated without harm, so one that fails in passing is tried again. */
+export async function retrying<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    signal?.throwIfAborted();
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof ApiError && isPassing(error)) || tries === TRIES) throw error;
+    }
+    await pause(FIRST_WAIT_MS * 2 ** (tries - 1) * (0.5 + Math.random()), signal);
+  }
+}
+
+/** Ends early, and without an error, on `signal`. */
+export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", finish);
+      resolve();
+    };
+    const timer = setTimeout(finish, signal?.aborted ? 0 : milliseconds);
+    signal?.addEventListener("abort", finish);
+  });
+}

@@ -8,7 +8,7 @@ import { InputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { type IgnoredReason, ignore, type Owner, type Reading } from "./reading.ts";
 import type { Statement } from "./statement.ts";
-import { ANSWER, chooseActions, duration, name, optional, parsed, SKIP, timestamp } from "./values.ts";
+import { ANSWER, chooseActions, duration, name, optional, parsed, quantity, SKIP, timestamp } from "./values.ts";
 
 /** The id of an entity, whether it is given whole or as an IRI. */
 const reference = z.preprocess((value) => (isObject(value) ? value.id : value), z.string().min(1));
@@ -31,7 +31,7 @@ const entity = z.object({
   startedAtTime: optional(timestamp),
   endedAtTime: optional(timestamp),
   duration: optional(duration),
-  scoreGiven: optional(z.number()),
+  scoreGiven: optional(quantity),
   value: z.unknown().optional(),
   values: z.unknown().optional(),
 });

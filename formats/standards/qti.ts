@@ -5,14 +5,13 @@ import { LEAVE } from "../../core/actions.ts";
 import { InputError } from "../../core/errors.ts";
 import { ignore, type Owner, type Reading } from "./reading.ts";
 import type { Statement } from "./statement.ts";
-import { ANSWER, chooseActions, duration, name, parsed, SKIP, timestamp } from "./values.ts";
+import { ANSWER, chooseActions, duration, name, parsed, quantity, SKIP, timestamp } from "./values.ts";
 import { children, localName, readXml, rootNamespace } from "./xml.ts";
 
 const NAMESPACE = /^https?:\/\/www\.imsglobal\.org\/xsd\/(qti\/)?imsqti_(result_)?v[23]p\d/;
 const BUILT_IN_RESPONSES = new Set(["duration", "numAttempts"]);
 
-const NUMBER_FAULT = "expected a number, such as 0.5";
-const number = z.string().transform(Number).pipe(z.number(NUMBER_FAULT));
+const number = z.string().transform(Number).pipe(quantity);
 
 const itemResult = z.object({
   identifier: name,

@@ -6,6 +6,8 @@ export interface Owner {
   test?: string;
   attempt?: string;
   cohort?: string;
+  /** Set where nothing was left out, as in our own export: there, no attempt means none. */
+  isComplete?: boolean;
 }
 
 export interface OwnedStatement {
@@ -54,7 +56,8 @@ export interface StatementGroup {
 /** An attempt that an earlier batch began. */
 export type KnownAttempt = Omit<StatementGroup, "statements">;
 
-export const isWhole = ({ test, attempt }: Owner): boolean => test !== undefined && attempt !== undefined;
+export const isWhole = ({ test, attempt, isComplete }: Owner): boolean =>
+  isComplete || (test !== undefined && attempt !== undefined);
 
 /**
  * Groups statements by attempt. One that names its test or its attempt but not both, as a Caliper skip does, joins
@@ -72,8 +75,9 @@ export function groupByAttempt(
   return group(
     owned.map(({ owner, statement }) => {
       if (isWhole(owner)) return { owner, statement };
+      const given = owner.test === undefined ? "attempt" : "test";
       const matching = (whole.get(owner.student) ?? []).filter(
-        (one) => one.owner.test === owner.test || one.owner.attempt === owner.attempt,
+        (one) => owner[given] && one.owner[given] === owner[given],
       );
       const time = statement.time ?? Number.MAX_VALUE;
       const underWay = matching.findLast(({ start }) => start <= time) ?? matching.at(0);
@@ -84,9 +88,12 @@ export function groupByAttempt(
 
 function group(owned: readonly OwnedStatement[]): StatementGroup[] {
   const groups = Map.groupBy(owned, ({ owner }) => JSON.stringify([owner.student, owner.test, owner.attempt]));
-  return Array.from(groups.values(), (members) => ({
-    owner: (members.find(({ owner }) => owner.cohort !== undefined) ?? members[0]).owner,
-    statements: members.map(({ statement }) => statement),
-    start: members.reduce((start, { statement }) => Math.min(start, statement.time ?? start), Number.MAX_VALUE),
-  }));
+  return Array.from(groups.values(), (members) => {
+    const statements = members.map(({ statement }) => statement);
+    const { owner } = members.find(({ owner }) => owner.cohort !== undefined) ?? members[0];
+    return { owner, statements, start: startOf(statements) };
+  });
 }
+
+export const startOf = (statements: readonly Statement[]): number =>
+  statements.reduce((start, { time }) => Math.min(start, time ?? start), Number.MAX_VALUE);

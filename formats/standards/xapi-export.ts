@@ -22,7 +22,7 @@ export interface ExportedStatement {
   context: {
     registration?: string;
     contextActivities: { parent?: Activity[]; grouping?: Activity[] };
-    extensions?: { [EXTENSION]: Extension };
+    extensions: { [EXTENSION]: Extension };
   };
 }
 
@@ -98,6 +98,7 @@ function contextOf({ test, attempt }: Attempt, key: string, cohort: string | und
       ...(test !== undefined && { parent: [activity(test, "assessment")] }),
       ...(grouping.length > 0 && { grouping }),
     },
+    extensions: { [EXTENSION]: {} },
   };
 }
 

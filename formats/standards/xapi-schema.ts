@@ -1,6 +1,6 @@
 /** The parts of an xAPI 1.0.3 or 2.0 statement that are used. The rest, names included, is dropped unread. */
 import * as z from "zod";
-import { duration, name, optional, timestamp } from "./values.ts";
+import { duration, name, optional, quantity, timestamp } from "./values.ts";
 
 export const VERBS = "http://adlnet.gov/expapi/verbs/";
 export const ACTIVITY_TYPES = "http://adlnet.gov/expapi/activities/";
@@ -38,9 +38,9 @@ const activities = z.preprocess(
 const score = z
   .object({
     scaled: optional(z.number().min(-1).max(1)),
-    raw: optional(z.number()),
-    min: optional(z.number()),
-    max: optional(z.number()),
+    raw: optional(quantity),
+    min: optional(quantity),
+    max: optional(quantity),
   })
   .refine(({ raw, min, max }) => raw === undefined || (raw >= (min ?? raw) && raw <= (max ?? raw)), {
     message: "expected raw to lie between min and max",
@@ -48,10 +48,10 @@ const score = z
 
 const extension = z.object({
   event: z
-    .object({ order: z.int().min(0), action: name, time: z.number().optional(), itemType: name.optional() })
+    .object({ order: z.int().min(0), action: name, time: quantity.optional(), itemType: name.optional() })
     .optional(),
-  covariates: z.array(z.tuple([name, z.number()])).optional(),
-  timeAllowance: z.number().positive().optional(),
+  covariates: z.array(z.tuple([name, quantity])).optional(),
+  timeAllowance: quantity.positive().optional(),
 });
 
 export const xapiStatement = z.object({

@@ -65,7 +65,8 @@ function read(xapi: XapiStatement, base: Statement, reading: Reading, place: str
     return undefined;
   }
   if ((object.objectType ?? "Activity") !== "Activity") return "notAnItem";
-  const { event, covariates, timeAllowance } = xapi.context?.extensions?.[EXTENSION] ?? {};
+  const extension = xapi.context?.extensions?.[EXTENSION];
+  const { event, covariates, timeAllowance } = extension ?? {};
   const isAboutAttempt = covariates !== undefined || timeAllowance !== undefined;
   const mark = markOf(xapi);
   if (object.id === undefined) throw new InputError(`${place}, object.id: missing.`);
@@ -73,7 +74,7 @@ function read(xapi: XapiStatement, base: Statement, reading: Reading, place: str
   const student = studentOf(xapi);
   if (student === undefined) return "noStudent";
 
-  const owner: Owner = { student, ...parsed(ownerNames, contextOf(xapi), place) };
+  const owner: Owner = { student, ...parsed(ownerNames, contextOf(xapi), place), isComplete: extension !== undefined };
   if (isAboutAttempt) {
     const statement = { ...base, covariates: covariates && Object.fromEntries(covariates), timeAllowance };
     reading.statements.push({ owner, statement });

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { openApiDocument } from "../http/openapi.ts";
 import { type Route, route } from "../http/route.ts";
+import { ltiRoutes } from "../lti/routes.ts";
+import { standardsRoutes } from "../standards/routes.ts";
 import { attemptRoutes } from "./attempts.ts";
 import { cohortRoutes } from "./cohorts.ts";
 import { erasureRoutes } from "./erasures.ts";
@@ -37,4 +39,6 @@ export const routes: Route[] = [
   ...modelRoutes,
   ...exportRoutes,
   ...erasureRoutes,
+  ...standardsRoutes,
+  ...ltiRoutes,
 ];

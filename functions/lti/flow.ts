@@ -1,0 +1,86 @@
+/** The OIDC third-party login and the launch that answers it. */
+import { z } from "zod";
+import { readBody, validated } from "../http/body.ts";
+import { Refusal } from "../http/refusal.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { landingUrl, verifyLaunch } from "./launch.ts";
+import { type Keeping, launchPage, loginPage } from "./pages.ts";
+import { listPlatforms, type Platform } from "./platforms.ts";
+import { beginLogin, checkUnspent, type Login, nonceOf, resumeLogin, spend } from "./state.ts";
+
+const loginRequest = z.object({
+  iss: z.string(),
+  login_hint: z.string().max(4096),
+  client_id: z.string().optional(),
+  lti_message_hint: z.string().max(8192).optional(),
+  lti_storage_target: z.string().max(255).optional(),
+});
+
+const launchRequest = z.object({ state: z.string(), id_token: z.string(), proof: z.string().optional() });
+
+export const toolUrl = (tenant: Tenant, { apiUrl }: Platform, step: "login" | "launch"): string =>
+  `${apiUrl}/v1/lti/${tenant.name}/${step}`;
+
+/** `target_link_uri` is never followed: where a launch ends is fixed by the registration. */
+export async function logIn(secret: string, tenant: Tenant, request: Request): Promise<Response> {
+  const given = validated(loginRequest, await fieldsOf(request), "login");
+  const matching = (await listPlatforms(tenant)).filter(
+    ({ issuer, clientId }) => issuer === given.iss && clientId === (given.client_id || clientId),
+  );
+  if (matching.length === 0) throw new Refusal("not-found", "This platform's issuer and client id are not registered.");
+  if (matching.length > 1)
+    throw new Refusal("invalid-request", "This issuer has several registrations, so it must send client_id.");
+  const [platform] = matching;
+  const { login, state, browserSecret } = await beginLogin(secret, tenant, {
+    platform: platform.name,
+    storageTarget: given.lti_storage_target,
+  });
+  const parameters = {
+    scope: "openid",
+    response_type: "id_token",
+    response_mode: "form_post",
+    prompt: "none",
+    client_id: platform.clientId,
+    redirect_uri: toolUrl(tenant, platform, "launch"),
+    login_hint: given.login_hint,
+    lti_message_hint: given.lti_message_hint,
+    state,
+    nonce: login.nonce,
+  };
+  const next = new URL(platform.authorizationUrl);
+  for (const [name, value] of Object.entries(parameters)) if (value !== undefined) next.searchParams.set(name, value);
+  return loginPage({ ...keeping(platform, login), secret: browserSecret, next: next.href }, given);
+}
+
+/** Called twice: by the platform's form, then by our own page with the browser's `proof`. */
+export async function launch(secret: string, tenant: Tenant, request: Request): Promise<Response> {
+  const fields = await fieldsOf(request);
+  if (fields.error)
+    throw new Refusal("unauthenticated", `The platform refused the login: ${fields.error.slice(0, 100)}.`);
+  const { state, id_token, proof } = validated(launchRequest, fields, "launch");
+  const login = await resumeLogin(secret, tenant, state);
+  const platform = (await listPlatforms(tenant)).find(({ name }) => name === login.platform);
+  if (!platform) throw new Refusal("not-found", "This platform is no longer registered.");
+  const claims = await verifyLaunch(platform, id_token, login.nonce);
+  if (proof === undefined) {
+    await checkUnspent(tenant, login);
+    return launchPage(keeping(platform, login), { state, id_token });
+  }
+  // Whoever began a login knows its secret, so another site must not be able to post it from someone else's browser.
+  const isFromOurPage = request.headers.get("Origin") === new URL(platform.apiUrl).origin;
+  if (!isFromOurPage || nonceOf(proof) !== login.nonce) {
+    throw new Refusal("unauthenticated", "This launch was not begun in this browser.");
+  }
+  await spend(tenant, login);
+  return new Response(null, { status: 303, headers: { Location: await landingUrl(secret, tenant, platform, claims) } });
+}
+
+function keeping(platform: Platform, { nonce, storageTarget }: Login): Keeping {
+  return { key: `workings-lti-${nonce}`, origin: new URL(platform.authorizationUrl).origin, storageTarget };
+}
+
+async function fieldsOf(request: Request): Promise<Partial<Record<string, string>>> {
+  const text =
+    request.method === "POST" ? new TextDecoder().decode(await readBody(request)) : new URL(request.url).search;
+  return Object.fromEntries(new URLSearchParams(text));
+}

@@ -1,0 +1,101 @@
+/**
+ * The pages that a launch passes through. A cookie cannot tie a launch to its browser inside a cross-site iframe, so the
+ * login page keeps a secret in sessionStorage, or failing that with the platform (LTI postMessage Storage), and the
+ * launch page hands it back. Where neither works, the login starts again in a window of its own.
+ */
+import { hash } from "node:crypto";
+import { html, raw } from "hono/html";
+import type { Problem } from "../../core/wire/problem.ts";
+
+export interface Keeping {
+  key: string;
+  /** The origin of the platform's OIDC endpoint, which alone may keep the secret. */
+  origin: string;
+  storageTarget?: string;
+}
+
+type Fields = Record<string, string | undefined>;
+type Markup = ReturnType<typeof html>;
+
+const SCRIPT = `
+const { key, origin, storageTarget, secret, next } = JSON.parse(document.body.dataset.step);
+const attempt = async (work) => { try { return await work(); } catch {} };
+const ask = (subject, value) => new Promise((resolve) => {
+  if (!storageTarget) return resolve();
+  const platform = parent === window ? opener : parent;
+  const frame = storageTarget === "_parent" ? platform : platform.frames[storageTarget];
+  const message_id = crypto.randomUUID();
+  addEventListener("message", (event) => {
+    if (event.origin === origin && event.data?.message_id === message_id && event.data.subject === subject + ".response")
+      resolve(!event.data.error && event.data);
+  });
+  setTimeout(resolve, 3000);
+  frame.postMessage({ subject, message_id, key, value }, origin);
+});
+if (secret) {
+  const kept = await attempt(() => (sessionStorage.setItem(key, secret), true)) || await attempt(() => ask("lti.put_data", secret));
+  if (kept) location.replace(next);
+  else document.querySelector("main").hidden = false;
+} else {
+  const held = await attempt(() => sessionStorage.getItem(key)) || (await attempt(() => ask("lti.get_data")))?.value;
+  await attempt(() => sessionStorage.removeItem(key));
+  document.forms[0].elements.proof.value = held || "none";
+  document.forms[0].submit();
+}`;
+
+const STYLE = `body { font: 1rem/1.5 system-ui, sans-serif; max-width: 34rem; margin: 3rem auto; padding: 0 1rem }
+h1 { font-size: 1.25rem } button { font: inherit; padding: 0.5rem 1rem }`;
+
+const source = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
+
+const HEADERS = {
+  "Content-Type": "text/html; charset=utf-8",
+  "Content-Security-Policy": `default-src 'none'; script-src ${source(SCRIPT)}; style-src ${source(STYLE)}`,
+  // Under `no-referrer` a form is posted with `Origin: null`, and the launch checks that header.
+  "Referrer-Policy": "same-origin",
+};
+
+/** Keeps `secret` and goes on to `next`. `retry` is the platform's login request, to send again from a new window. */
+export function loginPage(step: Keeping & { secret: string; next: string }, retry: Fields): Promise<Response> {
+  return page(
+    html`<main hidden>
+      <h1>This activity needs its own window</h1>
+      <p>Your browser does not let it sign you in inside this page.</p>
+      <form method="post" action="login" target="_blank">${inputs(retry)}<button>Open in a new window</button></form>
+    </main>`,
+    step,
+  );
+}
+
+/** Posts the launch again, with the browser's secret as `proof`. */
+export function launchPage(step: Keeping, launch: Fields): Promise<Response> {
+  return page(html`<form method="post" action="launch">${inputs({ ...launch, proof: "" })}</form>`, step);
+}
+
+export function problemPage({ status, detail }: Problem): Promise<Response> {
+  const content = html`<main>
+    <h1>This activity could not be opened</h1>
+    <p>${detail}</p>
+    <p>Go back to your course and open it again. If that fails too, show this message to whoever runs the course.</p>
+  </main>`;
+  return page(content, undefined, status);
+}
+
+function inputs(fields: Fields): Markup[] {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return given.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
+}
+
+async function page(content: Markup, step: Keeping | undefined, status = 200): Promise<Response> {
+  const document = await html`<!doctype html>
+    <html lang="en">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>Workings</title>
+      <style>${raw(STYLE)}</style>
+      <body data-step="${JSON.stringify(step)}">
+        ${content}
+        ${step && html`<noscript>This activity needs JavaScript.</noscript><script type="module">${raw(SCRIPT)}</script>`}
+      </body>
+    </html>`;
+  return new Response(String(document), { status, headers: HEADERS });
+}

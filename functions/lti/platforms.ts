@@ -1,0 +1,94 @@
+/** The LTI platforms that a tenant has registered. A launch is trusted only as far as its registration says. */
+import { z } from "zod";
+import { Refusal } from "../http/refusal.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { name, tokenSeconds } from "../schemas/common.ts";
+import { readJson, updateJson, type Versioned } from "../store/json.ts";
+
+const MAX_PLATFORMS = 1000;
+/** Longer than any sitting, since a launched page has no host to ask for another token. */
+const TOKEN_SECONDS = 6 * 3600;
+
+const url = z.url({ protocol: /^https?$/ }).max(2000);
+const names = z.array(name).min(1).max(1000);
+
+export const platformName = z.string().regex(/^[\w-]{1,64}$/, "Use up to 64 letters, digits, - and _");
+
+export const registration = z.strictObject({
+  name: platformName.describe("Your label for the platform. It begins the ids of its students and cohorts."),
+  issuer: name,
+  clientId: name,
+  deploymentIds: names,
+  authorizationUrl: url.describe("The platform's OIDC authentication endpoint."),
+  keysUrl: url.describe("The platform's public key set (JWKS)."),
+  tests: names.describe("What a link may choose with the custom parameter `test`. The first is the default."),
+  playerUrl: url.describe("Where a learner lands."),
+  dashboardUrl: url.optional().describe("Where an instructor lands. This server's dashboard by default."),
+  apiUrl: url.optional().describe("This server as browsers reach it. By default, as this request reached it."),
+  grants: z
+    .array(z.enum(["estimates", "model"]))
+    .max(2)
+    .optional()
+    .describe("For practice tests only."),
+  tokenSeconds,
+});
+
+export const platform = registration.required();
+
+export type Platform = z.output<typeof platform>;
+
+interface PlatformsRecord extends Versioned {
+  platforms: Platform[];
+}
+
+const platformsKey = (tenant: Tenant): string => `${tenant.folder("lti")}platforms`;
+
+export async function listPlatforms(tenant: Tenant): Promise<Platform[]> {
+  return (await readJson<PlatformsRecord>(tenant.store, platformsKey(tenant)))?.value.platforms ?? [];
+}
+
+/** Replaces the platform of the same name. `ownUrl` is the API's base as the registering request reached it. */
+export async function registerPlatform(
+  tenant: Tenant,
+  given: z.output<typeof registration>,
+  ownUrl: string,
+): Promise<Platform> {
+  const apiUrl = (given.apiUrl ?? ownUrl).replace(/\/$/, "");
+  const added: Platform = {
+    dashboardUrl: `${apiUrl}/dashboard/`,
+    grants: [],
+    tokenSeconds: TOKEN_SECONDS,
+    ...given,
+    apiUrl,
+  };
+  checkUrls(added, isLoopback(ownUrl));
+  await updateJson<PlatformsRecord>(tenant.store, platformsKey(tenant), (record) => {
+    const others = record?.platforms.filter(({ name }) => name !== added.name) ?? [];
+    const twin = others.find(({ issuer, clientId }) => issuer === added.issuer && clientId === added.clientId);
+    if (twin) throw new Refusal("conflict", `This issuer and client id are already registered as "${twin.name}".`);
+    if (others.length >= MAX_PLATFORMS) throw new Refusal("too-large", `A tenant may have ${MAX_PLATFORMS} platforms.`);
+    return { version: 1, platforms: [...others, added] };
+  });
+  return added;
+}
+
+export async function removePlatform(tenant: Tenant, removed: string): Promise<void> {
+  await updateJson<PlatformsRecord>(tenant.store, platformsKey(tenant), (record) => {
+    return { version: 1, platforms: record?.platforms.filter(({ name }) => name !== removed) ?? [] };
+  });
+}
+
+const isLoopback = (address: string): boolean =>
+  /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
+
+/** Tokens and keys travel to and from these addresses, and the server itself fetches `keysUrl`. */
+function checkUrls(added: Platform, isLocal: boolean): void {
+  for (const field of ["apiUrl", "authorizationUrl", "keysUrl", "playerUrl", "dashboardUrl"] as const) {
+    if (isLoopback(added[field]) ? !isLocal : new URL(added[field]).protocol !== "https:") {
+      throw new Refusal(
+        "invalid-request",
+        `${field} must be https. Loopback is allowed only on a server reached by loopback.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { problemOf } from "../http/problem.ts";
+import { Refusal } from "../http/refusal.ts";
+import { type Route, route } from "../http/route.ts";
+import { type Tenant, tenantOf } from "../records/tenant.ts";
+import { TENANT_NAME } from "../settings.ts";
+import { launch, logIn, toolUrl } from "./flow.ts";
+import { toolKeys } from "./keys.ts";
+import { problemPage } from "./pages.ts";
+import {
+  listPlatforms,
+  type Platform,
+  platform,
+  platformName,
+  registerPlatform,
+  registration,
+  removePlatform,
+} from "./platforms.ts";
+
+const PLATFORMS = "/v1/lti/platforms";
+const KEYS = "/v1/lti/keys";
+
+const registered = platform.extend({
+  tool: z
+    .object({ loginUrl: z.string(), launchUrl: z.string(), keysUrl: z.string() })
+    .describe("For the platform's form."),
+});
+
+function withToolUrls(tenant: Tenant, one: Platform): z.output<typeof registered> {
+  const [loginUrl, launchUrl] = [toolUrl(tenant, one, "login"), toolUrl(tenant, one, "launch")];
+  return { ...one, tool: { loginUrl, launchUrl, keysUrl: one.apiUrl + KEYS } };
+}
+
+/** A step that a browser takes. Its URL names only the tenant, as platforms want it before they give a client id. */
+function browserRoute(about: Pick<Route, "name" | "method" | "path" | "summary">, step: typeof launch): Route {
+  return route({
+    ...about,
+    allow: "anyone",
+    params: z.object({ tenant: z.string().regex(TENANT_NAME) }),
+    accepts: about.method === "POST" ? "application/x-www-form-urlencoded" : undefined,
+    returns: "text/html",
+    handle: ({ services, params, request }) =>
+      step(services.secret, tenantOf(services.store, params.tenant), request).catch((error: unknown) => {
+        if (error instanceof Refusal) return problemPage(problemOf(error));
+        throw error;
+      }),
+  });
+}
+
+export const ltiRoutes: Route[] = [
+  route({
+    name: "registerPlatform",
+    method: "POST",
+    path: PLATFORMS,
+    summary: "Register an LTI 1.3 platform, or replace the one of this name",
+    allow: ["host"],
+    json: registration,
+    returns: registered,
+    async handle({ tenant, body, request }) {
+      const ownUrl = request.url.slice(0, request.url.indexOf(PLATFORMS));
+      return withToolUrls(tenant, await registerPlatform(tenant, body, ownUrl));
+    },
+  }),
+  route({
+    name: "listPlatforms",
+    method: "GET",
+    path: PLATFORMS,
+    summary: "List the registered LTI platforms",
+    allow: ["host"],
+    returns: z.array(registered),
+    handle: async ({ tenant }) => (await listPlatforms(tenant)).map((one) => withToolUrls(tenant, one)),
+  }),
+  route({
+    name: "removePlatform",
+    method: "DELETE",
+    path: `${PLATFORMS}/{platform}`,
+    summary: "Stop accepting an LTI platform's launches",
+    allow: ["host"],
+    params: z.object({ platform: platformName }),
+    handle: ({ tenant, params }) => removePlatform(tenant, params.platform),
+  }),
+  route({
+    name: "ltiKeys",
+    method: "GET",
+    path: KEYS,
+    summary: "The tool's public keys (JWKS)",
+    allow: "anyone",
+    returns: "application/json",
+    handle: ({ services }) => toolKeys(services.store),
+  }),
+  browserRoute(
+    { name: "ltiLogin", method: "GET", path: "/v1/lti/{tenant}/login", summary: "Begin an LTI login" },
+    logIn,
+  ),
+  browserRoute(
+    { name: "ltiLoginForm", method: "POST", path: "/v1/lti/{tenant}/login", summary: "Begin an LTI login" },
+    logIn,
+  ),
+  browserRoute(
+    { name: "ltiLaunch", method: "POST", path: "/v1/lti/{tenant}/launch", summary: "Complete an LTI launch" },
+    launch,
+  ),
+];

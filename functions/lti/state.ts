@@ -1,0 +1,64 @@
+/**
+ * What ties a launch to the login that began it. The OIDC `state` is a signed token, so a login, which anyone may
+ * start, stores nothing. The nonce is the hash of a secret that only the browser keeps, and is spent at the launch.
+ */
+import { createHmac, hash, randomBytes } from "node:crypto";
+import { SignJWT } from "jose/jwt/sign";
+import { jwtVerify } from "jose/jwt/verify";
+import { Refusal } from "../http/refusal.ts";
+import type { Tenant } from "../records/tenant.ts";
+
+export const LOGIN_SECONDS = 600;
+
+export interface Login {
+  platform: string;
+  nonce: string;
+  /** The platform's frame that keeps data for tools, where it has one. */
+  storageTarget?: string;
+  /** Seconds since 1970. */
+  exp: number;
+}
+
+export const nonceOf = (browserSecret: string): string => hash("sha256", browserSecret);
+
+const stateKey = (secret: string, tenant: Tenant): Buffer =>
+  createHmac("sha256", secret).update(`lti-state-v1 ${tenant.name}`).digest();
+
+export async function beginLogin(
+  secret: string,
+  tenant: Tenant,
+  given: Pick<Login, "platform" | "storageTarget">,
+): Promise<{ login: Login; state: string; browserSecret: string }> {
+  const browserSecret = randomBytes(32).toString("base64url");
+  const login = { ...given, nonce: nonceOf(browserSecret), exp: Math.ceil(Date.now() / 1000) + LOGIN_SECONDS };
+  const state = await new SignJWT(login).setProtectedHeader({ alg: "HS256" }).sign(stateKey(secret, tenant));
+  return { login, state, browserSecret };
+}
+
+export async function resumeLogin(secret: string, tenant: Tenant, state: string): Promise<Login> {
+  try {
+    return (await jwtVerify<Login>(state, stateKey(secret, tenant), { algorithms: ["HS256"] })).payload;
+  } catch {
+    throw new Refusal("unauthenticated", "The launch's state has expired, or did not come from this server.");
+  }
+}
+
+const nonceFolder = (tenant: Tenant): string => `${tenant.folder("lti")}nonces/`;
+const hourOf = (seconds: number): number => Math.floor(seconds / 3600);
+const nonceKey = (tenant: Tenant, { exp, nonce }: Login): string => `${nonceFolder(tenant)}${hourOf(exp)}/${nonce}`;
+const replayed = (): Refusal => new Refusal("unauthenticated", "This launch has already been used.");
+
+export async function checkUnspent(tenant: Tenant, login: Login): Promise<void> {
+  if (await tenant.store.head(nonceKey(tenant, login))) throw replayed();
+}
+
+/** Of any number of servers given the same launch, one succeeds. */
+export async function spend(tenant: Tenant, login: Login): Promise<void> {
+  if (!(await tenant.store.putIf(nonceKey(tenant, login), '{"version":1}', undefined))) throw replayed();
+  // Each launch clears the oldest hour of nonces, once their logins have long expired.
+  for await (const { key } of tenant.store.list(nonceFolder(tenant))) {
+    const hour = Number(key.split("/").at(-2));
+    if (hour < hourOf(Date.now() / 1000) - 1) await tenant.store.erase(`${nonceFolder(tenant)}${hour}/`);
+    break;
+  }
+}

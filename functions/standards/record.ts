@@ -1,0 +1,91 @@
+/** Stores what was read from xAPI or Caliper, as far as the caller is trusted to say it. */
+import pLimit from "p-limit";
+import {
+  groupByAttempt,
+  ignore,
+  isWhole,
+  type KnownAttempt,
+  type Owner,
+  type Reading,
+  startOf,
+} from "../../formats/standards/reading.ts";
+import type { Statement } from "../../formats/standards/statement.ts";
+import type { Caller } from "../auth/caller.ts";
+import { Refusal } from "../http/refusal.ts";
+import { appendStatements, READS_AT_ONCE, readListed, startAttempt } from "../records/attempts.ts";
+import { testId, testOf } from "../records/ids.ts";
+import { attemptIdsOf } from "../records/students.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { NONE_VOIDED, voidStatements } from "../records/voided.ts";
+
+/** The test of statements that name none. */
+const DEFAULT_TEST = "default";
+
+export function record(tenant: Tenant, caller: Caller, reading: Reading): Promise<void> {
+  return caller.kind === "host" ? recordForHost(tenant, reading) : recordForStudent(tenant, caller.id, reading);
+}
+
+/** A token writes actions to its own attempt, whatever actor and context its statements name. */
+async function recordForStudent(tenant: Tenant, attempt: string, reading: Reading): Promise<void> {
+  const statements = reading.statements.map(({ statement }) => statement);
+  ignore(reading, "hostOnly", reading.voided.size + statements.flatMap(hostPart).length);
+  await appendStatements(tenant, attempt, statements.filter(({ actions }) => actions.length > 0).map(studentPart));
+}
+
+async function recordForHost(tenant: Tenant, reading: Reading): Promise<void> {
+  await voidStatements(
+    tenant,
+    [...reading.voided].flatMap((id) => [id, hostPartId(id)]),
+  );
+  const unplaced = reading.statements.map(({ owner }) => owner).filter((owner) => !isWhole(owner));
+  const limit = pLimit(READS_AT_ONCE);
+  const known = await limit.map(Map.groupBy(unplaced, ({ student }) => student).values(), (owners) =>
+    knownAttempts(tenant, owners),
+  );
+  await limit.map(groupByAttempt(reading.statements, known.flat()), async ({ owner, statements }) => {
+    try {
+      const id = await startAttempt(tenant, { ...owner, test: owner.test ?? DEFAULT_TEST });
+      await appendStatements(
+        tenant,
+        id,
+        statements.flatMap((one) => [studentPart(one), ...hostPart(one)]),
+      );
+    } catch (error) {
+      // Refusing would have the sender retry the whole batch, other students' statements included, for ever.
+      if (!(error instanceof Refusal && error.code === "erased")) throw error;
+      ignore(reading, "erased", statements.length);
+    }
+  });
+}
+
+/**
+ * A statement is stored in two parts under two ids. A browser may send it first and the host's record store later:
+ * its actions then count once, and nothing that the browser sends can stand in the way of its mark.
+ */
+function studentPart({ mark, covariates, timeAllowance, ...rest }: Statement): Statement {
+  return rest;
+}
+
+function hostPart({ id, time, item, mark, covariates, timeAllowance }: Statement): Statement[] {
+  if ((mark ?? covariates ?? timeAllowance) === undefined) return [];
+  return [{ id: hostPartId(id), time, item, actions: [], mark, covariates, timeAllowance }];
+}
+
+/** In upper case, which no id that is read has. */
+const hostPartId = (id: string): string => `HOST ${id}`;
+
+/** The stored attempts that one student's statements might belong to. */
+async function knownAttempts(tenant: Tenant, owners: Owner[]): Promise<KnownAttempt[]> {
+  const tests = new Set(owners.map(({ test }) => test && testId(test)));
+  const ids = await attemptIdsOf(tenant, owners[0].student);
+  const candidates = ids.filter((id) => tests.has(testOf(id)) || owners.some(({ attempt }) => attempt !== undefined));
+  const found = await Promise.all(candidates.map((id) => readListed(tenant, id, NONE_VOIDED)));
+  return found.flatMap((one) => {
+    if (!one) return [];
+    const { student, test, attempt, cohort, statements, startedAt } = one.record;
+    return {
+      owner: { student, test, attempt, cohort },
+      start: Math.min(startOf(statements), Date.parse(startedAt) / 1000),
+    };
+  });
+}

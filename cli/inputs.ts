@@ -1,12 +1,19 @@
 /** The options that every command with input files shares. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../core/errors.ts";
-import type { InputFiles } from "../formats/logs/open.ts";
 import { type ReadOptions, SECONDS_PER_UNIT, type TimeUnit } from "../formats/logs/options.ts";
 import type { ReadResult } from "../formats/logs/read.ts";
+import type { MarksOptions } from "../formats/marks/read.ts";
 import { note } from "./printing.ts";
 
-export interface InputOptions {
+export interface SheetOptions {
+  blanks?: MarksOptions["blanks"];
+  attempt?: MarksOptions["attempt"];
+  sheet?: string[];
+  encoding?: string;
+}
+
+export interface InputOptions extends SheetOptions {
   logs?: string[];
   outcomes?: string;
   covariates?: string;
@@ -15,7 +22,6 @@ export interface InputOptions {
   test?: string[];
   item?: string;
   timeUnit?: TimeUnit;
-  encoding?: string;
   missingCode?: number[];
   studentColumn?: string[];
   attemptColumn?: string;
@@ -48,8 +54,8 @@ export function addInputOptions(command: Command, { outcomes = true, folds = fal
       new Option("--time-unit <unit>", "the unit of numeric times (default: seconds)").choices(
         Object.keys(SECONDS_PER_UNIT),
       ),
-    )
-    .option("--encoding <name>", "the files' text encoding (default: utf-8)")
+    );
+  addSheetOptions(command)
     .optionsGroup("Your own column names:")
     .option("--student-column <names>", "several, separated by commas, make one id", list)
     .option("--item-column <name>", "the item that an event is on")
@@ -71,16 +77,31 @@ export function addInputOptions(command: Command, { outcomes = true, folds = fal
   return command.optionsGroup("Options:");
 }
 
+export function addSheetOptions(command: Command): Command {
+  const choice = (flags: string, description: string, ...choices: string[]): Option =>
+    new Option(flags, description).choices(choices);
+  return command
+    .option("--sheet <name>", "a workbook's sheet to read; repeat for several", (name, earlier: string[] = []) => [
+      ...earlier,
+      name,
+    ])
+    .addOption(choice("--blanks <meaning>", "what an empty cell of a marks sheet is", "zero", "missing"))
+    .addOption(
+      choice("--attempt <which>", "which counts where a marks sheet repeats a student", "first", "last", "best"),
+    )
+    .option("--encoding <name>", "the files' text encoding (default: utf-8)");
+}
+
+export function marksOptionsOf({ blanks, attempt, sheet, encoding }: SheetOptions): MarksOptions {
+  return { blanks, attempt, sheets: sheet, encoding };
+}
+
 const list = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",").map((s) => s.trim())];
 
 function numbers(text: string, earlier: number[] = []): number[] {
   const values = list(text).map(Number.parseFloat);
   if (values.some(Number.isNaN)) throw new InvalidArgumentError("Give numbers, separated by commas.");
   return [...earlier, ...values];
-}
-
-export function filesOf({ logs, outcomes, covariates, marks, folds }: InputOptions): InputFiles {
-  return { logs, outcomes, covariates, marks, folds };
 }
 
 export function readOptionsOf(options: InputOptions): ReadOptions {
@@ -100,13 +121,13 @@ export function readOptionsOf(options: InputOptions): ReadOptions {
     efficient: options.efficientColumn,
     group: options.groupColumn,
   };
-  return { columns, tests, item, timeUnit, encoding, missingCodes };
+  return { columns, tests, item, timeUnit, encoding, missingCodes, sheet: marksOptionsOf(options) };
 }
 
 /** Reads the files and prints what was read. Give `modelItems` when reading for a model that is already trained. */
 export async function readInputs(options: InputOptions, modelItems?: string[]): Promise<ReadResult> {
   const { readAttempts } = await import("../formats/logs/read.ts");
-  const result = await readAttempts(filesOf(options), { ...readOptionsOf(options), modelItems });
+  const result = await readAttempts(options, { ...readOptionsOf(options), modelItems });
   note(...result.notes);
   const tests = [...new Set(result.attempts.flatMap(({ test }) => test ?? []))];
   if (tests.length > 1 && !options.test) {

@@ -86,9 +86,10 @@ async function readMarksFile(file: FileInput, options: ReadOptions, report: Repo
     import("../../core/cohort/sheet.ts"),
   ]);
   const name = nameOf(file);
-  const sheet = await readMarks([file], { encoding: options.encoding });
-  for (const note of sheet.notes) report.say(`${name}: ${note}`);
-  for (const { cell, message } of sheet.issues.slice(0, MAX_CELL_NOTES)) report.say(`${name}, ${cell}: ${message}`);
-  report.count(`${name}: further cells that \`workings marks\` lists`, sheet.issues.slice(MAX_CELL_NOTES).length);
+  const sheet = await readMarks([file], { ...options.sheet, encoding: options.encoding });
+  for (const note of sheet.notes) report.say(`${name}: ${note}`, true);
+  for (const { cell, message } of sheet.issues.slice(0, MAX_CELL_NOTES))
+    report.say(`${name}, ${cell}: ${message}`, true);
+  report.count(`${name}: cells and rows with issues, which \`workings marks\` lists`, sheet.issues.length);
   return { name, attempts: sheetAttempts(sheet), items: sheet.questions };
 }

@@ -1,3 +1,4 @@
+import type { MarksOptions } from "../marks/read.ts";
 import type { TextOptions } from "../table/source.ts";
 
 /** Your own names for columns. Those not given are found by their usual names. */
@@ -35,6 +36,8 @@ export interface ReadOptions extends TextOptions {
   tests?: string[];
   /** Scores that stand for "no mark", such as 8 for not reached. */
   missingCodes?: number[];
+  /** How to read a marks sheet. */
+  sheet?: Omit<MarksOptions, "encoding">;
   /** When reading for a trained model: its items. Marks are matched to them, and no labels are derived. */
   modelItems?: string[];
 }

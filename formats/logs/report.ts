@@ -14,13 +14,14 @@ export interface Remark {
   text: string;
   count?: number;
   line?: number;
+  /** Set where the text may quote a student's cell, so that it must not be stored. */
+  personal?: boolean;
 }
 
 /** What was read, joined and left out. A bad row is an error, unless the report is told to collect them. */
 export class Report {
   readonly rejected: RejectedRow[] = [];
-  /** How many rejected rows each student had. */
-  readonly rejectedByStudent: Map<string, number> = new Map();
+  readonly studentsWithRejections: Set<string> = new Set();
   readonly #remarks = new Map<string, Remark>();
   readonly #collectsBadRows: boolean;
 
@@ -39,8 +40,8 @@ export class Report {
     });
   }
 
-  say(text: string): void {
-    this.#remarks.set(text, { text });
+  say(text: string, personal?: boolean): void {
+    this.#remarks.set(text, { text, personal });
   }
 
   count(text: string, count = 1, line?: number): void {
@@ -62,7 +63,7 @@ export class Report {
       throw new InputError(`${placeOf(file, line)}: ${reason(typeof fault === "string" ? "" : quoted(fault.text))}.`);
     }
     this.rejected.push({ file, line, reason: reason("the cell") });
-    this.rejectedByStudent.set(student, (this.rejectedByStudent.get(student) ?? 0) + 1);
+    this.studentsWithRejections.add(student);
   }
 }
 

@@ -1,0 +1,48 @@
+import { Command, Option } from "commander";
+import type { ResultFormat } from "../../functions/batch/estimates-table.ts";
+import type { Device } from "../../runtime/onnx.ts";
+import { positiveNumber, wholeNumber } from "../arguments.ts";
+import { addInputOptions, type InputOptions, readOptionsOf } from "../inputs.ts";
+import { note, withProgress } from "../printing.ts";
+
+interface Options extends InputOptions {
+  minutes?: number;
+  format?: ResultFormat;
+  out?: string;
+  rejected?: string;
+  device: Device;
+  threads?: number;
+}
+
+export const scoreCommand: Command = addInputOptions(
+  new Command("score")
+    .description("estimate each attempt with a trained model")
+    .argument("<model>", "a bundle's folder"),
+  { outcomes: false },
+)
+  .option("--minutes <n>", "use nothing after this many minutes of each attempt", positiveNumber)
+  .addOption(new Option("--format <format>", "default: csv, or jsonl if --out ends so").choices(["csv", "jsonl"]))
+  .option("--out <file>", "where to write (default: standard output); a large run that is killed resumes")
+  .option("--rejected <file>", "list rows that cannot be read here and score the rest, instead of stopping")
+  .addOption(new Option("--device <device>", "where the model runs").choices(["cpu", "cuda", "webgpu"]).default("cpu"))
+  .option("--threads <n>", "workers for a large input (default: one a core)", wholeNumber(1, 256))
+  .action(score);
+
+async function score(folder: string, options: Options): Promise<void> {
+  const [{ scoreFiles }, { openBundle }] = await Promise.all([
+    import("../../functions/batch/score-files.ts"),
+    import("../../runtime/bundle-folder.ts"),
+  ]);
+  // Exiting, unlike dying of the signal, removes the temporary copies of students' rows.
+  for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
+    process.once(signal, () => process.exit(code));
+  }
+  const { logs, marks, covariates, out = process.stdout, format, rejected, minutes, device, threads } = options;
+  const settings = { out, format, rejected, minutes, device, threads, reading: readOptionsOf(options) };
+  const bundle = await openBundle(folder);
+  const summary = await withProgress((onProgress) =>
+    scoreFiles(bundle, { logs, marks, covariates }, { ...settings, onProgress }),
+  );
+  note(...summary.notes);
+  if (summary.rejected > 0) note(`Rows that could not be read, listed in ${rejected}: ${summary.rejected}`);
+}

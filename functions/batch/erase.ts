@@ -1,0 +1,63 @@
+import { readJson, updateJson } from "../store/json.ts";
+import type { ObjectStore } from "../store/object-store.ts";
+import { BlockWriter, blocksOf, rowsOf } from "./blocks.ts";
+import { linesWithout } from "./estimates-table.ts";
+import { type BatchJob, batchKeys, type Plan, type ScoredShard, shardOf } from "./job.ts";
+import { studentReader } from "./split.ts";
+
+/**
+ * Takes a student out of their shard's rows and estimates, and says whether they were there. If so the merged results
+ * are erased first, so that a crash leaves nothing that a retry would miss; `mergeResults` writes them again. The
+ * uploads and the store's old versions are the caller's to erase.
+ */
+export async function eraseFromBatch(store: ObjectStore, job: BatchJob, student: string): Promise<boolean> {
+  const keys = batchKeys(job);
+  const plan = (await readJson<Plan>(store, keys.plan))?.value;
+  if (!plan) return false;
+  const shard = shardOf(student, plan.shards);
+  const studentOf = plan.sources.map((source) => studentReader(source, job.reading));
+  let found = false;
+  for (const { key } of await Array.fromAsync(store.list(keys.rows(plan.split, shard)))) {
+    const changed = await shorten(store, job, key, (part) => {
+      const writer = new BlockWriter();
+      let dropped = false;
+      for (const block of blocksOf(part)) {
+        for (const row of rowsOf(block)) {
+          if (studentOf[block.source](row.cells) === student) dropped = true;
+          else writer.add(block.source, row);
+        }
+      }
+      return dropped ? writer.take() : undefined;
+    });
+    found ||= changed;
+  }
+  let attempts = 0;
+  const wasScored = await shorten(store, job, keys.estimates(shard), (lines) => {
+    const { kept, dropped } = linesWithout(student, new TextDecoder().decode(lines), job.format);
+    attempts = dropped;
+    return dropped > 0 ? kept : undefined;
+  });
+  if (wasScored && (await store.head(keys.scoredShard(shard)))) {
+    await updateJson<ScoredShard>(store, keys.scoredShard(shard), (scored) => {
+      if (!scored) throw new Error("The job was deleted during the erasure.");
+      return { ...scored, attempts: scored.attempts - attempts };
+    });
+  }
+  return found || wasScored;
+}
+
+/** Replaces an object with what `without` makes of it, if anything, and starts again if another erasure got in first. */
+async function shorten(
+  store: ObjectStore,
+  job: BatchJob,
+  key: string,
+  without: (body: Uint8Array) => Uint8Array | string | undefined,
+): Promise<boolean> {
+  for (;;) {
+    const object = await store.get(key);
+    const shorter = object && without(object.body);
+    if (!object || shorter === undefined) return false;
+    await store.erase(batchKeys(job).results);
+    if (await store.putIf(key, shorter, object.etag)) return true;
+  }
+}

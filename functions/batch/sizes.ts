@@ -1,0 +1,14 @@
+/** Small enough for a worker to hold its attempts in about 100 MB, and to score them in a second or two. */
+const SHARD_BYTES = 8e6;
+const SHARD_ATTEMPTS = 10_000;
+const MAX_SHARDS = 1000;
+
+export const MAX_SHARD_BYTES = 256e6;
+
+/** Logs usually shrink 5 to 20 times. */
+export const unzippedSize = (bytes: number, isGzip: boolean): number => (isGzip ? 10 * bytes : bytes);
+
+/** It does not depend on the number of workers, so neither does the order of the results. */
+export function shardCount(tableBytes: number, readyAttempts: number): number {
+  return Math.min(MAX_SHARDS, Math.max(1, Math.ceil(tableBytes / SHARD_BYTES + readyAttempts / SHARD_ATTEMPTS)));
+}

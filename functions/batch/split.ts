@@ -1,0 +1,202 @@
+/** The first step: deals the input's rows out to shards by student, in bounded memory and whatever their order. */
+import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
+import { InputError } from "../../core/errors.ts";
+import type { OnProgress } from "../../core/progress.ts";
+import type { ReadyAttempts } from "../../formats/logs/assemble.ts";
+import { keyColumns } from "../../formats/logs/columns.ts";
+import { covariateFields } from "../../formats/logs/fields.ts";
+import { logLayout } from "../../formats/logs/layout.ts";
+import { isNoStudent } from "../../formats/logs/log-rows.ts";
+import { type InputFiles, withOpenInputs } from "../../formats/logs/open.ts";
+import type { ReadOptions } from "../../formats/logs/options.ts";
+import { Report } from "../../formats/logs/report.ts";
+import { isGzip, type Source } from "../../formats/table/source.ts";
+import type { Table } from "../../formats/table/table.ts";
+import { readJson } from "../store/json.ts";
+import type { ObjectStore } from "../store/object-store.ts";
+import { BlockWriter, type ShardRow } from "./blocks.ts";
+import {
+  type BatchJob,
+  type BatchSpec,
+  batchKeys,
+  type Plan,
+  type PlannedSource,
+  padded,
+  readPlan,
+  shardOf,
+  type Upload,
+} from "./job.ts";
+import { keyPartsOf } from "./scoring.ts";
+import { MAX_SHARD_BYTES, shardCount, unzippedSize } from "./sizes.ts";
+
+export interface SplitOptions {
+  /** Students to leave out. */
+  skip?: (student: string) => boolean;
+  onProgress?: OnProgress;
+  signal?: AbortSignal;
+  /** How many shards to make. By default, the input's size decides. */
+  shards?: number;
+}
+
+/** Rows are written out once this many bytes of them are waiting. */
+const BUFFER_BYTES = 128e6;
+const WRITES_AT_ONCE = 16;
+
+/** Splits a job's uploads. Once it has returned they are no longer needed, and running it again does nothing. */
+export async function splitInput(
+  store: ObjectStore,
+  spec: BatchSpec,
+  options: SplitOptions = {},
+): Promise<{ shards: number }> {
+  const done = await readJson<Plan>(store, batchKeys(spec).plan);
+  if (done) return { shards: done.value.shards };
+  const { logs = [], covariates, marks } = spec.inputs;
+  let [read, total, unzipped] = [0, 0, 0];
+  const open = async ({ key, name }: Upload): Promise<Source> => {
+    const [info, start] = await Promise.all([store.head(key), store.read(key, { start: 0, end: 2 })]);
+    if (!info || !start) throw new InputError(`${name} has not been uploaded.`);
+    const isZipped = isGzip(Buffer.concat(await start.toArray()));
+    total += info.size;
+    if (key !== marks?.key) unzipped += unzippedSize(info.size, isZipped);
+    async function* content(): AsyncGenerator<Uint8Array> {
+      for await (const chunk of (await store.read(key)) ?? []) {
+        read += chunk.length;
+        options.onProgress?.("Splitting by student", read, total);
+        yield chunk;
+      }
+    }
+    return { name, content: content() };
+  };
+  const files = {
+    logs: await Promise.all(logs.map(open)),
+    covariates: covariates && (await open(covariates)),
+    marks: marks && (await open(marks)),
+  };
+  const { shards } = await splitFiles(store, spec, files, unzipped, options);
+  return { shards };
+}
+
+/** `tableBytes` is roughly how much text the logs and covariates hold. Notes that may name students are not stored. */
+export async function splitFiles(
+  store: ObjectStore,
+  job: BatchJob,
+  files: InputFiles,
+  tableBytes: number,
+  options: SplitOptions,
+): Promise<{ shards: number; personalNotes: string[] }> {
+  const keys = batchKeys(job);
+  const reading = job.reading ?? {};
+  // Each run writes apart from any other, and the first to write the plan wins.
+  const split = randomUUID();
+  const report = new Report();
+  const plan = await withOpenInputs(files, reading, report, async (inputs): Promise<Plan> => {
+    const open = [
+      ...inputs.logs.map((input) => ({ role: "logs" as const, input })),
+      ...(inputs.marks ? [{ role: "marks" as const, input: inputs.marks }] : []),
+      ...(inputs.covariates ? [{ role: "covariates" as const, input: inputs.covariates }] : []),
+    ];
+    const sources = open.map(({ role, input }) => plannedSource(role, input, reading));
+    const ready = open.reduce((count, { input }) => count + ("attempts" in input ? input.attempts.length : 0), 0);
+    const shards = options.shards ?? shardCount(tableBytes, ready);
+    const dealer = new Dealer(store, (shard) => keys.rows(split, shard), shards, options);
+    for (const [index, { input }] of open.entries()) {
+      await dealer.deal(
+        index,
+        "attempts" in input ? readyRows(input) : input.batches,
+        studentReader(sources[index], reading),
+      );
+    }
+    await dealer.flush();
+    const remarks = report.remarks.filter((remark) => !remark.personal);
+    return { version: 1, split, shards, parts: dealer.parts, sources, keyParts: keyPartsOf(inputs, reading), remarks };
+  }).catch(async (error) => {
+    await store.erase(keys.rows(split));
+    throw error;
+  });
+  await store.putIf(keys.plan, JSON.stringify(plan), undefined);
+  const winner = await readPlan(store, job);
+  await eraseOtherSplits(store, job, winner.split);
+  const personalNotes = report.remarks.filter((remark) => remark.personal).map((remark) => remark.text);
+  return { shards: winner.shards, personalNotes };
+}
+
+/** Reads a table's columns as a shard will, so that a wrong header fails here and at once. */
+function plannedSource(role: PlannedSource["role"], input: Table | ReadyAttempts, reading: ReadOptions): PlannedSource {
+  if ("attempts" in input) return { role, name: input.name };
+  const head = { name: input.name, headerLine: input.headerLine, columns: input.columns };
+  if (role === "logs") logLayout(head, reading);
+  else covariateFields(head, keyColumns(head, reading, false).used, reading);
+  return { role, name: input.name, head };
+}
+
+export function studentReader({ role, head }: PlannedSource, reading: ReadOptions = {}): (cells: string[]) => string {
+  return head ? keyColumns(head, reading, role === "logs").studentOf : ([student]) => student;
+}
+
+function* readyRows({ attempts }: ReadyAttempts): Generator<ShardRow[]> {
+  const atOnce = 1000;
+  for (let first = 0; first < attempts.length; first += atOnce) {
+    const some = attempts.slice(first, first + atOnce);
+    yield some.map((attempt) => ({ line: 0, cells: [attempt.student, JSON.stringify(attempt)] }));
+  }
+}
+
+async function eraseOtherSplits(store: ObjectStore, job: BatchJob, winner: string): Promise<void> {
+  const keys = batchKeys(job);
+  const all = keys.rows(winner).slice(0, -winner.length - 1);
+  const splits = new Set<string>();
+  for await (const { key } of store.list(all)) splits.add(key.slice(all.length).split("/")[0]);
+  for (const split of splits) if (split !== winner) await store.erase(keys.rows(split));
+}
+
+class Dealer {
+  readonly parts: number[];
+  readonly #store: ObjectStore;
+  readonly #prefixOf: (shard: number) => string;
+  readonly #options: SplitOptions;
+  readonly #writers: BlockWriter[];
+  readonly #written: number[];
+
+  constructor(store: ObjectStore, prefixOf: (shard: number) => string, shards: number, options: SplitOptions) {
+    this.#store = store;
+    this.#prefixOf = prefixOf;
+    this.#options = options;
+    this.#writers = Array.from({ length: shards }, () => new BlockWriter());
+    this.parts = this.#writers.map(() => 0);
+    this.#written = this.#writers.map(() => 0);
+  }
+
+  async deal(
+    source: number,
+    batches: AsyncIterable<ShardRow[]> | Iterable<ShardRow[]>,
+    studentOf: (cells: string[]) => string,
+  ): Promise<void> {
+    const { skip, signal } = this.#options;
+    const writers = this.#writers;
+    for await (const rows of batches) {
+      signal?.throwIfAborted();
+      for (const row of rows) {
+        const student = studentOf(row.cells);
+        // Rows that name nobody are spread evenly, and keep no cell that an erasure would miss.
+        if (isNoStudent(student))
+          writers[row.line % writers.length].add(source, { ...row, cells: row.cells.map((cell) => cell && "NA") });
+        else if (!skip?.(student)) writers[shardOf(student, writers.length)].add(source, row);
+      }
+      if (writers.reduce((bytes, writer) => bytes + writer.bytes, 0) > BUFFER_BYTES) await this.flush();
+    }
+  }
+
+  async flush(): Promise<void> {
+    await pLimit(WRITES_AT_ONCE).map(this.#writers, async (writer, shard) => {
+      const bytes = writer.take();
+      this.#written[shard] += bytes.length;
+      if (bytes.length > 0) await this.#store.put(this.#prefixOf(shard) + padded(this.parts[shard]++), bytes);
+    });
+    if (this.#written.some((bytes) => bytes > MAX_SHARD_BYTES)) {
+      throw new InputError(
+        `Over ${MAX_SHARD_BYTES / 1e6} MB of rows fall in one shard. Check that the student column tells students apart.`,
+      );
+    }
+  }
+}

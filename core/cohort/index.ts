@@ -1,0 +1,11 @@
+export * from "./analysis.ts";
+export { parseBoundaries } from "./boundaries.ts";
+export {
+  type Cell,
+  type MarksSheet,
+  markOf,
+  type Question,
+  type SheetIssue,
+  type SheetStudent,
+  sheetAttempts,
+} from "./sheet.ts";

@@ -1,0 +1,1 @@
+export { analyseCohort, type CohortOptions } from "./analyse.ts";

@@ -1,3 +1,5 @@
+import { InputError } from "./errors.ts";
+
 /** One thing that a student did on one item. */
 export interface ActionEvent {
   item: string;
@@ -17,6 +19,8 @@ export interface Attempt {
   test?: string;
   /** In the order that they happened. */
   events: ActionEvent[];
+  /** When the test's clock started, where that is before the first event. Minutes count from here. */
+  startTime?: number;
   /** Marks by item. An item that was not given, not reached or not yet marked has no entry. */
   marks?: Record<string, number>;
   /** The user's own numeric features. An unknown value has no entry. */
@@ -44,4 +48,21 @@ export const MAX_EVENTS_PER_ATTEMPT = 1_000_000;
 /** Looks up a key that a user chose, so that an item called `constructor` is an item like any other. */
 export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** What was known `minutes` into an attempt. Marks carry no time and may rest on later work, so none is kept. */
+export function firstMinutes<T extends Attempt>(attempt: T, minutes: number): T {
+  const { events, student } = attempt;
+  const start = attempt.startTime ?? events.find(({ time }) => time !== undefined)?.time;
+  if (start === undefined && events.length > 0) {
+    throw new InputError(`The log of student ${student} has no times, so it cannot be cut at ${minutes} minutes.`);
+  }
+  const end = events.findIndex(({ time }) => time !== undefined && time > (start ?? 0) + 60 * minutes);
+  // Events without a time just before the cut may have happened after it.
+  const kept = end < 0 ? events : events.slice(0, end);
+  return {
+    ...attempt,
+    events: kept.slice(0, kept.findLastIndex(({ time }) => time !== undefined) + 1),
+    marks: undefined,
+  };
 }

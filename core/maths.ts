@@ -6,7 +6,11 @@ export const clamp = (value: number, low: number, high: number): number => Math.
 export const Z_90 = 1.6448536269514722;
 
 /** Turns `count` logits from `start` into probabilities, in place. Returns ln Σ exp(logit). */
-export function softmaxInPlace(values: Float32Array | Float64Array, start = 0, count: number = values.length): number {
+export function softmaxInPlace(
+  values: Float32Array | Float64Array | number[],
+  start = 0,
+  count: number = values.length,
+): number {
   const end = start + count;
   let largest = Number.NEGATIVE_INFINITY;
   for (let i = start; i < end; i++) if (values[i] > largest) largest = values[i];

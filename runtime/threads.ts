@@ -54,3 +54,15 @@ function callingThread(): Threads {
     close: async () => undefined,
   };
 }
+
+/** A copy of plain data with its `Float32Array`s and `Int32Array`s in shared memory, so that jobs do not each copy them. */
+export function shareArrays<T>(data: T): T {
+  if (data instanceof Float32Array || data instanceof Int32Array) {
+    const buffer = new SharedArrayBuffer(data.byteLength);
+    const shared = data instanceof Float32Array ? new Float32Array(buffer) : new Int32Array(buffer);
+    shared.set(data);
+    return shared as T;
+  }
+  if (typeof data !== "object" || data === null || Array.isArray(data)) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, shareArrays(value)])) as T;
+}

@@ -1,5 +1,6 @@
 /** Measures of predictions against what happened. A figure that the data cannot give, such as AUC on one class, is NaN. */
 import { sampleCorrelation } from "simple-statistics";
+import type { CalibrationBin } from "../../core/figures.ts";
 
 type Numbers = ArrayLike<number>;
 
@@ -45,12 +46,6 @@ export function kappa(predicted: Numbers, truth: Numbers): number {
   const agreement = meanOf(truth.length, (i) => Number(predicted[i] === truth[i]));
   const chance = meanOf(truth.length, (i) => (truthCounts.get(predicted[i]) ?? 0) / truth.length);
   return (agreement - chance) / (1 - chance);
-}
-
-export interface CalibrationBin {
-  predicted: number;
-  observed: number;
-  count: number;
 }
 
 /** Ten equal-count bins. Equal predictions share a bin, so that the order of the rows cannot matter. */

@@ -1,0 +1,41 @@
+import { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { positiveNumber } from "../arguments.ts";
+import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
+import { withProgress } from "../printing.ts";
+import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
+
+interface Flags extends InputOptions, TrainingFlags {
+  minutes?: number[];
+  json?: boolean;
+}
+
+export const evaluateCommand: Command = addTrainingOptions(
+  addInputOptions(new Command("evaluate").description("cross-validate training, beside the baselines"), { folds: true })
+    .option(
+      "--minutes <numbers...>",
+      "also give the figures after these minutes of each attempt",
+      (text, earlier: number[] = []) => [...earlier, ...text.split(",").map(positiveNumber)],
+    )
+    .option("--json", "print JSON"),
+).action(async (flags: Flags) => {
+  if (!flags.logs && !flags.marks) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
+  const { attempts, items } = await readInputs(flags);
+  const [{ evaluateLogs }, { detailTables, mainTables }] = await Promise.all([
+    import("../../training/evaluation/evaluate-logs.ts"),
+    import("../log-figures.ts"),
+  ]);
+  const result = await withProgress((onProgress) =>
+    evaluateLogs(attempts, { ...trainOptionsOf(flags), items, minutes: flags.minutes, onProgress }),
+  );
+  const earlier = result.afterMinutes.flatMap((figures) => [
+    `After ${figures.minutes} minutes`,
+    ...mainTables(figures),
+  ]);
+  const heading = `${result.students} students in ${result.folds} folds, pooled`;
+  console.log(
+    flags.json
+      ? JSON.stringify(result, null, 2)
+      : [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n"),
+  );
+});

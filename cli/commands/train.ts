@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
+import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
+import { note, withProgress } from "../printing.ts";
+import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
+
+interface Flags extends InputOptions, TrainingFlags {
+  out: string;
+  anchor?: string;
+}
+
+export const trainCommand: Command = addTrainingOptions(
+  addInputOptions(new Command("train").description("train a model bundle on logs, outcomes and marks"))
+    .requiredOption("--out <folder>", "where to write the bundle")
+    .option("--anchor <folder>", "an earlier bundle, whose ability scale and archetype numbers are kept"),
+).action(async (flags: Flags) => {
+  if (!flags.marks && !flags.logs) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
+  const { checkBundleDestination, openBundle, saveBundle } = await import("../../runtime/bundle-folder.ts");
+  await checkBundleDestination(flags.out);
+  const anchor = flags.anchor === undefined ? undefined : await openBundle(flags.anchor);
+  const { attempts, items } = await readInputs(flags);
+  const [{ train }, { cardSummary }] = await Promise.all([
+    import("../../training/train.ts"),
+    import("../model-card.ts"),
+  ]);
+  const bundle = await withProgress((onProgress) =>
+    train(attempts, { ...trainOptionsOf(flags), items, anchor, onProgress }),
+  );
+  await saveBundle(bundle, flags.out);
+  console.log(cardSummary(bundle));
+  note("", `Saved model ${bundle.id} in ${flags.out}. "workings inspect ${flags.out}" shows its whole card.`);
+});

@@ -1,0 +1,94 @@
+/** Prints held-out figures for logs, each beside its baselines. */
+import type { AbilityFigures, Breakdown, ClassFigures, Compared, HeldOutFigures, LogFigures } from "../core/figures.ts";
+import { formatTable } from "./printing.ts";
+
+export const fixed = (value: number | null | undefined, places = 3): string =>
+  typeof value === "number" && Number.isFinite(value) ? value.toFixed(places) : "–";
+
+const CLASS_HEADERS = ["AUC", "kappa", "log loss", "calibration error"];
+const classCells = (own: ClassFigures): string[] => [
+  fixed(own.auc, 4),
+  fixed(own.kappa),
+  fixed(own.logLoss, 4),
+  fixed(own.calibrationError),
+];
+const abilityCells = (own: AbilityFigures): string[] => [
+  fixed(own.r),
+  fixed(own.rmse),
+  fixed(own.rmseInSds),
+  fixed(own.coverage),
+];
+
+function comparedRows<Figures>(
+  { model, linear, flat }: Compared<Figures>,
+  cells: (own: Figures) => string[],
+): string[][] {
+  return [
+    ["  Workings", ...cells(model)],
+    ["  linear baseline", ...cells(linear)],
+    ["  flat baseline", ...cells(flat)],
+  ];
+}
+
+export function mainTables({ allItems, items = {}, ability, pacing }: LogFigures): string[] {
+  const tables: string[][][] = [];
+  const ids = Object.keys(items);
+  if (allItems) {
+    const title = ids.length === 1 ? `Item ${ids[0]}` : `Mean of ${ids.length} items`;
+    tables.push([[`${title} (${allItems.count} logs)`, ...CLASS_HEADERS], ...comparedRows(allItems, classCells)]);
+  }
+  if (ability) {
+    const title = ability.scale === "theta" ? "Ability, against IRT on all marks" : "Ability";
+    const { logsAndMarks, marksAlone } = ability;
+    tables.push([
+      [`${title} (${ability.count} attempts)`, "r", "RMSE", "RMSE in SDs", "90% coverage"],
+      ...comparedRows(ability, abilityCells),
+      ...(logsAndMarks && marksAlone
+        ? [
+            ["  Workings, with marks", ...abilityCells(logsAndMarks)],
+            ["  marks alone", ...abilityCells(marksAlone)],
+          ]
+        : []),
+    ]);
+  }
+  if (pacing) {
+    const rows = comparedRows(pacing, (own) => [...classCells(own), fixed(own.competitionScore)]);
+    tables.push([[`Pacing (${pacing.count} attempts)`, ...CLASS_HEADERS, "competition score"], ...rows]);
+  }
+  return tables.map(formatTable);
+}
+
+export function detailTables({ items = {}, byAbilityBand, byGroup }: HeldOutFigures): string[] {
+  const itemRows = Object.entries(items).map(([id, { count, model, linear, flat }]) => [
+    id,
+    `${count}`,
+    ...classCells(model),
+    fixed(linear.auc, 4),
+    fixed(linear.logLoss, 4),
+    fixed(flat.logLoss, 4),
+  ]);
+  const header = ["By item", "logs", ...CLASS_HEADERS, "linear AUC", "linear log loss", "flat log loss"];
+  return [
+    ...(itemRows.length > 1 ? [formatTable([header, ...itemRows])] : []),
+    ...breakdownTable("By ability", byAbilityBand),
+    ...breakdownTable("By group", byGroup),
+  ];
+}
+
+function breakdownTable(title: string, breakdowns: Breakdown[]): string[] {
+  const columns: [string, (figures: LogFigures) => number | undefined][] = [
+    ["item AUC", ({ allItems }) => allItems?.model.auc],
+    ["item log loss", ({ allItems }) => allItems?.model.logLoss],
+    ["item calibration error", ({ allItems }) => allItems?.model.calibrationError],
+    ["ability RMSE", ({ ability }) => ability?.model.rmse],
+    ["90% coverage", ({ ability }) => ability?.model.coverage],
+    ["pacing AUC", ({ pacing }) => pacing?.model.auc],
+    ["pacing calibration error", ({ pacing }) => pacing?.model.calibrationError],
+  ];
+  const shown = columns.filter(([, figure]) => breakdowns.some(({ figures }) => figure(figures) !== undefined));
+  const rows = breakdowns.map(({ name, figures }) => [
+    `  ${name}`,
+    ...shown.map(([, figure]) => fixed(figure(figures))),
+  ]);
+  return rows.length > 0 ? [formatTable([[title, ...shown.map(([name]) => name)], ...rows])] : [];
+}

@@ -1,0 +1,96 @@
+/** Prints a bundle's model card: its headline after training, and the whole of it for `inspect`. */
+import type { Bundle } from "../core/bundle.ts";
+import { percent } from "../core/cohort/wording.ts";
+import type { CalibrationBin } from "../core/figures.ts";
+import { TARGETS } from "../core/logs/reader.ts";
+import type { MarksCard } from "../core/marks/model.ts";
+import type { Giveaway, ItemVariability } from "../core/model-card.ts";
+import { detailTables, fixed, mainTables } from "./log-figures.ts";
+import { formatTable, printable } from "./printing.ts";
+
+export function cardSummary({ manifest: { card, marks } }: Bundle): string {
+  const { logs } = card;
+  const events = logs ? ` with ${logs.events} events` : "";
+  const thin = logs?.thinItems.map(({ item, reason }) => `  ${item}: ${reason}`) ?? [];
+  return paragraphs([
+    `Trained on ${card.students} students${events}. The figures are from students held out of fitting.`,
+    ...(logs ? mainTables(logs.heldOut) : []),
+    ...(card.marks ? marksTables(card.marks) : []),
+    marks?.archetypes && `${marks.archetypes.list.length} archetypes. ${marks.archetypes.verdict}`,
+    thin.length > 0 && ["Items too thin to predict from their logs", ...thin].join("\n"),
+    logs && logs.giveaways.length > 0 && giveawayTable(logs.giveaways),
+  ]);
+}
+
+export function wholeCard(bundle: Bundle): string {
+  const { card, logs, marks, version } = bundle.manifest;
+  const heldOut = card.logs?.heldOut;
+  const kilobytes = [...bundle.files.values()].reduce((total, bytes) => total + bytes.length, 0) / 1000;
+  const blends = TARGETS.flatMap((target) =>
+    logs?.[target] ? `  ${target}: ${logs[target].blend.signals.join(", ")}` : [],
+  );
+  const archetypes = marks?.archetypes?.list.map(({ label, share }, id) => [`  ${id}  ${label}`, percent(share)]);
+  return paragraphs([
+    `Model ${bundle.id} (format ${version}, ${Math.ceil(kilobytes)} kB)`,
+    cardSummary(bundle),
+    blends.length > 0 && ["What is blended", ...blends].join("\n"),
+    ...(heldOut ? detailTables(heldOut) : []),
+    heldOut?.allItems && calibrationTable("Calibration of pCorrect", heldOut.allItems.calibration),
+    heldOut?.pacing && calibrationTable("Calibration of pEfficient", heldOut.pacing.calibration),
+    card.logs && variabilityTable(card.logs.items),
+    archetypes && formatTable([["Archetypes", "share"], ...archetypes]),
+  ]);
+}
+
+const paragraphs = (parts: (string | false | undefined)[]): string => printable(parts.filter(Boolean).join("\n\n"));
+
+function marksTables({ figures, notes }: MarksCard): string[] {
+  const rows = figures.map(({ model, logLoss, accuracy, calibrationError }) => [
+    `  ${model}`,
+    fixed(logLoss, 4),
+    fixed(accuracy),
+    fixed(calibrationError),
+  ]);
+  const header = ["Passing an item, from the other marks", "log loss", "accuracy", "calibration error"];
+  return [rows.length > 0 ? formatTable([header, ...rows]) : "", notes.join("\n")];
+}
+
+function giveawayTable(giveaways: Giveaway[]): string {
+  const rows = giveaways.map(({ item, actions, precision, recall, aucWith, aucWithout }) => [
+    `  ${item}: ${actions.slice(0, 3).join(", ")}${actions.length > 3 ? ", …" : ""}`,
+    percent(precision),
+    percent(recall),
+    fixed(aucWith),
+    fixed(aucWithout),
+  ]);
+  const table = formatTable([
+    ["Actions that give the answer away", "then pass", "of passes", "linear AUC", "without them"],
+    ...rows,
+  ]);
+  return `${table}\nOn these items the model has largely learnt the answer key.`;
+}
+
+function calibrationTable(title: string, bins: CalibrationBin[]): string {
+  const rows = bins.map(({ predicted, observed, count }, bin) => [
+    `  bin ${bin + 1}`,
+    `${count}`,
+    fixed(predicted),
+    fixed(observed),
+  ]);
+  return formatTable([[title, "count", "predicted", "observed"], ...rows]);
+}
+
+function variabilityTable(items: ItemVariability[]): string {
+  const rows = items.map((own) => [
+    `  ${own.item}`,
+    `${own.students}`,
+    fixed(own.meanActions, 1),
+    `${own.distinctActions}`,
+    fixed(own.commonestActionShare, 2),
+    fixed(own.commonestScoreShare, 2),
+  ]);
+  return formatTable([
+    ["Logs by item", "students", "mean actions", "distinct actions", "commonest action", "commonest score"],
+    ...rows,
+  ]);
+}

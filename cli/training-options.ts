@@ -1,0 +1,36 @@
+/** The options that `train` and `evaluate` share. */
+import { type Command, Option } from "commander";
+import type { StudyNetwork } from "../training/logs/networks.ts";
+import type { TrainOptions } from "../training/train.ts";
+import { wholeNumber } from "./arguments.ts";
+
+export interface TrainingFlags extends StudyNetwork {
+  seed: number;
+  threads?: number;
+}
+
+export function addTrainingOptions(command: Command): Command {
+  return command
+    .option("--seed <number>", "the same data and seed give the same model", wholeNumber(0, 2 ** 24), 1)
+    .option("--threads <count>", "worker threads (default: one for each core)", wholeNumber(1, 256))
+    .optionsGroup("One of the PISA study's networks, in place of the blend:")
+    .addOption(new Option("--cell <cell>", "(default: lstm)").choices(["rnn", "gru", "lstm"]))
+    .option("--layers <count>", "1 or 2 (default: 1)", wholeNumber(1, 2))
+    .option("--units <count>", "(default: 20 for items, 50 for ability)", wholeNumber(1, 512))
+    .option("--bidirectional", "read each log in both directions")
+    .option("--no-expert", "leave the expert features out")
+    .optionsGroup("Options:");
+}
+
+export function trainOptionsOf({
+  seed,
+  threads,
+  cell,
+  layers,
+  units,
+  bidirectional,
+  expert,
+}: TrainingFlags): TrainOptions {
+  const chosen = cell || layers || units || bidirectional || !expert;
+  return { seed, threads, network: chosen ? { cell, layers, units, bidirectional, expert } : undefined };
+}

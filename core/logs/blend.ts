@@ -1,0 +1,65 @@
+/**
+ * Blending and calibration in one step:
+ *
+ *   output = base + bias[head] + Σ weight × signal,   ln weight = logWeights · (1, conditions) + headLogWeights[head]
+ *
+ * A signal is one member's departure from the base. Weights need not add up to 1, which is what calibrates, and they
+ * move with the conditions: a member can count for more late in a test than early.
+ */
+
+import { softmaxInPlace } from "../maths.ts";
+
+export interface Blend {
+  signals: string[];
+  /** For each signal: a constant, then one for each condition. What is missing is 0. */
+  logWeights: number[][];
+  /** By head, then by signal. */
+  headLogWeights: number[][];
+  /** By head, then by output. */
+  biases: number[][];
+}
+
+export interface BlendCase {
+  head: number;
+  conditions: readonly number[];
+  /** ln of each class's rate; or [0] for a z-score. */
+  base: readonly number[];
+  signals: Record<string, readonly number[]>;
+}
+
+/** Takes the named signals at face value. With none, it gives the base. */
+export const plainBlend = (...signals: string[]): Blend => ({
+  signals,
+  logWeights: [],
+  headLogWeights: [],
+  biases: [],
+});
+
+export function signalWeight(
+  { logWeights, headLogWeights }: Blend,
+  signal: number,
+  { head, conditions }: BlendCase,
+): number {
+  const own = logWeights[signal];
+  if (!own) return 1;
+  let logWeight = own[0] + (headLogWeights[head]?.[signal] ?? 0);
+  for (let k = 0; k < conditions.length; k++) logWeight += own[k + 1] * conditions[k];
+  return Math.exp(logWeight);
+}
+
+/** The blend's departure from the base. */
+export function blendSignals(blend: Blend, blendCase: BlendCase): number[] {
+  const output = blend.biases[blendCase.head]?.slice() ?? blendCase.base.map(() => 0);
+  for (let signal = 0; signal < blend.signals.length; signal++) {
+    const weight = signalWeight(blend, signal, blendCase);
+    const values = blendCase.signals[blend.signals[signal]];
+    for (let k = 0; k < output.length; k++) output[k] += weight * values[k];
+  }
+  return output;
+}
+
+export function blendProbabilities(blend: Blend, blendCase: BlendCase): number[] {
+  const logits = blendSignals(blend, blendCase).map((departure, k) => blendCase.base[k] + departure);
+  softmaxInPlace(logits);
+  return logits;
+}

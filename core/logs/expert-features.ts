@@ -1,0 +1,142 @@
+/**
+ * The expert features of an item and of a test, before standardising. Counts and times are ln(1 + x), and what cannot
+ * be measured is NaN. The count of each action and the time spent after it are features of tokens: see rows.ts.
+ */
+import type { ItemLog } from "./item-logs.ts";
+import type { FeatureIndex } from "./layout.ts";
+
+export const ITEM_FEATURES = [
+  "time",
+  "actions",
+  "distinct actions",
+  "time before the first action",
+  "time before the last action",
+  "mean pause",
+  "spread of pauses",
+  "longest pause",
+  "rapid guess",
+  "visits",
+  "answer changes",
+  "repeated actions",
+  "item actions",
+  "tool actions",
+  "system actions",
+  "tool time",
+] as const;
+
+export const TEST_FEATURES = [
+  "items visited",
+  "total actions",
+  "total time",
+  "mean time",
+  "time against the usual",
+  "speed",
+  "recent speed",
+  "unevenness of pace",
+  "fastest item",
+  "lower quartile of pace",
+  "median pace",
+  "slowest item",
+  "share of fast items",
+  "share of very fast items",
+  "share of rapid guesses",
+  "actions against the usual",
+  "revisits",
+  "total answer changes",
+  "total tool actions",
+] as const;
+
+const TIME = ITEM_FEATURES.indexOf("time");
+const ACTIONS = ITEM_FEATURES.indexOf("actions");
+const VISITS = ITEM_FEATURES.indexOf("visits");
+const ANSWER_CHANGES = ITEM_FEATURES.indexOf("answer changes");
+const TOOL_ACTIONS = ITEM_FEATURES.indexOf("tool actions");
+const RECENT_ITEMS = 5;
+
+/** A log with its expert features as z-scores. */
+export interface MeasuredLog extends ItemLog {
+  features: number[];
+}
+
+export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
+  let total = 0 * log.seconds;
+  for (let k = 1; k < log.tokens.length; k++) if (tokens[log.tokens[k - 1]].kind === "tool") total += log.gaps[k] || 0;
+  return total;
+}
+
+export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
+  const kinds = { item: 0, tool: 0, system: 0 };
+  let [changes, repeats, lastAnswer] = [-1, 0, -1];
+  let [pauses, sum, squares, longest, first, last] = [0, 0, 0, Number.NaN, Number.NaN, Number.NaN];
+  for (let k = 0; k < log.tokens.length; k++) {
+    const token = log.tokens[k];
+    const { kind, answers, opensVisit } = index.tokens[token];
+    kinds[kind]++;
+    if (k > 0 && token === log.tokens[k - 1]) repeats++;
+    if (answers && token !== lastAnswer) changes++;
+    if (answers) lastAnswer = token;
+    if (opensVisit || Number.isNaN(log.gaps[k])) continue;
+    last = Math.log1p(log.gaps[k]);
+    if (pauses++ === 0) first = longest = last;
+    longest = Math.max(longest, last);
+    sum += last;
+    squares += last * last;
+  }
+  const spread = Math.sqrt(Math.max(0, squares / pauses - (sum / pauses) ** 2));
+  return [
+    Math.log1p(log.seconds),
+    Math.log1p(log.tokens.length),
+    Math.log1p(new Set(log.tokens).size),
+    first,
+    last,
+    sum / pauses,
+    spread,
+    longest,
+    Number(log.rapidGuess),
+    Math.log1p(log.visits),
+    Math.log1p(Math.max(0, changes)),
+    Math.log1p(repeats),
+    Math.log1p(kinds.item),
+    Math.log1p(kinds.tool),
+    Math.log1p(kinds.system),
+    Math.log1p(toolSeconds(index, log)),
+  ];
+}
+
+/** Pace is an item's time as a z-score. It is read from finished items only: an open one's time is still growing. */
+export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]): number[] {
+  const { items, speedVariance } = index.layout;
+  const timed = logs.filter((log) => !log.open && items[log.item].timing && Number.isFinite(log.features[TIME]));
+  const total = (of: readonly MeasuredLog[], term: (log: MeasuredLog) => number): number =>
+    of.reduce((sum, log) => sum + (term(log) || 0), 0);
+  const meanOver = (of: readonly MeasuredLog[], term: (log: MeasuredLog) => number): number =>
+    total(of, term) / of.length;
+  const pace = (log: MeasuredLog): number => log.features[TIME];
+  const paces = Float64Array.from(timed, pace).sort();
+  const quantile = (share: number): number => paces[Math.round(share * (paces.length - 1))] ?? Number.NaN;
+  const meanPace = meanOver(timed, pace);
+  const timingOf = (log: MeasuredLog) => items[log.item].timing ?? { meanSeconds: 0, intensity: 0, noiseVariance: 1 };
+  // The posterior mean of speed: Σ precision × (intensity − ln time) / (Σ precision + 1 / variance of speed).
+  const speed =
+    total(timed, (log) => (timingOf(log).intensity - Math.log1p(log.seconds)) / timingOf(log).noiseVariance) /
+    (total(timed, (log) => 1 / timingOf(log).noiseVariance) + 1 / speedVariance);
+  const seconds = timed.length > 0 ? total(timed, (log) => log.seconds) : Number.NaN;
+  return [
+    Math.log1p(logs.length),
+    Math.log1p(total(logs, (log) => log.tokens.length)),
+    Math.log1p(seconds),
+    Math.log1p(seconds / timed.length),
+    Math.log1p(seconds) - Math.log1p(total(timed, (log) => timingOf(log).meanSeconds)),
+    timed.length > 0 ? speed : Number.NaN,
+    -meanOver(timed.slice(-RECENT_ITEMS), pace),
+    Math.sqrt(meanOver(timed, (log) => (pace(log) - meanPace) ** 2)),
+    quantile(0),
+    quantile(0.25),
+    quantile(0.5),
+    quantile(1),
+    meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[1] ?? 0))),
+    meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[0] ?? 0))),
+    meanOver(timed, (log) => Number(log.rapidGuess)),
+    ...[ACTIONS, VISITS, ANSWER_CHANGES, TOOL_ACTIONS].map((feature) => meanOver(logs, (log) => log.features[feature])),
+  ];
+}

@@ -1,0 +1,78 @@
+/**
+ * Splits an attempt's events by item and shares its time among them.
+ *
+ * The interval between two events belongs to the later one's item: the student was working towards that action. Where
+ * the later event opens a visit, the interval belongs to the item before if that one's logs never record leaving, and
+ * otherwise to no item.
+ */
+import type { Attempt } from "../attempt.ts";
+import type { FeatureIndex } from "./layout.ts";
+
+export interface ItemLog {
+  item: number;
+  tokens: number[];
+  /** Seconds on the item just before each token, over the student's time allowance. NaN where the log has no times. */
+  gaps: number[];
+  /** Time on the item, on the same scale. NaN where no interval was measured. */
+  seconds: number;
+  visits: number;
+  /** The place of its last event in the attempt. */
+  lastEvent: number;
+  /** The student may still be working on it. */
+  open: boolean;
+  rapidGuess: boolean;
+}
+
+/** A finished item is a rapid guess under this share of its mean time. */
+const RAPID_SHARE = 0.1;
+
+/** One log for each item that the layout knows, in order of first visit. */
+export function splitByItem(index: FeatureIndex, { events, timeAllowance = 1 }: Attempt): ItemLog[] {
+  const { items } = index.layout;
+  const logs = new Map<number, ItemLog>();
+  let current: ItemLog | undefined;
+  let currentId: string | undefined;
+  let clock = Number.NaN;
+  for (let place = 0; place < events.length; place++) {
+    const { item: id, action, time } = events[place];
+    // Platforms write some rows twice.
+    if (time === clock && id === currentId && action === events[place - 1].action) continue;
+    const previous = current;
+    if (id !== currentId) {
+      currentId = id;
+      current = visit(logs, index.itemOf.get(id));
+    }
+    const interval = Math.max(0, (time ?? Number.NaN) - clock) / timeAllowance;
+    clock = time ?? clock;
+    if (!current) continue;
+    const token = index.tokenOf[current.item].get(action) ?? index.unknownTokens[current.item];
+    const { opensVisit } = index.tokens[token];
+    if (previous !== current || opensVisit) current.visits++;
+    if (!opensVisit) addTime(current, interval);
+    else if (previous && !items[previous.item].closes) addTime(previous, interval);
+    current.tokens.push(token);
+    current.gaps.push(time !== undefined && (opensVisit || Number.isNaN(interval)) ? 0 : interval);
+    current.lastEvent = place;
+  }
+  for (const log of logs.values()) {
+    const { closes, timing } = items[log.item];
+    log.open = !index.tokens[log.tokens[log.tokens.length - 1]].closesVisit && (closes || log === current);
+    log.rapidGuess =
+      !log.open && timing !== undefined && log.seconds * timeAllowance < RAPID_SHARE * timing.meanSeconds;
+  }
+  return [...logs.values()];
+}
+
+function visit(logs: Map<number, ItemLog>, item: number | undefined): ItemLog | undefined {
+  if (item === undefined) return undefined;
+  let log = logs.get(item);
+  if (!log) {
+    log = { item, tokens: [], gaps: [], seconds: Number.NaN, visits: 0, lastEvent: 0, open: true, rapidGuess: false };
+    logs.set(item, log);
+  }
+  return log;
+}
+
+function addTime(log: ItemLog, interval: number): void {
+  if (interval >= 0) log.seconds = (log.seconds || 0) + interval;
+}

@@ -1,0 +1,113 @@
+/**
+ * Joins logs with marks. Each item gives IRT one piece of evidence and never two: its mark where that has arrived, and
+ * otherwise what its log says of the mark. A rapid guess gives none.
+ */
+import { type Attempt, ownValue } from "../attempt.ts";
+import { evidenceFromAttempts, itemPart, setLikelihood } from "../marks/evidence.ts";
+import type { MarksScorer, MarksScores } from "../marks/scorer.ts";
+import { type Blend, type BlendCase, blendProbabilities, blendSignals } from "./blend.ts";
+import { progressOf, withoutRapidGuesses } from "./digest.ts";
+import type { FeatureIndex } from "./layout.ts";
+import type { ItemHead, ItemsModel } from "./model.ts";
+import type { ItemReading, Reading } from "./reader.ts";
+
+type Marked = Pick<Attempt, "student" | "marks">;
+
+/** The marks that count as evidence of ability. */
+export function earnestMarks(
+  { layout }: FeatureIndex,
+  { marks }: Marked,
+  { logs }: Reading["digest"],
+): Marked["marks"] {
+  const guessed = marks ? logs.filter((log) => log.rapidGuess).map((log) => layout.items[log.item].id) : [];
+  return guessed.length > 0
+    ? Object.fromEntries(Object.entries(marks ?? {}).filter(([id]) => !guessed.includes(id)))
+    : marks;
+}
+
+export function scoreJointly(
+  scorer: MarksScorer,
+  index: FeatureIndex,
+  items: Pick<ItemsModel, "heads" | "blend"> | undefined,
+  attempts: readonly Marked[],
+  readings: readonly Reading[],
+): Promise<MarksScores> {
+  const evidence = evidenceFromAttempts(scorer.layout, attempts);
+  const markedItems = new Map(scorer.model.items.map(({ id }, item) => [id, item]));
+  readings.forEach(({ digest, items: itemReadings }, row) => {
+    for (const reading of items ? itemReadings : []) {
+      const { marked, rates } = (items as ItemsModel).heads[reading.head];
+      if (ownValue(attempts[row].marks, scorer.model.items[marked].id) !== undefined) continue;
+      const ratios = blendProbabilities((items as ItemsModel).blend, reading).map(
+        (chance, k) => (chance + 1e-6) / rates[k],
+      );
+      setLikelihood(evidence, row, marked, ratios);
+    }
+    for (const log of digest.logs) {
+      const marked = log.rapidGuess ? markedItems.get(index.layout.items[log.item].id) : undefined;
+      if (marked !== undefined) itemPart(evidence, evidence.likelihoods, row, marked).fill(1);
+    }
+  });
+  return scorer.score(evidence);
+}
+
+/** An item's own log beside what IRT expects of it from the other items. */
+export function contextCase(
+  own: Blend,
+  head: ItemHead,
+  reading: ItemReading,
+  scorer: MarksScorer,
+  scores: MarksScores,
+  row: number,
+): BlendCase {
+  const expected = itemPart(scorer.layout, scores.irtProbabilities, row, head.marked);
+  const others = reading.base.map((logRate, k) => Math.log(expected[k] + 1e-6) - logRate);
+  const { conditions, base } = reading;
+  return { head: reading.head, conditions, base, signals: { own: blendSignals(own, reading), others } };
+}
+
+export interface AbilityCase extends BlendCase {
+  /** What the error variance depends on. */
+  spreadTerms: number[];
+}
+
+/** `irt` is the posterior from the joint evidence, as a z-score. */
+export function abilityCase(
+  index: FeatureIndex,
+  attempt: Marked,
+  { digest, ability }: Reading,
+  irt: { estimate: number; se: number; items: number } = { estimate: 0, se: 1, items: 1 },
+): AbilityCase {
+  const earnest = withoutRapidGuesses(digest);
+  const unseen = 1 - progressOf(index, earnest);
+  const markCount = Object.keys(earnestMarks(index, attempt, digest) ?? {}).length;
+  const marked = Math.min(1, markCount / Math.min(irt.items, earnest.logs.length || 1));
+  const unknownCovariates = digest.covariates.filter(Number.isNaN).length / (digest.covariates.length || 1);
+  // Most is learnt from the first few items, which the higher power of `unseen` picks out.
+  const conditions = [unseen, unseen ** 4, marked, marked * unseen, unknownCovariates, unknownCovariates * unseen];
+  const logSe = Math.log(irt.se);
+  return {
+    head: 0,
+    base: [0],
+    conditions,
+    signals: { ...ability, irt: [irt.estimate] },
+    spreadTerms: [1, ...conditions, logSe, logSe * marked],
+  };
+}
+
+export function irtSummary(
+  scorer: MarksScorer,
+  scores: MarksScores,
+  row: number,
+): { estimate: number; se: number; items: number } {
+  const { ability, items } = scorer.model;
+  return {
+    estimate: (scores.ability[row] - ability.mean) / ability.sd,
+    se: scores.abilitySe[row] / ability.sd,
+    items: items.length,
+  };
+}
+
+export function errorSd(spreadWeights: ArrayLike<number>, { spreadTerms }: AbilityCase): number {
+  return Math.exp(spreadTerms.reduce((total, term, k) => total + term * spreadWeights[k], 0) / 2);
+}

@@ -1,0 +1,124 @@
+/**
+ * What the feature pipeline learnt from the training logs, and the numbering of tokens and features that follows from it.
+ *
+ * Every feature of an item has an id of its own, so one sparse vector describes an item's log, and a test's is its
+ * items' vectors end to end, followed by the summary.
+ */
+import { type ActionTraits, actionTraits } from "../actions.ts";
+import { ITEM_FEATURES, TEST_FEATURES } from "./expert-features.ts";
+
+export interface Scale {
+  mean: number;
+  sd: number;
+}
+
+export interface ItemTiming {
+  meanSeconds: number;
+  /** The log-normal response-time model: ln(1 + seconds) = intensity − speed + noise. */
+  intensity: number;
+  noiseVariance: number;
+  /** The 5th, 25th, 50th, 75th and 95th percentiles: of time on the item, on its tools, and on items of its type. */
+  secondsCuts: number[];
+  toolSecondsCuts: number[];
+  typeSecondsCuts: number[];
+}
+
+export interface LoggedItem {
+  id: string;
+  type?: string;
+  /** How many training attempts visited it. */
+  visitors: number;
+  /** Actions that several students took. Any other is read as this item's unknown action. */
+  actions: string[];
+  /** Those of `actions` that end a visit. */
+  closers: string[];
+  /** Whether most logs end in one, so that a log without one is unfinished. */
+  closes: boolean;
+  timing?: ItemTiming;
+  /** For each of `ITEM_FEATURES`. */
+  scales: Scale[];
+}
+
+export interface FeatureLayout {
+  items: LoggedItem[];
+  /** Pairs of consecutive tokens that have a feature, each as first × token count + second. */
+  pairs: number[];
+  covariates: (Scale & { name: string })[];
+  /** For each of `TEST_FEATURES`. */
+  testScales: Scale[];
+  /** The variance of speed between students. 0 where the logs have no times. */
+  speedVariance: number;
+  /** The median number of items that a training attempt visited. */
+  usualItems: number;
+  /** The share of training events whose action is unknown. */
+  unknownShare: number;
+}
+
+export interface Token extends ActionTraits {
+  item: number;
+  /** Absent for an item's unknown action. */
+  action?: string;
+  /** Shared by the item's actions that differ only in their last part, such as `choose:A` and `choose:B`. */
+  family: number;
+}
+
+/** Token 0 is the one step of a row that has no events. */
+export const NO_EVENTS = 0;
+/** The features of a token: whether it occurs, ln count, ln(1 + seconds after it), whether it ends its family. */
+export const TOKEN_FEATURES = ["taken", "count", "time", "last of its kind"] as const;
+/** An item's block: visited, open, then each expert feature as z, as |z|, and as z again where the item is open. */
+export const ITEM_BLOCK: number = 2 + 3 * ITEM_FEATURES.length;
+
+export interface FeatureIndex {
+  layout: FeatureLayout;
+  itemOf: ReadonlyMap<string, number>;
+  /** By item: each action's token, and the token of any other action. */
+  tokenOf: ReadonlyMap<string, number>[];
+  unknownTokens: number[];
+  tokens: Token[];
+  pairFeatures: ReadonlyMap<number, number>;
+  /** Where each kind of feature starts. Tokens' features start at 0. Covariates and the summary have z and |z|. */
+  firstItemBlock: number;
+  firstItemCovariate: number;
+  firstSummary: number;
+  featureCount: number;
+}
+
+export const actionParts = (action: string): string[] => action.split(/[_:/\s]+/).filter((part) => part !== "");
+
+export const actionFamily = (action: string): string => actionParts(action).slice(0, -1).join(" ") || action;
+
+export function indexLayout(layout: FeatureLayout): FeatureIndex {
+  const tokens: Token[] = [{ ...actionTraits(""), item: -1, family: 0 }];
+  const unknownTokens: number[] = [];
+  const tokenOf = layout.items.map(({ actions, closers }, item) => {
+    unknownTokens.push(tokens.push({ ...actionTraits(""), item, family: tokens.length }) - 1);
+    const families = new Map<string, number>();
+    const entries = actions.map((action): [string, number] => {
+      const stem = actionFamily(action);
+      const family = families.get(stem) ?? tokens.length;
+      families.set(stem, family);
+      return [
+        action,
+        tokens.push({ ...actionTraits(action), closesVisit: closers.includes(action), item, action, family }) - 1,
+      ];
+    });
+    return new Map(entries);
+  });
+  const firstPair = tokens.length * TOKEN_FEATURES.length;
+  const firstItemBlock = firstPair + layout.pairs.length;
+  const firstItemCovariate = firstItemBlock + layout.items.length * ITEM_BLOCK;
+  const firstSummary = firstItemCovariate + layout.items.length * 2 * layout.covariates.length;
+  return {
+    layout,
+    itemOf: new Map(layout.items.map(({ id }, item) => [id, item])),
+    tokenOf,
+    unknownTokens,
+    tokens,
+    pairFeatures: new Map(layout.pairs.map((pair, place) => [pair, firstPair + place])),
+    firstItemBlock,
+    firstItemCovariate,
+    firstSummary,
+    featureCount: firstSummary + 2 * (TEST_FEATURES.length + layout.covariates.length),
+  };
+}

@@ -1,0 +1,63 @@
+/** The last step of the feature pipeline: digests as the rows that a model's members read. */
+import type { Digest } from "./digest.ts";
+import type { MeasuredLog } from "./expert-features.ts";
+import type { FeatureIndex } from "./layout.ts";
+import type { SequenceRows } from "./sequences.ts";
+import { type SparseRows, SparseRowWriter } from "./sparse-features.ts";
+import { actionSteps, pacingSteps, type Steps } from "./steps.ts";
+
+/** Rows before their expert columns are chosen. */
+export interface EncodedRows {
+  heads: Int32Array;
+  sparse: SparseRows;
+  steps: Steps;
+}
+
+export interface FeatureRows extends SequenceRows {
+  sparse: SparseRows;
+}
+
+export interface ItemRow {
+  log: MeasuredLog;
+  covariates: readonly number[];
+  head: number;
+}
+
+export function encodeItems(index: FeatureIndex, rows: readonly ItemRow[]): EncodedRows {
+  const writer = new SparseRowWriter(index);
+  for (const { log, covariates } of rows) writer.writeItem(log, covariates);
+  const logs = rows.map(({ log }) => [log]);
+  return { heads: Int32Array.from(rows, ({ head }) => head), sparse: writer.finish(), steps: actionSteps(index, logs) };
+}
+
+/** One row for each attempt. Its steps are every action, or for pacing every item. */
+export function encodeTests(
+  index: FeatureIndex,
+  digests: readonly Digest[],
+  target: "ability" | "pacing",
+): EncodedRows {
+  const writer = new SparseRowWriter(index);
+  for (const digest of digests) writer.writeTest(digest);
+  const logs = digests.map((digest) => digest.logs);
+  const steps = target === "pacing" ? pacingSteps(index, logs) : actionSteps(index, logs);
+  return { heads: new Int32Array(digests.length), sparse: writer.finish(), steps };
+}
+
+/** Copies chosen features into the dense columns that networks and trees read. `columns` lists each head's feature ids. */
+export function withExpertColumns(
+  { featureCount }: FeatureIndex,
+  { heads, sparse, steps }: EncodedRows,
+  columns: readonly (readonly number[])[],
+): FeatureRows {
+  const columnOf = new Int32Array(featureCount).fill(-1);
+  for (const ids of columns) for (let column = 0; column < ids.length; column++) columnOf[ids[column]] = column;
+  const expertWidth = Math.max(1, ...columns.map((ids) => ids.length));
+  const expert = new Float32Array(heads.length * expertWidth);
+  for (let row = 0; row < heads.length; row++) {
+    for (let entry = sparse.starts[row]; entry < sparse.starts[row + 1]; entry++) {
+      const column = columnOf[sparse.ids[entry]];
+      if (column >= 0) expert[row * expertWidth + column] = sparse.values[entry];
+    }
+  }
+  return { ...steps, count: heads.length, heads, sparse, expert, expertWidth };
+}

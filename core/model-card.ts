@@ -1,0 +1,43 @@
+/** What a bundle says of itself: what it learnt from, how well it did on held-out students, and where to distrust it. */
+import type { HeldOutFigures } from "./figures.ts";
+import type { MarksCard } from "./marks/model.ts";
+
+/** The PISA study's four measures of how much an item's logs and scores vary. */
+export interface ItemVariability {
+  item: string;
+  students: number;
+  meanActions: number;
+  distinctActions: number;
+  commonestActionShare: number;
+  commonestScoreShare: number;
+}
+
+/** An action that all but states the mark. A model that leans on it has learnt the answer key, not how students work. */
+export interface Giveaway {
+  item: string;
+  /** Each, as the last of its kind in a log, nearly always means over half marks. */
+  actions: string[];
+  /** Of the logs that end so, the share that passed; and of those that passed, the share that end so. */
+  precision: number;
+  recall: number;
+  /** The linear model's held-out AUC with these actions, and with every action of their kind made to look the same. */
+  aucWith: number;
+  aucWithout: number;
+}
+
+export interface LogsCard {
+  events: number;
+  /** From members that had not seen the student. The blend's few weights had, so `evaluate` is the stricter test. */
+  heldOut: HeldOutFigures;
+  items: ItemVariability[];
+  /** Items whose logs predict nothing, and why. */
+  thinItems: { item: string; reason: string }[];
+  giveaways: Giveaway[];
+}
+
+export interface ModelCard {
+  students: number;
+  attempts: number;
+  logs?: LogsCard;
+  marks?: MarksCard;
+}

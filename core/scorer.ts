@@ -1,0 +1,93 @@
+/** The one scorer: the CLI, the API, batch jobs and the browser all get their estimates from here. */
+import { assembleEstimates, type Models } from "./assemble.ts";
+import { type Attempt, firstMinutes, MAX_EVENTS_PER_ATTEMPT } from "./attempt.ts";
+import { type Bundle, bundleFile } from "./bundle.ts";
+import { InputError } from "./errors.ts";
+import type { Estimate } from "./estimate.ts";
+import { digestAttempt } from "./logs/digest.ts";
+import { indexLayout } from "./logs/layout.ts";
+import { graphFile } from "./logs/model.ts";
+import { createLogReader, type LogReader } from "./logs/reader.ts";
+import { MARKS_GRAPH } from "./marks/model.ts";
+import { createMarksScorer } from "./marks/scorer.ts";
+import type { OnnxRuntime } from "./onnx-runtime.ts";
+
+export interface ScoreOptions {
+  /** Use nothing after this many minutes of each attempt, and no marks. */
+  minutes?: number;
+}
+
+export interface Scorer {
+  readonly bundle: Bundle;
+  /** One estimate for each attempt, in order. An estimate does not depend on the other attempts in the call. */
+  score(attempts: readonly Attempt[], options?: ScoreOptions): Promise<Estimate[]>;
+  release(): Promise<void>;
+}
+
+export interface OpenModels extends Models {
+  reader?: LogReader;
+  release(): Promise<void>;
+}
+
+/** Enough events for batches of like length to fill, and few enough that their features stay small. */
+const SLICE_SIZE = 100_000;
+/** An attempt's own features and estimate weigh about as much as this many events. */
+const ATTEMPT_SIZE = 20;
+
+/**
+ * @example
+ * const scorer = await createScorer(await openBundle("model"), await loadOnnxRuntime());
+ * const [estimate] = await scorer.score([{ student: "0042", events }]);
+ */
+export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promise<Scorer> {
+  const models = await openModels(bundle, runtime);
+  const { logs, reader } = models;
+  return {
+    bundle,
+    async score(attempts, { minutes } = {}) {
+      const estimates: Estimate[] = [];
+      for (const whole of slicesOf(attempts)) {
+        const slice = minutes === undefined ? whole : whole.map((attempt) => firstMinutes(attempt, minutes));
+        const readings =
+          logs && reader ? await reader.read(slice.map((attempt) => digestAttempt(logs.index, attempt))) : [];
+        estimates.push(...(await assembleEstimates(models, slice, readings)));
+      }
+      return estimates;
+    },
+    release: models.release,
+  };
+}
+
+export async function openModels(bundle: Bundle, runtime: OnnxRuntime): Promise<OpenModels> {
+  const { manifest, id } = bundle;
+  const logs = manifest.logs && { model: manifest.logs, index: indexLayout(manifest.logs.layout) };
+  const reader =
+    logs && (await createLogReader(logs.model, logs.index, (target) => bundleFile(bundle, graphFile(target)), runtime));
+  const marks = manifest.marks && (await createMarksScorer(manifest.marks, bundleFile(bundle, MARKS_GRAPH), runtime));
+  return {
+    id,
+    logs,
+    reader,
+    marks,
+    async release() {
+      await reader?.release();
+      await marks?.release();
+    },
+  };
+}
+
+export function* slicesOf<T extends Attempt>(attempts: readonly T[]): Generator<T[]> {
+  let [start, size] = [0, 0];
+  for (let end = 1; end <= attempts.length; end++) {
+    const { events, student } = attempts[end - 1];
+    if (events.length > MAX_EVENTS_PER_ATTEMPT) {
+      throw new InputError(
+        `Student ${student} has ${events.length} events; an attempt holds at most ${MAX_EVENTS_PER_ATTEMPT}.`,
+      );
+    }
+    size += ATTEMPT_SIZE + events.length;
+    if (size < SLICE_SIZE && end < attempts.length) continue;
+    yield attempts.slice(start, end);
+    [start, size] = [end, 0];
+  }
+}

@@ -1,0 +1,79 @@
+/** Cross-validation of the whole of training: nothing of a test fold reaches its vocabulary, scales, models or blend. */
+import { firstMinutes, type LabelledAttempt } from "../../core/attempt.ts";
+import { createBundle } from "../../core/bundle.ts";
+import { InputError } from "../../core/errors.ts";
+import type { HeldOutFigures, LogFigures } from "../../core/figures.ts";
+import { digestAttempt } from "../../core/logs/digest.ts";
+import { openModels, slicesOf } from "../../core/scorer.ts";
+import { type Fitting, fitModels } from "../fit-models.ts";
+import { type TrainOptions, withFitting } from "../train.ts";
+import { foldsOf } from "./folds.ts";
+import { addPredictions, noPredictions, type Predictions } from "./predictions.ts";
+import { figuresOf, summarise } from "./summarise.ts";
+
+export interface EvaluateOptions extends Omit<TrainOptions, "anchor"> {
+  /** How many stratified folds to make, where the attempts carry none. 5 by default. */
+  folds?: number;
+  /** Also give the figures after each of these minutes of an attempt. */
+  minutes?: readonly number[];
+}
+
+export interface LogEvaluation extends HeldOutFigures {
+  students: number;
+  folds: number;
+  afterMinutes: (LogFigures & { minutes: number })[];
+}
+
+export function evaluateLogs(
+  attempts: readonly LabelledAttempt[],
+  options: EvaluateOptions = {},
+): Promise<LogEvaluation> {
+  const { folds: count = 5, minutes = [] } = options;
+  return withFitting(attempts, options, async (fitting) => {
+    const folds = foldsOf(attempts, count, fitting.seed);
+    const horizons = [undefined, ...minutes].map((cut) => ({ minutes: cut, predictions: noPredictions() }));
+    // Logs without times are refused now, not after the first fold.
+    for (const cut of minutes) for (const attempt of attempts) firstMinutes(attempt, cut);
+    for (let fold = 0; fold < folds.count; fold++) {
+      fitting.onProgress("Cross-validating", fold, folds.count);
+      const [training, test] = [
+        attempts.filter((_, row) => folds.of[row] !== fold),
+        attempts.filter((_, row) => folds.of[row] === fold),
+      ];
+      await predictHeldOut(training, test, horizons, { ...fitting, irtOnly: true, onProgress: () => {} });
+    }
+    return {
+      students: new Set(attempts.map(({ student }) => student)).size,
+      folds: folds.count,
+      ...summarise(horizons[0].predictions),
+      afterMinutes: minutes.map((cut, k) => ({ minutes: cut, ...figuresOf(horizons[k + 1].predictions) })),
+    };
+  });
+}
+
+async function predictHeldOut(
+  training: readonly LabelledAttempt[],
+  test: readonly LabelledAttempt[],
+  horizons: { minutes?: number; predictions: Predictions }[],
+  fitting: Fitting,
+): Promise<void> {
+  const fitted = await fitModels(training, fitting);
+  const content = { logs: fitted.logs?.model, marks: fitted.marks?.model, card: { students: 0, attempts: 0 } };
+  const models = await openModels(
+    await createBundle(content, { ...fitted.marks?.graphs, ...fitted.logs?.graphs }),
+    fitting.runtime,
+  );
+  try {
+    const { logs, reader } = models;
+    if (!logs || !reader) throw new InputError("There are no logs to evaluate.");
+    for (const { minutes, predictions } of horizons) {
+      for (const slice of slicesOf(test)) {
+        const seen = minutes === undefined ? slice : slice.map((attempt) => firstMinutes(attempt, minutes));
+        const readings = await reader.read(seen.map((attempt) => digestAttempt(logs.index, attempt)));
+        await addPredictions(predictions, { ...models, logs }, slice, readings);
+      }
+    }
+  } finally {
+    await models.release();
+  }
+}

@@ -1,0 +1,161 @@
+/** Held-out estimates beside what happened, for the model and each baseline, kept as plain numbers. */
+import { assembleEstimates, type Models } from "../../core/assemble.ts";
+import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { AbilityEstimate, Estimate } from "../../core/estimate.ts";
+import { plainBlend } from "../../core/logs/blend.ts";
+import { earnestMarks } from "../../core/logs/joint-evidence.ts";
+import type { LogModel } from "../../core/logs/model.ts";
+import { type Reading, readingOfNothing } from "../../core/logs/reader.ts";
+import { evidenceFromAttempts } from "../../core/marks/evidence.ts";
+import { isPass } from "../../core/marks/matrix.ts";
+import { maxMark } from "../../core/marks/model.ts";
+import { scorePlace } from "../logs/targets.ts";
+
+export type Variant = "model" | "linear" | "flat";
+
+export interface Student {
+  group?: string;
+  /** The true ability, or IRT's estimate of it. */
+  ability?: { value: number; se: number };
+}
+
+export interface ClassPrediction {
+  student: Student;
+  score: number;
+  passed: boolean;
+  scoreValues: readonly number[];
+  /** The place of `score` in `scoreValues`, or of the nearest value. */
+  place: number;
+  /** The chance of passing, then that of each score value. */
+  chances: Record<Variant, readonly number[]>;
+}
+
+export interface AbilityPrediction {
+  student: Required<Pick<Student, "ability">> & Student;
+  estimates: Record<Variant, AbilityEstimate> & Partial<Record<"logsAndMarks" | "marksAlone", AbilityEstimate>>;
+}
+
+export interface Predictions {
+  items: Map<string, ClassPrediction[]>;
+  ability: AbilityPrediction[];
+  pacing: ClassPrediction[];
+}
+
+export const noPredictions = (): Predictions => ({ items: new Map(), ability: [], pacing: [] });
+
+type WithLogs = Models & Required<Pick<Models, "logs">>;
+
+/** `readings` are of the logs as the models saw them; `attempts` hold the outcomes. */
+export async function addPredictions(
+  into: Predictions,
+  models: WithLogs,
+  attempts: readonly LabelledAttempt[],
+  readings: readonly Reading[],
+): Promise<void> {
+  const { model, index } = models.logs;
+  const unmarked = attempts.map((attempt) => ({ ...attempt, marks: undefined }));
+  const under = (variant: LogModel): Promise<Estimate[]> =>
+    assembleEstimates({ ...models, logs: { index, model: variant } }, unmarked, readings);
+  const estimates = {
+    model: await under(model),
+    linear: await under(baseline(model, "linear")),
+    flat: await under(baseline(model)),
+  };
+  const withMarks =
+    model.ability?.scale === "outcome" && models.marks && (await abilityWithMarks(models, attempts, readings));
+  const abilities = await trueAbilities(models, attempts, readings);
+  const markedItems = new Map(models.marks?.model.items.map((item) => [item.id, item]));
+  attempts.forEach((attempt, row) => {
+    const student: Student = { group: attempt.group, ability: abilities[row] };
+    const each = <T>(part: (estimate: Estimate) => T): Record<Variant, T> => ({
+      model: part(estimates.model[row]),
+      linear: part(estimates.linear[row]),
+      flat: part(estimates.flat[row]),
+    });
+    for (const log of readings[row].digest.logs) {
+      const { id } = model.layout.items[log.item];
+      const [item, score] = [markedItems.get(id), ownValue(attempt.marks, id)];
+      if (!item || score === undefined) continue;
+      const chances = each(({ items = {} }) => [items[id].pCorrect, ...items[id].scoreProbabilities]);
+      const own = into.items.get(id) ?? [];
+      own.push({
+        student,
+        score,
+        passed: isPass(score, maxMark(item)),
+        scoreValues: item.scoreValues,
+        place: scorePlace(item, score),
+        chances,
+      });
+      into.items.set(id, own);
+    }
+    if (student.ability) {
+      const extra = withMarks
+        ? { logsAndMarks: withMarks.logsAndMarks[row].ability, marksAlone: withMarks.marksAlone[row].ability }
+        : {};
+      into.ability.push({
+        student: { ...student, ability: student.ability },
+        estimates: { ...each(({ ability }) => ability as AbilityEstimate), ...extra },
+      });
+    }
+    if (model.pacing && attempt.efficient !== undefined) {
+      const chances = each(({ pacing: { pEfficient } = { pEfficient: 0 } }) => [
+        pEfficient,
+        1 - pEfficient,
+        pEfficient,
+      ]);
+      const score = Number(attempt.efficient);
+      into.pacing.push({ student, score, passed: attempt.efficient, scoreValues: [0, 1], place: score, chances });
+    }
+  });
+}
+
+/** The same model with every blend replaced by the named members as they are. */
+function baseline(model: LogModel, ...members: string[]): LogModel {
+  const blend = plainBlend(...members);
+  const { items, ability, pacing } = model;
+  const variance = members.length > 0 ? (ability?.linearVariance ?? 1) : 1;
+  return {
+    ...model,
+    items: items && { ...items, blend, contextBlend: undefined },
+    ability: ability && {
+      ...ability,
+      blend,
+      spreadWeights: ability.spreadWeights.map((_, k) => (k === 0 ? Math.log(variance) : 0)),
+    },
+    pacing: pacing && { ...pacing, blend },
+  };
+}
+
+async function abilityWithMarks(
+  models: WithLogs,
+  attempts: readonly LabelledAttempt[],
+  readings: readonly Reading[],
+): Promise<Record<"logsAndMarks" | "marksAlone", Estimate[]>> {
+  return {
+    logsAndMarks: await assembleEstimates(models, attempts, readings),
+    marksAlone: await assembleEstimates(
+      models,
+      attempts,
+      attempts.map(() => readingOfNothing(models.logs.model)),
+    ),
+  };
+}
+
+async function trueAbilities(
+  { logs, marks }: WithLogs,
+  attempts: readonly LabelledAttempt[],
+  readings: readonly Reading[],
+): Promise<Student["ability"][]> {
+  const scale = logs.model.ability?.scale;
+  if (scale === "outcome")
+    return attempts.map(({ ability }) => (ability === undefined ? undefined : { value: ability, se: 0 }));
+  if (!scale || !marks) return [];
+  const earnest = attempts.map((attempt, row) => ({
+    student: attempt.student,
+    marks: earnestMarks(logs.index, attempt, readings[row].digest),
+  }));
+  const { ability, abilitySe } = await marks.score(evidenceFromAttempts(marks.layout, earnest));
+  return earnest.map((own, row) =>
+    Object.keys(own.marks ?? {}).length > 0 ? { value: ability[row], se: abilitySe[row] } : undefined,
+  );
+}

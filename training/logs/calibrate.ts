@@ -1,0 +1,144 @@
+/** Fits each target's blend to held-out views, and drops the members that earn too little to be worth serving. */
+import { deviation, mean } from "d3-array";
+import { ownValue } from "../../core/attempt.ts";
+import { type Blend, type BlendCase, blendProbabilities } from "../../core/logs/blend.ts";
+import {
+  type AbilityCase,
+  abilityCase,
+  contextCase,
+  irtSummary,
+  scoreJointly,
+} from "../../core/logs/joint-evidence.ts";
+import type { AbilityModel, ItemsModel, LogModel, Member, PacingModel } from "../../core/logs/model.ts";
+import type { ItemReading } from "../../core/logs/reader.ts";
+import type { MarksScorer, MarksScores } from "../../core/marks/scorer.ts";
+import { type Example, fitBlend, fitSpread, weightShares } from "./fit-blend.ts";
+import type { View } from "./held-out.ts";
+import { type Cohort, unfinishedWeight } from "./problems.ts";
+import { type AbilityTargets, type PacingTargets, scorePlace } from "./targets.ts";
+
+export interface Calibration {
+  cohort: Cohort;
+  views: readonly View[];
+  marks: MarksScorer | undefined;
+  ability: AbilityTargets | undefined;
+  pacing: PacingTargets | undefined;
+}
+
+const LEAST_SHARE = 0.04;
+/** The most examples that an items blend is fitted to. */
+const MAX_EXAMPLES = 100_000;
+
+/** Fills in the model's blends, each of which arrives naming the signals that it may use. */
+export async function calibrate(model: LogModel, calibration: Calibration): Promise<void> {
+  const { cohort, views, marks, ability, pacing } = calibration;
+  const examples = model.items && marks ? itemExamples(model.items, calibration, marks) : [];
+  if (model.items) calibrateItems(model.items, examples);
+  const [attempts, readings] = [views.map(({ attempt }) => attempt), views.map(({ reading }) => reading)];
+  const scores = marks && (await scoreJointly(marks, cohort.index, model.items, attempts, readings));
+  if (model.items && marks && scores && marks.model.items.length > 1)
+    calibrateContext(model.items, examples, marks, scores);
+  if (model.ability && ability) calibrateAbility(model.ability, ability, calibration, scores);
+  if (model.pacing && pacing) calibratePacing(model.pacing, pacing, views);
+}
+
+type ItemExample = Example<ItemReading> & { row: number; finished: boolean };
+
+function itemExamples({ heads }: ItemsModel, { cohort, views }: Calibration, { model }: MarksScorer): ItemExample[] {
+  const examples = views.flatMap(({ kind, place, reading, weight }, row) =>
+    reading.items.flatMap((of): ItemExample[] => {
+      const item = model.items[heads[of.head].marked];
+      const mark = ownValue(cohort.attempts[place].marks, item.id);
+      const finished = kind === "whole" || kind === "marked";
+      if (mark === undefined || (!finished && !of.log.open)) return [];
+      // A finished log comes twice, with and without the other items' marks.
+      return [
+        {
+          of,
+          row,
+          finished,
+          target: scorePlace(item, mark),
+          weight: finished ? 0.5 : weight * unfinishedWeight(cohort.index, of.log),
+        },
+      ];
+    }),
+  );
+  const stride = Math.ceil(examples.length / MAX_EXAMPLES);
+  return examples.filter(({ row }) => views[row].place % stride === 0);
+}
+
+function fitPruned(model: { members: Member[]; blend: Blend }, examples: readonly Example[], outputs: number[]): void {
+  const blendOf = (signals: string[]): Blend => fitBlend(examples, signals, outputs, 1 / signals.length);
+  const full = blendOf(model.blend.signals);
+  const shares = weightShares(full, examples);
+  const earned = full.signals.filter((signal, k) => signal === "irt" || !(shares[k] < LEAST_SHARE));
+  model.blend = earned.length < full.signals.length ? blendOf(earned) : full;
+  model.members = model.members.filter((member) => member === "linear" || earned.includes(member));
+}
+
+function calibrateItems(items: ItemsModel, examples: readonly ItemExample[]): void {
+  fitPruned(
+    items,
+    examples,
+    items.heads.map(({ rates }) => rates.length),
+  );
+  const finished = Map.groupBy(
+    examples.filter((example) => example.finished),
+    ({ of }) => of.head,
+  );
+  items.heads.forEach((head, place) => {
+    const once = new Map(finished.get(place)?.map(({ of, target }) => [of, target]));
+    const gains = [...once].map(
+      ([of, target]) => Math.log(blendProbabilities(items.blend, of)[target]) - of.base[target],
+    );
+    const standardError = (deviation(gains) ?? Number.POSITIVE_INFINITY) / Math.sqrt(gains.length);
+    if (!((mean(gains) ?? 0) > 1.5 * standardError)) head.uninformative = true;
+  });
+}
+
+function calibrateContext(
+  items: ItemsModel,
+  examples: readonly ItemExample[],
+  marks: MarksScorer,
+  scores: MarksScores,
+): void {
+  const inContext = examples.map((example) => ({
+    ...example,
+    of: contextCase(items.blend, items.heads[example.of.head], example.of, marks, scores, example.row),
+  }));
+  items.contextBlend = fitBlend(
+    inContext,
+    ["own", "others"],
+    items.heads.map(({ rates }) => rates.length),
+    0.7,
+  );
+}
+
+function calibrateAbility(
+  model: AbilityModel,
+  targets: AbilityTargets,
+  { cohort, views, marks }: Calibration,
+  scores: MarksScores | undefined,
+): void {
+  const examples = views.flatMap(({ place, attempt, reading, weight }, row): Example<AbilityCase>[] => {
+    if (Number.isNaN(targets.values[place])) return [];
+    const of = abilityCase(cohort.index, attempt, reading, marks && scores && irtSummary(marks, scores, row));
+    return [{ of, weight, target: targets.values[place], targetVariance: targets.variances[place] }];
+  });
+  fitPruned(model, examples, [1]);
+  const whole = views.filter(({ kind, place }) => kind === "whole" && !Number.isNaN(targets.values[place]));
+  model.linearVariance =
+    mean(
+      whole,
+      ({ place, reading }) =>
+        ((reading.ability?.linear[0] ?? 0) - targets.values[place]) ** 2 + targets.variances[place],
+    ) ?? 1;
+  model.spreadWeights = fitSpread(examples, model.blend, targets.values.filter(Number.isFinite).length);
+}
+
+function calibratePacing(model: PacingModel, { values, rates }: PacingTargets, views: readonly View[]): void {
+  const examples = views
+    .filter(({ kind, place }) => (kind === "whole" || kind === "attempt cut") && !Number.isNaN(values[place]))
+    .map(({ place, reading, weight }) => ({ of: reading.pacing as BlendCase, target: values[place], weight }));
+  fitPruned(model, examples, [rates.length]);
+}

@@ -1,0 +1,116 @@
+/** Fits a blend (core/logs/blend.ts) and ability's error variance to what members said of students that they had not seen. */
+import { type Blend, type BlendCase, blendSignals, signalWeight } from "../../core/logs/blend.ts";
+import { type AbilityCase, errorSd } from "../../core/logs/joint-evidence.ts";
+import { softmaxInPlace } from "../../core/maths.ts";
+import { minimise } from "../optimise/lbfgs.ts";
+
+export interface Example<Case extends BlendCase = BlendCase> {
+  of: Case;
+  /** A place in the case's base, or a z-score. */
+  target: number;
+  /** The target's own error variance, where it is an IRT estimate. */
+  targetVariance?: number;
+  weight: number;
+}
+
+/** Precisions of the normal priors. They keep a blend near an even mix where there are few students. */
+const PRIOR = { logWeight: 1.5, condition: 0.3, head: 8, bias: 60, spread: 1 };
+
+/** `outputs` is the length of each head's base. `evenWeight` is what each signal gets before any evidence. */
+export function fitBlend(
+  examples: readonly Example[],
+  signals: string[],
+  outputs: readonly number[],
+  evenWeight: number,
+): Blend {
+  const conditionCount = examples[0]?.of.conditions.length ?? 0;
+  const shapes = [
+    ...signals.map(() => ({ size: 1 + conditionCount, precision: PRIOR.condition })),
+    ...outputs.map(() => ({ size: outputs.length > 1 ? signals.length : 0, precision: PRIOR.head })),
+    ...outputs.map((size) => ({ size, precision: PRIOR.bias })),
+  ];
+  const precisions = shapes.flatMap(({ size, precision }) => new Array<number>(size).fill(precision));
+  const priorMean = new Float64Array(precisions.length);
+  for (const signal of signals.keys()) {
+    precisions[signal * (1 + conditionCount)] = PRIOR.logWeight;
+    priorMean[signal * (1 + conditionCount)] = Math.log(evenWeight);
+  }
+  const asBlend = (flat: ArrayLike<number>): Blend => {
+    let at = 0;
+    const groups = shapes.map(({ size }) => Array.from({ length: size }, () => flat[at++]));
+    const [logWeights, headLogWeights] = [groups.splice(0, signals.length), groups.splice(0, outputs.length)];
+    return { signals, logWeights, headLogWeights, biases: groups };
+  };
+  const objective = (point: Float64Array, gradient: Float64Array): number => {
+    const [blend, slopes] = [asBlend(point), asBlend(gradient)];
+    let loss = 0;
+    for (const example of examples) loss += addExample(blend, example, slopes);
+    [...slopes.logWeights, ...slopes.headLogWeights, ...slopes.biases].flat().forEach((slope, k) => {
+      loss += (precisions[k] * (point[k] - priorMean[k]) ** 2) / 2;
+      gradient[k] = slope + precisions[k] * (point[k] - priorMean[k]);
+    });
+    return loss;
+  };
+  return asBlend(Array.from(minimise(objective, priorMean, { maxIterations: 60, tolerance: 1e-5 }), rounded));
+}
+
+/** Returns the example's loss, and adds its gradient to `slopes`. */
+function addExample(blend: Blend, { of, target, weight }: Example, slopes: Blend): number {
+  const errors = blendSignals(blend, of);
+  let loss: number;
+  if (errors.length === 1) {
+    // Squared error over a typical error variance of ½, so that it weighs against the priors as a likelihood would.
+    loss = (errors[0] - target) ** 2;
+    errors[0] = 2 * (errors[0] - target);
+  } else {
+    for (let k = 0; k < errors.length; k++) errors[k] += of.base[k];
+    loss = -errors[target] + softmaxInPlace(errors);
+    errors[target] -= 1;
+  }
+  for (let k = 0; k < errors.length; k++) slopes.biases[of.head][k] += weight * errors[k];
+  for (let signal = 0; signal < blend.signals.length; signal++) {
+    const values = of.signals[blend.signals[signal]];
+    let slope = 0;
+    for (let k = 0; k < errors.length; k++) slope += errors[k] * values[k];
+    slope *= weight * signalWeight(blend, signal, of);
+    slopes.logWeights[signal][0] += slope;
+    for (let k = 0; k < of.conditions.length; k++) slopes.logWeights[signal][k + 1] += slope * of.conditions[k];
+    if (slopes.headLogWeights[of.head].length > 0) slopes.headLogWeights[of.head][signal] += slope;
+  }
+  return weight * loss;
+}
+
+/** Maximises the normal likelihood of the blend's errors, then widens it for a fit to few students. */
+export function fitSpread(examples: readonly Example<AbilityCase>[], blend: Blend, students: number): number[] {
+  const squaredErrors = examples.map(
+    ({ of, target, targetVariance = 0 }) => (blendSignals(blend, of)[0] - target) ** 2 + targetVariance,
+  );
+  const objective = (point: Float64Array, gradient: Float64Array): number => {
+    let loss = 0;
+    examples.forEach(({ of, weight }, place) => {
+      const variance = errorSd(point, of) ** 2;
+      loss += (weight * (Math.log(variance) + squaredErrors[place] / variance)) / 2;
+      const slope = (weight * (1 - squaredErrors[place] / variance)) / 2;
+      for (let k = 0; k < point.length; k++) gradient[k] += slope * of.spreadTerms[k];
+    });
+    for (let k = 0; k < point.length; k++) {
+      loss += (PRIOR.spread * point[k] ** 2) / 2;
+      gradient[k] += PRIOR.spread * point[k];
+    }
+    return loss;
+  };
+  const fitted = minimise(objective, new Float64Array(examples[0].of.spreadTerms.length));
+  fitted[0] += Math.log1p((blend.signals.length + 3) / students);
+  return Array.from(fitted, rounded);
+}
+
+/** Each signal's mean share of the blend's weight. */
+export function weightShares(blend: Blend, examples: readonly Example[]): number[] {
+  const totals = blend.signals.map((_, signal) =>
+    examples.reduce((total, { of, weight }) => total + weight * signalWeight(blend, signal, of), 0),
+  );
+  const sum = totals.reduce((total, share) => total + share, 0);
+  return totals.map((total) => total / sum);
+}
+
+const rounded = (value: number): number => Number(value.toFixed(5));

@@ -1,0 +1,208 @@
+/** Learns the feature layout from training attempts alone: vocabulary, usual times, pairs of actions, and scales. */
+import { ascending, deviation, greatest, mean, median, quantileSorted, sum, variance } from "d3-array";
+import { actionTraits } from "../../core/actions.ts";
+import { type Attempt, ownValue } from "../../core/attempt.ts";
+import { InputError } from "../../core/errors.ts";
+import { compressCovariate, digestAttempt } from "../../core/logs/digest.ts";
+import {
+  ITEM_FEATURES,
+  itemFeatures,
+  TEST_FEATURES,
+  testFeatures,
+  toolSeconds,
+} from "../../core/logs/expert-features.ts";
+import { type ItemLog, splitByItem } from "../../core/logs/item-logs.ts";
+import {
+  type FeatureIndex,
+  type FeatureLayout,
+  indexLayout,
+  type LoggedItem,
+  type Scale,
+} from "../../core/logs/layout.ts";
+import { meanSecondsByType } from "../../core/logs/steps.ts";
+
+/** What fewer students did teaches nothing, and may be text that one of them typed. */
+const MIN_STUDENTS = 3;
+const MIN_PAIR_STUDENTS = 8;
+const MAX_ACTIONS = 6000;
+const MAX_PAIRS = 12_000;
+const MAX_ITEMS = 1000;
+const MAX_COVARIATES = 500;
+/** Enough attempts to settle a mean and a percentile. */
+const SCALE_SAMPLE = 5000;
+
+export function fitLayout(attempts: readonly Attempt[]): FeatureIndex {
+  const layout: FeatureLayout = {
+    ...fitVocabulary(attempts),
+    pairs: [],
+    covariates: fitCovariates(attempts),
+    testScales: [],
+    speedVariance: 0,
+    usualItems: 1,
+  };
+  // Tokens are settled now. The rest is filled in an order such that each part needs only those before it.
+  const index = indexLayout(layout);
+  const sample = attempts.filter(
+    (_, place) => place % Math.ceil(attempts.length / (SCALE_SAMPLE * rarity(layout, attempts))) === 0,
+  );
+  const split = (): ItemLog[][] =>
+    sample.map((attempt) => splitByItem(index, attempt)).filter((logs) => logs.length > 0);
+  fitTiming(index, split());
+  const logs = split();
+  layout.usualItems = median(logs, (own) => own.length) ?? 1;
+  layout.pairs = commonPairs(index, logs.flat());
+  const byItem = Map.groupBy(logs.flat(), (log) => log.item);
+  layout.items.forEach((item, place) => {
+    item.scales = scalesOf(
+      ITEM_FEATURES.length,
+      (byItem.get(place) ?? []).map((log) => itemFeatures(index, log)),
+    );
+  });
+  const summaries = sample.map((attempt) => testFeatures(index, digestAttempt(index, attempt).logs));
+  layout.testScales = scalesOf(TEST_FEATURES.length, summaries);
+  return indexLayout(layout);
+}
+
+/** How many attempts it takes to meet the least visited item once. */
+function rarity({ items }: FeatureLayout, attempts: readonly Attempt[]): number {
+  return Math.max(1, ...items.map(({ visitors }) => attempts.length / visitors));
+}
+
+interface Tally {
+  students: number;
+  lastAttempt: number;
+  events: number;
+  /** Events after which the student was next seen elsewhere or nowhere, and logs that end in this action. */
+  exits: number;
+}
+
+function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout, "items" | "unknownShare"> {
+  const newTally = (): Tally => ({ students: 0, lastAttempt: -1, events: 0, exits: 0 });
+  const items = new Map<string, Tally & { type?: string; actions: Map<string, Tally> }>();
+  attempts.forEach(({ events }, attempt) => {
+    events.forEach(({ item: id, action, itemType }, place) => {
+      const item = items.get(id) ?? { ...newTally(), actions: new Map<string, Tally>() };
+      const own = item.actions.get(action) ?? newTally();
+      if (item.events === 0) items.set(id, item);
+      if (own.events === 0) item.actions.set(action, own);
+      item.type ??= itemType;
+      for (const tally of [item, own]) {
+        tally.events++;
+        if (tally.lastAttempt !== attempt) tally.students++;
+        tally.lastAttempt = attempt;
+        if (events[place + 1]?.item !== id) tally.exits++;
+      }
+    });
+  });
+  const kept = [...items].filter(([, item]) => item.students >= MIN_STUDENTS);
+  if (kept.length > MAX_ITEMS)
+    throw new InputError(
+      `The logs have ${kept.length} items; a model takes at most ${MAX_ITEMS}. Train one for each test.`,
+    );
+  const supports = kept.flatMap(([, item]) => [...item.actions.values()].map(({ students }) => students));
+  const fewest = Math.max(MIN_STUDENTS, (supports.sort((a, b) => b - a)[MAX_ACTIONS] ?? 0) + 1);
+  let knownEvents = 0;
+  const logged = kept.map(([id, item]): LoggedItem => {
+    const actions = [...item.actions].filter(([, own]) => own.students >= fewest).sort(([a], [b]) => ascending(a, b));
+    // An action that closes visits is known by its name, or by nearly always being the last of one.
+    const closers = actions.filter(([action, own]) => {
+      const { closesVisit, opensVisit } = actionTraits(action);
+      return closesVisit || (!opensVisit && own.exits >= 0.9 * own.events);
+    });
+    knownEvents += sum(actions, ([, own]) => own.events);
+    return {
+      id,
+      type: item.type,
+      visitors: item.students,
+      actions: actions.map(([action]) => action),
+      closers: closers.map(([action]) => action),
+      closes: sum(closers, ([, own]) => own.exits) >= 0.7 * item.exits,
+      scales: [],
+    };
+  });
+  const byId = new Intl.Collator("en", { numeric: true });
+  return {
+    items: logged.sort((a, b) => byId.compare(a.id, b.id) || ascending(a.id, b.id)),
+    unknownShare:
+      1 -
+      knownEvents /
+        Math.max(
+          1,
+          sum(kept, ([, item]) => item.events),
+        ),
+  };
+}
+
+function fitCovariates(attempts: readonly Attempt[]): FeatureLayout["covariates"] {
+  const names = new Set<string>();
+  for (const { covariates } of attempts) for (const name of Object.keys(covariates ?? {})) names.add(name);
+  if (names.size > MAX_COVARIATES)
+    throw new InputError(`There are ${names.size} covariates; a model takes at most ${MAX_COVARIATES}.`);
+  return [...names]
+    .sort()
+    .map((name) => ({
+      name,
+      ...scaleOf(attempts.map(({ covariates }) => compressCovariate(ownValue(covariates, name)))),
+    }))
+    .filter(({ sd }) => sd > 0);
+}
+
+function fitTiming(index: FeatureIndex, attempts: readonly ItemLog[][]): void {
+  const { layout } = index;
+  const timed = attempts.map((logs) => logs.filter((log) => log.seconds >= 0));
+  const byItem = Map.groupBy(timed.flat(), (log) => log.item);
+  const intensities = layout.items.map(
+    (_, item) => mean(byItem.get(item) ?? [], (log) => Math.log1p(log.seconds)) ?? 0,
+  );
+  const quickness = (log: ItemLog): number => intensities[log.item] - Math.log1p(log.seconds);
+  const speeds = timed.map((logs) => mean(logs, quickness) ?? Number.NaN);
+  const speedOf = new Map(timed.flatMap((logs, attempt) => logs.map((log) => [log, speeds[attempt]] as const)));
+  const typeSeconds = attempts.map((logs) => meanSecondsByType(index, logs));
+  for (const [item, logs] of byItem) {
+    const seconds = logs.map((log) => log.seconds);
+    if (logs.length < MIN_STUDENTS || !((greatest(seconds) ?? 0) > 0)) continue;
+    // A test left open overnight must not turn everyone else's answers into rapid guesses.
+    const ceiling = cutsOf(seconds)[4] * 3 || Number.POSITIVE_INFINITY;
+    layout.items[item].timing = {
+      meanSeconds: rounded(mean(seconds, (value) => Math.min(value, ceiling)) ?? 0),
+      intensity: rounded(intensities[item]),
+      noiseVariance: rounded(Math.max(0.02, variance(logs, (log) => quickness(log) - (speedOf.get(log) ?? 0)) ?? 0)),
+      secondsCuts: cutsOf(seconds),
+      toolSecondsCuts: cutsOf(logs.map((log) => toolSeconds(index, log))),
+      typeSecondsCuts: cutsOf(typeSeconds.flatMap((own) => own.get(layout.items[item].type) ?? [])),
+    };
+    layout.speedVariance ||= rounded(Math.max(0.01, variance(speeds) ?? 0));
+  }
+}
+
+function commonPairs({ tokens }: FeatureIndex, logs: readonly ItemLog[]): number[] {
+  const students = new Map<number, number>();
+  for (const log of logs) {
+    const pairs = new Set(log.tokens.slice(1).map((token, k) => log.tokens[k] * tokens.length + token));
+    for (const pair of pairs) students.set(pair, (students.get(pair) ?? 0) + 1);
+  }
+  const common = [...students]
+    .filter(([, count]) => count >= MIN_PAIR_STUDENTS)
+    .sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+  return common
+    .slice(0, MAX_PAIRS)
+    .map(([pair]) => pair)
+    .sort(ascending);
+}
+
+function cutsOf(values: readonly number[]): number[] {
+  const sorted = values.toSorted(ascending);
+  return [0.05, 0.25, 0.5, 0.75, 0.95].map((share) => rounded(quantileSorted(sorted, share) ?? 0));
+}
+
+const scalesOf = (width: number, rows: readonly number[][]): Scale[] =>
+  Array.from({ length: width }, (_, column) => scaleOf(rows.map((row) => row[column])));
+
+function scaleOf(values: readonly number[]): Scale {
+  const [centre, sd] = [mean(values) ?? 0, deviation(values) ?? 0];
+  // Rounding error alone must not pass for variation.
+  return { mean: Number(centre.toPrecision(9)), sd: sd > 1e-6 * Math.max(1, Math.abs(centre)) ? rounded(sd) : 0 };
+}
+
+/** Five figures keep the manifest small. */
+const rounded = (value: number): number => Number(value.toPrecision(5));

@@ -1,0 +1,91 @@
+/** Fits one target's members on worker threads: once without each held-out part, and once for serving. */
+import type { FeatureIndex } from "../../core/logs/layout.ts";
+import type { Member, Target } from "../../core/logs/model.ts";
+import { clamp } from "../../core/maths.ts";
+import type { Threads } from "../../runtime/threads.ts";
+import { linearJob } from "./linear.ts";
+import type { MemberModels } from "./member-graph.ts";
+import { defaultSchedule, defaultSpec, networkJob, STUDY_SCHEDULE, type StudyNetwork, studySpec } from "./networks.ts";
+import type { CrossFitted, Problem } from "./problem.ts";
+import { type TreesInput, treesJob } from "./trees.ts";
+
+/** Leaf values of all of a target's trees, at 4 bytes each. */
+const LEAF_BUDGET = 200_000;
+
+/** The default blend, the linear baseline alone, or one of the study's networks. */
+export type Recipe = "blend" | "linear" | StudyNetwork;
+
+/** The linear member is always there: it is the baseline that every report shows. */
+export function membersFor(target: Target, recipe: Recipe): Member[] {
+  if (recipe !== "blend") return recipe === "linear" ? ["linear"] : ["network", "linear"];
+  return target === "items" ? ["network", "trees", "linear"] : ["network", "trees", "linear", "summary"];
+}
+
+export async function fitMembers(
+  index: FeatureIndex,
+  target: Target,
+  problem: Problem,
+  threads: Pick<Threads, "run">,
+  recipe: Recipe,
+): Promise<CrossFitted<MemberModels>> {
+  const heads = [...problem.headOutputs.keys()];
+  const parts = Array.from({ length: problem.heldOutParts }, (_, part) => part);
+  const byPart = <Model>(fits: CrossFitted<Model>[]): CrossFitted<Model[]> => ({
+    heldOut: parts.map((part) => fits.map(({ heldOut }) => heldOut[part])),
+    served: fits.map(({ served }) => served),
+  });
+  const fitLinear = async (member: Member) => {
+    const featureScales = featureScalesFor(index, target, member);
+    return byPart(await Promise.all(heads.map((head) => threads.run(linearJob, { problem, head, featureScales }))));
+  };
+  const fitters: Record<Member, (member: Member) => Promise<CrossFitted<MemberModels[Member]>>> = {
+    linear: fitLinear,
+    summary: fitLinear,
+    trees: async () =>
+      byPart(
+        await Promise.all(heads.map((head) => threads.run(treesJob, { problem, head, ...treeSettings(problem) }))),
+      ),
+    // The held-out networks are served as an ensemble: each costs too much to fit again, and together they are better.
+    async network() {
+      const { rows, targets, seed } = problem;
+      const study = typeof recipe === "object" && recipe;
+      const spec = study ? studySpec(index, target, problem, study) : defaultSpec(index, target, problem);
+      const schedule = study ? STUDY_SCHEDULE : defaultSchedule(target, problem);
+      const all = problem.parts.map((_, row) => row);
+      const networks = await Promise.all(
+        parts.map(async (part) => {
+          const trainRows = all.filter((row) => problem.parts[row] !== part);
+          const validationRows = all.filter((row) => problem.parts[row] === part);
+          const task = { spec, rows, targets, trainRows, validationRows, schedule, seed: seed * 100 + part };
+          return { spec, weights: (await threads.run(networkJob, task)).weights };
+        }),
+      );
+      return { heldOut: networks.map((network) => [network]), served: networks };
+    },
+  };
+  const members = membersFor(target, recipe);
+  const fits = await Promise.all(members.map((member) => fitters[member](member)));
+  const collect = (pick: (fit: (typeof fits)[number]) => MemberModels[Member]): MemberModels =>
+    Object.fromEntries(members.map((member, m) => [member, pick(fits[m])]));
+  return {
+    heldOut: parts.map((part) => collect(({ heldOut }) => heldOut[part])),
+    served: collect(({ served }) => served),
+  };
+}
+
+function featureScalesFor(index: FeatureIndex, target: Target, member: Member): Float32Array {
+  const scales = new Float32Array(index.featureCount).fill(1);
+  if (member === "summary") return scales.fill(0, 0, index.firstSummary);
+  // A z-score varies about twice as much as an indicator, and in a whole test many items' z-scores say the same thing.
+  return target === "items"
+    ? scales
+    : scales.fill(0.4, index.firstItemBlock, index.firstSummary).fill(0.6, index.firstSummary);
+}
+
+function treeSettings({ rows, headOutputs }: Problem): Pick<TreesInput, "depth" | "maxTrees" | "learningRate"> {
+  const depth = rows.count / headOutputs.length > 6000 ? 5 : 4;
+  const maxTrees = Math.floor(
+    clamp(LEAF_BUDGET / (headOutputs.length * 2 ** depth * Math.max(...headOutputs)), 30, 200),
+  );
+  return { depth, maxTrees, learningRate: clamp(20 / maxTrees, 0.1, 0.3) };
+}

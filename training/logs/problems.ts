@@ -1,0 +1,126 @@
+/** Turns attempts and their targets into the rows that members learn from: whole logs, and unfinished ones at less weight. */
+import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { type Digest, digestAttempt, withoutRapidGuesses } from "../../core/logs/digest.ts";
+import type { MeasuredLog } from "../../core/logs/expert-features.ts";
+import type { FeatureIndex } from "../../core/logs/layout.ts";
+import type { ItemHead } from "../../core/logs/model.ts";
+import { type EncodedRows, encodeItems, encodeTests, type ItemRow, withExpertColumns } from "../../core/logs/rows.ts";
+import type { MarkedItem } from "../../core/marks/model.ts";
+import { seededRandom } from "../../core/random.ts";
+import { shareArrays } from "../../runtime/threads.ts";
+import { chooseExpertColumns } from "./expert-columns.ts";
+import type { Problem } from "./problem.ts";
+import { scorePlace } from "./targets.ts";
+import { cutAttempt, cutItems } from "./unfinished.ts";
+
+/** The training attempts, digested and dealt into parts. */
+export interface Cohort extends Pick<Problem, "heldOutParts" | "seed"> {
+  index: FeatureIndex;
+  attempts: readonly LabelledAttempt[];
+  digests: readonly Digest[];
+  /** By attempt. */
+  parts: Int32Array;
+}
+
+export interface PosedProblem {
+  problem: Problem;
+  columns: number[][];
+}
+
+interface Labelled {
+  attempt: number;
+  value: number;
+  weight: number;
+}
+
+/** Unfinished rows wanted for each head. Small cohorts give one or two for each student, and large ones fewer. */
+const UNFINISHED_ROWS = 4000;
+
+/** Where logs do not record leaving, an unfinished one passes for a finished one, and too many would blur those. */
+export const unfinishedWeight = ({ layout }: FeatureIndex, log: MeasuredLog): number =>
+  layout.items[log.item].closes ? 1 : 0.2;
+
+export function itemsProblem(cohort: Cohort, heads: readonly ItemHead[], items: readonly MarkedItem[]): PosedProblem {
+  const { index, attempts, digests } = cohort;
+  const random = seededRandom(cohort.seed, 1);
+  const headOf = new Map(heads.map(({ logged }, head) => [logged, head]));
+  const rows: (ItemRow & Labelled)[] = [];
+  const add = (attempt: number, { logs, covariates }: Digest, weightOf: (log: MeasuredLog) => number): void => {
+    for (const log of logs) {
+      const head = headOf.get(log.item);
+      if (head === undefined) continue;
+      const item = items[heads[head].marked];
+      const [mark, weight] = [ownValue(attempts[attempt].marks, item.id), weightOf(log)];
+      if (mark === undefined || weight === 0) continue;
+      rows.push({ log, covariates, head, attempt, weight, value: heads[head].classes[scorePlace(item, mark)] });
+    }
+  };
+  const share = Math.max(0.25, Math.min(0.7, UNFINISHED_ROWS / attempts.length));
+  const cutters = [
+    ...(index.layout.items.some(({ closes }) => closes)
+      ? [(whole: LabelledAttempt) => cutItems(index, whole, random)]
+      : []),
+    ...(index.layout.items.some(({ closes }) => !closes)
+      ? [(whole: LabelledAttempt) => cutAttempt(whole, random)]
+      : []),
+  ];
+  attempts.forEach((whole, attempt) => {
+    add(attempt, digests[attempt], () => 1);
+    for (const cut of cutters) {
+      if (random() < share)
+        add(attempt, digestAttempt(index, cut(whole)), (log) => (log.open ? 0.7 * unfinishedWeight(index, log) : 0));
+    }
+  });
+  return pose(
+    cohort,
+    encodeItems(index, rows),
+    rows,
+    heads.map(({ classes }) => Math.max(...classes) + 1),
+  );
+}
+
+/** `values` has a class or a z-score for each attempt, or NaN. */
+export function testProblem(
+  cohort: Cohort,
+  target: "ability" | "pacing",
+  values: readonly number[],
+  outputs: number,
+): PosedProblem {
+  const { index, attempts, digests } = cohort;
+  const random = seededRandom(cohort.seed, 2);
+  const cuts = Math.max(0.5, Math.min(2, UNFINISHED_ROWS / 2 / attempts.length));
+  const rows = attempts.flatMap((whole, attempt): (Labelled & { digest: Digest })[] => {
+    const value = values[attempt];
+    if (Number.isNaN(value)) return [];
+    const unfinished = Array.from({ length: Math.floor(cuts + random()) }, () =>
+      digestAttempt(index, cutAttempt(whole, random)),
+    );
+    return [
+      { attempt, value, weight: 1, digest: digests[attempt] },
+      ...unfinished.map((digest) => ({ attempt, value, weight: Number(process.env.CW ?? 0.4) / cuts, digest })),
+    ];
+  });
+  const read = rows.map(({ digest }) => (target === "ability" ? withoutRapidGuesses(digest) : digest));
+  return pose(cohort, encodeTests(index, read, target), rows, [outputs]);
+}
+
+function pose(
+  { index, parts, heldOutParts, seed }: Cohort,
+  encoded: EncodedRows,
+  labels: readonly Labelled[],
+  headOutputs: number[],
+): PosedProblem {
+  const columns = chooseExpertColumns(index, encoded, headOutputs.length);
+  const problem: Problem = {
+    rows: withExpertColumns(index, encoded, columns),
+    targets: {
+      values: Float32Array.from(labels, ({ value }) => value),
+      weights: Float32Array.from(labels, ({ weight }) => weight),
+    },
+    headOutputs,
+    parts: Int32Array.from(labels, ({ attempt }) => parts[attempt]),
+    heldOutParts,
+    seed,
+  };
+  return { problem: shareArrays(problem), columns };
+}

@@ -1,0 +1,127 @@
+/** What there is to learn from the outcomes: items' classes, ability on one scale, and the classes of pacing. */
+import { deviation, least, mean, sum } from "d3-array";
+import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
+import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { FeatureIndex } from "../../core/logs/layout.ts";
+import type { AbilityModel, ItemHead } from "../../core/logs/model.ts";
+import { evidenceFromAttempts } from "../../core/marks/evidence.ts";
+import { isPass } from "../../core/marks/matrix.ts";
+import { type MarkedItem, maxMark } from "../../core/marks/model.ts";
+import type { MarksScorer } from "../../core/marks/scorer.ts";
+
+/** Fewer students than this cannot be split into parts that each teach and test something. */
+export const MIN_STUDENTS = 10;
+const MIN_OUTSIDE_COMMONEST_CLASS = 3;
+/** On each side of half marks. */
+const MAX_CLASSES_A_SIDE = 3;
+
+/** The place of the score value nearest to a mark, on the same side of half marks. */
+export function scorePlace(item: MarkedItem, mark: number): number {
+  const exact = item.scoreValues.indexOf(mark);
+  if (exact >= 0) return exact;
+  const alike = [...item.scoreValues.keys()].filter(
+    (k) => isPass(item.scoreValues[k], maxMark(item)) === isPass(mark, maxMark(item)),
+  );
+  return least(alike, (k) => Math.abs(item.scoreValues[k] - mark)) ?? 0;
+}
+
+/** A head for each item that has logs, and marks that differ. */
+export function itemHeads(
+  index: FeatureIndex,
+  items: readonly MarkedItem[],
+  attempts: readonly LabelledAttempt[],
+): ItemHead[] {
+  const visited = attempts.map(({ events }) => new Set(events.map(({ item }) => item)));
+  return items.flatMap((item, marked): ItemHead[] => {
+    const logged = index.itemOf.get(item.id);
+    if (logged === undefined) return [];
+    const counts = item.scoreValues.map(() => 0);
+    attempts.forEach(({ marks }, row) => {
+      const mark = ownValue(marks, item.id);
+      if (mark !== undefined && visited[row].has(item.id)) counts[scorePlace(item, mark)]++;
+    });
+    const [total, classes] = [sum(counts), classesOf(item, counts)];
+    const commonest = Math.max(...classes.map((own) => sum(counts, (count, k) => (classes[k] === own ? count : 0))));
+    if (total < MIN_STUDENTS || total - commonest < MIN_OUTSIDE_COMMONEST_CLASS) return [];
+    return [{ logged, marked, classes, rates: counts.map((count) => (count + 1 / counts.length) / (total + 1)) }];
+  });
+}
+
+/** Each mark that was scored is a class, or on a long item a band of them. A mark that nobody scored joins a neighbour. */
+function classesOf(item: MarkedItem, counts: readonly number[]): number[] {
+  const passes = item.scoreValues.map((value) => isPass(value, maxMark(item)));
+  const scored = [...counts.keys()].filter((k) => counts[k] > 0);
+  const bands = scored.map((k) => {
+    const side = scored.filter((other) => passes[other] === passes[k]);
+    if (side.length <= MAX_CLASSES_A_SIDE) return `${k}`;
+    const midpoint = sum(side, (other) => (other < k ? counts[other] : other === k ? counts[k] / 2 : 0));
+    return `${passes[k]} ${Math.floor((MAX_CLASSES_A_SIDE * midpoint) / sum(side, (other) => counts[other]))}`;
+  });
+  const distinct = [...new Set(bands)];
+  return counts.map((_, k) => {
+    const nearest = least(scored, (other) => Math.abs(other - k) + (passes[other] === passes[k] ? 0 : counts.length));
+    return distinct.indexOf(bands[scored.indexOf(nearest ?? 0)]);
+  });
+}
+
+export interface AbilityTargets extends Pick<AbilityModel, "scale" | "mean" | "sd"> {
+  /** A z-score for each attempt; NaN where there is none. */
+  values: number[];
+  variances: number[];
+}
+
+/** The user's measure where there is one, and otherwise IRT's estimate from all of a student's earnest marks. */
+export async function abilityTargets(
+  attempts: readonly LabelledAttempt[],
+  earnest: readonly Pick<LabelledAttempt, "student" | "marks">[],
+  scorer: MarksScorer | undefined,
+): Promise<AbilityTargets | undefined> {
+  const measures = attempts.map(({ ability }) => ability ?? Number.NaN);
+  const [centre, sd] = [mean(measures) ?? 0, deviation(measures) ?? 0];
+  if (sd > 0 && measures.filter(Number.isFinite).length >= MIN_STUDENTS) {
+    return {
+      scale: "outcome",
+      mean: centre,
+      sd,
+      values: measures.map((value) => (value - centre) / sd),
+      variances: measures.map(() => 0),
+    };
+  }
+  if (!scorer || scorer.model.items.length < MIN_ITEMS_FOR_THETA || scorer.model.students < MIN_STUDENTS)
+    return undefined;
+  const { ability, abilitySe } = await scorer.score(evidenceFromAttempts(scorer.layout, earnest));
+  const scale = scorer.model.ability;
+  const values = earnest.map(({ marks }, row) =>
+    Object.keys(marks ?? {}).length > 0 ? (ability[row] - scale.mean) / scale.sd : Number.NaN,
+  );
+  return { scale: "theta", ...scale, values, variances: Array.from(abilitySe, (se) => (se / scale.sd) ** 2) };
+}
+
+export interface PacingTargets {
+  /** A class for each attempt; NaN where there is none. */
+  values: number[];
+  rates: number[];
+}
+
+/** Too fast and too slow are learnt apart where every inefficient attempt has its cause, and both causes are common. */
+export function pacingTargets(attempts: readonly LabelledAttempt[]): PacingTargets | undefined {
+  const withClasses = (
+    classes: number,
+    fewest: number,
+    classOf: (attempt: LabelledAttempt) => number,
+  ): PacingTargets | undefined => {
+    const values = attempts.map((attempt) =>
+      attempt.efficient === undefined ? Number.NaN : attempt.efficient ? 0 : classOf(attempt),
+    );
+    const counts = Array.from({ length: classes }, (_, own) => values.filter((value) => value === own).length);
+    const total = sum(counts);
+    return total >= MIN_STUDENTS && Math.min(...counts) >= fewest
+      ? { values, rates: counts.map((count) => count / total) }
+      : undefined;
+  };
+  const explained = attempts.every(({ efficient, inefficiency }) => efficient !== false || inefficiency);
+  const apart = explained
+    ? withClasses(3, MIN_STUDENTS, ({ inefficiency }) => (inefficiency === "tooFast" ? 1 : 2))
+    : undefined;
+  return apart ?? withClasses(2, MIN_OUTSIDE_COMMONEST_CLASS, () => 1);
+}

@@ -1,0 +1,258 @@
+/**
+ * Gradient-boosted oblivious trees on the expert columns. Every node of a level asks the same question, so a row's leaf
+ * is a binary number. That regularises well on a few hundred students, and serves as a handful of tensor operations.
+ */
+import { bisectLeft } from "d3-array";
+import { type Random, seededRandom } from "../../core/random.ts";
+import type { Job } from "../../runtime/threads.ts";
+import {
+  type CrossFitted,
+  errorOf,
+  flatOutputs,
+  type HeadRows,
+  headRows,
+  lossOf,
+  type Problem,
+  predictInPlace,
+} from "./problem.ts";
+
+export interface Tree {
+  /** For each level: the leaf's bit at that level is whether the column exceeds the threshold. */
+  columns: number[];
+  thresholds: number[];
+  /** Free outputs for each leaf. */
+  leaves: Float32Array;
+}
+
+export interface TreesHead {
+  intercepts: number[];
+  trees: Tree[];
+}
+
+export interface TreesInput {
+  problem: Problem;
+  head: number;
+  depth: number;
+  maxTrees: number;
+  learningRate: number;
+}
+
+/** Most columns are mostly one value, so only the rows outside the commonest bin are listed. */
+interface BinnedColumn {
+  column: number;
+  thresholds: number[];
+  commonBin: number;
+  rows: Int32Array;
+  bins: Uint8Array;
+}
+
+const MAX_BINS = 24;
+const COLUMN_SHARE = 0.2;
+const PATIENCE = 15;
+
+export const treesJob: Job<TreesInput, CrossFitted<TreesHead>> = { moduleUrl: import.meta.url, perform: fitTreesHead };
+
+/** Grows the held-out models side by side until their pooled loss stops falling, then the served one to that size. */
+export function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
+  const { problem, head, maxTrees } = input;
+  const rows = headRows(problem, head);
+  const columns = binColumns(problem, rows);
+  const start = (part: number): Booster =>
+    new Booster(rows, columns, part, input, seededRandom(problem.seed, head, part));
+  const boosters = Array.from({ length: problem.heldOutParts }, (_, part) => start(part));
+  let best = { size: 0, loss: Number.POSITIVE_INFINITY };
+  for (let size = 1; columns.length > 0 && size <= Math.min(maxTrees, best.size + PATIENCE); size++) {
+    const loss = boosters.reduce((total, booster) => total + booster.grow(), 0);
+    if (loss < best.loss * (1 - 2e-4)) best = { size, loss };
+  }
+  const served = start(-1);
+  for (let size = 0; size < best.size; size++) served.grow();
+  return { heldOut: boosters.map((booster) => booster.model(best.size)), served: served.model(best.size) };
+}
+
+function binColumns({ rows: { expert, expertWidth } }: Problem, { rows }: HeadRows): BinnedColumn[] {
+  const binned: BinnedColumn[] = [];
+  const [values, bins, places] = [
+    new Float32Array(rows.length),
+    new Uint8Array(rows.length),
+    rows.map((_, place) => place),
+  ];
+  for (let column = 0; column < expertWidth; column++) {
+    for (let place = 0; place < rows.length; place++) values[place] = expert[rows[place] * expertWidth + column];
+    const thresholds = thresholdsOf(values.toSorted());
+    if (thresholds.length === 0) continue;
+    const counts = new Array<number>(thresholds.length + 1).fill(0);
+    for (let place = 0; place < rows.length; place++) {
+      bins[place] = bisectLeft(thresholds, values[place]);
+      counts[bins[place]]++;
+    }
+    const commonBin = counts.indexOf(Math.max(...counts));
+    const uncommon = places.filter((place) => bins[place] !== commonBin);
+    binned.push({ column, thresholds, commonBin, rows: uncommon, bins: bins.filter((bin) => bin !== commonBin) });
+  }
+  return binned;
+}
+
+/** Midway between neighbouring values, so that rounding on another machine cannot move a common value across one. */
+function thresholdsOf(sorted: Float32Array): number[] {
+  const thresholds: number[] = [];
+  const binSize = Math.max(3, sorted.length / MAX_BINS);
+  for (let place = 1, last = 0; place < sorted.length; place++) {
+    if (sorted[place] - sorted[place - 1] < 1e-4) continue;
+    const longRunFollows = sorted[Math.floor(place + binSize)] === sorted[place];
+    if (place - last < (longRunFollows ? 3 : binSize)) continue;
+    thresholds.push(Math.fround((sorted[place] + sorted[place - 1]) / 2));
+    last = place;
+  }
+  return thresholds;
+}
+
+class Booster {
+  readonly #head: HeadRows;
+  readonly #columns: BinnedColumn[];
+  readonly #heldOutPart: number;
+  readonly #settings: TreesInput;
+  readonly #random: Random;
+  readonly #intercepts: number[];
+  readonly #trees: Tree[] = [];
+  readonly #outputs: Float64Array;
+  /** For each row: its gradient in each free output, then its curvature. Zeros for a held-out row. */
+  readonly #moments: Float64Array;
+  readonly #stride: number;
+  /** The penalty on a leaf's value, worth some twenty rows. */
+  readonly #ridge: number;
+  readonly #leafOf: Uint8Array;
+  readonly #histogram: Float64Array;
+
+  constructor(head: HeadRows, columns: BinnedColumn[], heldOutPart: number, settings: TreesInput, random: Random) {
+    [this.#head, this.#columns, this.#heldOutPart, this.#settings, this.#random] = [
+      head,
+      columns,
+      heldOutPart,
+      settings,
+      random,
+    ];
+    const { rows, freeOutputs, outputs } = head;
+    this.#intercepts = flatOutputs(head, heldOutPart);
+    this.#outputs = new Float64Array(rows.length * freeOutputs).map((_, k) => this.#intercepts[k % freeOutputs]);
+    this.#stride = freeOutputs + 1;
+    this.#moments = new Float64Array(rows.length * this.#stride);
+    this.#ridge = outputs === 1 ? 20 : 4;
+    this.#leafOf = new Uint8Array(rows.length);
+    this.#histogram = new Float64Array(2 ** settings.depth * (2 * MAX_BINS + 2) * this.#stride);
+    this.#updateMoments();
+  }
+
+  model(size: number): TreesHead {
+    return { intercepts: this.#intercepts, trees: this.#trees.slice(0, size) };
+  }
+
+  /** Adds a tree, and returns the loss on the held-out part. */
+  grow(): number {
+    const { depth, learningRate } = this.#settings;
+    const { freeOutputs } = this.#head;
+    const [leafOf, stride] = [this.#leafOf.fill(0), this.#stride];
+    const tree: Tree = { columns: [], thresholds: [], leaves: new Float32Array(2 ** depth * freeOutputs) };
+    for (let level = 0; level < depth; level++) {
+      const { column, bin } = this.#bestSplit(2 ** level);
+      tree.columns.push(column.column);
+      tree.thresholds.push(column.thresholds[bin]);
+      const commonIsAbove = column.commonBin > bin;
+      if (commonIsAbove) for (let row = 0; row < leafOf.length; row++) leafOf[row] |= 1 << level;
+      for (let k = 0; k < column.rows.length; k++)
+        if (column.bins[k] > bin !== commonIsAbove) leafOf[column.rows[k]] ^= 1 << level;
+    }
+    const totals = this.#leafTotals(2 ** depth);
+    tree.leaves = tree.leaves.map((_, k) => {
+      const leaf = Math.floor(k / freeOutputs) * stride;
+      return (-learningRate * totals[leaf + (k % freeOutputs)]) / (totals[leaf + freeOutputs] + this.#ridge);
+    });
+    for (let row = 0; row < leafOf.length; row++) {
+      for (let k = 0; k < freeOutputs; k++)
+        this.#outputs[row * freeOutputs + k] += tree.leaves[leafOf[row] * freeOutputs + k];
+    }
+    this.#trees.push(tree);
+    return this.#updateMoments();
+  }
+
+  #updateMoments(): number {
+    const { values, weights, parts, outputs, freeOutputs } = this.#head;
+    const predicted = new Float64Array(freeOutputs);
+    let heldOutLoss = 0;
+    for (let row = 0; row < values.length; row++) {
+      for (let k = 0; k < freeOutputs; k++) predicted[k] = this.#outputs[row * freeOutputs + k];
+      predictInPlace(predicted, outputs);
+      if (parts[row] === this.#heldOutPart) {
+        heldOutLoss += weights[row] * lossOf(predicted, outputs, values[row]);
+        continue;
+      }
+      let curvature = 0;
+      for (let k = 0; k < freeOutputs; k++) {
+        this.#moments[row * this.#stride + k] = weights[row] * errorOf(predicted, outputs, values[row], k);
+        curvature += outputs === 1 ? 1 : predicted[k] * (1 - predicted[k]);
+      }
+      this.#moments[row * this.#stride + freeOutputs] = (weights[row] * curvature) / Math.max(1, freeOutputs - 1);
+    }
+    return heldOutLoss;
+  }
+
+  #leafTotals(leaves: number): Float64Array {
+    const [moments, leafOf, stride] = [this.#moments, this.#leafOf, this.#stride];
+    const totals = new Float64Array(leaves * stride);
+    for (let row = 0; row < leafOf.length; row++) {
+      for (let k = 0; k < stride; k++) totals[leafOf[row] * stride + k] += moments[row * stride + k];
+    }
+    return totals;
+  }
+
+  #bestSplit(leaves: number): { column: BinnedColumn; bin: number } {
+    const totals = this.#leafTotals(leaves);
+    const share = Math.max(COLUMN_SHARE, 8 / this.#columns.length);
+    let best = { column: this.#columns[0], bin: 0, gain: Number.NEGATIVE_INFINITY };
+    for (const column of this.#columns) {
+      if (this.#random() > share) continue;
+      const below = this.#cumulativeHistogram(column, totals);
+      for (let bin = 0; bin < column.thresholds.length; bin++) {
+        const gain = this.#gain(below, bin * totals.length, totals);
+        if (gain > best.gain) best = { column, bin, gain };
+      }
+    }
+    return best;
+  }
+
+  /** Σ over both sides of every leaf of gradient² / (curvature + ridge). */
+  #gain(below: Float64Array, start: number, totals: Float64Array): number {
+    const last = this.#stride - 1;
+    let gain = 0;
+    for (let leaf = 0; leaf < totals.length; leaf += this.#stride) {
+      let [left, right] = [0, 0];
+      for (let k = leaf; k < leaf + last; k++) {
+        left += below[start + k] ** 2;
+        right += (totals[k] - below[start + k]) ** 2;
+      }
+      const curvature = below[start + leaf + last];
+      gain += left / (curvature + this.#ridge) + right / (totals[leaf + last] - curvature + this.#ridge);
+    }
+    return gain;
+  }
+
+  /** By bin, then as `totals`: the moments of the rows in that bin or a lower one. */
+  #cumulativeHistogram({ rows, bins, commonBin, thresholds }: BinnedColumn, totals: Float64Array): Float64Array {
+    const [moments, leafOf, stride, width] = [this.#moments, this.#leafOf, this.#stride, totals.length];
+    const size = (thresholds.length + 1) * width;
+    const histogram = this.#histogram.fill(0, 0, size);
+    for (let place = 0; place < rows.length; place++) {
+      const from = rows[place] * stride;
+      const to = bins[place] * width + leafOf[rows[place]] * stride;
+      histogram[to] += moments[from];
+      histogram[to + 1] += moments[from + 1];
+      for (let k = 2; k < stride; k++) histogram[to + k] += moments[from + k];
+    }
+    for (let k = width; k < size; k++) histogram[k] += histogram[k - width];
+    for (let k = 0; k < width; k++) {
+      const common = totals[k] - histogram[size - width + k];
+      for (let at = commonBin * width + k; at < size; at += width) histogram[at] += common;
+    }
+    return histogram;
+  }
+}

@@ -1,64 +1,52 @@
 /**
  * The three cells, each written once: its weights, its step for training, and its ONNX operator for serving.
  *
- * A weight matrix reads its inputs joined, [x; 1; h], so a bias is the column that meets the 1. That 1 is the step's
- * mask. In padding x and the mask are 0, so a state of 0 stays exactly 0, and a reversed pass starts afresh at a row's
- * real end. Gates are in ONNX's order.
+ * A cell has one matrix, which reads [x; 1; h], so a bias is the column that meets the 1. That 1 is the step's mask.
+ * In padding x and the mask are 0, so a state of 0 stays exactly 0 until the row's first real step.
  */
 import type { Attribute, Value } from "../onnx/graph.ts";
-import { add, type Block, gate, join, linear, split, subtract, tanh } from "../onnx/operations.ts";
+import { add, gate, subtract, tanh } from "../onnx/operations.ts";
 import type { Tape } from "../onnx/tape.ts";
 import type { Cell } from "./spec.ts";
 
-/** One of a cell's weight matrices: `gates × units` rows, with columns for [x; 1; h], [x; 1] or [1; h]. */
-export interface CellMatrix {
-  name: string;
-  gates: number;
+/** `units` rows of a cell's matrix. The columns of whatever they do not read stay 0. */
+export interface Band {
+  /** The gate of the ONNX operator that they feed. */
+  gate: number;
   readsInput: boolean;
   readsState: boolean;
-  /** Which of the operator's gates its first rows feed. */
-  firstGate: number;
 }
 
 export interface CellKind {
-  matrices: readonly CellMatrix[];
-  gates: number;
+  bands: readonly Band[];
   /** The first is the output, h. */
   stateCount: number;
-  /** From the product of each matrix, and the states, to the next states. */
+  /** From each band's product, and the states, to the next states. */
   advance(tape: Tape, products: Value[], states: Value[]): Value[];
   operator: string;
   attributes: Record<string, Attribute>;
 }
 
-const gatesMatrix = (gates: number): CellMatrix => ({
-  name: "gates",
-  gates,
-  readsInput: true,
-  readsState: true,
-  firstGate: 0,
-});
+const fullBands = (count: number): Band[] =>
+  Array.from({ length: count }, (_, gate) => ({ gate, readsInput: true, readsState: true }));
 
 export const CELLS: Record<Cell, CellKind> = {
   rnn: {
-    matrices: [gatesMatrix(1)],
-    gates: 1,
+    bands: fullBands(1),
     stateCount: 1,
     advance: (tape, [product]) => [tanh(tape, product)],
     operator: "RNN",
     attributes: {},
   },
   gru: {
-    matrices: [
-      gatesMatrix(2),
-      { name: "candidateInput", gates: 1, readsInput: true, readsState: false, firstGate: 2 },
-      { name: "candidateState", gates: 1, readsInput: false, readsState: true, firstGate: 2 },
+    bands: [
+      ...fullBands(2),
+      { gate: 2, readsInput: true, readsState: false },
+      { gate: 2, readsInput: false, readsState: true },
     ],
-    gates: 3,
     stateCount: 1,
     // n = tanh(Wx + σ(reset)·Rh);  h' = n + σ(update)·(h − n)
-    advance(tape, [gates, fromInput, fromState], [h]) {
-      const [update, reset] = split(tape, gates, 2);
+    advance(tape, [update, reset, fromInput, fromState], [h]) {
       const candidate = tanh(tape, add(tape, fromInput, gate(tape, reset, fromState)));
       return [add(tape, candidate, gate(tape, update, subtract(tape, h, candidate)))];
     },
@@ -67,12 +55,10 @@ export const CELLS: Record<Cell, CellKind> = {
     attributes: { linear_before_reset: 1 },
   },
   lstm: {
-    matrices: [gatesMatrix(4)],
-    gates: 4,
+    bands: fullBands(4),
     stateCount: 2,
     // c' = σ(forget)·c + σ(input)·tanh(candidate);  h' = σ(output)·tanh(c')
-    advance(tape, [gates], [, c]) {
-      const [input, output, forget, candidate] = split(tape, gates, 4);
+    advance(tape, [input, output, forget, candidate], [, c]) {
       const memory = add(tape, gate(tape, forget, c), gate(tape, input, tanh(tape, candidate)));
       return [gate(tape, output, tanh(tape, memory)), memory];
     },
@@ -81,18 +67,15 @@ export const CELLS: Record<Cell, CellKind> = {
   },
 };
 
-export interface StepInputs {
-  x: readonly Block[];
-  mask: Block;
-  states: Value[];
-  units: number;
-}
-
-/** One step of a cell. `weights` are in the order of its matrices, and every value is [features, rows]. */
-export function stepCell(tape: Tape, cell: CellKind, weights: readonly Value[], step: StepInputs): Value[] {
-  const h = { value: step.states[0], width: step.units };
-  const products = cell.matrices.map(({ readsInput, readsState }, index) =>
-    linear(tape, weights[index], join(tape, [...(readsInput ? step.x : []), step.mask, ...(readsState ? [h] : [])])),
-  );
-  return cell.advance(tape, products, step.states);
+/** For each value of a cell's matrix, 1 if it is a weight and 0 if it stays 0. */
+export function cellPattern(cell: Cell, inputs: number, units: number): { data: Float32Array; dims: number[] } {
+  const { bands } = CELLS[cell];
+  const [rows, columns] = [bands.length * units, inputs + 1 + units];
+  const data = new Float32Array(rows * columns).fill(1);
+  for (let row = 0; row < rows; row++) {
+    const { readsInput, readsState } = bands[Math.floor(row / units)];
+    if (!readsInput) data.fill(0, row * columns, row * columns + inputs);
+    if (!readsState) data.fill(0, row * columns + inputs + 1, (row + 1) * columns);
+  }
+  return { data, dims: [rows, columns] };
 }

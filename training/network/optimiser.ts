@@ -8,8 +8,8 @@ import type { RowGradients } from "./table.ts";
 /** A weight, with the optimiser's two running means of each of its values, and each row's count of updates. */
 interface Tracked {
   values: Float32Array;
-  first: Float32Array;
-  second: Float32Array;
+  first: Float64Array;
+  second: Float64Array;
   updates: Int32Array;
 }
 
@@ -72,7 +72,7 @@ export class Optimiser {
   constructor(weights: NetworkWeights, schedule: Schedule) {
     this.#schedule = schedule;
     for (const [name, { data, dims }] of Object.entries(weights)) {
-      const [first, second] = [new Float32Array(data.length), new Float32Array(data.length)];
+      const [first, second] = [new Float64Array(data.length), new Float64Array(data.length)];
       this.#tracked[name] = { values: data, first, second, updates: new Int32Array(dims[0]) };
     }
   }

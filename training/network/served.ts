@@ -9,7 +9,7 @@ import { ELEMENT_TYPES, Graph, type Value } from "../onnx/graph.ts";
 import { CELLS } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights, Pooling } from "./spec.ts";
 import { Table } from "./table.ts";
-import { directionsOf, matrixName, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
+import { cellName, directionsOf, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
 
 export interface NetworkInputs {
   /** int32 [steps, rows] */
@@ -115,23 +115,22 @@ function recurrentLayer(builder: Builder, layer: number, x: Value): LayerOutputs
 /** The operator's W, R and B. B holds the biases on the input, then those on the state. */
 function operatorWeights({ graph, spec, weights }: Builder, layer: number): Value[] {
   const { units } = spec;
-  const { matrices, gates } = CELLS[spec.cell];
+  const { bands } = CELLS[spec.cell];
   const directions = directionsOf(spec);
   const inputWidth = widthsOf(spec).layerInputs[layer];
-  const height = gates * units;
+  const height = new Set(bands.map(({ gate }) => gate)).size * units;
   const [W, R, B] = [inputWidth, units, 2].map((width) => new Float32Array(directions.length * height * width));
-  for (const [side, direction] of directions.entries())
-    for (const matrix of matrices) {
-      const { data, dims } = weights[matrixName(layer, direction, matrix)];
-      const bias = matrix.readsInput ? inputWidth : 0;
-      for (let row = 0; row < dims[0]; row++) {
-        const values = data.subarray(row * dims[1], (row + 1) * dims[1]);
-        const to = side * height + matrix.firstGate * units + row;
-        W.set(values.subarray(0, bias), to * inputWidth);
-        R.set(values.subarray(bias + 1), to * units);
-        B[to + (side + Number(!matrix.readsInput)) * height] = values[bias];
-      }
+  for (const [side, direction] of directions.entries()) {
+    const { data, dims } = weights[cellName(layer, direction)];
+    for (let row = 0; row < dims[0]; row++) {
+      const { gate, readsInput, readsState } = bands[Math.floor(row / units)];
+      const values = data.subarray(row * dims[1], (row + 1) * dims[1]);
+      const to = side * height + gate * units + (row % units);
+      if (readsInput) W.set(values.subarray(0, inputWidth), to * inputWidth);
+      if (readsState) R.set(values.subarray(inputWidth + 1), to * units);
+      B[to + (side + Number(!readsInput)) * height] = values[inputWidth];
     }
+  }
   return [
     graph.constant(W, [directions.length, height, inputWidth]),
     graph.constant(R, [directions.length, height, units]),

@@ -1,16 +1,18 @@
 /** The training loop: shuffled batches of like length, a step of the optimiser for each, and early stopping. */
 import { shuffler, sum } from "d3-array";
 import { packByLength } from "../../core/logs/sequence-batches.ts";
-import type { OnnxRuntime, OnnxSession } from "../../core/onnx-runtime.ts";
+import type { OnnxRuntime, OnnxSession, Tensor } from "../../core/onnx-runtime.ts";
 import { type Random, seededRandom } from "../../core/random.ts";
 import { type Gradients, Optimiser, rateAt } from "./optimiser.ts";
 import type { EpochLoss, NetworkTask, NetworkWeights, TrainedNetwork } from "./spec.ts";
-import { TrainingFeeds } from "./training-feeds.ts";
+import { dropoutMasks, TrainingFeeds } from "./training-feeds.ts";
 import { gradientName, trainingGraph } from "./training-graph.ts";
 import { initialWeights, isContinuous, outputCount, widthsOf } from "./weights.ts";
 
 /** Steps in a batch, padding included. It bounds memory, since the backward pass needs every step's gates. */
-const STEP_BUDGET = 16_384;
+const STEP_BUDGET = 12_288;
+/** One allocation for each step of a loop, in place of one for each node. */
+const SESSION_OPTIONS = { enableMemPattern: true };
 
 export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Promise<TrainedNetwork> {
   const started = performance.now();
@@ -40,6 +42,7 @@ export class Trainer {
   readonly #task: NetworkTask;
   readonly #random: Random;
   readonly #feeds: TrainingFeeds;
+  readonly #kept: (rows: number) => Tensor;
   readonly #optimiser: Optimiser;
   readonly #training: OnnxSession;
   readonly #validation?: OnnxSession;
@@ -48,7 +51,7 @@ export class Trainer {
     const weights = initialWeights(task.spec, seededRandom(task.seed, 0));
     startAtBaseRates(task, weights);
     const open = (use: "training" | "validation"): Promise<OnnxSession> =>
-      runtime.open(trainingGraph(task.spec, weights, use).toModel());
+      runtime.open(trainingGraph(task.spec, weights, use).toModel(), SESSION_OPTIONS);
     const training = await open("training");
     return new Trainer(task, weights, training, task.validationRows.length > 0 ? await open("validation") : undefined);
   }
@@ -58,6 +61,7 @@ export class Trainer {
     this.#task = task;
     this.#random = seededRandom(task.seed, 1);
     this.#feeds = new TrainingFeeds(task, weights);
+    this.#kept = dropoutMasks(task, this.#random);
     this.#optimiser = new Optimiser(weights, task.schedule);
     this.#training = training;
     this.#validation = validation;
@@ -73,7 +77,7 @@ export class Trainer {
     const scale = batches.length / totalWeight;
     let total = 0;
     for (const [index, batch] of batches.entries()) {
-      const outputs = await this.#training.run(this.#feeds.of(batch, this.#random));
+      const outputs = await this.#training.run({ ...this.#feeds.of(batch), kept: this.#kept(batch.length) });
       const gradients: Gradients = {};
       for (const name of Object.keys(this.weights)) {
         const gradient = outputs[gradientName(name)].data as Float32Array;

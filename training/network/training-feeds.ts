@@ -28,16 +28,13 @@ export class TrainingFeeds {
     return batch.map((row) => Math.min(rowLength(this.#task.rows, row), this.#task.schedule.maxSteps));
   }
 
-  /** Dropout draws from `random`; a validation batch has none. */
-  of(batch: Int32Array, random?: Random): Feeds {
+  of(batch: Int32Array): Feeds {
     const { spec, rows } = this.#task;
     return {
       ...this.#weights,
       ...this.#steps(batch),
       ...this.#targets(batch),
       ...(spec.expertWidth > 0 && { expert: expertOf(rows, batch) }),
-      ...(random &&
-        spec.dropout > 0 && { kept: keptShares(widthsOf(spec).pooled, batch.length, spec.dropout, random) }),
     };
   }
 
@@ -53,8 +50,9 @@ export class TrainingFeeds {
     const mask = new Float32Array(steps * size);
     const numbers = new Float32Array(steps * width * size);
     for (let b = 0; b < size; b++) {
-      const first = rows.starts[batch[b] + 1] - lengths[b];
-      for (let t = 0; t < lengths[b]; t++) {
+      // Padding comes first, so that every row ends at the last step.
+      const first = rows.starts[batch[b] + 1] - steps;
+      for (let t = steps - lengths[b]; t < steps; t++) {
         tokens[t * size + b] = parts.use(rows.tokens[first + t]);
         mask[t * size + b] = 1;
         for (let n = 0; n < width; n++) numbers[(t * width + n) * size + b] = rows.numbers[(first + t) * width + n];
@@ -95,10 +93,19 @@ export class TrainingFeeds {
   }
 }
 
-/** 0 for a dropped feature, and 1 / (1 − dropout) for the rest, so that the mean is as it will be in serving. */
-function keptShares(features: number, rows: number, dropout: number, random: Random): Tensor {
-  const data = new Float32Array(features * rows);
-  const kept = 1 / (1 - dropout);
-  for (let i = 0; i < data.length; i++) data[i] = Number(random() >= dropout) * kept;
-  return { data, dims: [features, rows] };
+const DROPOUT_WINDOWS = 2 ** 16;
+
+/**
+ * Gives each batch 0 for a dropped feature, and 1 / (1 − dropout) for the rest so that the mean is as in serving.
+ * Each mask is a random window on one long draw, since drawing afresh took a tenth of a step's time.
+ */
+export function dropoutMasks({ spec, schedule }: NetworkTask, random: Random): (rows: number) => Tensor {
+  const { pooled } = widthsOf(spec);
+  const draw = new Float32Array(DROPOUT_WINDOWS + pooled * schedule.batchSize).map(() =>
+    random() < spec.dropout ? 0 : 1 / (1 - spec.dropout),
+  );
+  return (rows) => {
+    const start = Math.floor(random() * DROPOUT_WINDOWS);
+    return { data: draw.slice(start, start + pooled * rows), dims: [pooled, rows] };
+  };
 }

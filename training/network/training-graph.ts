@@ -14,15 +14,16 @@ import {
   pickSteps,
   relu,
   scale,
+  split,
   sumSteps,
   totalWidth,
   transpose,
 } from "../onnx/operations.ts";
-import { recur } from "../onnx/recurrence.ts";
+import { type Recurred, recur } from "../onnx/recurrence.ts";
 import { Tape } from "../onnx/tape.ts";
-import { CELLS, stepCell } from "./cells.ts";
+import { CELLS, cellPattern } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights, Pooling } from "./spec.ts";
-import { type Direction, directionsOf, isContinuous, matrixName, VERY_LOW, widthsOf } from "./weights.ts";
+import { cellName, type Direction, directionsOf, isContinuous, VERY_LOW } from "./weights.ts";
 
 export const gradientName = (weightName: string): string => `gradient.${weightName}`;
 
@@ -31,12 +32,12 @@ interface Builder {
   spec: NetworkSpec;
   /** [steps, 1, rows]: 1 at a real step, 0 in padding. */
   mask: Value;
-  /** The shape [...leading, rows]. */
-  shapeOf(...leading: number[]): Value;
+  /** [1, rows] */
+  ones: Value;
 }
 
 /**
- * The inputs are those of `trainingFeeds`, and each weight by its name. `parts` and `heads` hold only the batch's own
+ * The inputs are those of `TrainingFeeds`, and the dropout mask `kept`. `parts` and `heads` hold only the batch's own
  * tokens and heads. A graph for `validation` has no dropout and gives only `loss` and `logits`.
  */
 export function trainingGraph(spec: NetworkSpec, weights: NetworkWeights, use: "training" | "validation"): Graph {
@@ -47,16 +48,11 @@ export function trainingGraph(spec: NetworkSpec, weights: NetworkWeights, use: "
     if (use === "training") tape.watch(name);
   }
   const mask = graph.input("mask", "float", ["steps", 1, "rows"]);
-  const rows = graph.op("Shape", [mask], { start: 2 });
-  const shapeOf = (...leading: number[]): Value => graph.op("Concat", [graph.ints(...leading), rows], { axis: 0 });
-  const builder = { tape, spec, mask, shapeOf };
+  const builder = { tape, spec, mask, ones: graph.op("Gather", [mask, graph.constant(Int32Array.of(-1), [])]) };
 
-  let blocks = stepInputs(builder);
-  for (let layer = 0; layer < spec.layers; layer++) {
-    const inputs = blocks;
-    blocks = directionsOf(spec).map((direction) => recurrentPass(builder, inputs, layer, direction));
-  }
-  const logits = headLogits(builder, pooledFeatures(builder, blocks), use === "training" && spec.dropout > 0);
+  const first = recurrentLayer(builder, 0, stepInputs(builder));
+  const top = spec.layers === 2 ? recurrentLayer(builder, 1, first.steps()) : first;
+  const logits = headLogits(builder, pooledFeatures(builder, top), use === "training");
   const logitGradient = addLoss(graph, spec, logits);
   if (use === "validation") graph.output("logits", logits, "float", ["rows", "outputs"]);
   else {
@@ -75,69 +71,85 @@ function stepInputs({ tape, spec }: Builder): Block[] {
   return blocks;
 }
 
-/** A step's slices of `blocks`, and of the mask that follows them. */
-function stepBlocks(blocks: readonly Block[], slices: readonly Value[]): { x: Block[]; mask: Block } {
-  const x = blocks.map(({ width }, index) => ({ value: slices[index], width }));
-  return { x, mask: { value: slices[blocks.length], width: 1 } };
+/** One matrix × [x; mask; further], from a step's slices of `inputs` and of the mask. */
+function stepProduct(tape: Tape, matrix: Value, inputs: readonly Block[], slices: Value[], ...further: Block[]): Value {
+  const blocks = slices.map((value, index) => ({ value, width: inputs[index]?.width ?? 1 }));
+  return linear(tape, matrix, join(tape, [...blocks, ...further]));
 }
 
-function recurrentPass(builder: Builder, inputs: readonly Block[], layer: number, direction: Direction): Block {
-  const { tape, spec, mask } = builder;
-  const cell = CELLS[spec.cell];
-  const weights = cell.matrices.map((matrix) => matrixName(layer, direction, matrix));
-  const outputs = recur(tape, {
+function recurrentPass(builder: Builder, layer: number, direction: Direction, inputs: readonly Block[]): Recurred {
+  const { tape, spec, mask, ones } = builder;
+  const { graph } = tape;
+  const { bands, stateCount, advance } = CELLS[spec.cell];
+  const { data, dims } = cellPattern(spec.cell, totalWidth(inputs), spec.units);
+  const name = cellName(layer, direction);
+  const matrix = data.includes(0) ? scale(tape, name, graph.constant(data, dims)) : name;
+  // Made so that its shape is inferred, which lets ONNX Runtime reuse buffers inside the loop.
+  const zeros = graph.op("Mul", [graph.constant(new Float32Array(spec.units), [spec.units, 1]), ones]);
+  return recur(tape, {
     sequences: [...inputs.map(({ value }) => value), mask],
-    initial: Array(cell.stateCount).fill(tape.graph.op("ConstantOfShape", [builder.shapeOf(spec.units)])),
-    weights,
+    initial: Array(stateCount).fill(zeros),
+    weights: [matrix],
     reversed: direction === "reverse",
     step(stepTape, slices, previous) {
-      const step = { ...stepBlocks(inputs, slices), states: previous, units: spec.units };
-      const states = stepCell(stepTape, cell, weights, step);
+      const product = stepProduct(stepTape, matrix, inputs, slices, { value: previous[0], width: spec.units });
+      const states = advance(stepTape, split(stepTape, product, bands.length), previous);
       return { output: states[0], states };
     },
   });
-  // A forward pass runs on into the padding, where the next layer's reversed pass needs zeros.
-  const feedsReversed = spec.bidirectional && direction === "forward" && layer + 1 < spec.layers;
-  return { value: feedsReversed ? scale(tape, outputs, mask) : outputs, width: spec.units };
+}
+
+/** A block for each direction. Each is written only when asked for. */
+interface LayerOutputs {
+  /** With zeros in padding. */
+  steps(): Block[];
+  last(): Block[];
+}
+
+/** Padding comes before a row, so the forward pass meets it first, and the reversed pass runs on into it. */
+function recurrentLayer(builder: Builder, layer: number, inputs: readonly Block[]): LayerOutputs {
+  const { tape, spec, mask } = builder;
+  const { graph } = tape;
+  const [forward, reverse] = directionsOf(spec).map((direction) => recurrentPass(builder, layer, direction, inputs));
+  const both = (ahead: Value, behind: () => Value): Block[] =>
+    (reverse ? [ahead, behind()] : [ahead]).map((value) => ({ value, width: spec.units }));
+  const firstSteps = (): Value =>
+    graph.op("Add", [graph.constant(new BigInt64Array(spec.units), [1, spec.units, 1]), graph.op("ArgMax", [mask])]);
+  return {
+    steps: () => both(forward.outputs, () => scale(tape, reverse.outputs, mask)),
+    last: () => both(forward.finals[0], () => pickSteps(tape, reverse.outputs, firstSteps())),
+  };
 }
 
 function denseAtEachStep({ tape, mask }: Builder, inputs: readonly Block[], width: number): Block {
-  const value = recur(tape, {
+  const { outputs } = recur(tape, {
     sequences: [...inputs.map(({ value }) => value), mask],
     initial: [],
     weights: ["stepDense"],
     reversed: false,
-    step(stepTape, slices) {
-      const step = stepBlocks(inputs, slices);
-      return {
-        output: relu(stepTape, linear(stepTape, "stepDense", join(stepTape, [...step.x, step.mask]))),
-        states: [],
-      };
-    },
+    step: (stepTape, slices) => ({
+      output: relu(stepTape, stepProduct(stepTape, "stepDense", inputs, slices)),
+      states: [],
+    }),
   });
-  return { value, width };
+  return { value: outputs, width };
 }
 
-function pooledFeatures(builder: Builder, states: readonly Block[]): Block[] {
+function pooledFeatures(builder: Builder, top: LayerOutputs): Block[] {
   const { tape, spec, mask } = builder;
   const { graph } = tape;
-  const { stepDense } = widthsOf(spec);
-  const steps = stepDense ? [denseAtEachStep(builder, states, stepDense)] : states;
-  const pool = (blocks: readonly Block[], one: (x: Value, index: number) => Value): Block[] =>
-    blocks.map(({ value, width }, index) => ({ value: one(value, index), width }));
+  if (spec.pooling.every((kind) => kind === "last")) return top.last();
+  const steps = spec.stepDense ? [denseAtEachStep(builder, top.steps(), spec.stepDense)] : top.steps();
+  const pool = (one: (x: Value) => Value): Block[] => steps.map(({ value, width }) => ({ value: one(value), width }));
   const poolings: Record<Pooling, () => Block[]> = {
-    last() {
-      const shape = builder.shapeOf(1, spec.units);
-      const end = (reversed: number): Value => graph.op("ArgMax", [mask], { select_last_index: 1 - reversed });
-      return pool(states, (x, direction) => pickSteps(tape, x, graph.op("Expand", [end(direction), shape])));
-    },
+    last: top.last,
     mean() {
-      const shares = graph.op("Div", [mask, graph.op("ReduceSum", [mask, graph.ints(0)])]);
-      return pool(steps, (x) => sumSteps(tape, x, shares));
+      const lengths = graph.op("ReduceSum", [mask, graph.ints(0)], { keepdims: 0 });
+      return pool((x) => scale(tape, sumSteps(tape, x), graph.op("Reciprocal", [lengths])));
     },
     max() {
       const floor = graph.op("Mul", [graph.op("Sub", [graph.scalar(1), mask]), graph.scalar(VERY_LOW)]);
-      return pool(steps, (x) => pickSteps(tape, x, graph.op("ArgMax", [graph.op("Add", [x, floor])])));
+      return pool((x) => pickSteps(tape, x, graph.op("ArgMax", [graph.op("Add", [x, floor])])));
     },
   };
   return spec.pooling.flatMap((kind) => poolings[kind]());
@@ -156,7 +168,7 @@ function headLogits(builder: Builder, pooled: readonly Block[], dropsOut: boolea
     const expert = graph.input("expert", "float", ["rows", spec.expertWidth]);
     blocks.push({ value: graph.op("Transpose", [expert]), width: spec.expertWidth });
   }
-  blocks.push({ value: graph.op("Expand", [graph.scalar(1), builder.shapeOf(1)]), width: 1 });
+  blocks.push({ value: builder.ones, width: 1 });
   if (spec.hidden) blocks.push({ value: relu(tape, linear(tape, "hidden", join(tape, blocks))), width: spec.hidden });
   const heads = lookUp(tape, "heads", graph.input("headOfRow", "int32", ["rows"]));
   return linearByRow(tape, heads, transpose(tape, join(tape, blocks), [1, 0]));

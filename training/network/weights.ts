@@ -1,7 +1,7 @@
 /** The names and shapes of a network's weights, and their values before training. */
 import { randomNormal } from "d3-random";
 import type { Random } from "../../core/random.ts";
-import { CELLS, type CellMatrix } from "./cells.ts";
+import { cellPattern } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights } from "./spec.ts";
 
 export type Direction = "forward" | "reverse";
@@ -9,8 +9,7 @@ export type Direction = "forward" | "reverse";
 export const directionsOf = (spec: NetworkSpec): Direction[] =>
   spec.bidirectional ? ["forward", "reverse"] : ["forward"];
 
-export const matrixName = (layer: number, direction: Direction, matrix: CellMatrix): string =>
-  `layer${layer}.${direction}.${matrix.name}`;
+export const cellName = (layer: number, direction: Direction): string => `layer${layer}.${direction}`;
 
 export const outputCount = (spec: NetworkSpec): number => spec.headOutputs.reduce((a, b) => Math.max(a, b), 1);
 
@@ -64,12 +63,10 @@ export function initialWeights(spec: NetworkSpec, random: Random): NetworkWeight
     ),
   };
   for (const [layer, inputs] of widths.layerInputs.entries())
-    for (const direction of directionsOf(spec))
-      for (const matrix of CELLS[spec.cell].matrices) {
-        const columns = (matrix.readsInput ? inputs : 0) + 1 + (matrix.readsState ? spec.units : 0);
-        const dims = [matrix.gates * spec.units, columns];
-        weights[matrixName(layer, direction, matrix)] = filled(dims, () => uniform(spec.units));
-      }
+    for (const direction of directionsOf(spec)) {
+      const { data, dims } = cellPattern(spec.cell, inputs, spec.units);
+      weights[cellName(layer, direction)] = { data: data.map((isWeight) => isWeight && uniform(spec.units)), dims };
+    }
   if (widths.stepDense) weights.stepDense = filled([widths.stepDense, widths.states + 1], () => uniform(widths.states));
   if (spec.hidden) weights.hidden = filled([spec.hidden, widths.features + 1], () => uniform(widths.features));
   return weights;

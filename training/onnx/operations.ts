@@ -106,6 +106,7 @@ export function join(tape: Tape, blocks: readonly Block[]): Value {
 
 /** Cuts the first axis into equal parts. */
 export function split(tape: Tape, x: Value, count: number): Value[] {
+  if (count === 1) return [x];
   const parts = tape.graph.opWithOutputs("Split", count, [x]);
   tape.record([x], parts, (back) =>
     back.add(x, () => back.graph.op("Concat", parts.map(back.gradientOf), { axis: 0 })),
@@ -134,8 +135,10 @@ export function pickSteps(tape: Tape, x: Value, steps: Value): Value {
   );
 }
 
-/** Σ over steps of `x` [steps, features, rows] × `shares` [steps, 1, rows]. */
-export function sumSteps(tape: Tape, x: Value, shares: Value): Value {
-  const y = tape.graph.op("ReduceSum", [tape.graph.op("Mul", [x, shares]), tape.graph.ints(0)], { keepdims: 0 });
-  return recorded(tape, [x], y, (back, d) => back.add(x, () => back.graph.op("Mul", [d, shares])));
+/** The sum over the first axis. */
+export function sumSteps(tape: Tape, x: Value): Value {
+  const y = tape.graph.op("ReduceSum", [x, tape.graph.ints(0)], { keepdims: 0 });
+  return recorded(tape, [x], y, ({ graph, addInto }, d) =>
+    addInto(x, (soFar) => (soFar ? graph.op("Add", [soFar, d]) : graph.op("Expand", [d, graph.op("Shape", [x])]))),
+  );
 }

@@ -18,97 +18,106 @@ export interface Recurrence {
   step(tape: Tape, inputs: Value[], states: Value[]): { output: Value; states: Value[] };
 }
 
-/** The body of a `Scan`, with the outer values that feed it. */
+export interface Recurred {
+  /** The output of every step, in the order of the sequences whichever way the loop runs. */
+  outputs: Value;
+  /** The states after the loop's last step. */
+  finals: Value[];
+}
+
+/** A `Scan` as it is being written: first its states, then its sequences, then `close`, then what it stacks. */
 class Loop {
   readonly body: Graph;
   readonly #outer: Graph;
-  readonly #initial: Value[] = [];
-  readonly #sequences: Value[] = [];
+  readonly #direction: number;
+  readonly #inputs: Value[] = [];
+  readonly #outputs: Value[] = [];
+  readonly #inputDirections: number[] = [];
+  readonly #outputDirections: number[] = [];
+  readonly #given = new Set<Value>();
+  /** A value of the body, and the sequence that holds it for all steps. */
+  readonly #sequenceOf = new Map<Value, Value>();
+  readonly #sliceOf = new Map<Value, Value>();
 
-  constructor(outer: Graph) {
+  constructor(outer: Graph, reversed: boolean) {
     this.#outer = outer;
+    this.#direction = Number(reversed);
     this.body = new Graph(outer);
   }
 
-  /** All states are declared before any sequence. */
   state(initial: Value): Value {
-    this.#initial.push(initial);
+    this.#inputs.push(initial);
     return this.body.input(this.body.freshName(), "float");
   }
 
   /** A step's slice of a sequence. */
   slice(sequence: Value): Value {
-    this.#sequences.push(sequence);
-    return this.body.input(this.body.freshName(), "float");
+    return remember(this.#sliceOf, sequence, () => {
+      const slice = this.state(sequence);
+      this.#inputDirections.push(this.#direction);
+      this.#sequenceOf.set(slice, sequence);
+      return slice;
+    });
   }
 
-  /** Writes the node. `stacked` gives, for a value of the body, the name of all its steps laid together. */
-  close(nextStates: readonly Value[], stacked: ReadonlyMap<Value, Value>, reversed: boolean): Value[] {
-    const given = new Set<Value>();
-    for (const value of [...nextStates, ...stacked.keys()]) {
-      const isOwn = !given.has(value) && this.body.nodes.some(({ outputs }) => outputs.includes(value));
-      this.body.output(isOwn ? value : this.body.freshName(), value, "float");
-      given.add(value);
-    }
-    const finals = nextStates.map(() => this.#outer.freshName());
-    this.#outer.nodes.push({
-      op: "Scan",
-      inputs: [...this.#initial, ...this.#sequences],
-      outputs: [...finals, ...stacked.values()],
-      attributes: {
-        body: this.body,
-        num_scan_inputs: this.#sequences.length,
-        scan_input_directions: this.#sequences.map(() => Number(reversed)),
-        scan_output_directions: [...stacked].map(() => Number(reversed)),
-      },
+  /** Writes the node, and gives the final states. */
+  close(nextStates: readonly Value[]): Value[] {
+    const attributes = {
+      body: this.body,
+      num_scan_inputs: this.#inputDirections.length,
+      scan_input_directions: this.#inputDirections,
+      scan_output_directions: this.#outputDirections,
+    };
+    this.#outer.nodes.push({ op: "Scan", inputs: this.#inputs, outputs: this.#outputs, attributes });
+    return nextStates.map((state) => this.#give(state));
+  }
+
+  /** A value of the body, for all steps. */
+  stack(value: Value): Value {
+    return remember(this.#sequenceOf, value, () => {
+      this.#outputDirections.push(this.#direction);
+      return this.#give(value);
     });
-    return finals;
+  }
+
+  /** A body's outputs must differ, so one that is given twice is copied. */
+  #give(value: Value): Value {
+    this.body.output(this.#given.has(value) ? this.body.freshName() : value, value, "float");
+    this.#given.add(value);
+    const name = this.#outer.freshName();
+    this.#outputs.push(name);
+    return name;
   }
 }
 
-/** Returns the output of every step, in the order of the sequences whichever way the loop runs. */
-export function recur(tape: Tape, { sequences, initial, weights, reversed, step }: Recurrence): Value {
+export function recur(tape: Tape, { sequences, initial, weights, reversed, step }: Recurrence): Recurred {
   const { graph } = tape;
-  const forward = new Loop(graph);
+  const forward = new Loop(graph, reversed);
   const states = initial.map((zeros) => forward.state(zeros));
   const inputs = sequences.map((sequence) => forward.slice(sequence));
-  const trained = weights.filter((weight) => tape.watches(weight));
-  const watched = sequences.map((_, index) => index).filter((index) => tape.watches(sequences[index]));
+  const watched = sequences.filter((sequence) => tape.watches(sequence));
   const stepTape = new Tape(forward.body, graph);
-  for (const value of [...trained, ...states, ...watched.map((index) => inputs[index])]) stepTape.watch(value);
+  for (const value of [...weights, ...states, ...watched.map((sequence) => forward.slice(sequence))])
+    stepTape.watch(value);
   const next = step(stepTape, inputs, states);
-  const outputs = graph.freshName();
-  const stacked = new Map([[next.output, outputs]]);
+  const finals = forward.close(next.states);
+  const outputs = forward.stack(next.output);
 
-  if (trained.length > 0) {
-    const backward = new Loop(graph);
-    const stateSeeds = next.states.map((state, index) => [state, backward.state(initial[index])] as const);
-    const weightSeeds = trained.map((weight) => [weight, backward.state(zerosLike(graph, weight))] as const);
-    const outputGradients = graph.freshName();
-    const outputSeed = [next.output, backward.slice(outputGradients)] as const;
-    const slices = new Map<Value, Value>();
-    const saved = (value: Value): Value => {
-      const sequence = sequences[inputs.indexOf(value)] ?? remember(stacked, value, () => graph.freshName());
-      return remember(slices, value, () => backward.slice(sequence));
-    };
-    const gradientOf = stepTape.backward([...stateSeeds, ...weightSeeds, outputSeed], { graph: backward.body, saved });
-
-    tape.record([...trained, ...sequences], [outputs], (back) => {
-      graph.nodes.push({
-        op: "Identity",
-        inputs: [back.gradientOf(outputs)],
-        outputs: [outputGradients],
-        attributes: {},
-      });
-      const inputGradients = watched.map(() => graph.freshName());
-      const toStack = new Map(watched.map((index, place) => [gradientOf(inputs[index]), inputGradients[place]]));
-      const finals = backward.close([...states, ...trained].map(gradientOf), toStack, !reversed);
-      for (const [place, weight] of trained.entries()) back.add(weight, () => finals[states.length + place]);
-      for (const [place, index] of watched.entries()) back.add(sequences[index], () => inputGradients[place]);
-    });
-  }
-  forward.close(next.states, stacked, reversed);
-  return outputs;
+  tape.record([...weights, ...watched], [outputs, ...finals], (back) => {
+    const backward = new Loop(graph, !reversed);
+    const seeds: [Value, Value][] = next.states.map((state, index) => [
+      state,
+      backward.state(back.reaches(finals[index]) ? back.gradientOf(finals[index]) : initial[index]),
+    ]);
+    for (const weight of weights) seeds.push([weight, backward.state(zerosLike(graph, weight))]);
+    if (back.reaches(outputs)) seeds.push([next.output, backward.slice(back.gradientOf(outputs))]);
+    const saved = (value: Value): Value => backward.slice(forward.stack(value));
+    const gradientOf = stepTape.backward(seeds, { graph: backward.body, saved });
+    const totals = backward.close([...states, ...weights].map(gradientOf)).slice(states.length);
+    for (const [index, weight] of weights.entries()) back.add(weight, () => totals[index]);
+    for (const sequence of watched) back.add(sequence, () => backward.stack(gradientOf(forward.slice(sequence))));
+  });
+  return { outputs, finals };
 }
 
 function remember(known: Map<Value, Value>, key: Value, make: () => Value): Value {

@@ -12,6 +12,8 @@ export interface BackwardPlace {
 }
 
 export interface Backward extends BackwardPlace {
+  /** Whether the result depends on a value. */
+  reaches(value: Value): boolean;
   gradientOf(value: Value): Value;
   /** Adds a term to a value's gradient. The term is written only if the value depends on something watched. */
   add(value: Value, term: () => Value): void;
@@ -55,6 +57,7 @@ export class Tape {
     const gradients = new Map<Value, Value>();
     const back: Backward = {
       ...place,
+      reaches: (value) => gradients.has(value),
       gradientOf(value) {
         const gradient = gradients.get(value);
         if (gradient === undefined) throw new Error(`The result does not depend on ${value}.`);
@@ -66,8 +69,7 @@ export class Tape {
       },
     };
     for (const [value, gradient] of seeds) back.add(value, () => gradient);
-    for (const { outputs, rule } of this.#rules.toReversed())
-      if (outputs.some((output) => gradients.has(output))) rule(back);
+    for (const { outputs, rule } of this.#rules.toReversed()) if (outputs.some(back.reaches)) rule(back);
     return back.gradientOf;
   }
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../../core/random.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
 import { predictNetwork } from "../../../training/network/served.ts";
-import { TrainingFeeds } from "../../../training/network/training-feeds.ts";
+import { dropoutMasks, TrainingFeeds } from "../../../training/network/training-feeds.ts";
 import { gradientName, trainingGraph } from "../../../training/network/training-graph.ts";
 import { reference } from "./reference.ts";
 import { largestGap, randomTask, randomWeights } from "./tasks.ts";
@@ -14,8 +14,9 @@ const LENGTHS = [3, 1, 5, 2];
 async function openStep(task, weights, use = "training") {
   const session = await runtime.open(trainingGraph(task.spec, weights, use).toModel());
   const feeds = new TrainingFeeds(task, weights);
+  const dropout = use === "training" && { kept: dropoutMasks(task, seededRandom(1))(task.rows.count) };
   return async () => {
-    const outputs = await session.run(feeds.of(task.trainRows, use === "training" ? seededRandom(1) : undefined));
+    const outputs = await session.run({ ...feeds.of(task.trainRows), ...dropout });
     const gradientOf = (name) => {
       const { data } = outputs[gradientName(name)];
       if (!feeds.tables[name]) return data;

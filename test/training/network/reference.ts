@@ -21,24 +21,25 @@ function kerasStep(makeCell, matrix, width, units) {
 }
 
 const STEPS = {
-  rnn: (matrix, width, units) => kerasStep(tf.layers.simpleRNNCell, matrix("gates"), width, units),
+  rnn: (matrix, width, units) => kerasStep(tf.layers.simpleRNNCell, matrix, width, units),
   lstm(matrix, width, units) {
-    const [input, output, forget, candidate] = tf.split(matrix("gates"), 4);
+    const [input, output, forget, candidate] = tf.split(matrix, 4);
     return kerasStep(tf.layers.lstmCell, tf.concat([input, forget, candidate, output]), width, units);
   },
   gru:
-    (matrix) =>
+    (matrix, width, units) =>
     (x, [h]) => {
-      const [z, r] = tf.split(affine(matrix("gates"), x, one(), h).sigmoid(), 2, 1);
-      const n = affine(matrix("candidateInput"), x, one())
-        .add(r.mul(affine(matrix("candidateState"), one(), h)))
+      const [gates, fromInput, fromState] = tf.split(matrix, [2 * units, units, units]);
+      const [z, r] = tf.split(affine(gates, x, one(), h).sigmoid(), 2, 1);
+      const n = affine(columns(fromInput, 0, width + 1), x, one())
+        .add(r.mul(affine(columns(fromState, width, 1 + units), one(), h)))
         .tanh();
       return [tf.sub(1, z).mul(n).add(z.mul(h))];
     },
 };
 
 function pass(spec, weights, name, xs) {
-  const step = STEPS[spec.cell]((matrix) => weights[`${name}.${matrix}`], xs[0].shape[1], spec.units);
+  const step = STEPS[spec.cell](weights[name], xs[0].shape[1], spec.units);
   let states = Array(spec.cell === "lstm" ? 2 : 1).fill(tf.zeros([1, spec.units]));
   return xs.map((x) => {
     states = step(x, states);

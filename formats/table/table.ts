@@ -48,7 +48,8 @@ export async function openTable(
   const columns = header.cells.map((name, index): Column => {
     const cells = sample.map((row) => row[index] ?? "").filter((cell) => !isMissing(cell));
     const isText =
-      cells.length > 0 && cells.every((cell) => (parseNumber(cell, ".") ?? parseBoolean(cell)) === undefined);
+      cells.every((cell) => parseNumber(cell, ".") === undefined) &&
+      cells.some((cell) => parseBoolean(cell) === undefined);
     const maybeSerialDates =
       cells.every((cell) => /^4\d{4}([.,]|$)/.test(cell)) && cells.some((cell) => /[.,]\d{5}/.test(cell));
     return { name, decimalMark: decimalMarkOf(cells) ?? usualMark, isText, maybeSerialDates };

@@ -10,7 +10,10 @@ import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { InputError } from "../core/errors.ts";
 import { createApp, type LogEntry } from "../functions/app.ts";
+import { threadRunner } from "../functions/jobs/thread-runner.ts";
 import { folderStore } from "../functions/store/folder.ts";
+import { dashboardApp } from "./demo/pages.ts";
+import type { Demo } from "./demo.ts";
 import { note } from "./printing.ts";
 import { serverSettings } from "./server-settings.ts";
 
@@ -20,6 +23,7 @@ export interface ServeOptions {
   port: number;
   host: string;
   origin?: string[];
+  gpu?: "cuda" | "webgpu";
   logRequests?: true;
   demo?: true;
 }
@@ -28,7 +32,9 @@ export interface ServeOptions {
 const KEEP_ALIVE_MS = 65_000;
 /** A whole exam hall may connect in the same second. */
 const BACKLOG = 4096;
+/** How long requests under way get to finish once the server is told to stop. */
 const GRACE_MS = 5000;
+const API_PATH = /^https?:\/\/[^/]+\/v1\//;
 
 /** Prints the URL on standard output once requests are being answered, and runs until it is signalled to stop. */
 export async function serve(options: ServeOptions): Promise<void> {
@@ -38,26 +44,26 @@ export async function serve(options: ServeOptions): Promise<void> {
   const store = bucket ? (await import("../functions/store/s3.ts")).s3Store(bucket) : folderStore(folder);
   const origins = [...(settings.origins ?? []), ...(options.origin ?? [])];
   const log = options.logRequests && ((entry: LogEntry): void => note(JSON.stringify(entry)));
-  const app = createApp({ ...settings, origins, store, log });
+  const jobs = threadRunner(bucket ? { bucket } : { folder }, options.gpu);
+  const app = createApp({ ...settings, origins, store, jobs, log });
 
+  let pages = dashboardApp();
+  const answer = getRequestListener((request) => (API_PATH.test(request.url) ? app : pages).fetch(request));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, answer);
   // The port is taken first, so that a clash shows before the demo has spent time on training.
-  let answer = (request: Request): Response | Promise<Response> => app.fetch(request);
-  const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS },
-    getRequestListener((request) => answer(request)),
-  );
   const url = await listen(server, options);
-  const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
   try {
+    await jobs.resume(settings.apiKeys.map(({ tenant }) => tenant));
     const running = demo && (await startDemo(app, url, settings.apiKeys[0].key));
-    if (running) answer = running.fetch;
+    if (running) pages = running.app;
     else if (keyFile) note(`The API key is in ${keyFile}.`);
+    const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
     console.log(url);
     await stopped;
     await running?.stop();
   } finally {
     setTimeout(() => server.closeAllConnections(), GRACE_MS).unref();
-    await once(server.close(), "close");
+    await Promise.all([once(server.close(), "close"), jobs.close()]);
   }
 }
 
@@ -71,13 +77,9 @@ async function listen(server: Server, { port, host }: ServeOptions): Promise<str
   return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
-async function startDemo(api: Hono, url: string, token: string): Promise<Pick<Hono, "fetch"> & { stop(): unknown }> {
+async function startDemo(api: Hono, url: string, token: string): Promise<Demo> {
   const [{ createDemo }, { createClient }] = await Promise.all([import("./demo.ts"), import("../sdk/client/index.ts")]);
-  const client = createClient({ url, token, fetch: (address, init) => api.request(address, init) });
-  const demo = await createDemo({ client, url });
-  const fetch = (request: Request): Response | Promise<Response> =>
-    (new URL(request.url).pathname.startsWith("/v1/") ? api : demo.app).fetch(request);
-  return { fetch, stop: () => demo.stop() };
+  return createDemo({ client: createClient({ url, token, fetch: (address, init) => api.request(address, init) }) });
 }
 
 async function temporaryFolder(): Promise<string> {

@@ -10,6 +10,7 @@ export const serveCommand: Command = new Command("serve")
   .option("--port <number>", "0 picks a free one", wholeNumber(0, 65_535), DEFAULT_PORT)
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--origin <origins...>", "sites whose pages may call the API, such as https://lms.example.org")
+  .addOption(new Option("--gpu <device>", "the device for batch jobs that ask for a GPU").choices(["cuda", "webgpu"]))
   .option("--log-requests", "print a line of JSON for every request, and not only for faults")
   .option("--demo", "train on simulated data, and serve a test and a teacher dashboard")
   .addHelpText(

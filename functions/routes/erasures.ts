@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ErasureReceipt, ErasureRequest } from "../../core/wire/attempts.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { type Route, route } from "../http/route.ts";
+import { eraseFromJobs } from "../jobs/erase.ts";
 import { eraseFromSheets } from "../records/sheets.ts";
 import { eraseAttempts } from "../records/students.ts";
 import { name } from "../schemas/common.ts";
@@ -17,10 +18,11 @@ export const erasureRoutes: Route[] = [
     allow: ["host"],
     json: request,
     returns: receipt,
-    async handle({ tenant, body: { student } }) {
+    async handle({ services, tenant, body: { student } }) {
       // Attempts go first, because that also bars the student from uploads that are still under way.
       const attempts = await eraseAttempts(tenant, student);
-      return { attempts, sheets: await eraseFromSheets(tenant, student), jobs: 0 };
+      const sheets = await eraseFromSheets(tenant, student);
+      return { attempts, sheets, jobs: await eraseFromJobs(tenant, student, services.jobs) };
     },
   }),
 ];

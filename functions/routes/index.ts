@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { openApiDocument } from "../http/openapi.ts";
 import { type Route, route } from "../http/route.ts";
+import { jobRoutes } from "../jobs/routes.ts";
 import { ltiRoutes } from "../lti/routes.ts";
 import { standardsRoutes } from "../standards/routes.ts";
 import { attemptRoutes } from "./attempts.ts";
@@ -41,4 +42,5 @@ export const routes: Route[] = [
   ...erasureRoutes,
   ...standardsRoutes,
   ...ltiRoutes,
+  ...jobRoutes,
 ];

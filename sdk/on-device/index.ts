@@ -1,0 +1,1 @@
+export { loadOnDeviceScorer, type OnDeviceOptions, type OnDeviceScorer } from "./scorer.ts";

@@ -1,0 +1,55 @@
+/** Downloads that are kept in the Cache API. Where that is missing or full, they last as long as the page. */
+import type { Bundle } from "../../core/bundle.ts";
+import { packBundle, unpackBundle } from "../../core/wire/packed-bundle.ts";
+import { attemptCalls } from "../client/attempts.ts";
+import { ApiError, createTransport, isPassing } from "../client/transport.ts";
+import type { Destination } from "../delivery/sender.ts";
+
+const MODELS = { name: "workings-models-1", size: 8 };
+const RUNTIME = { name: "workings-runtime-1", size: 1 };
+type Keep = typeof MODELS;
+
+/** The server is asked first, so that a grant that has been withdrawn is honoured whenever it can be heard. */
+export async function keptBundle({ url = "", attempt, token }: Destination): Promise<Bundle> {
+  try {
+    const bundle = await attemptCalls(createTransport({ url, token })).downloadModel(attempt);
+    await write(MODELS, attempt, packBundle(bundle));
+    return bundle;
+  } catch (error) {
+    const refused = error instanceof ApiError && !isPassing(error);
+    const kept = refused ? undefined : await read(MODELS, attempt);
+    if (!kept) throw error;
+    return unpackBundle(kept);
+  }
+}
+
+export async function keptWasm(url: string | URL, version = ""): Promise<Uint8Array> {
+  const kept = await read(RUNTIME, version);
+  if (kept) return kept;
+  const response = await fetch(url);
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  if (!WebAssembly.validate(bytes)) throw new Error(`Workings: ${url} is not ONNX Runtime's .wasm file.`);
+  await write(RUNTIME, version, bytes);
+  return bytes;
+}
+
+async function read({ name }: Keep, key: string): Promise<Uint8Array | undefined> {
+  try {
+    const response = await (await caches.open(name)).match(addressOf(key));
+    return response && new Uint8Array(await response.arrayBuffer());
+  } catch {
+    return undefined;
+  }
+}
+
+async function write({ name, size }: Keep, key: string, bytes: Uint8Array): Promise<void> {
+  try {
+    const cache = await caches.open(name);
+    await cache.put(addressOf(key), new Response(bytes as BodyInit));
+    for (const oldest of (await cache.keys()).slice(0, -size)) await cache.delete(oldest);
+  } catch {
+    // Scoring goes ahead from memory.
+  }
+}
+
+const addressOf = (key: string): string => `/workings/${encodeURIComponent(key)}`;

@@ -1,3 +1,4 @@
+import { createReadStream } from "node:fs";
 import { parse as parsePath } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
@@ -37,6 +38,7 @@ export async function readStandards(
   const reading = emptyReading();
   const entities: Entities = new Map();
   for (const file of files) await readInto(file, options, reading, entities);
+  at(path, () => checkOneSite(reading));
   const attempts = attemptsOf(reading);
   const notes = Object.entries(reading.ignored).map(
     ([reason, count]) =>
@@ -47,8 +49,11 @@ export async function readStandards(
 
 async function readInto(file: string, options: TextOptions, reading: Reading, entities: Entities): Promise<void> {
   const { name: stem, ext } = parsePath(file.replace(/\.gz$/i, ""));
+  // A stream with small buffers, since a folder may hold thousands of small files.
   const whole = async (maxBytes: number): Promise<string> =>
-    (await Array.fromAsync(readText(file, { ...options, maxBytes }))).join("");
+    (await Array.fromAsync(readText({ name: file, content: createReadStream(file) }, { ...options, maxBytes }))).join(
+      "",
+    );
   const readLines = async (lines: Iterable<string> | AsyncIterable<string>): Promise<void> => {
     let number = 0;
     for await (const line of lines) {
@@ -96,6 +101,23 @@ function unwrap(value: unknown): unknown[] {
   if (!isObject(value)) return [value];
   if ("sensor" in value || "dataVersion" in value) return openEnvelope(value);
   return Array.isArray(value.statements) ? value.statements : [isObject(value.statement) ? value.statement : value];
+}
+
+/** Two sites may each have a student `2`, whose work must not be taken for one student's. */
+function checkOneSite({ statements }: Reading): void {
+  const sites = new Map<string, string>();
+  const plain = (site: string): string => site.toLowerCase().replace(/^https?:\/\/|\/$/g, "");
+  for (const { owner } of statements) {
+    const { student, site } = owner;
+    if (site === undefined) continue;
+    const first = sites.get(student) ?? site;
+    sites.set(student, first);
+    if (first !== site && plain(first) !== plain(site)) {
+      throw new InputError(
+        `the account "${student}" is on both ${first} and ${site}. Read each site's statements apart.`,
+      );
+    }
+  }
 }
 
 function attemptsOf(reading: Reading): Attempt[] {

@@ -6,6 +6,8 @@ export interface Owner {
   test?: string;
   attempt?: string;
   cohort?: string;
+  /** The system that the student's id belongs to, where the id does not say. */
+  site?: string;
   /** Set where nothing was left out, as in our own export: there, no attempt means none. */
   isComplete?: boolean;
 }

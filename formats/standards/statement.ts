@@ -81,7 +81,7 @@ function visits(all: Statement[]): ActionEvent[] {
       delay += overlap;
       time += overlap;
     }
-    events.push(...eventsOf(statement, time));
+    for (const event of eventsOf(statement, time)) events.push(event);
     if (isWholeVisit && actions.at(-1) !== LEAVE) events.push(...eventsOf(statement, time, [LEAVE]));
     if (events.at(-1)?.action === LEAVE) open.delete(item);
     else if (actions[0] === ENTER) open.add(item);

@@ -59,9 +59,13 @@ export function chooseActions(ids: readonly string[]): string[] {
   return areIds ? ids.map((id) => `choose:${id}`) : [ANSWER];
 }
 
+/** A compiled schema parses several times as fast. Compiling takes milliseconds, so it waits for the first use. */
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
 /** Parses, or throws the first fault with its place. The message never quotes a value, which may be a student's. */
 export function parsed<T>(schema: z.ZodType<T>, value: unknown, place: string): T {
-  const result = schema.safeParse(value);
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  const result = (compiled.get(schema) as z.ZodType<T>).safeParse(value);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
   const cause = message.endsWith("received undefined") ? "missing" : message.replace("Invalid input: ", "");

@@ -74,7 +74,13 @@ function read(xapi: XapiStatement, base: Statement, reading: Reading, place: str
   const student = studentOf(xapi);
   if (student === undefined) return "noStudent";
 
-  const owner: Owner = { student, ...parsed(ownerNames, contextOf(xapi), place), isComplete: extension !== undefined };
+  const site = xapi.actor.account?.homePage;
+  const owner: Owner = {
+    student,
+    site,
+    ...parsed(ownerNames, contextOf(xapi), place),
+    isComplete: extension !== undefined,
+  };
   if (isAboutAttempt) {
     const statement = { ...base, covariates: covariates && Object.fromEntries(covariates), timeAllowance };
     reading.statements.push({ owner, statement });

@@ -126,6 +126,7 @@ describe("reading", () => {
     [{ timestamp: "02/03/2026 09:00" }, "statement 2, timestamp: expected an ISO 8601"],
     [{ result: { duration: "PT5M30" } }, "result.duration: expected a duration"],
     [{ result: { score: { raw: 5, max: 3 } } }, "between min and max"],
+    [{ actor: { account: { homePage: "https://other.example", name: "s1" } } }, '"s1" is on both'],
     [{ id: "7" }, "id: expected a UUID"],
     [{ actor: undefined }, "actor: missing"],
     [{ verb: voiding("").verb }, "only a StatementRef can be voided"],

@@ -2,7 +2,7 @@ import { generateKeyPair, importJWK } from "jose";
 import { parseHTML } from "linkedom";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { createClient } from "../../../sdk/client/index.ts";
-import { KEYS } from "../../support/api.ts";
+import { KEYS, testApi } from "../../support/api.ts";
 import { startSite } from "../standards/server.ts";
 import { CLAIM, role, startPlatform } from "./platform.ts";
 
@@ -154,6 +154,16 @@ describe("registration", () => {
     expect((await register({ playerUrl: "http://player.example" })).status).toBe(400);
     expect((await register({ playerUrl: "javascript:0" })).status).toBe(400);
     expect((await register({ name: "twin" })).status).toBe(409);
+  });
+
+  test("a public server will not be pointed at its own loopback", async () => {
+    // Handled in this process: nothing is fetched.
+    const response = await testApi(tool.store).app.request("https://workings.example/v1/lti/platforms", {
+      method: "POST",
+      headers: { Authorization: `Bearer ${KEYS.north}` },
+      body: JSON.stringify({ ...platform.registration, authorizationUrl: "https://lms.example/authorize" }),
+    });
+    expect((await response.json()).detail).toContain("keysUrl must be https");
   });
 
   test("spent nonces are cleared away", async () => {

@@ -32,6 +32,18 @@ export function auc(predicted: Numbers, truth: Numbers): number {
   return wins / (positives * negatives);
 }
 
+/** For partial credit: the mean over the scores seen of each one's AUC against the rest. */
+export function meanAuc(truth: Numbers, chanceOf: (row: number, value: number) => number): number {
+  const distinct = [...new Set(Array.from(truth))];
+  const values = distinct.length === 2 ? distinct.slice(1) : distinct;
+  return meanOf(values.length, (k) =>
+    auc(
+      Array.from(truth, (_, row) => chanceOf(row, values[k])),
+      Array.from(truth, (score) => Number(score === values[k])),
+    ),
+  );
+}
+
 /** −ln of the probability given to what happened, in nats. */
 export const surprise = (probability: number): number => -Math.log(Math.max(probability, PROBABILITY_FLOOR));
 

@@ -12,12 +12,12 @@ import type {
   LogFigures,
 } from "../../core/figures.ts";
 import {
-  auc,
   calibrationBins,
   calibrationError,
   competitionScore,
   correlation,
   kappa,
+  meanAuc,
   meanOf,
   rmse,
   surprise,
@@ -123,18 +123,12 @@ function binsOf(predictions: readonly ClassPrediction[], variant: Variant): Cali
 /** Goes by score, not by place, since two folds' models may know different scores of one item. */
 function classFigures(predictions: readonly ClassPrediction[], variant: Variant): ClassFigures {
   const scores = predictions.map(({ scoreValues, place }) => scoreValues[place]);
-  const distinct = [...new Set(scores)];
-  const againstTheRest = (distinct.length === 2 ? distinct.slice(1) : distinct).map((value) =>
-    auc(
-      predictions.map(({ chances, scoreValues }) =>
-        scoreValues.includes(value) ? chances[variant][1 + scoreValues.indexOf(value)] : 0,
-      ),
-      scores.map((score) => Number(score === value)),
-    ),
-  );
   const likeliest = predictions.map(({ chances, scoreValues }) => scoreValues[maxIndex(chances[variant].slice(1))]);
   return {
-    auc: mean(againstTheRest) ?? Number.NaN,
+    auc: meanAuc(scores, (row, value) => {
+      const { chances, scoreValues } = predictions[row];
+      return scoreValues.includes(value) ? chances[variant][1 + scoreValues.indexOf(value)] : 0;
+    }),
     kappa: kappa(likeliest, scores),
     logLoss: meanOf(predictions.length, (i) => surprise(predictions[i].chances[variant][1 + predictions[i].place])),
     calibrationError: calibrationError(binsOf(predictions, variant)),

@@ -3,7 +3,7 @@ import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { Member, Target } from "../../core/logs/model.ts";
 import { clamp } from "../../core/maths.ts";
 import type { Threads } from "../../runtime/threads.ts";
-import { linearJob } from "./linear.ts";
+import { featureScalesFor, linearJob } from "./linear.ts";
 import type { MemberModels } from "./member-graph.ts";
 import { defaultSchedule, defaultSpec, networkJob, STUDY_SCHEDULE, type StudyNetwork, studySpec } from "./networks.ts";
 import type { CrossFitted, Problem } from "./problem.ts";
@@ -71,15 +71,6 @@ export async function fitMembers(
     heldOut: parts.map((part) => collect(({ heldOut }) => heldOut[part])),
     served: collect(({ served }) => served),
   };
-}
-
-function featureScalesFor(index: FeatureIndex, target: Target, member: Member): Float32Array {
-  const scales = new Float32Array(index.featureCount).fill(1);
-  if (member === "summary") return scales.fill(0, 0, index.firstSummary);
-  // A z-score varies about twice as much as an indicator, and in a whole test many items' z-scores say the same thing.
-  return target === "items"
-    ? scales
-    : scales.fill(0.4, index.firstItemBlock, index.firstSummary).fill(0.6, index.firstSummary);
 }
 
 function treeSettings({ rows, headOutputs }: Problem): Pick<TreesInput, "depth" | "maxTrees" | "learningRate"> {

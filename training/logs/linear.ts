@@ -1,4 +1,6 @@
 /** Ridge and multinomial logistic regression on sparse features, with the penalty chosen on held-out students. */
+import type { FeatureIndex } from "../../core/logs/layout.ts";
+import type { Member, Target } from "../../core/logs/model.ts";
 import type { Job } from "../../runtime/threads.ts";
 import { minimise } from "../optimise/lbfgs.ts";
 import {
@@ -164,4 +166,13 @@ function dataLoss(
     }
   }
   return loss;
+}
+
+export function featureScalesFor(index: FeatureIndex, target: Target, member: Member): Float32Array {
+  const scales = new Float32Array(index.featureCount).fill(1);
+  if (member === "summary") return scales.fill(0, 0, index.firstSummary);
+  // A z-score varies about twice as much as an indicator, and in a whole test many items' z-scores say the same thing.
+  return target === "items"
+    ? scales
+    : scales.fill(0.4, index.firstItemBlock, index.firstSummary).fill(0.6, index.firstSummary);
 }

@@ -1,0 +1,113 @@
+/**
+ * One student's estimate as a game between the things that it rests on, played through the real scorer.
+ *
+ * Removing an action deletes each of its occurrences from the sequence, and with them its count, time and pairs; the
+ * expert features keep their values. Removing an expert feature or a covariate sets it to the training mean. Removing
+ * marks withholds them. For an item's estimate, everything about the other items is one player.
+ */
+import { assembleEstimates } from "../../core/assemble.ts";
+import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Estimate } from "../../core/estimate.ts";
+import { type Digest, digestAttempt } from "../../core/logs/digest.ts";
+import { ITEM_FEATURES, type MeasuredLog } from "../../core/logs/expert-features.ts";
+import type { FeatureIndex } from "../../core/logs/layout.ts";
+import type { OpenModels } from "../../core/scorer.ts";
+import type { Game } from "./shapley.ts";
+
+export type ExplainTarget = "ability" | "pacing" | { item: string };
+
+export interface Player {
+  kind: "action" | "expert" | "covariate" | "marks" | "other items";
+  name: string;
+}
+
+export type LogModels = OpenModels & Required<Pick<OpenModels, "logs" | "reader">>;
+
+const MARKS: Player = { kind: "marks", name: "marks" };
+const OTHER_ITEMS: Player = { kind: "other items", name: "other items" };
+const keyOf = ({ kind, name }: Player): string => `${kind} ${name}`;
+const actionPlayer = ({ tokens }: FeatureIndex, token: number): Player => ({
+  kind: "action",
+  name: tokens[token].action ?? "(unknown action)",
+});
+
+/** Undefined where the student has no log of the target. */
+export function attemptGame(
+  models: LogModels,
+  attempt: Attempt,
+  target: ExplainTarget,
+): { players: Player[]; game: Game } | undefined {
+  const { index } = models.logs;
+  const digest = digestAttempt(index, attempt);
+  const explained = digest.logs.filter(
+    (log) => typeof target === "string" || index.layout.items[log.item].id === target.item,
+  );
+  if (explained.length === 0) return undefined;
+  const covariates = index.layout.covariates.map(({ name }): Player => ({ kind: "covariate", name }));
+  const features = ITEM_FEATURES.map((name): Player => ({ kind: "expert", name }));
+  const hasMarks = Object.keys(attempt.marks ?? {}).length > 0;
+  const hasOthers = typeof target === "object" && (models.marks?.model.items.length ?? 0) > 1;
+  const candidates = [
+    ...explained.flatMap(({ tokens }) => tokens.map((token) => actionPlayer(index, token))),
+    ...features.filter((_, k) => explained.some((log) => Number.isFinite(log.features[k]))),
+    ...covariates.filter((_, k) => Number.isFinite(digest.covariates[k])),
+    ...(hasOthers ? [OTHER_ITEMS] : target === "ability" && hasMarks ? [MARKS] : []),
+  ];
+  const players = [...new Map(candidates.map((player) => [keyOf(player), player])).values()];
+  const places = new Map(players.map((player, place) => [keyOf(player), place]));
+  const placeOf = (player: Player): number => places.get(keyOf(player)) ?? -1;
+  const [featurePlaces, covariatePlaces] = [features.map(placeOf), covariates.map(placeOf)];
+  const tokenPlaces = new Map(
+    explained.map((log) => [log, log.tokens.map((token) => placeOf(actionPlayer(index, token)))]),
+  );
+
+  const digestOf = (present: Uint8Array): Digest => ({
+    covariates: keepScores(digest.covariates, covariatePlaces, present),
+    logs: digest.logs.flatMap((log) => {
+      const own = tokenPlaces.get(log);
+      return own ? keepOfLog(index, log, own, featurePlaces, present) : present[placeOf(OTHER_ITEMS)] === 0 ? [] : log;
+    }),
+  });
+  const game: Game = async (coalitions) => {
+    const withheld = (present: Uint8Array): boolean =>
+      present[placeOf(MARKS)] === 0 || present[placeOf(OTHER_ITEMS)] === 0;
+    const attempts = coalitions.map(
+      (present): Attempt => ({
+        student: attempt.student,
+        events: [],
+        marks: withheld(present) ? undefined : attempt.marks,
+      }),
+    );
+    const estimates = await assembleEstimates(models, attempts, await models.reader.read(coalitions.map(digestOf)));
+    return estimates.map((estimate) => valueIn(estimate, target));
+  };
+  return { players, game };
+}
+
+const keepScores = (scores: readonly number[], places: readonly number[], present: Uint8Array): number[] =>
+  scores.map((z, k) => (present[places[k]] === 0 ? 0 * z : z));
+
+function keepOfLog(
+  { layout }: FeatureIndex,
+  log: MeasuredLog,
+  tokenPlaces: number[],
+  featurePlaces: number[],
+  present: Uint8Array,
+): MeasuredLog {
+  const kept = (_: number, k: number): boolean => present[tokenPlaces[k]] === 1;
+  const removed = (feature: (typeof ITEM_FEATURES)[number]): boolean =>
+    present[featurePlaces[ITEM_FEATURES.indexOf(feature)]] === 0;
+  return {
+    ...log,
+    tokens: log.tokens.filter(kept),
+    gaps: log.gaps.filter(kept),
+    features: keepScores(log.features, featurePlaces, present),
+    seconds: removed("time") ? Math.expm1(layout.items[log.item].timing?.intensity ?? Number.NaN) : log.seconds,
+    rapidGuess: log.rapidGuess && !removed("rapid guess"),
+  };
+}
+
+function valueIn({ ability, pacing, items }: Estimate, target: ExplainTarget): number {
+  if (target === "ability") return ability?.estimate ?? Number.NaN;
+  return (target === "pacing" ? pacing?.pEfficient : ownValue(items, target.item)?.pCorrect) ?? Number.NaN;
+}

@@ -2,7 +2,8 @@
 import type { Bundle } from "../../core/bundle.ts";
 import { packBundle, unpackBundle } from "../../core/wire/packed-bundle.ts";
 import { attemptCalls } from "../client/attempts.ts";
-import { ApiError, createTransport, isPassing } from "../client/transport.ts";
+import { ApiError, isPassing } from "../client/retry.ts";
+import { createTransport } from "../client/transport.ts";
 import type { Destination } from "../delivery/sender.ts";
 
 const MODELS = { name: "workings-models-1", size: 8 };

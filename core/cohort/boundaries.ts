@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { GradeBoundaries } from "./analysis.ts";
+import type { SheetStudent } from "./sheet.ts";
 
 const MOST_GRADES = 30;
 const LONGEST_TEXT = 1000;
@@ -38,4 +39,10 @@ export function parseBoundaries(text: string): GradeBoundaries {
     if (new Set(grades.map((grade) => grade[key])).size < grades.length) refuse("two share a name or a mark");
   }
   return { ...(tier && { tier: tier.trim() }), unit: signs.has("%") ? "percent" : "marks", grades };
+}
+
+/** The boundaries of a student's tier, or else those for everyone. */
+export function boundariesFor<T extends GradeBoundaries>(all: readonly T[], { tier }: SheetStudent): T | undefined {
+  const own = all.find((boundaries) => boundaries.tier && boundaries.tier.toLowerCase() === tier?.toLowerCase());
+  return own ?? all.find((boundaries) => !boundaries.tier);
 }

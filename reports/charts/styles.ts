@@ -29,6 +29,12 @@ export const chartStyles = `
 .wk-grid .wk-marked { font-weight: 700; outline: 2px solid #1c2530; outline-offset: -2px; }
 .wk-legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: .3rem 0; color: #55606d; font-size: .8rem; break-before: avoid; }
 .wk-legend i { display: inline-block; width: .9em; height: .9em; margin-right: .35em; border-radius: 2px; vertical-align: -.1em; }
+.wk-split { display: flex; justify-content: space-between; gap: .8em; }
+.wk-ranked { margin: 0; padding: 0; list-style: none; counter-reset: wk-rank; }
+.wk-ranked li { display: grid; grid-template-columns: 2rem 1fr minmax(9rem, 15rem); gap: 0 1rem; align-items: center; padding: .6rem 0; border-top: 1px solid #e4e8ec; break-inside: avoid; }
+.wk-ranked li::before { counter-increment: wk-rank; content: counter(wk-rank); color: #55606d; font-size: 1.3rem; text-align: center; }
+.wk-ranked div > span:not(.wk-bar) { display: block; color: #55606d; font-size: .92rem; }
+.wk-ranked .wk-bar + span:not(.wk-bar) { font-size: .8rem; text-align: right; }
 .wk-chart { margin: .5rem 0; }
 .wk-chart svg { max-width: 100%; height: auto; }
 @media print {

@@ -4,6 +4,7 @@
  */
 import { sum } from "d3-array";
 import type { GradeBoundaries, GradeResult, StudentResult } from "../../core/cohort/analysis.ts";
+import { boundariesFor } from "../../core/cohort/boundaries.ts";
 import { type MarksSheet, markOf, type Question, roundMark, type SheetStudent } from "../../core/cohort/sheet.ts";
 import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
@@ -12,11 +13,6 @@ import { averaged, type Curves, momentsOf } from "./curves.ts";
 import { normalTail, rounded } from "./figures.ts";
 
 const NEGLIGIBLE = 1e-5;
-
-export function boundariesFor<T extends GradeBoundaries>(all: readonly T[], { tier }: SheetStudent): T | undefined {
-  const own = all.find((boundaries) => boundaries.tier && boundaries.tier.toLowerCase() === tier?.toLowerCase());
-  return own ?? all.find((boundaries) => !boundaries.tier);
-}
 
 export function checkBoundaries(all: readonly GradeBoundaries[], { students }: MarksSheet): void {
   const tiers = [...new Set(students.flatMap(({ tier }) => tier ?? []))];

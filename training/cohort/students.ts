@@ -1,9 +1,10 @@
 import type { GradeBoundaries, StudentResult } from "../../core/cohort/analysis.ts";
+import { boundariesFor } from "../../core/cohort/boundaries.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import { tabulate, weigh } from "./curves.ts";
 import { type Topic, tidy } from "./figures.ts";
 import type { FittedCohort } from "./fit.ts";
-import { boundariesFor, gradeOf, outlookOf } from "./grades.ts";
+import { gradeOf, outlookOf } from "./grades.ts";
 import { rowOf } from "./marks.ts";
 import { findShortfalls } from "./weaknesses.ts";
 

@@ -1,0 +1,95 @@
+/** The work of `workings marks`. */
+import { mkdir, realpath } from "node:fs/promises";
+import { dirname, extname, parse } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import type { CohortAnalysis } from "../core/cohort/analysis.ts";
+import { parseBoundaries } from "../core/cohort/boundaries.ts";
+import { counted, figure, listed, percent, questionLabel } from "../core/cohort/wording.ts";
+import { InputError } from "../core/errors.ts";
+import { readQuestionMap } from "../formats/marks/question-map.ts";
+import { readMarks } from "../formats/marks/read.ts";
+import { openBundle } from "../runtime/bundle-folder.ts";
+import { loadOnnxRuntime } from "../runtime/onnx.ts";
+import { analyseCohort } from "../training/cohort/analyse.ts";
+import type { MarksCommandOptions } from "./commands/marks.ts";
+import { marksOptionsOf } from "./inputs.ts";
+import { note, printable, withProgress } from "./printing.ts";
+
+type Render = (analysis: CohortAnalysis, options: MarksCommandOptions) => Promise<string | Uint8Array>;
+
+const asJson = (analysis: CohortAnalysis): string => `${JSON.stringify(analysis)}\n`;
+const asHtml: Render = async (analysis, options) =>
+  (await import("../reports/cohort/report.ts")).cohortReport(analysis, { classes: options.class });
+
+const RENDERERS = new Map<string, Render>([
+  [".html", asHtml],
+  [".htm", asHtml],
+  [".xlsx", async (analysis) => (await import("../reports/cohort/workbook.ts")).cohortWorkbook(analysis)],
+  [".json", async (analysis) => asJson(analysis)],
+]);
+const MOST_ISSUES = 10;
+
+export async function runMarks(files: string[], options: MarksCommandOptions): Promise<void> {
+  const { name } = parse(files[0]);
+  const outs = options.out ?? (options.json ? [] : [`${name}-report.html`]);
+  const renderers = outs.map(rendererFor);
+  await refuseOverwriting(outs, [...files, ...(options.earlier ?? [])]);
+  const analysis = await analyse(files, options, name);
+  const { notes, issues } = analysis;
+  note(...notes, ...issues.slice(0, MOST_ISSUES).map(({ cell, message }) => `${cell}: ${message}`));
+  if (issues.length > MOST_ISSUES)
+    note(`${counted(issues.length - MOST_ISSUES, "more doubtful cell")}: see the report.`);
+  for (const [index, out] of outs.entries()) {
+    const content = await renderers[index](analysis, options);
+    await mkdir(dirname(out), { recursive: true });
+    await writeFileAtomic(out, Buffer.from(content));
+    note(`Wrote ${out}.`);
+  }
+  process.stdout.write(options.json ? asJson(analysis) : printable(inShort(analysis)));
+}
+
+function rendererFor(out: string): Render {
+  const render = RENDERERS.get(extname(out).toLowerCase());
+  if (render) return render;
+  throw new InputError(`${out}: name the file .html, .xlsx or .json, to say which to write.`);
+}
+
+async function refuseOverwriting(outs: string[], inputs: string[]): Promise<void> {
+  const existing = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
+  const read = await Promise.all(inputs.map(existing));
+  for (const out of outs) {
+    const path = await existing(out);
+    if (path && read.includes(path))
+      throw new InputError(`${out} is a sheet that is being read. Write to another file.`);
+  }
+}
+
+async function analyse(files: string[], options: MarksCommandOptions, fileName: string): Promise<CohortAnalysis> {
+  if (options.map && !options.model) throw new InputError("--map pairs questions with a model's, so it needs --model.");
+  const boundaries = options.boundaries?.map(parseBoundaries);
+  const bundle = options.model === undefined ? undefined : await openBundle(options.model);
+  const questionMap = options.map && (await readQuestionMap(options.map));
+  const reading = marksOptionsOf(options);
+  const sheet = await readMarks(files, reading);
+  const hasEarlier = options.earlier ?? options.earlierSheet;
+  if (!options.earlier && options.earlierSheet && !options.sheet) {
+    throw new InputError("Where one workbook holds both mocks, name this mock's sheets with --sheet.");
+  }
+  const earlier =
+    hasEarlier && (await readMarks(options.earlier ?? files, { ...reading, sheets: options.earlierSheet }));
+  const runtime = await loadOnnxRuntime();
+  const title = options.title ?? sheet.title ?? fileName;
+  return withProgress((onProgress) =>
+    analyseCohort(sheet, runtime, { title, boundaries, earlier, bundle, questionMap, onProgress }),
+  );
+}
+
+function inShort({ title, summary, reteach, students }: CohortAnalysis): string {
+  const withGaps = students.filter(({ weaknesses }) => weaknesses.length > 0).length;
+  return [
+    title,
+    `${figure(summary.sat)} of ${counted(summary.students, "student")} sat it, and earned ${percent(summary.meanShare)} of the marks.`,
+    `Reteach: ${listed(reteach.map(({ question }) => questionLabel(question))) || "nothing stands out"}.`,
+    `${counted(withGaps, "student")} fell clearly below what their other marks predict.\n`,
+  ].join("\n");
+}

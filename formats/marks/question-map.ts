@@ -1,0 +1,25 @@
+import { InputError } from "../../core/errors.ts";
+import { readRows } from "../table/rows.ts";
+
+const HEADING = /^(sheet|model|from|to|questions?|items?|ours|theirs|id)([ _](question|item|id))?$/i;
+
+/** Pairs of a sheet's question and a model's item. Each source is `3a=Q3.1,3b=Q3.2`, or the path of a two-column CSV file. */
+export async function readQuestionMap(sources: readonly string[]): Promise<Record<string, string>> {
+  const pairs = new Map<string, string>();
+  for (const source of sources) {
+    const rows = source.includes("=")
+      ? source.split(",").map((pair) => pair.split("=").map((id) => id.trim()))
+      : (await readRows(source)).rows.map(({ cells }) => cells.filter(Boolean));
+    for (const row of rows.filter((cells) => !cells.every((cell) => HEADING.test(cell)))) {
+      const [from, to] = row;
+      if (row.length !== 2 || !from || !to) {
+        throw new InputError(
+          `The question map has "${row.join(",")}", where a question and its id in the model belong.`,
+        );
+      }
+      if (pairs.has(from)) throw new InputError(`The question map pairs ${from} twice.`);
+      pairs.set(from, to);
+    }
+  }
+  return Object.fromEntries(pairs);
+}

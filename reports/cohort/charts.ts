@@ -1,0 +1,154 @@
+/** The cohort's charts and tables. Each takes an analysis and gives markup, so a dashboard can show any of them alone. */
+import { rectY, ruleX, ruleY, text } from "@observablehq/plot";
+import { sum } from "d3-array";
+import type { CohortAnalysis, GradeResult, QuestionResult, TopicResult } from "../../core/cohort/analysis.ts";
+import { counted, decimal, figure, percent, questionLabel } from "../../core/cohort/wording.ts";
+import { bar } from "../charts/bar.ts";
+import { PALETTE, plotChart } from "../charts/plot.ts";
+import { type Html, html } from "../page/html.ts";
+import { type Column, table } from "../page/table.ts";
+
+const LONGEST_WORDING = 90;
+const LOW_DISCRIMINATION = 0.1;
+const FEW_STUDENTS = 50;
+
+const shortened = (wording = ""): string =>
+  wording.length > LONGEST_WORDING ? `${wording.slice(0, LONGEST_WORDING)}…` : wording;
+
+export function reteachList({ reteach, questions }: CohortAnalysis): Html {
+  if (reteach.length === 0)
+    return html`<p>Nothing stands out: students earned most of the marks on every question.</p>`;
+  const items = reteach.map(({ question, marksLost, reason }) => {
+    const { id, topic, text, facility, max, expectedFacility } = questions.find(
+      ({ id }) => id === question,
+    ) as QuestionResult;
+    return html`<li><div><strong>${questionLabel(id)}${topic && ` · ${topic}`}</strong> ${text && html`<em>${shortened(text)}</em> `}<span>${reason}</span></div><div>${bar(facility, { warm: true, tick: expectedFacility })}<span>${figure(Math.round(marksLost * 10) / 10)} of ${counted(max, "mark")} lost, on average</span></div></li>`;
+  });
+  return html`<ol class="wk-ranked">${items}</ol>`;
+}
+
+/** Weakest first. */
+export function topicChart({ topics }: CohortAnalysis): Html {
+  const columns: Column<TopicResult>[] = [
+    { heading: "Topic", cell: ({ topic }) => topic },
+    { heading: "Marks", cell: ({ max }) => figure(max), numeric: true },
+    { heading: "Share earned", cell: ({ facility }) => bar(facility) },
+  ];
+  return table(
+    "Share of marks earned on each topic",
+    columns,
+    topics.toSorted((a, b) => (a.facility ?? 2) - (b.facility ?? 2)),
+  );
+}
+
+export function distributionChart({ summary }: CohortAnalysis): Html {
+  const perBar = summary.sat < 60 ? 2 : 1;
+  const width = (100 * perBar) / summary.distribution.length;
+  const bars = Array.from({ length: 100 / width }, (_, index) => ({
+    from: index * width,
+    students: sum(summary.distribution.slice(index * perBar, (index + 1) * perBar)),
+  }));
+  const fullest = bars.reduce((a, b) => (b.students > a.students ? b : a));
+  const mean = [100 * (summary.meanShare ?? 0)];
+  const description = `Students by share of marks. The average is ${percent(summary.meanShare)}, and the commonest result is from ${fullest.from}% to ${fullest.from + width}%.`;
+  return plotChart(description, {
+    marginLeft: 48,
+    x: {
+      domain: [0, 100],
+      label: "Share of the marks",
+      labelAnchor: "center",
+      labelArrow: "none",
+      tickFormat: (share) => `${share}%`,
+      ticks: 5,
+    },
+    y: {
+      label: "Students",
+      labelArrow: "none",
+      grid: true,
+      ticks: Math.min(5, fullest.students),
+      tickSize: 0,
+      tickFormat: figure,
+    },
+    marks: [
+      rectY(bars, {
+        x1: "from",
+        x2: ({ from }) => from + width,
+        y: "students",
+        fill: PALETTE[0],
+        insetLeft: 1,
+        insetRight: 1,
+      }),
+      ruleY([0]),
+      ruleX(mean, { stroke: "#1c2530", strokeDasharray: "3 3" }),
+      text(mean, {
+        x: (share) => share,
+        text: () => `Average ${percent(summary.meanShare)}`,
+        frameAnchor: "top",
+        dy: -14,
+        fill: "#1c2530",
+      }),
+    ],
+  });
+}
+
+/** The students on each grade, for each set of boundaries. */
+export function gradeChart({ grades }: CohortAnalysis): Html {
+  return html`${grades.map(gradeTable)}`;
+}
+
+function gradeTable({ tier, unit, grades, counts }: GradeResult): Html {
+  const [graded, most] = [sum(counts), Math.max(1, ...counts)];
+  const columns: Column<number>[] = [
+    { heading: tier ? `${tier} grade` : "Grade", cell: (index) => grades[index].grade },
+    {
+      heading: "From",
+      cell: (index) => `${figure(grades[index].from)}${unit === "percent" ? "%" : ""}`,
+      numeric: true,
+    },
+    { heading: "Students", cell: (index) => bar(counts[index] / most, { text: figure(counts[index]) }) },
+    {
+      heading: "This or better",
+      cell: (index) => percent(graded ? sum(counts.slice(0, index + 1)) / graded : null),
+      numeric: true,
+    },
+  ];
+  return table(`Students on each ${tier ?? ""} grade`, columns, [...grades.keys()]);
+}
+
+export function questionTable({ questions, reteach, topics, summary }: CohortAnalysis): Html {
+  const toReteach = new Set(reteach.map(({ question }) => question));
+  const remark = ({ id, answered, checkMarking, discrimination }: QuestionResult): string => {
+    if (answered === 0) return "No marks";
+    if (checkMarking) return "Check the marking";
+    if (toReteach.has(id)) return "Reteach";
+    return answered >= FEW_STUDENTS && (discrimination ?? 1) < LOW_DISCRIMINATION ? "Says little about ability" : "";
+  };
+  const columns: (Column<QuestionResult> | false)[] = [
+    { heading: "Question", cell: ({ id }) => questionLabel(id) },
+    questions.some(({ text }) => text) && { heading: "Wording", cell: ({ text }) => shortened(text) },
+    topics.length > 0 && { heading: "Topic", cell: ({ topic }) => topic },
+    { heading: "Out of", cell: ({ max }) => figure(max), numeric: true },
+    questions.some(({ answered }) => answered < summary.sat) && {
+      heading: "Students",
+      cell: ({ answered }) => figure(answered),
+      numeric: true,
+    },
+    {
+      heading: "Facility",
+      cell: ({ id, facility, expectedFacility }) => bar(facility, { tick: expectedFacility, warm: toReteach.has(id) }),
+    },
+    questions.some(({ expectedFacility }) => expectedFacility) && {
+      heading: "Similar students",
+      cell: ({ expectedFacility = null }) => percent(expectedFacility),
+      numeric: true,
+    },
+    { heading: "Scored 0", cell: ({ zeroRate }) => percent(zeroRate), numeric: true },
+    { heading: "Discrimination", cell: ({ discrimination }) => decimal(discrimination), numeric: true },
+    { heading: "Note", cell: remark },
+  ];
+  return table(
+    "Figures for each question",
+    columns.filter((column) => column !== false),
+    questions,
+  );
+}

@@ -1,0 +1,81 @@
+import type { CohortAnalysis, GroupResult } from "../../core/cohort/analysis.ts";
+import { counted, figure, percent } from "../../core/cohort/wording.ts";
+import { bar } from "../charts/bar.ts";
+import { heatGrid, heatLegend } from "../charts/heat-grid.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { footnote, type Section } from "../page/page.ts";
+import { type Column, table } from "../page/table.ts";
+import { classGrid, shareCell } from "./grids.ts";
+import { partName } from "./names.ts";
+
+const MOST_CLASSES = 30;
+const MOST_STANDOUTS = 3;
+
+/** `chosen` classes are shown whatever the cohort's size. */
+export function classesSection(whole: CohortAnalysis, chosen: (group: GroupResult) => boolean): Section | undefined {
+  if (whole.groups.length < 2) return undefined;
+  const priority = (group: GroupResult): number => (chosen(group) ? 2 : Number(group.standouts.length > 0));
+  const shown = new Set(whole.groups.toSorted((a, b) => priority(b) - priority(a)).slice(0, MOST_CLASSES));
+  const analysis = { ...whole, groups: whole.groups.filter((group) => shown.has(group)) };
+  const hidden = whole.groups.length - shown.size;
+  return {
+    id: "classes",
+    heading: "Classes compared",
+    lead: "Sets differ in ability, so a class is called behind or ahead only against students in other classes who did as well on the rest of the exam.",
+    body: html`${classTable(analysis)}
+${hidden > 0 && footnote(`Classes that stand out are shown first. The workbook and the JSON have the other ${counted(hidden, "class", "classes")}.`)}
+${analysis.topics.length > 1 && html`<h3>By topic</h3>${topicGrid(analysis)}`}
+<h3>By question</h3>${classGrid(analysis)}${heatLegend("Marks earned")}${footnote("A box marks where a class stands out, beyond chance.")}`,
+  };
+}
+
+function classTable({ groups, summary }: CohortAnalysis): Html {
+  const standouts =
+    (sign: number) =>
+    ({ standouts: all }: GroupResult): Content => {
+      const some = all.filter(({ facility, expected }) => Math.sign(facility - expected) === sign);
+      const lines = some
+        .slice(0, MOST_STANDOUTS)
+        .map(
+          (each) =>
+            html`<div><b>${partName(each)}</b> ${percent(each.facility)} against ${percent(each.expected)}</div>`,
+        );
+      return some.length === 0
+        ? "–"
+        : [lines, some.length > MOST_STANDOUTS && `and ${some.length - MOST_STANDOUTS} more`];
+    };
+  const columns: Column<GroupResult>[] = [
+    { heading: "Class", cell: ({ group }) => group },
+    { heading: "Sat", cell: ({ sat }) => figure(sat), numeric: true },
+    {
+      heading: "Average (the line is everyone's)",
+      cell: ({ meanShare }) => bar(meanShare, { tick: summary.meanShare ?? undefined }),
+    },
+    {
+      heading: "Give or take",
+      cell: ({ interval }) => percent(interval && (interval[1] - interval[0]) / 2),
+      numeric: true,
+    },
+    { heading: "Behind on", cell: standouts(-1) },
+    { heading: "Ahead on", cell: standouts(1) },
+  ];
+  return table("Each class's results", columns, groups);
+}
+
+function topicGrid({ groups, topics }: CohortAnalysis): Html {
+  const rows = groups.map(({ group, topicFacility, standouts }) => ({
+    label: group,
+    cells: topicFacility.map((facility, index) => ({
+      ...shareCell(facility),
+      marked: standouts.some(({ kind, id }) => kind === "topic" && id === topics[index].topic)
+        ? "stands out"
+        : undefined,
+    })),
+  }));
+  return heatGrid({
+    caption: "Percentage of marks earned, by class and topic",
+    corner: "Class",
+    columns: topics.map(({ topic }) => topic),
+    rows: [...rows, { label: html`<b>Everyone</b>`, cells: topics.map(({ facility }) => shareCell(facility)) }],
+  });
+}

@@ -1,0 +1,148 @@
+/** Grids with a column for each question. Each paper has its own. */
+import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
+import type { Cell } from "../../core/cohort/sheet.ts";
+import { figure } from "../../core/cohort/wording.ts";
+import { type HeatCell, type HeatRow, heatGrid } from "../charts/heat-grid.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { type PaperColumns, papersOf, studentName } from "./names.ts";
+
+interface QuestionRow {
+  label: Content;
+  cell: (column: number) => HeatCell;
+}
+
+const WIDEST_PASS_GRID = 66;
+
+export const shareCell = (share: number | null): HeatCell => ({
+  text: share === null ? "" : Math.round(share * 100),
+  share,
+});
+
+function paperGrid(
+  { paper, columns, headings }: PaperColumns,
+  caption: string,
+  corner: string,
+  rows: readonly QuestionRow[],
+): Content {
+  const filled = rows
+    .map(({ label, cell }): HeatRow => ({ label, cells: columns.map(cell) }))
+    .filter(({ cells }) => cells.some(({ text }) => text !== ""));
+  return (
+    filled.length > 0 &&
+    heatGrid({
+      caption: paper ? `${caption}: ${paper}` : caption,
+      corner: paper ?? corner,
+      columns: headings,
+      rows: filled,
+    })
+  );
+}
+
+function questionGrid(analysis: CohortAnalysis, caption: string, corner: string, rows: readonly QuestionRow[]): Html {
+  return html`${papersOf(analysis).map((paper) => paperGrid(paper, caption, corner, rows))}`;
+}
+
+function markCell(cell: Cell, max: number, marked?: string): HeatCell {
+  if (typeof cell === "number") return { text: figure(cell), share: cell / max, marked };
+  if (cell === "blank") return { text: "–", share: 0, marked };
+  return { text: cell === "absent" ? "abs" : cell === "doubtful" ? "?" : "" };
+}
+
+function marksRow({ questions }: CohortAnalysis, student: StudentResult, label: Content): QuestionRow {
+  const weak = new Set(student.weaknesses.filter(({ kind }) => kind === "question").map(({ id }) => id));
+  const cell = (column: number): HeatCell =>
+    markCell(
+      student.marks[column],
+      questions[column].max,
+      weak.has(questions[column].id) ? "below prediction" : undefined,
+    );
+  return { label, cell };
+}
+
+/** Each student's mark on each question, highest total first. By default, every student. */
+export function studentGrid(
+  analysis: CohortAnalysis,
+  students: readonly StudentResult[] = analysis.students,
+  caption = "Marks by student",
+): Html {
+  const rank = ({ total, outOf }: StudentResult): number => (total === null ? -1 : total / outOf);
+  const label = (student: StudentResult): Html =>
+    html`<span class="wk-split"><span>${studentName(student)}</span> <b>${figure(student.total)}</b></span>`;
+  const rows = students
+    .toSorted((a, b) => rank(b) - rank(a))
+    .map((student) => marksRow(analysis, student, label(student)));
+  return marksGrid(analysis, students, caption, "Student, total", rows);
+}
+
+/** One student's marks above the cohort's. */
+export function ownMarksGrid(analysis: CohortAnalysis, student: StudentResult): Html {
+  const average = (column: number): HeatCell => {
+    const { facility, max } = analysis.questions[column];
+    return { text: facility === null ? "" : (facility * max).toFixed(1) };
+  };
+  const rows = [marksRow(analysis, student, "Mark"), { label: "Average", cell: average }];
+  return marksGrid(analysis, [student], `Marks of ${studentName(student)}`, "Question", rows);
+}
+
+/** Under a row of maxima, and only for the papers that were set for these students. */
+function marksGrid(
+  analysis: CohortAnalysis,
+  students: readonly StudentResult[],
+  caption: string,
+  corner: string,
+  rows: QuestionRow[],
+): Html {
+  const maxima: QuestionRow = { label: "Out of", cell: (column) => ({ text: figure(analysis.questions[column].max) }) };
+  const wasSet = (column: number): boolean => students.some(({ marks }) => marks[column] !== null);
+  const papers = papersOf(analysis).map(({ paper, columns, headings }) => ({
+    paper,
+    columns: columns.filter(wasSet),
+    headings: headings.filter((_, index) => wasSet(columns[index])),
+  }));
+  return html`${papers.map((paper) => paperGrid(paper, caption, corner, [maxima, ...rows]))}`;
+}
+
+/** The share of each question's marks that each class earned. A box is round those that stand out. */
+export function classGrid(analysis: CohortAnalysis): Html {
+  const { questions, groups } = analysis;
+  const rows = groups.map(({ group, facility, standouts }): QuestionRow => {
+    const standsOut = (column: number): boolean =>
+      standouts.some(({ kind, id }) => kind === "question" && id === questions[column].id);
+    return {
+      label: group,
+      cell: (column) => ({ ...shareCell(facility[column]), marked: standsOut(column) ? "stands out" : undefined }),
+    };
+  });
+  const everyone: QuestionRow = {
+    label: html`<b>Everyone</b>`,
+    cell: (column) => shareCell(questions[column].facility),
+  };
+  return questionGrid(analysis, "Percentage of marks earned, by class and question", "Class", [...rows, everyone]);
+}
+
+/** Each archetype's chance of over half marks on each question. */
+export function archetypeGrid(analysis: CohortAnalysis): Html {
+  const rows = (analysis.archetypes?.profiles ?? []).map(
+    ({ passRates }, index): QuestionRow => ({
+      label: `Archetype ${index + 1}`,
+      cell: (column) => shareCell(passRates[column]),
+    }),
+  );
+  return questionGrid(analysis, "Percentage passing, by archetype and question", "Question", rows);
+}
+
+/** P(pass the column's question | passed the row's), within each paper that is short enough to show. */
+export function passGrid(analysis: CohortAnalysis): Html {
+  const grids = papersOf(analysis)
+    .filter(({ columns }) => columns.length <= WIDEST_PASS_GRID)
+    .map((paper) => {
+      const rows = paper.columns.map(
+        (from, index): QuestionRow => ({
+          label: paper.headings[index],
+          cell: (to) => shareCell(to === from ? null : analysis.passGivenPass[from][to]),
+        }),
+      );
+      return paperGrid(paper, "Percentage passing each question, of those who passed another", "Passed", rows);
+    });
+  return html`${grids}`;
+}

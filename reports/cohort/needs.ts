@@ -1,0 +1,103 @@
+/** Who needs what: students grouped by what a teacher would do about them. */
+import { sort } from "d3-array";
+import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
+import { boundariesFor } from "../../core/cohort/boundaries.ts";
+import { counted, figure } from "../../core/cohort/wording.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { footnote, type Section } from "../page/page.ts";
+import { table } from "../page/table.ts";
+import { partName, withClass } from "./names.ts";
+
+/** The anchor of each student who has a page. */
+export type Anchors = ReadonlyMap<StudentResult, string>;
+
+interface Need {
+  label: string;
+  students: StudentResult[];
+}
+
+const MOST_NAMES = 40;
+const MOST_NEEDS = 15;
+/** Above this many students, a list of names is no use and counts are shown alone. */
+const MOST_TO_NAME = 2000;
+/** Of the marks available, and at least one mark. */
+const NEAR_BOUNDARY = 0.02;
+
+export function needsSection(analysis: CohortAnalysis, students: readonly StudentResult[], anchors: Anchors): Section {
+  const needs = (caption: string, heading: string, rows: Need[]): Content =>
+    rows.length > 0 &&
+    table(
+      caption,
+      [
+        { heading, cell: ({ label }) => label },
+        { heading: "Students", cell: (need) => figure(need.students.length), numeric: true },
+        ...(students.length > MOST_TO_NAME
+          ? []
+          : [{ heading: "Who", cell: (need: Need) => studentLinks(need.students, anchors) }]),
+      ],
+      rows,
+    );
+  const gaps = gapsOf(students);
+  const near = nearBoundaries(analysis, students);
+  const others = otherNeeds(students);
+  return {
+    id: "needs",
+    heading: "Who needs what",
+    lead: "Students who did clearly worse on a topic or question than their own other marks predict. A low mark alone does not put a student here.",
+    body: html`<div class="needs">${needs("Students with a gap", "Gap", gaps.slice(0, MOST_NEEDS)) || html`<p>No student has a gap beyond chance.</p>`}
+${gaps.length > 0 && footnote(`${gaps.length > MOST_NEEDS ? `${counted(gaps.length - MOST_NEEDS, "rarer gap")} not shown. ` : ""}Chance alone lists fewer than 1 in 20 of the students who have no real gap.`)}
+${near.length > 0 && html`<h3>Just short of a grade</h3>${needs("Students just short of a grade", "Within reach", near)}`}
+${others.length > 0 && html`<h3>To follow up</h3>${needs("Students to follow up", "Why", others)}`}</div>`,
+  };
+}
+
+export function studentLinks(students: readonly StudentResult[], anchors: Anchors): Html {
+  const links = students.slice(0, MOST_NAMES).map((student, index) => {
+    const name = anchors.has(student)
+      ? html`<a href="#${anchors.get(student)}">${withClass(student)}</a>`
+      : withClass(student);
+    return html`${index > 0 && ", "}${name}`;
+  });
+  return html`${links}${students.length > MOST_NAMES && ` and ${figure(students.length - MOST_NAMES)} more`}`;
+}
+
+/** Topics before questions, and the commonest first. */
+function gapsOf(students: readonly StudentResult[]): Need[] {
+  const all = students.flatMap((student) => student.weaknesses.map((weakness) => ({ student, weakness })));
+  const groups = Map.groupBy(all, ({ weakness }) => `${weakness.kind} ${weakness.id}`).values();
+  return sort(
+    groups,
+    ([{ weakness }]) => weakness.kind !== "topic",
+    ({ length }) => -length,
+  ).map((group) => ({
+    label: partName(group[0].weakness),
+    students: group.map(({ student }) => student),
+  }));
+}
+
+function nearBoundaries({ grades }: CohortAnalysis, students: readonly StudentResult[]): Need[] {
+  const near = students.filter(
+    ({ marksToNextGrade, outOf }) => (marksToNextGrade ?? Number.NaN) <= Math.max(1, Math.round(NEAR_BOUNDARY * outOf)),
+  );
+  return grades.flatMap((boundaries) =>
+    boundaries.grades.slice(0, -1).flatMap(({ grade }, index) => {
+      const below = boundaries.grades[index + 1].grade;
+      const short = near.filter((student) => student.grade === below && boundariesFor(grades, student) === boundaries);
+      return short.length > 0
+        ? [{ label: `${boundaries.tier ? `${boundaries.tier} grade` : "Grade"} ${grade}`, students: short }]
+        : [];
+    }),
+  );
+}
+
+function otherNeeds(students: readonly StudentResult[]): Need[] {
+  const reasons: [string, (student: StudentResult) => boolean][] = [
+    ["No marks", ({ total }) => total === null],
+    ["Missed part of the exam", ({ total, marks }) => total !== null && marks.includes("absent")],
+    ["Scored nothing", ({ total }) => total === 0],
+    ["Unusual pattern of marks", ({ fitsNone }) => fitsNone === true],
+  ];
+  return reasons
+    .map(([label, applies]) => ({ label, students: students.filter(applies) }))
+    .filter((need) => need.students.length > 0);
+}

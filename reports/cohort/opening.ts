@@ -1,0 +1,108 @@
+/** The top of the report: what a head of department would read out first. */
+import { greatest, least, sum } from "d3-array";
+import type { CohortAnalysis, QuestionResult } from "../../core/cohort/analysis.ts";
+import { counted, decimal, figure, listed, percent } from "../../core/cohort/wording.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { type KeyFigure, keyFigures } from "../page/page.ts";
+import { partName, withTopic } from "./names.ts";
+
+export function opening(analysis: CohortAnalysis): Html {
+  const points = [teachNext, gaps, classes, change, checks].map((point) => point(analysis)).filter(Boolean);
+  return html`${keyFigures(headlines(analysis))}<ul class="in-short" aria-label="In short">${points.map((point) => html`<li>${point}</li>`)}</ul>`;
+}
+
+function headlines({ summary, students }: CohortAnalysis): KeyFigure[] {
+  const { sat, meanShare, meanTotal, maxTotal, reliability } = summary;
+  const average = meanTotal === null ? "of the marks available" : `${decimal(meanTotal, 1)} out of ${figure(maxTotal)}`;
+  const away = summary.students - sat;
+  return [
+    {
+      label: "Sat the exam",
+      value: figure(sat),
+      detail: away > 0 ? `${figure(away)} more with no marks` : "nobody missing",
+    },
+    { label: "Average", value: percent(meanShare), detail: average },
+    {
+      label: "Students with a gap",
+      value: figure(sum(students, ({ weaknesses }) => Number(weaknesses.length > 0))),
+      detail: "beyond chance",
+    },
+    { label: "Reliability", value: decimal(reliability), detail: reliabilityInWords(reliability) },
+  ];
+}
+
+function reliabilityInWords(reliability: number | null): string {
+  if (reliability === null) return "too few marks to tell";
+  if (reliability >= 0.85) return "totals are dependable";
+  return reliability >= 0.7 ? "totals are a fair guide" : "totals are only a rough guide";
+}
+
+const point = (anchor: string, lead: string, rest: string): Html =>
+  html`<a href="#${anchor}">${lead}</a> <span>${rest}</span>`;
+
+function teachNext({ reteach, questions, topics }: CohortAnalysis): Content {
+  if (reteach.length === 0) return point("reteach", "Reteach", "Nothing stands out.");
+  const first = reteach
+    .slice(0, 3)
+    .map(({ question }) => withTopic(questions.find(({ id }) => id === question) as QuestionResult));
+  const weakest = topics.length > 1 ? least(topics, ({ facility }) => facility ?? 1) : undefined;
+  const topic = weakest
+    ? ` The weakest topic is ${weakest.topic}, with ${percent(weakest.facility)} of its marks earned.`
+    : "";
+  return point("reteach", "Reteach", `Start with ${listed(first)}.${topic}`);
+}
+
+function gaps({ students, topics }: CohortAnalysis): Content {
+  const count = sum(students, ({ weaknesses }) => Number(weaknesses.length > 0));
+  if (count === 0) return point("needs", "Students", "Nobody fell clearly below what their own other marks predict.");
+  const commonest = greatest(topics, ({ studentsBelow }) => studentsBelow);
+  const where =
+    commonest && commonest.studentsBelow > 1
+      ? `, most often on ${commonest.topic} (${figure(commonest.studentsBelow)})`
+      : "";
+  return point(
+    "needs",
+    "Students",
+    `${counted(count, "student")} fell clearly below what their own other marks predict${where}.`,
+  );
+}
+
+function classes({ groups }: CohortAnalysis): Content {
+  if (groups.length < 2) return undefined;
+  const behind = groups.flatMap(({ group, standouts }) => {
+    const below = standouts.filter(({ facility, expected }) => facility < expected);
+    const worst = below.find(({ kind }) => kind === "topic") ?? below[0];
+    return worst ? [`${group} on ${partName(worst)}`] : [];
+  });
+  const text =
+    behind.length > 0
+      ? `Behind similar students in other classes: ${listed(behind, 4)}.`
+      : "Allowing for ability, no class is clearly behind on any topic or question.";
+  return point("classes", "Classes", text);
+}
+
+function change({ change }: CohortAnalysis): Content {
+  return (
+    change &&
+    point(
+      "change",
+      "Change",
+      `Students who sat both mocks went from ${percent(change.earlierShare)} to ${percent(change.share)}.`,
+    )
+  );
+}
+
+function checks({ issues }: CohortAnalysis): Content {
+  const cells = listed(
+    issues.map(({ cell }) => cell),
+    5,
+  );
+  return (
+    issues.length > 0 &&
+    point(
+      "reading",
+      "Check",
+      `${counted(issues.length, "cell")} in the sheet ${issues.length === 1 ? "needs" : "need"} a second look: ${cells}.`,
+    )
+  );
+}

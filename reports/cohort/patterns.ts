@@ -1,0 +1,72 @@
+/** The sections on how marks go together: archetypes, and linked questions. */
+import type { ArchetypeProfile, CohortAnalysis, CohortArchetypes, QuestionLink } from "../../core/cohort/analysis.ts";
+import { counted, decimal, figure, percent, questionLabel } from "../../core/cohort/wording.ts";
+import { heatGrid, heatLegend } from "../charts/heat-grid.ts";
+import { type Html, html } from "../page/html.ts";
+import { footnote, type Section } from "../page/page.ts";
+import { type Column, table } from "../page/table.ts";
+import { archetypeGrid, passGrid } from "./grids.ts";
+
+export function archetypesSection(analysis: CohortAnalysis): Section {
+  const { archetypes, students } = analysis;
+  const section = { id: "archetypes", heading: "Archetypes" };
+  if (!archetypes)
+    return {
+      ...section,
+      body: html`<p>These marks do not show distinct groups of students. That usually takes a larger cohort.</p>`,
+    };
+  const { profiles, verdict } = archetypes;
+  const columns: Column<ArchetypeProfile>[] = [
+    { heading: "Archetype", cell: (profile) => `${profiles.indexOf(profile) + 1}. ${profile.label}` },
+    { heading: "Students", cell: (profile) => figure(profile.students), numeric: true },
+    { heading: "Kind", cell: ({ ownShape }) => (ownShape ? "A shape of its own" : "An ability band") },
+    {
+      heading: "Correlation with the cohort",
+      cell: ({ correlationWithMean }) => decimal(correlationWithMean),
+      numeric: true,
+    },
+  ];
+  const misfits = students.filter(({ fitsNone }) => fitsNone).length;
+  return {
+    ...section,
+    lead: "Groups of students who passed and missed much the same questions. A pass is over half marks.",
+    body: html`<p><b>${verdict}</b></p>${table("The archetypes", columns, profiles)}
+${misfits > 0 && footnote(`${counted(misfits, "student")} ${misfits === 1 ? "fits" : "fit"} none of them well, and ${misfits === 1 ? "is" : "are"} counted with the nearest.`)}
+<h3>Profiles</h3>${archetypeGrid(analysis)}${heatLegend("Students passing")}
+${profiles.length > 2 && html`<h3>How alike the profiles are</h3>${correlationGrid(archetypes)}${footnote("Correlations. Near 1, two archetypes find the same questions hard, and differ only in level.")}`}`,
+  };
+}
+
+function correlationGrid({ correlations }: CohortArchetypes): Html {
+  return heatGrid({
+    caption: "Correlations between the archetypes' profiles",
+    corner: "Archetype",
+    columns: correlations.map((_, index) => String(index + 1)),
+    rows: correlations.map((row, a) => ({
+      label: `Archetype ${a + 1}`,
+      cells: row.map((r, b) => (a === b ? { text: "" } : { text: decimal(r), share: r })),
+    })),
+  });
+}
+
+export function linksSection(analysis: CohortAnalysis): Section | undefined {
+  const { links, passGivenPass } = analysis;
+  if (passGivenPass.length < 2 || passGivenPass.flat().every((chance) => chance === null)) return undefined;
+  const columns: Column<QuestionLink>[] = [
+    { heading: "Question", cell: ({ to }) => questionLabel(to) },
+    { heading: "Goes with", cell: ({ from }) => questionLabel(from) },
+    { heading: "Passed it, if they passed that", cell: ({ ifPassed }) => percent(ifPassed), numeric: true },
+    { heading: "If they did not", cell: ({ ifNot }) => percent(ifNot), numeric: true },
+  ];
+  const grid = passGrid(analysis);
+  return {
+    id: "links",
+    heading: "Linked questions",
+    lead:
+      links.length > 0
+        ? "These pairs go together more than ability explains, so they may rest on one skill. Teach the easier one first."
+        : "No two questions go together clearly more than ability explains.",
+    body: html`${links.length > 0 && table("Linked questions", columns, links)}
+${String(grid) === "" ? footnote("The chance of passing each question, given each other, is in the workbook and the JSON.") : html`<h3>Of those who passed one question, how many passed another</h3>${grid}${heatLegend("Passing the column's question")}${footnote("A question that fewer than five students passed has no row.")}`}`,
+  };
+}

@@ -1,0 +1,171 @@
+/** The mock-exam report: the answer first, then the evidence, then a page for each student. */
+import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
+import type { SheetIssue } from "../../core/cohort/sheet.ts";
+import { counted, figure, listed } from "../../core/cohort/wording.ts";
+import { InputError } from "../../core/errors.ts";
+import { heatLegend } from "../charts/heat-grid.ts";
+import { type Html, html } from "../page/html.ts";
+import { footnote, page, type Section, sideBySide } from "../page/page.ts";
+import { type Column, table } from "../page/table.ts";
+import { changeSection } from "./change.ts";
+import { distributionChart, gradeChart, questionTable, reteachList, topicChart } from "./charts.ts";
+import { classesSection } from "./classes.ts";
+import { studentGrid } from "./grids.ts";
+import { papersOf, studentName } from "./names.ts";
+import { type Anchors, needsSection } from "./needs.ts";
+import { opening } from "./opening.ts";
+import { archetypesSection, linksSection } from "./patterns.ts";
+import { studentPage } from "./student-page.ts";
+import { cohortStyles } from "./styles.ts";
+
+export interface ReportOptions {
+  /** Name only these classes' students, and give them pages. Every figure still rests on the whole cohort. */
+  classes?: readonly string[];
+}
+
+/** A large school's year group. Beyond it, pages would make the file slow to open and too long to print. */
+export const MAX_STUDENT_PAGES = 500;
+const MOST_ISSUES = 100;
+
+/** One self-contained HTML file. */
+export function cohortReport(analysis: CohortAnalysis, { classes }: ReportOptions = {}): string {
+  const students = classes ? studentsOf(analysis, classes) : analysis.students;
+  const withPages = students.length <= MAX_STUDENT_PAGES ? students : [];
+  const anchors: Anchors = new Map(withPages.map((student, index) => [student, `student-${index + 1}`]));
+  const byClass = [...Map.groupBy(withPages, ({ group }) => group)];
+  return page({
+    kind: "Mock exam report",
+    title: analysis.title,
+    subtitle: subtitle(analysis, classes),
+    opening: opening(analysis),
+    styles: cohortStyles,
+    sections: [
+      reteachSection(analysis),
+      needsSection(analysis, students, anchors),
+      resultsSection(analysis),
+      changeSection(analysis, students, anchors),
+      classesSection(
+        analysis,
+        ({ group }) => classes?.some((name) => group.toLowerCase() === name.toLowerCase()) ?? false,
+      ),
+      questionsSection(analysis),
+      gridSection(analysis, byClass),
+      archetypesSection(analysis),
+      linksSection(analysis),
+      readingSection(analysis),
+      studentsSection(analysis, byClass, anchors),
+    ],
+  });
+}
+
+type ByClass = [string | undefined, StudentResult[]][];
+
+function studentsOf({ students }: CohortAnalysis, classes: readonly string[]): StudentResult[] {
+  return [...new Set(classes.map((name) => name.toLowerCase()))].flatMap((name) => {
+    const members = students.filter(({ group }) => group?.toLowerCase() === name);
+    if (members.length > 0) return members;
+    const known = [...new Set(students.flatMap(({ group }) => group ?? []))];
+    throw new InputError(
+      `There is no class "${name}". ${known.length > 0 ? `The classes are ${listed(known, 20)}.` : "The sheet has no class column."}`,
+    );
+  });
+}
+
+function subtitle(analysis: CohortAnalysis, classes?: readonly string[]): string {
+  const { summary, questions, students } = analysis;
+  const [groups, papers] = [new Set(students.flatMap(({ group }) => group ?? [])).size, papersOf(analysis).length];
+  return [
+    counted(summary.students, "student") + (groups > 1 ? ` in ${figure(groups)} classes` : ""),
+    counted(questions.length, "question") + (papers > 1 ? ` on ${papers} papers` : ""),
+    summary.maxTotal && counted(summary.maxTotal, "mark"),
+    classes && `students named from ${listed(classes)} only`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function reteachSection(analysis: CohortAnalysis): Section {
+  const lead = analysis.model
+    ? "First the questions that went worse than for similar students elsewhere, then those that cost most marks. The bar is the share earned, and the line is theirs."
+    : "The questions that cost most marks. The bar is the share of the marks that students earned.";
+  return { id: "reteach", heading: "What to reteach", lead, body: reteachList(analysis) };
+}
+
+function resultsSection(analysis: CohortAnalysis): Section {
+  const [hasGrades, hasTopics] = [analysis.grades.length > 0, analysis.topics.length > 0];
+  return {
+    id: "results",
+    heading: "Results",
+    body: html`${sideBySide(
+      html`<h3>Totals</h3>${distributionChart(analysis)}`,
+      hasGrades && html`<h3>Grades</h3>${gradeChart(analysis)}`,
+      hasTopics && html`<h3>Topics, weakest first</h3>${topicChart(analysis)}`,
+    )}${!hasGrades && footnote(html`For grades, give your boundaries: <code>--boundaries "9=68,8=58,7=47"</code>.`)}${!hasTopics && footnote('For topics, add a row labelled "Topic" under the header.')}`,
+  };
+}
+
+function questionsSection(analysis: CohortAnalysis): Section {
+  const kind =
+    analysis.summary.reliabilityKind === "alpha"
+      ? "Cronbach's alpha"
+      : "taken from the ability model, since students sat different questions";
+  return {
+    id: "questions",
+    heading: "Questions",
+    lead: "Facility is the share of a question's marks that students earned. Discrimination is how well it agrees with the rest of the exam: 0.3 or more is good.",
+    body: html`${questionTable(analysis)}${footnote(`The exam's reliability, at the top of this report, is ${kind}. At 1, a similar exam would put students in the same order.`)}`,
+  };
+}
+
+function gridSection(analysis: CohortAnalysis, byClass: ByClass): Section | undefined {
+  if (byClass.length === 0) return undefined;
+  const grids = byClass.map(
+    ([group, students]) =>
+      html`<div class="class-marks">${group && html`<h3>${group}</h3>`}${studentGrid(analysis, students, `Marks of ${group ?? "students"}`)}</div>`,
+  );
+  return {
+    id: "marks",
+    heading: "Every mark",
+    lead: "A dash is a blank counted as 0, “abs” is absent, and “?” is a doubtful cell. An empty square was not given. A box marks a gap beyond chance.",
+    body: html`${heatLegend("Share of the question's marks")}${grids}`,
+  };
+}
+
+function readingSection({ issues, notes }: CohortAnalysis): Section {
+  const columns: Column<SheetIssue>[] = [
+    { heading: "Cell", cell: ({ cell }) => cell },
+    { heading: "What was found, and done", cell: ({ message }) => message },
+  ];
+  return {
+    id: "reading",
+    heading: "How the sheet was read",
+    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>No cell was doubtful.</p>`}
+${issues.length > MOST_ISSUES && footnote(`The workbook and the JSON have the other ${figure(issues.length - MOST_ISSUES)}.`)}
+${notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`}`,
+  };
+}
+
+function studentsSection(analysis: CohortAnalysis, byClass: ByClass, anchors: Anchors): Section {
+  if (byClass.length === 0) {
+    return {
+      id: "detail",
+      heading: "Students",
+      body: html`<p>This report leaves out each student's marks and page, because it covers more than ${MAX_STUDENT_PAGES} students. Every student's total, grade and gaps are in the workbook (<code>--out report.xlsx</code>) and the JSON (<code>--json</code>). For pages, choose a class: <code>--class NAME</code>.</p>`,
+    };
+  }
+  const link = (student: StudentResult, index: number): Html =>
+    html`${index > 0 && ", "}<a href="#${anchors.get(student)}">${studentName(student)}</a>`;
+  return {
+    id: "students",
+    heading: "Students",
+    lead: "Each student's page prints on a sheet of its own, and names nobody else.",
+    body: [
+      byClass.map(
+        ([group, students]) => html`<p class="roll">${group && html`<b>${group}</b> `}${students.map(link)}</p>`,
+      ),
+      byClass.map(([, students]) =>
+        students.map((student) => studentPage(analysis, student, anchors.get(student) as string)),
+      ),
+    ],
+  };
+}

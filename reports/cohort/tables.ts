@@ -1,0 +1,255 @@
+/** The analysis as plain tables, one for each sheet of the workbook. */
+import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
+import type { Cell } from "../../core/cohort/sheet.ts";
+import { partName } from "./names.ts";
+
+export type Value = string | number | null | undefined;
+
+export interface Field {
+  heading: string;
+  values: Value[];
+  /** A share, to be shown as a percentage. */
+  isShare?: boolean;
+}
+
+export interface DataTable {
+  name: string;
+  fields: Field[];
+}
+
+/** Makes the fields of one table from its rows. */
+function fieldsOf<Row>(
+  rows: readonly Row[],
+): Record<"plain" | "share", (heading: string, value: (row: Row, index: number) => Value) => Field> {
+  return {
+    plain: (heading, value) => ({ heading, values: rows.map(value) }),
+    share: (heading, value) => ({ heading, values: rows.map(value), isShare: true }),
+  };
+}
+
+const yes = (flag: boolean | undefined): Value => (flag ? "yes" : undefined);
+
+/** A field that nobody has a value in is left out, and so is a table with no rows. */
+export function cohortTables(analysis: CohortAnalysis): DataTable[] {
+  const tables = {
+    Summary: summary,
+    Reteach: reteach,
+    Students: students,
+    Gaps: gaps,
+    Marks: marks,
+    Questions: questions,
+    Topics: topics,
+    Classes: classes,
+    Grades: grades,
+    Archetypes: archetypes,
+    "Pass given pass": passes,
+    Links: links,
+    Issues: issues,
+  };
+  return Object.entries(tables)
+    .map(([name, fields]) => ({
+      name,
+      fields: fields(analysis).filter(({ values }) => values.some((value) => value !== undefined)),
+    }))
+    .filter(({ fields }) => fields.length > 0);
+}
+
+function summary({ title, summary, model, archetypes, change, notes }: CohortAnalysis): Field[] {
+  const percentage = (share: number | null | undefined): Value => share && Math.round(share * 1000) / 10;
+  const rows: [string, Value][] = [
+    ["Exam", title],
+    ["Students", summary.students],
+    ["Sat", summary.sat],
+    ["Marks available", summary.maxTotal],
+    ["Average total", summary.meanTotal],
+    ["Average, %", percentage(summary.meanShare)],
+    [`Reliability (${summary.reliabilityKind === "alpha" ? "Cronbach's alpha" : "IRT"})`, summary.reliability],
+    ["Sat the earlier mock too", change?.matched],
+    ["Their average then, %", percentage(change?.earlierShare)],
+    ["Their average now, %", percentage(change?.share)],
+    ["Archetypes", archetypes?.verdict],
+    ["Reference model", model],
+    ...notes.map((note): [string, Value] => ["Note", note]),
+  ];
+  const { plain } = fieldsOf(rows.filter(([, value]) => value !== undefined));
+  return [plain("Figure", ([label]) => label), plain("Value", ([, value]) => value)];
+}
+
+function reteach(analysis: CohortAnalysis): Field[] {
+  const { plain } = fieldsOf(analysis.reteach);
+  return [
+    plain("Question", (row) => row.question),
+    plain("Marks lost", (row) => row.marksLost),
+    plain("Why", (row) => row.reason),
+  ];
+}
+
+function who(rows: readonly StudentResult[]): Field[] {
+  const { plain } = fieldsOf(rows);
+  return [
+    plain("Student", (row) => row.student),
+    plain("Name", (row) => row.name),
+    plain("Class", (row) => row.group),
+    plain("Tier", (row) => row.tier),
+  ];
+}
+
+function students(analysis: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(analysis.students);
+  const grades = new Set(analysis.grades.flatMap((boundaries) => boundaries.grades.map(({ grade }) => grade)));
+  const onTopic = (row: StudentResult, topic: string): StudentResult["topics"][0] | undefined =>
+    row.topics.find(({ id }) => id === topic);
+  return [
+    ...who(analysis.students),
+    plain("Total", (row) => row.total),
+    plain("Out of", (row) => row.outOf || null),
+    share("Share", (row) => row.total && row.total / row.outOf),
+    plain("Grade", (row) => row.grade),
+    plain("Marks to next grade", (row) => row.marksToNextGrade),
+    plain("Gaps", (row) => row.weaknesses.map(partName).join(", ") || undefined),
+    plain("Similar paper, from", (row) => row.likelyRange?.[0]),
+    plain("Similar paper, to", (row) => row.likelyRange?.[1]),
+    ...[...grades].map((grade) =>
+      share(`Chance of ${grade}`, (row) => row.gradeChances?.find((each) => each.grade === grade)?.chance),
+    ),
+    ...analysis.topics.flatMap(({ topic }) => [
+      plain(topic, (row) => onTopic(row, topic)?.marks),
+      plain(`${topic}, predicted`, (row) => onTopic(row, topic)?.expected),
+    ]),
+    share("Earlier mock", (row) => row.change?.earlierShare),
+    plain("Moved", (row) => row.change?.moved),
+    plain("Archetype", (row) => analysis.archetypes?.profiles[row.archetype ?? -1]?.label),
+    plain("Fits no archetype", (row) => yes(row.fitsNone)),
+    plain("Ability", (row) => row.ability),
+    plain("Ability's standard error", (row) => row.abilitySe),
+  ];
+}
+
+function gaps(analysis: CohortAnalysis): Field[] {
+  const rows = analysis.students.flatMap((student) => student.weaknesses.map((gap) => ({ ...gap, student })));
+  const { plain } = fieldsOf(rows);
+  return [
+    ...who(rows.map(({ student }) => student)),
+    plain("Gap", partName),
+    plain("Marks", (row) => row.marks),
+    plain("Out of", (row) => row.outOf),
+    plain("Predicted", (row) => row.expected),
+  ];
+}
+
+/** In the codes that the reader takes, so that zero, blank and absent stay distinct. */
+const CODES: Record<Exclude<Cell, number | null>, string> = { blank: "NR", absent: "ABS", doubtful: "?" };
+
+function marks(analysis: CohortAnalysis): Field[] {
+  const { plain } = fieldsOf(analysis.students);
+  const written = (cell: Cell): Value => (typeof cell === "string" ? CODES[cell] : cell);
+  return [
+    ...who(analysis.students),
+    ...analysis.questions.map(({ id, max }, column) => plain(`${id} /${max}`, (row) => written(row.marks[column]))),
+    plain("Total", (row) => row.total),
+  ];
+}
+
+function questions(analysis: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(analysis.questions);
+  return [
+    plain("Question", (row) => row.id),
+    plain("Wording", (row) => row.text),
+    plain("Topic", (row) => row.topic),
+    plain("Out of", (row) => row.max),
+    plain("Students", (row) => row.answered),
+    plain("Left blank", (row) => row.blank),
+    share("Facility", (row) => row.facility),
+    share("Similar students", (row) => row.expectedFacility),
+    share("Passed", (row) => row.passRate),
+    share("Scored 0", (row) => row.zeroRate),
+    plain("Discrimination", (row) => row.discrimination),
+    plain("Check the marking", (row) => yes(row.checkMarking)),
+  ];
+}
+
+function topics({ topics, change }: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(topics);
+  return [
+    plain("Topic", (row) => row.topic),
+    plain("Marks", (row) => row.max),
+    share("Facility", (row) => row.facility),
+    share("Earlier mock", (row) => change?.topics.find(({ topic }) => topic === row.topic)?.earlierFacility),
+    plain("Students with a gap", (row) => row.studentsBelow),
+  ];
+}
+
+function classes({ groups, topics, questions }: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(groups);
+  const standouts = (heading: string, sign: number): Field =>
+    plain(heading, (row) =>
+      row.standouts
+        .filter(({ facility, expected }) => Math.sign(facility - expected) === sign)
+        .map(partName)
+        .join(", "),
+    );
+  return [
+    plain("Class", (row) => row.group),
+    plain("Students", (row) => row.students),
+    plain("Sat", (row) => row.sat),
+    share("Average", (row) => row.meanShare),
+    share("From (90%)", (row) => row.interval?.[0]),
+    share("To (90%)", (row) => row.interval?.[1]),
+    standouts("Behind on", -1),
+    standouts("Ahead on", 1),
+    ...topics.map(({ topic }, index) => share(topic, (row) => row.topicFacility[index])),
+    ...questions.map(({ id }, column) => share(id, (row) => row.facility[column])),
+  ];
+}
+
+function grades(analysis: CohortAnalysis): Field[] {
+  const { plain } = fieldsOf(
+    analysis.grades.flatMap(({ tier, unit, grades, counts }) =>
+      grades.map((grade, index) => ({ ...grade, tier, unit, count: counts[index] })),
+    ),
+  );
+  return [
+    plain("Tier", (row) => row.tier),
+    plain("Grade", (row) => row.grade),
+    plain("From", (row) => row.from),
+    plain("Unit", (row) => row.unit),
+    plain("Students", (row) => row.count),
+  ];
+}
+
+function archetypes({ archetypes, questions }: CohortAnalysis): Field[] {
+  const { profiles = [], correlations = [] } = archetypes ?? {};
+  const { plain, share } = fieldsOf(profiles);
+  return [
+    plain("Number", (_, index) => index + 1),
+    plain("Archetype", (row) => row.label),
+    plain("Students", (row) => row.students),
+    plain("Shape of its own", (row) => yes(row.ownShape)),
+    plain("Correlation with the cohort", (row) => row.correlationWithMean),
+    ...profiles.map((_, other) => plain(`With ${other + 1}`, (_, index) => correlations[index][other])),
+    ...questions.map(({ id }, column) => share(id, (row) => row.passRates[column])),
+  ];
+}
+
+function passes({ questions, passGivenPass }: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(passGivenPass);
+  return [
+    plain("Of those who passed", (_, index) => questions[index].id),
+    ...questions.map(({ id }, column) => share(id, (row) => row[column])),
+  ];
+}
+
+function links(analysis: CohortAnalysis): Field[] {
+  const { plain, share } = fieldsOf(analysis.links);
+  return [
+    plain("Question", (row) => row.to),
+    plain("Goes with", (row) => row.from),
+    share("Passed it, if they passed that", (row) => row.ifPassed),
+    share("If they did not", (row) => row.ifNot),
+  ];
+}
+
+function issues(analysis: CohortAnalysis): Field[] {
+  const { plain } = fieldsOf(analysis.issues);
+  return [plain("Cell", (row) => row.cell), plain("What was found, and done", (row) => row.message)];
+}

@@ -1,0 +1,15 @@
+/**
+ * Results as HTML, under Node or in a browser. A chart is escaped markup: add `chartStyles` to the page once, then
+ * set `element.innerHTML = String(reteachList(analysis))`.
+ */
+export type { CohortAnalysis } from "../core/cohort/analysis.ts";
+export { counted, decimal, percent } from "../core/cohort/wording.ts";
+export { bar } from "./charts/bar.ts";
+export { heatGrid, heatLegend } from "./charts/heat-grid.ts";
+export { chartStyles } from "./charts/styles.ts";
+export { distributionChart, gradeChart, questionTable, reteachList, topicChart } from "./cohort/charts.ts";
+export { archetypeGrid, classGrid, passGrid, studentGrid } from "./cohort/grids.ts";
+export { cohortReport, type ReportOptions } from "./cohort/report.ts";
+export { cohortWorkbook } from "./cohort/workbook.ts";
+export { type Content, type Html, html } from "./page/html.ts";
+export { type Column, table } from "./page/table.ts";

@@ -4,7 +4,7 @@ import { parse } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { InputError } from "../../core/errors.ts";
 import { placeOf, streamRows } from "../table/rows.ts";
-import { type FileInput, nameOf, type Source } from "../table/source.ts";
+import { type FileInput, nameOf, type Source, type TextOptions } from "../table/source.ts";
 import { checkLimit, MAX_BYTES, MAX_CELLS, MAX_ROWS } from "./limits.ts";
 
 export interface GridRow {
@@ -32,26 +32,31 @@ export function columnLetters(column: number): string {
   return column < 26 ? last : columnLetters(Math.floor(column / 26) - 1) + last;
 }
 
-export async function readGrids(files: readonly FileInput[], encoding?: string): Promise<Grid[]> {
+export async function readGrids(
+  files: readonly FileInput[],
+  { encoding, maxBytes = MAX_BYTES }: TextOptions,
+): Promise<Grid[]> {
   const sheets: Omit<Grid, "address">[] = [];
-  for (const file of files) sheets.push(...(await readSheets(file, encoding)));
+  for (const file of files) sheets.push(...(await readSheets(file, maxBytes, encoding)));
   return sheets.map((sheet) => {
     const prefix = sheets.length > 1 ? `'${sheet.name}'!` : "";
     return { ...sheet, address: (row, column) => `${prefix}${columnLetters(column)}${row}` };
   });
 }
 
-async function readSheets(file: FileInput, encoding?: string): Promise<Omit<Grid, "address">[]> {
+async function readSheets(file: FileInput, maxBytes: number, encoding?: string): Promise<Omit<Grid, "address">[]> {
   const [place, { name }] = [nameOf(file), parse(nameOf(file))];
-  const content = await bytesOf(file);
+  const content = await bytesOf(file, maxBytes);
   const signature = Buffer.from(content.subarray(0, 4)).toString("hex");
   if (signature === "d0cf11e0") {
     throw new InputError(`${place}: this is an old .xls file, or has a password. Save it as .xlsx without one.`);
   }
   if (signature !== "504b0304")
-    return [{ name, place, isOneOfMany: false, rows: await readTextRows({ name: place, content }, encoding) }];
+    return [
+      { name, place, isOneOfMany: false, rows: await readTextRows({ name: place, content }, { encoding, maxBytes }) },
+    ];
   const { readWorkbook } = await import("./workbook.ts");
-  const sheets = (await readWorkbook(place, content)).filter(({ rows }) => rows.length > 0);
+  const sheets = (await readWorkbook(place, content, maxBytes)).filter(({ rows }) => rows.length > 0);
   if (sheets.length === 0) throw new InputError(`${place}: the workbook is empty.`);
   return sheets.map(({ tab, rows }) => ({
     // "Sheet1" says nothing of which paper or class this is.
@@ -62,13 +67,13 @@ async function readSheets(file: FileInput, encoding?: string): Promise<Omit<Grid
   }));
 }
 
-async function bytesOf(file: FileInput): Promise<Uint8Array> {
+async function bytesOf(file: FileInput, maxBytes: number): Promise<Uint8Array> {
   const content = typeof file === "string" ? await openStream(file) : file.content;
   async function* withinLimit(): AsyncGenerator<Uint8Array> {
     let size = 0;
     for await (const chunk of content instanceof Uint8Array ? [content] : content) {
       size += chunk.length;
-      checkLimit(nameOf(file), size / 1e6, MAX_BYTES / 1e6, "MB");
+      checkLimit(nameOf(file), size / 1e6, maxBytes / 1e6, "MB");
       yield chunk;
     }
   }
@@ -84,8 +89,8 @@ async function openStream(path: string): Promise<AsyncIterable<Uint8Array>> {
   throw new InputError(`${path}: this is a folder, not a file.`);
 }
 
-async function readTextRows(source: Source, encoding?: string): Promise<GridRow[]> {
-  const { batches } = await streamRows(source, { encoding, maxBytes: MAX_BYTES });
+async function readTextRows(source: Source, options: TextOptions): Promise<GridRow[]> {
+  const { batches } = await streamRows(source, options);
   const rows: GridRow[] = [];
   let width = 0;
   for await (const batch of batches) {

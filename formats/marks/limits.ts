@@ -1,7 +1,7 @@
 import { figure } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
 
-/** Of a file, and of what a zipped one unpacks to. */
+/** Of a file, and of what a zipped one unpacks to, unless `maxBytes` says otherwise. */
 export const MAX_BYTES = 200e6;
 /** Rows times columns, over all of a file's sheets: 500,000 students of 40 columns. */
 export const MAX_CELLS = 20e6;

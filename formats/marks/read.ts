@@ -1,7 +1,7 @@
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { counted, listed } from "../../core/cohort/wording.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
-import { type FileInput, nameOf } from "../table/source.ts";
+import { type FileInput, nameOf, type TextOptions } from "../table/source.ts";
 import { type Grid, readGrids } from "./grid.ts";
 import { joinPapers } from "./join.ts";
 import { looksLikeQuestion } from "./labels.ts";
@@ -11,11 +11,9 @@ import { type ReadingRules, readPaper } from "./paper.ts";
 import { sortIntoPapers } from "./papers.ts";
 import type { RawTable } from "./raw-table.ts";
 
-export interface MarksOptions extends ReadingRules {
+export interface MarksOptions extends ReadingRules, TextOptions {
   /** The names of the sheets to read. By default, every sheet that holds question marks. */
   sheets?: readonly string[];
-  /** Of a CSV file that is not UTF-8: `windows-1252`, `utf-16`. */
-  encoding?: string;
 }
 
 const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
@@ -29,7 +27,7 @@ const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
  */
 export async function readMarks(files: readonly FileInput[], options: MarksOptions = {}): Promise<MarksSheet> {
   if (files.length === 0) throw new InputError("Give a marks sheet to read.");
-  const grids = chooseSheets(await readGrids(files, options.encoding), options.sheets);
+  const grids = chooseSheets(await readGrids(files, options), options.sheets);
   const { tables, skipped } = readTables(grids, Boolean(options.sheets));
   const papers = sortIntoPapers(tables).map((table) => ({ ...readPaper(table, options), name: table.name }));
   const { title, questions, students, issues, notes } = papers.length === 1 ? papers[0] : joinPapers(papers);

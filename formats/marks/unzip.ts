@@ -4,17 +4,16 @@
  */
 import { inflateRawSync } from "node:zlib";
 import { InputError } from "../../core/errors.ts";
-import { MAX_BYTES } from "./limits.ts";
 
 const END_OF_DIRECTORY = Buffer.from("PK\x05\x06", "latin1");
 const STORED = 0;
 
-export function unzipXmlParts(file: string, bytes: Uint8Array): Map<string, Buffer> {
+export function unzipXmlParts(file: string, bytes: Uint8Array, maxBytes: number): Map<string, Buffer> {
   const zip = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const tooLarge = new InputError(`${file}: the workbook unpacks to over the limit of ${MAX_BYTES / 1e6} MB.`);
+  const tooLarge = new InputError(`${file}: the workbook unpacks to over the limit of ${maxBytes / 1e6} MB.`);
   const parts = new Map<string, Buffer>();
   const end = zip.lastIndexOf(END_OF_DIRECTORY);
-  let room = MAX_BYTES;
+  let room = maxBytes;
   let entry = zip.readUInt32LE(end + 16);
   for (let left = zip.readUInt16LE(end + 10); left > 0; left--) {
     const nameEnd = entry + 46 + zip.readUInt16LE(entry + 28);

@@ -2,16 +2,20 @@ import { zipSync } from "fflate";
 import readXlsxFile from "read-excel-file/universal";
 import { InputError, isInputError } from "../../core/errors.ts";
 import type { GridRow } from "./grid.ts";
-import { checkLimit, MAX_CELLS, MAX_SHEETS } from "./limits.ts";
+import { checkLimit, MAX_BYTES, MAX_CELLS, MAX_SHEETS } from "./limits.ts";
 import { unzipXmlParts } from "./unzip.ts";
 
 const EXCEL_ROWS = 1_048_576;
 /** A row's or cell's address. The second group is set where no value follows it. */
 const ADDRESS = /\sr\s*=\s*["']([^"'<]*)[^<]*<(\/|(?:\w+:)?c\s)?/g;
 
-export async function readWorkbook(file: string, bytes: Uint8Array): Promise<{ tab: string; rows: GridRow[] }[]> {
+export async function readWorkbook(
+  file: string,
+  bytes: Uint8Array,
+  maxBytes: number,
+): Promise<{ tab: string; rows: GridRow[] }[]> {
   try {
-    const sheets = await readXlsxFile(checkedCopy(file, bytes).buffer);
+    const sheets = await readXlsxFile(checkedCopy(file, bytes, maxBytes).buffer);
     return sheets.map(({ sheet, data }) => ({
       tab: sheet,
       rows: data
@@ -27,13 +31,18 @@ export async function readWorkbook(file: string, bytes: Uint8Array): Promise<{ t
 const cellText = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value ?? ""));
 
 /** The library is given only what has been measured, packed again without compression. */
-function checkedCopy(file: string, bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  const parts = unzipXmlParts(file, bytes);
+function checkedCopy(file: string, bytes: Uint8Array, maxBytes: number): Uint8Array<ArrayBuffer> {
+  const parts = unzipXmlParts(file, bytes, maxBytes);
   let cells = 0;
   for (const [name, part] of parts) {
     const xml = part.toString("latin1");
     if (xml.includes("sheetData")) cells += filledArea(xml);
-    checkLimit(file, cells, MAX_CELLS, "cells, counted out to the furthest one that is filled");
+    checkLimit(
+      file,
+      cells,
+      (MAX_CELLS * maxBytes) / MAX_BYTES,
+      "cells, counted out to the furthest one that is filled",
+    );
     checkLimit(file, xml.match(/<(\w+:)?sheet\s/g)?.length ?? 0, MAX_SHEETS, "sheets");
     // The library reads an error such as #REF! as an empty cell. As text, it is reported.
     if (xml.includes(' t="e"')) parts.set(name, Buffer.from(xml.replaceAll(' t="e"', ' t="str"'), "latin1"));

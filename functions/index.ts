@@ -1,4 +1,5 @@
 export { type AppOptions, createApp, type LogEntry } from "./app.ts";
+export * from "./batch/index.ts";
 export * from "./jobs/index.ts";
 export { type ApiKey, readSettings, type Settings } from "./settings.ts";
 export { folderStore } from "./store/folder.ts";

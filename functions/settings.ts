@@ -11,6 +11,21 @@ export const ENVIRONMENT = {
   bucket: "WORKINGS_BUCKET",
 } as const;
 
+/** What the CDK construct alone sets. */
+export const AWS_ENVIRONMENT = {
+  /** The signing secret's ARN in Secrets Manager. */
+  secretArn: "WORKINGS_SECRET_ARN",
+  /** JSON: the ARN of each tenant's API keys, by tenant. */
+  apiKeyArns: "WORKINGS_API_KEY_ARNS",
+  stateMachineArn: "WORKINGS_STATE_MACHINE_ARN",
+  /** The size of a GPU array job. Unset where there is no GPU queue. */
+  gpuWorkers: "WORKINGS_GPU_WORKERS",
+  /** The GPU container's `JobRun`, as JSON. */
+  jobRun: "WORKINGS_JOB_RUN",
+  /** The GPU container's device. */
+  device: "WORKINGS_DEVICE",
+} as const;
+
 export const TENANT_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}$/;
 export const MIN_SECRET_LENGTH = 32;
 

@@ -17,6 +17,8 @@ export interface OpenCohortRequest {
 export interface CohortAttempt extends AttemptSummary {
   /** Absent until the test has a model. */
   estimate?: Estimate;
+  /** Why the model could not score this attempt. */
+  unscored?: string;
 }
 
 export interface CohortPage {

@@ -3,7 +3,8 @@
  * changed, and a refresh with no change reads none.
  */
 import { LRUCache } from "lru-cache";
-import type { Estimate } from "../../core/estimate.ts";
+import { isInputError } from "../../core/errors.ts";
+import type { Scorer } from "../../core/scorer.ts";
 import type { CohortAttempt } from "../../core/wire/cohorts.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { scorerFor } from "../scorers.ts";
@@ -68,32 +69,34 @@ async function rowsOf(view: View, listed: Listed[]): Promise<string[]> {
     const row = rows.get(id);
     return row?.version === version ? row.json : undefined;
   });
-  const read = await Promise.all(
-    listed.map(({ id }, index) => (held[index] === undefined ? readListed(view.tenant, id, view.voided) : undefined)),
-  );
-  const estimates = await estimatesOf(
-    view,
-    read.filter((one) => one !== undefined),
-  );
+  const changed = listed.filter((_, index) => held[index] === undefined);
+  const read = await Promise.all(changed.map(({ id }) => readListed(view.tenant, id, view.voided)));
+  const living = read.filter((one) => one !== undefined);
+  const fresh = new Map<string, CohortAttempt>();
+  for (const [model, group] of Map.groupBy(living, ({ record }) => record.model ?? view.firstModel)) {
+    const scored = model ? await scoreEach(await scorerFor(view.tenant, model), group, view.minutes) : [];
+    for (const [index, { id, record, attempt }] of group.entries())
+      fresh.set(id, { ...summarise(id, record, attempt), ...scored[index] });
+  }
   return listed.map(({ id, version }, index) => {
-    const one = read[index];
-    const row: CohortAttempt | undefined = one && {
-      ...summarise(id, one.record, one.attempt),
-      estimate: estimates.get(id),
-    };
-    const json = held[index] ?? (row ? JSON.stringify(row) : "");
+    const json = held[index] ?? (fresh.has(id) ? JSON.stringify(fresh.get(id)) : "");
     rows.set(id, { version, json });
     return json;
   });
 }
 
-async function estimatesOf({ tenant, firstModel, minutes }: View, read: ReadAttempt[]): Promise<Map<string, Estimate>> {
-  const estimates = new Map<string, Estimate>();
-  for (const [model, group] of Map.groupBy(read, ({ record }) => record.model ?? firstModel)) {
-    if (model === undefined) continue;
-    const attempts = group.map(({ attempt }) => attempt);
-    const scored = await (await scorerFor(tenant, model)).score(attempts, { minutes });
-    for (const [index, { id }] of group.entries()) estimates.set(id, scored[index]);
+/** One attempt that the model refuses must not blank the whole class. */
+async function scoreEach(
+  scorer: Scorer,
+  group: ReadAttempt[],
+  minutes: number | undefined,
+): Promise<Pick<CohortAttempt, "estimate" | "unscored">[]> {
+  const attempts = group.map(({ attempt }) => attempt);
+  try {
+    return (await scorer.score(attempts, { minutes })).map((estimate) => ({ estimate }));
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    if (group.length === 1) return [{ unscored: error.message }];
+    return (await Promise.all(group.map((one) => scoreEach(scorer, [one], minutes)))).flat();
   }
-  return estimates;
 }

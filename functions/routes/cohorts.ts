@@ -18,7 +18,7 @@ const openCohortRequest: z.ZodType<OpenCohortRequest> = z.strictObject({
 });
 
 const page: z.ZodType<CohortPage> = z.object({
-  attempts: z.array(attemptSummary.extend({ estimate: estimate.optional() })),
+  attempts: z.array(attemptSummary.extend({ estimate: estimate.optional(), unscored: z.string().optional() })),
   next: z.string().optional().describe("Present where there are more: send it as `cursor`."),
 });
 

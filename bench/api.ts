@@ -1,0 +1,112 @@
+/**
+ * The API under load, on simulated students and a 30-item test. The server is a second process on loopback, with a
+ * folder store. Times are as the client sees them, parsing included.
+ */
+import { fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { median, quantile, range, sum } from "d3-array";
+import pLimit from "p-limit";
+import type { LabelledAttempt } from "../core/attempt.ts";
+import { ApiError, type Client, createClient, type EventBatch } from "../sdk/client/index.ts";
+import { simulate } from "../training/simulate/simulate.ts";
+import { train } from "../training/train.ts";
+import { printRow, timed } from "./table.ts";
+
+const quick = process.argv.includes("--quick");
+const [STUDENTS, TRAINED_ON, ESTIMATES, REFRESHES] = quick ? [200, 100, 400, 3] : [1000, 600, 2000, 10];
+const CLASS_SIZE = 200;
+const EVENTS_PER_BATCH = 25;
+const FAULT_RATE = 0.05;
+const TIME_LIMIT_MS = 600_000;
+const names = { test: "mock", cohort: "class" };
+const { attempts } = simulate({ students: STUDENTS, items: 30, seed: 2 });
+
+const folder = await mkdtemp(join(tmpdir(), "workings-bench-"));
+const keys = { faulty: randomUUID(), sound: randomUUID() };
+const server = fork(new URL("api-server.ts", import.meta.url), [folder, `${FAULT_RATE}`], {
+  env: { WORKINGS_SECRET: randomUUID(), WORKINGS_API_KEYS: `faulty:${keys.faulty},sound:${keys.sound}` },
+  timeout: TIME_LIMIT_MS,
+});
+const url = `http://127.0.0.1:${(await once(server, "message"))[0]}`;
+try {
+  await examHall(createClient({ url, token: keys.faulty }));
+  await liveClass(createClient({ url, token: keys.sound }));
+} finally {
+  server.kill();
+  await rm(folder, { recursive: true, force: true });
+}
+
+/** Every student sends a whole test at once, with no pause between batches. */
+async function examHall(host: Client): Promise<void> {
+  const sit = async (attempt: LabelledAttempt): Promise<string> => {
+    const { id, token } = await persistently(() => host.startAttempt({ ...names, student: attempt.student }));
+    const student = createClient({ url, token });
+    for (const batch of batchesOf(attempt)) await persistently(() => student.appendEvents(id, batch));
+    return id;
+  };
+  const { result: ids, seconds } = await timed(() => Promise.all(attempts.map(sit)));
+  const logOf = ({ events }: Pick<LabelledAttempt, "events">): string =>
+    events.map(({ item, action }) => `${item} ${action}`).join();
+  const stored = await pLimit(32).map(ids, async (id) => logOf(await persistently(() => host.readAttempt(id))));
+  const wrong = attempts.filter((attempt, index) => logOf(attempt) !== stored[index]).length;
+  const events = sum(attempts, ({ events }) => events.length).toLocaleString("en");
+  const appends = sum(attempts, (attempt) => batchesOf(attempt).length);
+  printRow(
+    `${STUDENTS.toLocaleString("en")} students at once, ${100 * FAULT_RATE}% of store calls failing: logs with an event lost, doubled or out of order`,
+    `${wrong} (${events} events, ${Math.round(appends / seconds).toLocaleString("en")} appends/s)`,
+    "",
+    "0",
+  );
+}
+
+async function liveClass(host: Client): Promise<void> {
+  await host.publishModel(names.test, await train(simulate({ students: TRAINED_ON, items: 30, seed: 1 }).attempts));
+  const ids = await pLimit(8).map(attempts.slice(0, CLASS_SIZE), async (attempt) => {
+    const { id } = await host.startAttempt({ ...names, student: attempt.student });
+    for (const batch of batchesOf(attempt)) await host.appendEvents(id, batch);
+    await host.updateAttempt(id, { marks: attempt.marks });
+    return id;
+  });
+  const milliseconds = async (work: () => Promise<unknown>): Promise<number> => 1000 * (await timed(work)).seconds;
+
+  // Estimates of single attempts are not cached, so each of these reads the store and runs the model.
+  const estimates: number[] = [];
+  for (const n of range(CLASS_SIZE + ESTIMATES))
+    estimates.push(await milliseconds(() => host.readEstimate(ids[n % CLASS_SIZE])));
+  const [p50, p99] = [0.5, 0.99].map((p) => quantile(estimates.slice(CLASS_SIZE), p)?.toFixed(1));
+  printRow("Warm estimate of a 30-item attempt, p99", `${p99} ms (median ${p50} ms)`, "", "< 20 ms");
+
+  const cohort = await host.openCohort(names);
+  await host.readCohort(cohort.id);
+  for (const changed of [CLASS_SIZE, CLASS_SIZE / 10]) {
+    const refreshes: number[] = [];
+    for (const _ of range(REFRESHES)) {
+      const batch = { stream: randomUUID(), events: [{ seq: 0, time: 3.6e6, item: "Q30", action: "enter" }] };
+      await pLimit(8).map(ids.slice(0, changed), (id) => host.appendEvents(id, batch));
+      refreshes.push(await milliseconds(() => host.readCohort(cohort.id)));
+    }
+    const figure = `${median(refreshes)?.toFixed(0)} ms (slowest ${Math.max(...refreshes).toFixed(0)} ms)`;
+    printRow(`Refresh of a live class of ${CLASS_SIZE}, ${changed} of them changed`, figure, "", "< 300 ms");
+  }
+}
+
+function batchesOf({ events }: LabelledAttempt): EventBatch[] {
+  const stream = events.map((event, seq) => ({ ...event, seq, time: Math.round(1000 * (event.time ?? 0)) }));
+  return range(0, stream.length, EVENTS_PER_BATCH).map((first) => {
+    return { stream: "page", events: stream.slice(first, first + EVENTS_PER_BATCH) };
+  });
+}
+
+/** The SDK never gives up on a batch, whereas the client does after a few tries. */
+async function persistently<T>(call: () => Promise<T>, rounds = 5): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    if (rounds === 1 || !(error instanceof ApiError && error.status === 503)) throw error;
+    return persistently(call, rounds - 1);
+  }
+}

@@ -1,0 +1,105 @@
+import type { AbilityEstimate } from "workings";
+import { type Content, decimal, type Html, html, percent } from "workings/reports";
+import type { CohortAttempt } from "workings/sdk/client";
+import { signed } from "../shared/page.ts";
+import { figureCard } from "./parts.ts";
+
+const POOR_PACING = 0.35;
+export const inOrder: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Reasons for a teacher to walk over. Estimates on thin evidence give none. */
+export function concerns({ estimate }: CohortAttempt): string[] {
+  const { items = {}, pacing, ability } = estimate ?? {};
+  const guesses = Object.values(items).filter((item) => item.rapidGuess).length;
+  const { pEfficient = 1, pTooFast = 0, pTooSlow = 0 } = pacing && !pacing.thin ? pacing : {};
+  const pace = pTooFast > pTooSlow ? "Rushing" : pTooSlow > 0 ? "Slow" : "Pacing";
+  const struggling = ability?.scale === "theta" && !ability.thin && ability.interval[1] < 0;
+  return [guesses > 1 && "Guessing", pEfficient < POOR_PACING && pace, struggling && "Struggling"].filter(
+    (concern) => concern !== false,
+  );
+}
+
+export function classFigures(attempts: CohortAttempt[]): Html {
+  const items = itemsOf(attempts);
+  const abilities = attempts.flatMap(({ estimate }) => estimate?.ability ?? []);
+  const mean = abilities.reduce((sum, { estimate }) => sum + estimate, 0) / abilities.length;
+  const finished = attempts.filter(({ marks }) => items.length > 0 && items.every((id) => Object.hasOwn(marks, id)));
+  const [hardest] = items.flatMap((id) => meanChance(attempts, id)).sort((a, b) => a.chance - b.chance);
+  return html`${figureCard("Students", attempts.length, `${finished.length} finished`)}
+    ${figureCard("Need a look", attempts.filter((attempt) => concerns(attempt).length > 0).length, "flagged below")}
+    ${abilities.length > 0 && figureCard("Mean ability", abilityText(mean, abilities[0]), abilities[0].scale === "theta" ? "0 is average" : "")}
+    ${hardest && figureCard("Hardest question", hardest.id, `${percent(hardest.chance)} likely right`)}`;
+}
+
+export function classTable(attempts: CohortAttempt[]): Html {
+  if (attempts.length === 0) return html`<p class="empty">Nobody has started yet. Students appear here as they do.</p>`;
+  const items = itemsOf(attempts);
+  const has = (part: "ability" | "pacing" | "archetype"): boolean => attempts.some(({ estimate }) => estimate?.[part]);
+  const [withAbility, withPacing, withArchetype] = [has("ability"), has("pacing"), has("archetype")];
+  const ends = attempts.flatMap(({ estimate }) => estimate?.ability?.interval ?? []);
+  const range: Range = [Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends))];
+  const row = (attempt: CohortAttempt): Html => {
+    const { ability, pacing, archetype } = attempt.estimate ?? {};
+    return html`<tr><th scope="row">${attempt.student}${attempt.attempt && ` (${attempt.attempt})`}</th>
+      ${items.map((id) => html`<td class="item">${itemCell(attempt, id)}</td>`)}
+      ${withAbility && html`<td>${ability && intervalBar(ability, range)}</td>`}
+      ${withPacing && html`<td>${pacing && !pacing.thin ? percent(pacing.pEfficient) : "–"}</td>`}
+      ${withArchetype && html`<td class="archetype">${archetype && !archetype.thin ? archetype.label : "–"}</td>`}
+      <td>${concerns(attempt).map((concern) => html`<span class="tag warm">${concern}</span> `)}</td></tr>`;
+  };
+  const headings = [withAbility && "Ability", withPacing && "Good pace", withArchetype && "Archetype", "Flags"];
+  return html`<table class="class">
+    <thead><tr><th scope="col">Student</th>${items.map((id) => html`<th scope="col" class="item">${id}</th>`)}
+      ${headings.map((heading) => heading && html`<th scope="col">${heading}</th>`)}</tr></thead>
+    <tbody>${attempts.map(row)}</tbody>
+  </table>`;
+}
+
+function itemsOf(attempts: CohortAttempt[]): string[] {
+  const ids = attempts.flatMap(({ estimate, marks, visited }) => [
+    ...Object.keys({ ...estimate?.items, ...marks }),
+    ...visited,
+  ]);
+  return [...new Set(ids)].sort(inOrder);
+}
+
+/** Item ids are the host's own, and may be such words as `constructor`. */
+function own<T>(record: Record<string, T> | undefined, id: string): T | undefined {
+  return record && Object.hasOwn(record, id) ? record[id] : undefined;
+}
+
+function meanChance(attempts: CohortAttempt[], id: string): { id: string; chance: number }[] {
+  const chances = attempts.flatMap(({ estimate }) => own(estimate?.items, id)?.pCorrect ?? []);
+  return chances.length > 0 ? [{ id, chance: chances.reduce((sum, chance) => sum + chance) / chances.length }] : [];
+}
+
+function itemCell({ estimate, marks, currentItem, visited }: CohortAttempt, id: string): Html {
+  const item = own(estimate?.items, id);
+  const mark = own(marks, id);
+  const cell = (kind: string, text: Content, spoken: string): Html =>
+    html`<i class="cell ${kind}" role="img" aria-label="${spoken}" title="${spoken}">${text}</i>`;
+  if (item?.rapidGuess) return cell("rapid", "!", mark === undefined ? "Rapid guess" : `Rapid guess, marked ${mark}`);
+  if (mark !== undefined) {
+    const kind = !item ? "marked" : mark >= Math.max(...item.scoreValues) ? "right" : "wrong";
+    return cell(kind, mark, `Marked ${mark}`);
+  }
+  const state = id === currentItem ? "Working on it" : visited.includes(id) ? "Seen" : "Not seen";
+  const text = item ? Math.round(100 * item.pCorrect) : state === "Not seen" ? "" : "•";
+  return cell(id === currentItem ? "now" : "", text, item ? `${state}, ${percent(item.pCorrect)} likely right` : state);
+}
+
+type Range = [low: number, high: number];
+
+function abilityText(value: number, { scale }: AbilityEstimate): string {
+  return scale === "theta" ? signed(value) : decimal(value, 1);
+}
+
+function intervalBar(ability: AbilityEstimate, [least, most]: Range): Html {
+  const along = (value: number): string => ((100 * (value - least)) / (most - least)).toFixed(1);
+  const [low, high] = ability.interval;
+  const spoken = `90% interval ${abilityText(low, ability)} to ${abilityText(high, ability)}`;
+  return html`<span class="ability"><b>${abilityText(ability.estimate, ability)}</b>
+    <svg role="img" aria-label="${spoken}"><title>${spoken}</title>
+      <line x2="100%" y1="50%" y2="50%"/><line class="interval" x1="${along(low)}%" x2="${along(high)}%" y1="50%" y2="50%"/>
+      <circle cx="${along(ability.estimate)}%" cy="50%" r="4"/></svg></span>`;
+}

@@ -1,0 +1,50 @@
+/** What the stage shows between questions. None is marked as an item, so time spent here counts towards none. */
+import type { Estimate } from "workings";
+import { type Html, html, percent } from "workings/reports";
+import type { Marking } from "./host.ts";
+import { QUESTIONS, type Question } from "./questions.ts";
+
+export const welcomeCard = (): Html => html`<div class="message">
+  <p class="eyebrow">Practice test · ${QUESTIONS.length} questions · about 3 minutes</p>
+  <h1 tabindex="-1">See what your working says about you</h1>
+  <p class="lead">Workings reads how you answer as well as what you answer. Take this short maths test and watch its
+    estimates move with every choice, keystroke and drag.</p>
+  <ul class="tries">
+    <li><b>Get a few right</b> and your ability rises as its interval narrows.</li>
+    <li><b>Answer one in a second or two</b> and it is flagged as a rapid guess.</li>
+    <li><b>Reload the page or go offline</b> and no action is lost.</li>
+  </ul>
+  <div class="actions"><button class="button primary">Start the test</button></div>
+</div>`;
+
+export function markedCard(question: Question, marking: Marking, estimate?: Estimate, next?: Question): Html {
+  const { mark, maximum, working } = marking;
+  const item = estimate?.items?.[question.id];
+  const [tone, verdict] =
+    mark === maximum ? ["good", "Correct"] : ["warm", mark > 0 ? "Partly right" : "Not this time"];
+  const suggested = next && next.id === estimate?.next?.item;
+  return html`<div class="message">
+    <p class="eyebrow">${question.id} · ${question.topic}</p>
+    <h1 tabindex="-1">${verdict} <span class="tag ${tone}">${mark} of ${maximum}</span>
+      ${item?.rapidGuess && html`<span class="tag warm">Rapid guess</span>`}</h1>
+    <p class="working">${working}</p>
+    <ul class="tries">
+      ${item && html`<li>Without seeing the mark, the model gave you a <b>${percent(item.pCorrect)}</b> chance here.</li>`}
+      ${item?.rapidGuess && html`<li>That took under a tenth of the usual time, so its mark is no evidence of ability.</li>`}
+      ${suggested && html`<li><b>${next.id}</b> comes next, because it will tell most about your ability.</li>`}
+      ${next && estimate?.next?.stop && html`<li>The estimate is now precise enough for an adaptive test to stop.</li>`}
+    </ul>
+    <div class="actions"><button class="button primary">${next ? "Next question" : "Finish"}</button></div>
+  </div>`;
+}
+
+export const finishedCard = (student: string, total: string): Html => html`<div class="message">
+  <p class="eyebrow">Finished</p>
+  <h1 tabindex="-1">You scored ${total}. Now see what a teacher sees.</h1>
+  <p class="lead">You are <b>${student}</b> in a class of simulated students who are sitting the same test. The dashboard
+    follows them live, turns a marks sheet into a report, and scores a whole log in one job.</p>
+  <div class="actions">
+    <a class="button primary" href="/demo/teacher">Open the teacher dashboard</a>
+    <button class="button">Take it again</button>
+  </div>
+</div>`;

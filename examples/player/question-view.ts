@@ -1,0 +1,64 @@
+/** One question. The `data-workings-*` attributes are all that the SDK needs to capture work on it. */
+import { type Html, html } from "workings/reports";
+import { draw, find } from "../shared/page.ts";
+import { calculatorMarkup, runCalculator } from "./calculator.ts";
+import { matchingMarkup, runMatching } from "./matching.ts";
+import type { Question } from "./questions.ts";
+
+/** The form's fields: `answer`, or each token's slot. */
+export type Answer = Record<string, string>;
+
+export function showQuestion(
+  stage: HTMLElement,
+  question: Question,
+  place: string,
+  onSubmit: (answer: Answer) => Promise<void>,
+): void {
+  draw(
+    stage,
+    html`<form data-workings-item="${question.id}" data-workings-item-type="${question.kind}" autocomplete="off">
+      <p class="eyebrow">${question.id} · ${question.topic} <span>${place}</span></p>
+      <h1 id="prompt" class="prompt" tabindex="-1">${question.prompt}</h1>
+      <div class="work">
+        <div>${question.figure}${answerMarkup(question)}</div>
+        ${question.calculator && calculatorMarkup}
+      </div>
+      <div class="actions">
+        <button class="button primary" data-workings-action="submit" disabled>Check answer</button>
+        ${
+          question.calculator &&
+          html`<button type="button" class="button" aria-expanded="false" aria-controls="calculator"
+            data-workings-action="tool:calculator">Calculator</button>`
+        }
+      </div>
+    </form>`,
+  );
+  const form = find<HTMLFormElement>("form", stage);
+  const submit = find<HTMLButtonElement>(".primary", form);
+  const answer = (): Answer => Object.fromEntries(new FormData(form)) as Answer;
+  const allowSubmit = (): void => {
+    const values = Object.values(answer());
+    submit.disabled = values.length === 0 || values.some((value) => !value.trim());
+  };
+  form.oninput = allowSubmit;
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    submit.disabled = true;
+    await onSubmit(answer());
+    allowSubmit();
+  };
+  if (question.kind === "drag") runMatching(form, question.tokens, allowSubmit);
+  if (question.calculator) runCalculator(form);
+}
+
+function answerMarkup(question: Question): Html {
+  if (question.kind === "drag") return matchingMarkup(question.tokens, question.slots);
+  if (question.kind === "typed") {
+    return html`<label class="typed"><span class="unseen">Your answer</span><span>${question.label}</span>
+      <input name="answer" inputmode="decimal" maxlength="12"> ${question.unit}</label>`;
+  }
+  const choices = Object.entries(question.choices).map(
+    ([value, text]) => html`<label><input type="radio" name="answer" value="${value}"><span>${text}</span></label>`,
+  );
+  return html`<div class="choices" role="radiogroup" aria-labelledby="prompt">${choices}</div>`;
+}

@@ -1,0 +1,179 @@
+/** The study as one page: for each level, accuracy, training time, loss curves and the learning curve. */
+import { greatest } from "d3-array";
+import { counted, decimal, figure, listed, percent } from "../../core/cohort/wording.ts";
+import {
+  type ConfigurationResult,
+  configurationName,
+  enoughStudentsFinding,
+  FIGURE_LABELS,
+  type FigureName,
+  figureNames,
+  type ItemResult,
+  type LevelResult,
+  meanFigure,
+  type OutcomeResult,
+  type Study,
+  type StudyFigures,
+  type VariabilityMeasure,
+} from "../../core/study.ts";
+import { heatGrid } from "../charts/heat-grid.ts";
+import { type Html, html } from "../page/html.ts";
+import { footnote, type KeyFigure, keyFigures, page, type Section, sideBySide } from "../page/page.ts";
+import { type Column, table } from "../page/table.ts";
+import { accuracyChart, learningCurveChart, lossCurves, timeChart, variabilityChart } from "./charts.ts";
+
+type ItemLevel = NonNullable<Study["item"]>;
+
+const MEASURES: { measure: VariabilityMeasure; label: string; write: (value: number) => string }[] = [
+  { measure: "meanActions", label: "Mean actions", write: (value) => decimal(value, 1) },
+  { measure: "distinctActions", label: "Distinct actions", write: figure },
+  { measure: "commonestActionShare", label: "Commonest action", write: percent },
+  { measure: "commonestScoreShare", label: "Commonest score", write: percent },
+];
+
+export function studyReport(study: Study): string {
+  const { test, item, students, folds } = study;
+  return page({
+    kind: "Study",
+    title: "What the logs predict",
+    subtitle: `${counted(students, "student")} in ${counted(folds, "fold")}. Every figure is on students that the model had not seen.`,
+    opening: keyFigures([...(test ? headlines("Ability", test) : []), ...(item ? headlines("Items", item) : [])]),
+    sections: [
+      test && {
+        id: "test",
+        heading: "Ability from the whole test",
+        lead:
+          test.scale === "theta"
+            ? "No ability measure was given, so the networks predict IRT's estimate from each student's marks. They read no marks."
+            : "The networks predict the ability measure that was given. They read no marks.",
+        body: levelBody(test, "", lossCurves(test.configurations, "Squared error")),
+      },
+      item && itemSection(item),
+      item && variabilitySection(item, study.itemsLeftOut),
+      methodSection(study),
+    ],
+  });
+}
+
+const foldMean = (figures: StudyFigures, name: FigureName): number | null => figures[name]?.mean ?? null;
+
+const bestOf = ({ configurations }: OutcomeResult, name: FigureName): ConfigurationResult =>
+  greatest(configurations, ({ figures }) => foldMean(figures, name) ?? -1) ?? configurations[0];
+
+function headlines(subject: string, level: LevelResult): KeyFigure[] {
+  const { mainFigure, linear, configurations } = level;
+  const best = bestOf(level, mainFigure);
+  const [without, withExpert] = [false, true].map((wanted) => {
+    const own = configurations.filter(({ expert }) => expert === wanted);
+    return decimal(meanFigure(own, mainFigure));
+  });
+  const label = FIGURE_LABELS[mainFigure];
+  return [
+    {
+      label: `${subject}: best ${label}`,
+      value: decimal(foldMean(best.figures, mainFigure)),
+      detail: configurationName(best),
+    },
+    { label: `${subject}: mean ${label}`, value: withExpert, detail: `${without} from actions alone` },
+    { label: `${subject}: baseline ${label}`, value: decimal(foldMean(linear, mainFigure)), detail: "A linear model" },
+  ];
+}
+
+function levelBody(level: LevelResult, lossesOf: string, losses: Html): Html {
+  return html`${sideBySide(accuracyChart(level), timeChart(level))}
+    <h3>Every configuration</h3>${configurationsTable(level)}
+    ${footnote("Means over the folds, ± one standard error. A gap of under two standard errors may well be chance, and the best of many is flattered by being chosen.")}
+    <h3>Loss curves${lossesOf}</h3>${losses}
+    ${footnote("The first fold. Solid lines are validation loss, and dashed lines training loss. Each network keeps the weights of its lowest validation loss.")}
+    <h3>How many students are enough</h3><p>${enoughStudentsFinding(level)}</p>
+    ${level.learningCurve.points.length > 1 && learningCurveChart(level)}`;
+}
+
+function configurationsTable(level: LevelResult): Html {
+  type Row = { name: string; figures: StudyFigures } & Partial<ConfigurationResult>;
+  const figureColumn = (name: FigureName): Column<Row> => ({
+    heading: FIGURE_LABELS[name],
+    numeric: true,
+    cell: ({ figures }) => `${decimal(foldMean(figures, name), 3)} ± ${decimal(figures[name]?.se ?? null, 3)}`,
+  });
+  const columns: Column<Row>[] = [
+    { heading: "Network (layers × units)", cell: ({ name }) => name },
+    ...figureNames(level).map(figureColumn),
+    { heading: "Epochs", numeric: true, cell: ({ epochs }) => decimal(epochs ?? null, 0) },
+    { heading: "Converged", numeric: true, cell: ({ converged }) => percent(converged ?? null) },
+    { heading: "Seconds a fit", numeric: true, cell: ({ seconds }) => decimal(seconds ?? null) },
+  ];
+  const networks = level.configurations.map((result) => ({ name: configurationName(result), ...result }));
+  return table("Every configuration's figures", columns, [
+    ...networks,
+    { name: "Linear baseline", figures: level.linear },
+  ]);
+}
+
+const meanAucOf = ({ configurations }: ItemResult): number | null => meanFigure(configurations, "auc");
+
+function itemSection(level: ItemLevel): Section {
+  const ranked = level.items.toSorted((a, b) => (meanAucOf(a) ?? 0) - (meanAucOf(b) ?? 0));
+  const typical = ranked[Math.floor(ranked.length / 2)];
+  const lossesOf = ` for ${typical.item}${ranked.length > 1 ? ", an item of middling accuracy" : ""}`;
+  const cell = (figures: StudyFigures) => {
+    const auc = foldMean(figures, "auc");
+    return { text: decimal(auc).replace(/^0/, ""), share: auc === null ? null : 2 * auc - 1 };
+  };
+  const grid = heatGrid({
+    caption: "AUC of each network on each item",
+    corner: "Item",
+    columns: [...level.configurations.map(configurationName), "Linear baseline"],
+    rows: level.items.map(({ item, configurations, linear }) => ({
+      label: item,
+      cells: [...configurations.map(({ figures }) => cell(figures)), cell(linear)],
+    })),
+  });
+  return {
+    id: "items",
+    heading: "Each item's score from its log",
+    lead: `Each network is trained on each item alone. Figures are means over ${counted(level.items.length, "item")}.`,
+    body: html`${levelBody(level, lossesOf, lossCurves(typical.configurations, "Log loss"))}
+      <h3>AUC by item</h3>${grid}${footnote("Orange is chance (0.5), and blue is perfect.")}`,
+  };
+}
+
+function variabilitySection({ items, variability }: ItemLevel, leftOut: readonly string[]): Section {
+  const number = (heading: string, cell: (item: ItemResult) => string): Column<ItemResult> => ({
+    heading,
+    cell,
+    numeric: true,
+  });
+  const columns: Column<ItemResult>[] = [
+    { heading: "Item", cell: ({ item }) => item },
+    number("Students", ({ students }) => figure(students)),
+    ...MEASURES.map(({ measure, label, write }) => number(label, (item) => write(item[measure]))),
+    number("Mean AUC", (item) => decimal(meanAucOf(item))),
+    number("Mean kappa", ({ configurations }) => decimal(meanFigure(configurations, "kappa"))),
+    number("Baseline AUC", ({ linear }) => decimal(foldMean(linear, "auc"))),
+  ];
+  const charts = MEASURES.map(({ measure, label }) => variabilityChart(items, measure, label, variability[measure]));
+  return {
+    id: "variability",
+    heading: "Which items can be predicted",
+    lead: "An item says little where everyone does the same few things. An AUC near 1 may mean that its log holds the answer: workings inspect names such actions.",
+    body: html`${items.length > 1 && sideBySide(...charts)}${table("Each item's variability and accuracy", columns, items)}
+      ${leftOut.length > 0 && footnote(`Left out, for too few scores or nearly all the same one: ${listed(leftOut)}.`)}`,
+  };
+}
+
+function methodSection({ optimiser, seed }: Study): Section {
+  const settings =
+    optimiser === "published" ? "the PISA study's own: Adam at 0.0001, with a patience of 5" : "Workings' own";
+  return {
+    id: "method",
+    heading: "Method",
+    body: html`<ul>
+      <li>A network reads the sequence of actions. Expert features, which are times, counts and any covariates, join it at the output.</li>
+      <li>The linear baseline reads actions, pairs of actions and the expert features.</li>
+      <li>The vocabulary, the scales and the epoch to stop at come from each fold's training students alone.</li>
+      <li>For partial credit, AUC is the mean of each score against the rest, and kappa is on the likeliest score. RMSE is in standard deviations of ability.</li>
+      <li>The optimiser's settings are ${settings}. The seed is ${seed}.</li>
+    </ul>`,
+  };
+}

@@ -1,0 +1,51 @@
+/** What the PISA study varied, and how it trained. */
+import { cross } from "d3-array";
+import type { Configuration, Study } from "../../core/study.ts";
+import { STUDY_SCHEDULE } from "../logs/networks.ts";
+import type { Schedule } from "../network/spec.ts";
+
+export type Level = "item" | "test";
+
+export interface Narrowing {
+  /** Study only these cells. */
+  cells?: readonly Configuration["cell"][];
+  /** Study only networks of so many layers. */
+  layers?: Configuration["layers"];
+}
+
+const UNITS: Record<Level, number[]> = { item: [10, 20], test: [50, 100] };
+
+/** 24, unless narrowed. */
+export function configurationsOf(level: Level, { cells, layers }: Narrowing): Configuration[] {
+  const shapes = cross(["rnn", "gru", "lstm"] as const, [1, 2] as const).filter(
+    ([cell, count]) => (cells?.includes(cell) ?? true) && count === (layers ?? count),
+  );
+  return shapes.flatMap(([cell, layers]) =>
+    cross(UNITS[level], [false, true], (units, expert) => ({ cell, layers, units, expert })),
+  );
+}
+
+/** The learning curve follows the smallest LSTM with expert features. It is chosen before any result is seen. */
+export function curveConfiguration(configurations: readonly Configuration[]): Configuration {
+  const withExpert = configurations.filter(({ expert }) => expert);
+  return withExpert.find(({ cell }) => cell === "lstm") ?? withExpert[0];
+}
+
+/** The learning curve's sizes, in eighths of a fold's training students. */
+export const CURVE_EIGHTHS = [1, 2, 4, 8] as const;
+export const FEWEST_CURVE_STUDENTS = 30;
+
+export const SCHEDULES: Record<Study["optimiser"], Schedule> = {
+  workings: STUDY_SCHEDULE,
+  published: {
+    ...STUDY_SCHEDULE,
+    minEpochs: 1,
+    maxEpochs: 10_000,
+    patience: 5,
+    batchSize: 32,
+    learningRate: 1e-4,
+    rateShape: "constant",
+    weightDecay: 0,
+    clipNorm: Number.POSITIVE_INFINITY,
+  },
+};

@@ -1,0 +1,84 @@
+/** One fit of the study, on a worker thread: train, predict the test fold, and keep only the figures. */
+import { maxIndex } from "d3-array";
+import { softmaxInPlace } from "../../core/maths.ts";
+import type { FigureName } from "../../core/study.ts";
+import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import type { Job } from "../../runtime/threads.ts";
+import { correlation, kappa, meanAuc, meanOf, rmse, surprise } from "../evaluation/figures.ts";
+import { fitLinearHead } from "../logs/linear.ts";
+import { predictNetwork } from "../network/served.ts";
+import type { EpochLoss, NetworkSpec, Schedule } from "../network/spec.ts";
+import { trainNetwork } from "../network/train.ts";
+import type { Exercise } from "./split.ts";
+
+export type Learner = { spec: NetworkSpec; schedule: Schedule } | { featureScales: Float32Array };
+
+export interface Fit {
+  /** A figure that the fold cannot give is left out. */
+  figures: Partial<Record<FigureName, number>>;
+  seconds: number;
+  history: EpochLoss[];
+}
+
+interface FitInput {
+  exercise: Exercise;
+  learner: Learner;
+}
+
+export const fitJob: Job<FitInput, Fit> = { moduleUrl: import.meta.url, perform: fitAndMeasure };
+
+export async function fitAndMeasure({ exercise, learner }: FitInput): Promise<Fit> {
+  const { training, test } = exercise;
+  if ("featureScales" in learner) {
+    const started = performance.now();
+    const logits = linearLogits(exercise, learner.featureScales);
+    return { figures: figuresOf(logits, test.values), seconds: (performance.now() - started) / 1000, history: [] };
+  }
+  const runtime = await loadOnnxRuntime();
+  const { rows, targets, parts, seed } = training;
+  const all = parts.map((_, row) => row);
+  const [trainRows, validationRows] = [all.filter((row) => parts[row] > 0), all.filter((row) => parts[row] === 0)];
+  const task = { ...learner, rows, targets, trainRows, validationRows, seed };
+  const { weights, history, seconds } = await trainNetwork(runtime, task);
+  const logits = await predictNetwork(runtime, learner.spec, weights, test.rows, Int32Array.from(test.values.keys()));
+  return { figures: figuresOf(logits, test.values), seconds, history };
+}
+
+function linearLogits({ training, test }: Exercise, featureScales: Float32Array): Float32Array {
+  const { ids, weights } = fitLinearHead({ problem: training, head: 0, featureScales }).served;
+  const [outputs] = training.headOutputs;
+  // Of two classes' logits the first stays 0. The intercepts follow the last feature's weights.
+  const free = weights.length / (ids.length + 1);
+  const columnOf = new Map(Array.from(ids, (id, column) => [id, column]));
+  const { starts, ids: rowIds, values } = test.rows.sparse;
+  const logits = new Float32Array(test.values.length * outputs);
+  for (let row = 0; row < test.values.length; row++) {
+    const add = (column: number | undefined, value: number): void => {
+      if (column === undefined) return;
+      for (let k = 0; k < free; k++) logits[(row + 1) * outputs - free + k] += value * weights[column * free + k];
+    };
+    for (let at = starts[row]; at < starts[row + 1]; at++) add(columnOf.get(rowIds[at]), values[at]);
+    add(ids.length, 1);
+  }
+  return logits;
+}
+
+function figuresOf(logits: Float32Array, truth: Float32Array): Fit["figures"] {
+  const figures =
+    logits.length === truth.length
+      ? { r: correlation(logits, truth), rmse: rmse(logits, truth) }
+      : classFigures(logits, truth);
+  return Object.fromEntries(Object.entries(figures).filter(([, value]) => Number.isFinite(value)));
+}
+
+function classFigures(logits: Float32Array, truth: Float32Array): Fit["figures"] {
+  const classes = logits.length / truth.length;
+  const chances = Array.from(truth, (_, row) => Float64Array.from(logits.subarray(row * classes, (row + 1) * classes)));
+  for (const own of chances) softmaxInPlace(own);
+  const likeliest = chances.map((own) => maxIndex(own));
+  return {
+    auc: meanAuc(truth, (row, value) => chances[row][value]),
+    kappa: kappa(likeliest, truth),
+    logLoss: meanOf(truth.length, (row) => surprise(chances[row][truth[row]])),
+  };
+}

@@ -1,0 +1,1 @@
+export { runStudy, type StudyOptions } from "./study.ts";

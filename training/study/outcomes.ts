@@ -1,0 +1,43 @@
+/** What the study predicts: ability, and each item's score. These are settled once, so that every fold has the same. */
+import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { type MatrixItem, marksMatrix } from "../../core/marks/matrix.ts";
+import { MARKS_GRAPH } from "../../core/marks/model.ts";
+import { createMarksScorer } from "../../core/marks/scorer.ts";
+import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import { fitLayout } from "../logs/fit-layout.ts";
+import { abilityTargets, itemHeads, scorePlace } from "../logs/targets.ts";
+import { trainMarksModel } from "../marks/train.ts";
+
+export interface Outcome {
+  /** Absent for ability. */
+  item?: string;
+  /** The number of classes, or 1 for ability. */
+  outputs: number;
+  /** For each attempt, a class or a z-score; NaN where there is none. */
+  values: readonly number[];
+}
+
+export interface Outcomes {
+  ability?: Outcome & { scale: "outcome" | "theta" };
+  items: (Outcome & { item: string })[];
+}
+
+export async function outcomesOf(
+  attempts: readonly LabelledAttempt[],
+  known?: readonly MatrixItem[],
+): Promise<Outcomes> {
+  const hasMarks = attempts.some(({ marks = {} }) => Object.keys(marks).length > 0);
+  const marks = hasMarks ? await trainMarksModel(marksMatrix(attempts, known), { irtOnly: true }) : undefined;
+  const scorer = marks && (await createMarksScorer(marks.model, marks.graphs[MARKS_GRAPH], await loadOnnxRuntime()));
+  const ability = await abilityTargets(attempts, attempts, scorer).finally(() => scorer?.release());
+  const marked = marks?.model.items ?? [];
+  const items = itemHeads(fitLayout(attempts), marked, attempts).map(({ marked: place, classes }) => {
+    const item = marked[place];
+    const values = attempts.map((attempt) => {
+      const mark = ownValue(attempt.marks, item.id);
+      return mark === undefined ? Number.NaN : classes[scorePlace(item, mark)];
+    });
+    return { item: item.id, outputs: Math.max(...classes) + 1, values };
+  });
+  return { ability: ability && { outputs: 1, values: ability.values, scale: ability.scale }, items };
+}

@@ -1,6 +1,7 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Command } from "commander";
+import { InputError } from "../../core/errors.ts";
 import { note } from "../printing.ts";
 import { addRemoteOptions, type RemoteOptions, withClient } from "../remote.ts";
 
@@ -16,11 +17,19 @@ export const exportCommand: Command = addRemoteOptions(new Command("export"))
   .action((options: ExportOptions) =>
     withClient(options, async (client) => {
       const { test, cohort, out } = options;
+      if (await isEmpty(client.exportTable("outcomes", { test, cohort })))
+        throw new InputError(`The server has no attempts at ${test}${cohort ? ` in ${cohort}` : ""}.`);
       await mkdir(out, { recursive: true });
       for (const table of ["logs", "outcomes", "covariates"] as const)
         await saveWhole(join(out, `${table}.csv`), client.exportTable(table, { test, cohort }));
     }),
   );
+
+/** True of a CSV file whose first page holds only its header. */
+async function isEmpty(pages: AsyncIterable<Uint8Array>): Promise<boolean> {
+  for await (const page of pages) return Buffer.from(page).indexOf("\n") === page.length - 1;
+  return true;
+}
 
 /** A download that breaks off must not leave a file that looks complete. */
 async function saveWhole(path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {

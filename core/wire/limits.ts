@@ -21,6 +21,8 @@ export const LIMITS = {
   /** In one uploaded marks sheet, whose analysis must fit in one answer. */
   sheetStudents: 1500,
   sheetMarks: 100_000,
+  /** What an uploaded xlsx or gzip may unpack to. */
+  sheetBytes: 16e6,
   tokenSeconds: 24 * 3600,
   /** Requests a second for one attempt's or one cohort's tokens, at one server process. */
   tokenRate: 50,

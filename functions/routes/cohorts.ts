@@ -7,13 +7,13 @@ import { type Route, route } from "../http/route.ts";
 import { cohortPage } from "../records/cohorts.ts";
 import * as ids from "../records/ids.ts";
 import { attemptSummary } from "../schemas/attempts.ts";
-import { attemptId, cohortId, minutesQuery, name, ticket, tokenSeconds } from "../schemas/common.ts";
+import { attemptId, cohortId, listOf, minutesQuery, name, ticket, tokenSeconds } from "../schemas/common.ts";
 import { estimate } from "../schemas/estimate.ts";
 
 const openCohortRequest: z.ZodType<OpenCohortRequest> = z.strictObject({
   test: name,
   cohort: name,
-  grants: z.array(z.literal("jobs")).max(1).optional(),
+  grants: listOf(z.literal("jobs"), 1).optional(),
   tokenSeconds,
 });
 

@@ -60,7 +60,7 @@ export const sheetRoutes: Route[] = [
         id: keySegment(hash("sha256", content), JSON.stringify(query)),
         name,
         uploadedAt: new Date().toISOString(),
-        sheet: withinLimits(await readMarks([{ name, content }], { blanks })),
+        sheet: withinLimits(await readMarks([{ name, content }], { blanks, maxBytes: LIMITS.sheetBytes })),
         title,
         boundaries: query.boundaries?.split(";").map((tier) => parseBoundaries(tier)),
         earlier,

@@ -2,13 +2,18 @@
 import { z } from "zod";
 import type * as Wire from "../../core/wire/attempts.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
-import { attemptId, byName, name, quantity, timestamp, tokenSeconds } from "./common.ts";
+import { attemptId, byName, listOf, name, quantity, timestamp, tokenSeconds } from "./common.ts";
 
 const timeAllowance = z.number().min(0.1).max(10).describe("1.25 for 25% extra time.");
 const mark = quantity.min(0);
 const milliseconds = z.number().min(0).max(1e15);
 const eventFields = { item: name, action: name, itemType: name.optional() };
 const actionEvent = z.strictObject({ ...eventFields, time: quantity.optional().describe("Seconds.") });
+const streamEvent = z.strictObject({
+  seq: z.int().min(0),
+  time: milliseconds.describe("Milliseconds."),
+  ...eventFields,
+});
 const numbersByName = z.record(z.string(), z.number());
 
 export const attemptPath = z.object({ attempt: attemptId });
@@ -19,18 +24,13 @@ export const startAttemptRequest: z.ZodType<Wire.StartAttemptRequest> = z.strict
   attempt: name.optional().describe("Tells a student's retakes apart."),
   cohort: name.optional(),
   timeAllowance: timeAllowance.optional(),
-  grants: z
-    .array(z.enum(["estimates", "model"]))
-    .max(2)
-    .optional(),
+  grants: listOf(z.enum(["estimates", "model"]), 2).optional(),
   tokenSeconds,
 });
 
 export const eventBatch: z.ZodType<Wire.EventBatch> = z.strictObject({
   stream: z.string().min(1).max(LIMITS.streamIdLength).describe("A random id for one page load."),
-  events: z
-    .array(z.strictObject({ seq: z.int().min(0), time: milliseconds.describe("Milliseconds."), ...eventFields }))
-    .max(LIMITS.eventsPerBatch),
+  events: listOf(streamEvent, LIMITS.eventsPerBatch),
   sentAt: milliseconds.optional().describe("The stream's clock as the request leaves."),
   token: z.string().optional().describe("In place of the Authorization header."),
 });
@@ -49,7 +49,7 @@ export const scoreRequest: z.ZodType<Wire.ScoreRequest> = z.strictObject({
   test: name,
   student: name.optional(),
   attempt: name.optional(),
-  events: z.array(actionEvent).max(LIMITS.eventsPerAttempt).optional(),
+  events: listOf(actionEvent, LIMITS.eventsPerAttempt).optional(),
   marks: byName(mark).optional(),
   covariates: byName(quantity).optional(),
   timeAllowance: timeAllowance.optional(),

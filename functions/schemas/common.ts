@@ -17,6 +17,11 @@ export const minutesQuery = z.coerce.number().positive().optional().describe("Us
 /** Bounded so that no later sum or square can overflow. */
 export const quantity = z.number().min(-1e15).max(1e15);
 
+/** Like `z.array().max()`, which would first list every fault in a million elements. */
+export function listOf<T>(element: z.ZodType<T>, max: number): z.ZodType<T[]> {
+  return z.preprocess((input) => (Array.isArray(input) ? input.slice(0, max + 1) : input), z.array(element).max(max));
+}
+
 /** Like `z.record`, which would drop an item that is called `__proto__`. */
 export function byName<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
   const entry = z.tuple([name, value]);

@@ -27,6 +27,12 @@ describe("limits", () => {
     expect((await post(JSON.stringify({ test: `\\"${"[{".repeat(100)}`, student: "s" }))).status).toBe(200);
   });
 
+  test("a batch with too many events is refused, and the limit is named", async () => {
+    const { id } = await host.startAttempt({ test: "t", student: "s" });
+    const events = Array.from({ length: 30_000 }, (_, seq) => ({ seq, time: seq, item: "Q1", action: "enter" }));
+    await expect(host.appendEvents(id, { stream: "a", events })).rejects.toThrow(/^body\.events: .*2000/);
+  });
+
   test("a runaway token is slowed, and its neighbour is not", async () => {
     const [runaway, neighbour] = await Promise.all(
       ["a", "b"].map((student) => host.startAttempt({ test: "t", student })),
@@ -121,6 +127,8 @@ test("the OpenAPI document has every route, and every reference in it resolves",
   expect(new Set(routes.map(({ name }) => name)).size).toBe(routes.length);
   for (const [, name] of text.matchAll(/"\$ref":"#\/components\/schemas\/([^"]+)"/g))
     expect(components.schemas).toHaveProperty([name]);
+  const batch = paths["/v1/attempts/{attempt}/events"].post.requestBody.content["application/json"].schema;
+  expect(batch).toMatchObject({ required: ["stream", "events"], properties: { events: { maxItems: 2000 } } });
   const update = paths["/v1/attempts/{attempt}"].patch.requestBody.content["application/json"].schema;
   expect(update.properties.marks).toMatchObject({ type: "object", additionalProperties: {} });
 });

@@ -20,6 +20,8 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
   const tickets = await Promise.all(attempts.map((attempt) => sendAttempt(host, attempt, { test: "mock" })));
   await expect(host.readEstimate(tickets[0].id)).rejects.toMatchObject({ code: "no-model" });
 
+  const misspelt = await workings(["export", "--test", "mokc", "--out", scratch.folder], { env });
+  expect([misspelt.code, misspelt.stderr]).toEqual([1, "workings: The server has no attempts at mokc.\n"]);
   await run("export --test mock --out .");
   await run("train --logs logs.csv --outcomes outcomes.csv --covariates covariates.csv --threads 1 --out model");
   const published = await run("publish model --test mock");

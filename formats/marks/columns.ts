@@ -22,7 +22,8 @@ export function readColumns(header: Header, place: string): Columns {
   const sample = header.body.slice(0, SAMPLE_ROWS);
   const roles = headings.map((heading) => columnRole(heading));
   const notes: string[] = [];
-  if (!roles.some(namesStudents) && !looksLikeQuestion(headings[0])) roles[0] = "person";
+  const unrecognised = roles.some(namesStudents) ? undefined : guessNames(headings, sample);
+  if (unrecognised !== undefined) roles[unrecognised] = "person";
   const open = [...headings.keys()].filter((column) => !roles[column]);
   const numeric = open.filter((column) => headings[column] && holdsMarks(column, header, sample));
   const columns = withoutDerived(numeric, roles, header, sample);
@@ -53,6 +54,20 @@ export function readColumns(header: Header, place: string): Columns {
   return { roles, questions, totals, notes };
 }
 
+/** Under a heading in another language, or none: the first column that differs on every row, or else the first. */
+function guessNames(headings: string[], sample: GridRow[]): number | undefined {
+  const differs = (column: number): boolean => {
+    const texts = sample.map(({ cells }) => cells[column]).filter(Boolean);
+    return texts.length > 10 && new Set(texts).size >= 0.9 * texts.length;
+  };
+  const firstQuestion = headings.findIndex((heading, column) => looksLikeQuestion(heading) && !differs(column));
+  if (firstQuestion === 0) return undefined;
+  return Math.max(
+    0,
+    headings.slice(0, Math.max(1, firstQuestion)).findIndex((_, column) => differs(column)),
+  );
+}
+
 function holdsMarks(column: number, { headings, described }: Header, sample: GridRow[]): boolean {
   const entries = sample.map(({ cells }) => parseEntry(cells[column]));
   const unreadable = entries.filter((entry) => entry === "unreadable").length;
@@ -60,8 +75,9 @@ function holdsMarks(column: number, { headings, described }: Header, sample: Gri
   if (max !== undefined) return true;
   const marks = entries.filter(isMark).length;
   if (looksLikeQuestion(headings[column])) return unreadable <= Math.max(1, marks);
-  // The sample of a large sheet may hold no mark for a question that few were given.
-  return marks > unreadable || (sample.length === SAMPLE_ROWS && entries.every((entry) => entry === "empty"));
+  // Nobody in the sample may have been given the question.
+  const isUntried = unreadable === 0 && (sample.length === SAMPLE_ROWS || /\d/.test(headings[column]));
+  return marks > unreadable || isUntried;
 }
 
 /** Leaves out numbers that are not marks: a reading age before the questions, topic subtotals after them. */

@@ -17,7 +17,8 @@ const FRACTIONS: Readonly<Record<string, number>> = { "¼": 0.25, "½": 0.5, "¾
 const LONGEST_ENTRY = 30;
 
 /** No mark reaches the thousands, so a comma is always a decimal one. */
-export const parseMark = (text: string): number | undefined => parseNumber(text.replace(",", "."), ".");
+export const parseMark = (text: string): number | undefined =>
+  parseNumber(text.replace(/[０-９．]/g, (wide) => wide.normalize("NFKC")).replace(",", "."), ".");
 
 /** `max` lets `2/3` be read as 2 on a 3-mark question. */
 export function parseEntry(text = "", max?: number): Entry {

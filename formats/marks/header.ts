@@ -73,14 +73,23 @@ function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRole | und
   const cells = overQuestions(row, main);
   const names = row.cells.filter((cell, column) => cell && (!column || namesStudents(columnRole(main.cells[column]))));
   const label = names.length > 1 && !/^points possible$/i.test(names[0]) ? undefined : labelOf(row);
-  // Max and Mark are also students.
-  const mayBeStudent = names.length === 0 ? !label : /^(max|mark)$/i.test(names[0]) && label;
-  if (mayBeStudent && cells.length > 0 && holdsMaxima(row, main, later)) return "max";
-  if (label === "max" && mayBeStudent) return undefined;
+  if (isAlsoAName(names[0]) && label) return isStudentsRow(row, main, later) ? undefined : label;
+  if (!label && names.length === 0 && cells.length > 0 && holdsMaxima(row, main, later)) return "max";
   if (label || names.length > 0 || cells.length === 0) return label;
   if (cells.every(isPart)) return "part";
   if (cells.some((cell) => /^(manual posting|muted)$/i.test(cell))) return "other";
   return cells.every((cell) => parseEntry(cell) === "unreadable") ? "topic" : undefined;
+}
+
+const isAlsoAName = (label = ""): boolean => /^(max|mark)$/i.test(label);
+
+/** Max is a student if he has a class, or if the others go by names too and his marks do not bound theirs. */
+function isStudentsRow(row: GridRow, main: GridRow, later: GridRow[]): boolean {
+  const at = row.cells.findIndex(Boolean);
+  if (row.cells.some((cell, column) => cell && columnRole(main.cells[column]) === "group" && column !== at))
+    return true;
+  const goByIds = later.filter(({ cells }) => /\d/.test(cells[at] ?? "")).length > later.length / 2;
+  return !goByIds && !holdsMaxima(row, main, later);
 }
 
 /** Whether a row is positive throughout, and almost no mark in `others` exceeds it. */
@@ -94,7 +103,7 @@ export function holdsMaxima(row: GridRow, main: Pick<GridRow, "cells">, others: 
     marks += entries.length;
     above += entries.filter((mark) => mark > max).length;
   }
-  return above <= 0.02 * marks;
+  return above <= Math.max(Number(marks > 3), 0.02 * marks);
 }
 
 const isPart = (text: string): boolean => /^\(?([a-h]|i{1,3}|iv|v)\)?(\(?(i{1,3}|iv|v)\)?)?$/.test(text);

@@ -14,6 +14,11 @@ export function checkTotals(
   { issues, notes }: Findings,
 ): void {
   const isRounded = questions.some(({ max }) => !Number.isInteger(max * 4));
+  for (const student of isRounded ? students : []) {
+    const whole = Math.round(student.outOf);
+    if (Math.abs(whole - student.outOf) <= ROUNDING * questions.length) student.outOf = whole;
+    student.total &&= Math.min(student.total, student.outOf);
+  }
   const agrees = ({ total, marks }: SheetStudent, stated: number): boolean => {
     const rounded = isRounded || marks.some((cell) => typeof cell === "number" && !Number.isInteger(cell * 4));
     return total !== null && Math.abs(total - stated) <= ROUNDING * (rounded ? questions.length + 1 : 1);

@@ -85,13 +85,15 @@ function otherRows({ headings, body }: Header, { roles, questions }: Columns): S
     if (isSummaryLabel(label) || ["max", "topic", "question"].includes(rowRole(label) ?? "")) return true;
     if (hasEntries(row)) return naming.length > 0 && !label && isAverage(row, body.slice(0, index), questions);
     if (names.length === 0) return naming.length > 0;
-    const followsGap = index > 0 && row.number > body[index - 1].number + 1;
-    return (
-      filled(row).length === 1 &&
-      (label.split(" ").length > 5 || /^#|: /.test(label) || (index > lastMarked && followsGap && /\s.*\s/.test(label)))
-    );
+    const followsGap = index > lastMarked && index > 0 && row.number > body[index - 1].number + 1;
+    return filled(row).length === 1 && isRemark(label, followsGap);
   };
   return new Set(body.filter(isOther));
+}
+
+/** A lone cell with no marks beside it is an absent student's name, unless it cannot be one. */
+function isRemark(text: string, standsApart: boolean): boolean {
+  return text.split(" ").length > (standsApart ? 2 : 5) || /^#|: |^[^\p{L}\p{N}]+$/u.test(text);
 }
 
 function columnMarks(rows: readonly GridRow[], column: number): number[] {

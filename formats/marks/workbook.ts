@@ -7,7 +7,7 @@ import { unzipXmlParts } from "./unzip.ts";
 
 const EXCEL_ROWS = 1_048_576;
 /** A row's or cell's address. The second group is set where no value follows it. */
-const ADDRESS = /\sr\s*=\s*["']([^"'<]*)[^<]*<(\/|(?:\w+:)?c\s)?/g;
+const ADDRESS = /\sr\s*=\s*["']([^"'<]*)[^<]*<(?=(\/|(?:\w+:)?c\s)|)/g;
 
 export async function readWorkbook(
   file: string,

@@ -1,0 +1,62 @@
+import { expect, it } from "vitest";
+import { marks, maxima, read, totals } from "./support.ts";
+
+const MOODLE = `
+  Surname,First name,ID number,Email address,State,Started on,Completed,Time taken,Grade/10.00,Q. 1 /3.33,Q. 2 /3.33,Q. 3 /3.33
+  One,A,,a@example.com,Finished,3 March 2026  1:03 PM,3 March 2026  1:09 PM,6 mins,10.00,3.33,3.33,3.33
+  One,A,,a@example.com,Finished,12 February 2026  9:00 AM,12 February 2026  9:10 AM,10 mins,3.33,3.33,-,0.00
+  One,A,,a@example.com,Finished,4 March 2026  1:03 PM,4 March 2026  1:09 PM,6 mins,6.67,3.33,3.33,0.00
+  Two,B,0042,b@example.com,In progress,3 March 2026  1:03 PM,-,-,-,3.33,-,-
+  Three,C,,c@example.com,Finished,3 March 2026  1:03 PM,3 March 2026  1:09 PM,6 mins,Not yet graded,3.33,Requires grading,0.00
+  Overall average,,,,,,,,6.67,3.33,2.22,1.11`;
+
+it("reads Moodle's grades report, taking each student's first finished attempt by its date", async () => {
+  const sheet = await read(MOODLE);
+  expect(maxima(sheet)).toBe("Q. 1/3.33 Q. 2/3.33 Q. 3/3.33");
+  expect(totals(sheet)).toEqual({ "a@example.com": 3.33, "0042": null, "c@example.com": 3.33 });
+  expect(marks(sheet)["a@example.com"]).toEqual([3.33, "blank", 0]);
+  expect(sheet.students[0].name).toBe("A One");
+  expect(sheet.issues).toMatchObject([{ cell: "K6" }]);
+  expect(sheet.notes.join()).toMatch(/first finished attempt/);
+});
+
+it("takes the last or the best attempt when asked, with Moodle's own rounding of the total", async () => {
+  expect((await read(MOODLE, { attempt: "last" })).students[0].total).toBe(6.67);
+  expect((await read(MOODLE, { attempt: "best" })).students[0]).toMatchObject({ total: 10, outOf: 10 });
+});
+
+it("reads Canvas's student analysis, whose answers may be numbers too", async () => {
+  const sheet = await read(`
+    name,id,sis_id,section,section_id,section_sis_id,submitted,attempt,501: What is the total?,1.0,502: Solve 2x = 6,2.0,503: Any comments?,0.0,n correct,n incorrect,score
+    Student A,11,A1,Set 1,5,,2026-03-02 10:00:00 UTC,2,4,1.0,3,2.0,,0.0,2,0,3.0
+    Student A,11,A1,Set 1,5,,2026-03-01 10:00:00 UTC,1,5,0.0,3,2.0,,0.0,1,1,2.0
+    Student B,12,A2,Set 2,6,,2026-03-01 10:00:00 UTC,1,4,1.0,,,fine,0.0,1,0,1.0`);
+  expect(maxima(sheet)).toBe("Q1/1 Q2/2");
+  expect(sheet.questions[1].text).toBe("Solve 2x = 6");
+  expect(marks(sheet)).toEqual({ 11: [0, 2], 12: [1, null] });
+  expect(sheet.students[1]).toMatchObject({ name: "Student B", group: "Set 2" });
+  expect(sheet.issues).toEqual([]);
+});
+
+it("reads Canvas's gradebook", async () => {
+  const sheet = await read(`
+    Student,ID,SIS User ID,SIS Login ID,Section,Task 1 (9001),Task 2 (9002),Assignments Current Score,Final Score
+    ,,,,,Manual Posting,,,
+    "    Points Possible",,,,,10.00,5.00,(read only),(read only)
+    "One, A",11,A1,a,Set 1,7.00,EX,70,70
+    "Two, B",12,A2,b,Set 1,4.00,5.00,60,60
+    "Student, Test",13,,t,Set 1,,,,`);
+  expect(maxima(sheet)).toBe("Task 1/10 Task 2/5");
+  expect(marks(sheet)).toEqual({ 11: [7, null], 12: [4, 5] });
+});
+
+it("reads Gradescope's scores, where a blank is not graded yet", async () => {
+  const sheet = await read(`
+    First Name,Last Name,SID,Email,Sections,Total Score,Max Points,Status,Submission ID,Submission Time,Lateness (H:M:S),View Count,Submission Count,1: Pledge (0.0 pts),2.1: Total cost (2.5 pts),2.2: Area (3.0 pts)
+    A,One,001,a@example.com,S1,4.5,5.5,Graded,91,2026-03-01 10:00:00 -0500,00:00:00,0,1,0.0,1.5,3.0
+    B,Two,002,b@example.com,S1,,5.5,Missing,,,,,
+    C,Three,,c@example.com,S2,2.0,5.5,Ungraded,93,2026-03-01 10:00:00 -0500,00:00:00,0,1,0.0,2.0,`);
+  expect(maxima(sheet)).toBe("2.1/2.5 2.2/3");
+  expect(marks(sheet)).toEqual({ "001": [1.5, 3], "002": [null, null], "c@example.com": [2, null] });
+  expect(sheet.issues).toEqual([]);
+});

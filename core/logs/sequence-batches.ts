@@ -15,17 +15,19 @@ const SERVING_LIMITS: BatchLimits = { rows: 256, steps: 4096 };
 
 export const rowLength = (rows: SequenceRows, row: number): number => rows.starts[row + 1] - rows.starts[row];
 
-/** Groups the indexes of `lengths`, shortest first. Equal lengths keep their order. */
-export function packByLength(lengths: Int32Array, limits: BatchLimits): Int32Array[] {
-  // Length and index share one number, because a typed array sorts fastest without a comparator.
-  const keys = new Float64Array(lengths.length).map((_, index) => lengths[index] * lengths.length + index).sort();
+/** Groups the indexes of `lengths` in the order of `ranks`, which are whole numbers. Equal ranks keep their order. */
+export function packByLength(lengths: Int32Array, limits: BatchLimits, ranks: Int32Array = lengths): Int32Array[] {
+  // Rank and index share one number, because a typed array sorts fastest without a comparator.
+  const keys = new Float64Array(lengths.length).map((_, index) => ranks[index] * lengths.length + index).sort();
   const order = new Int32Array(keys.map((key) => key % lengths.length));
   const batches: Int32Array[] = [];
-  for (let start = 0, end = 1; start < order.length; end++) {
-    const size = end - start;
-    if (end < order.length && size < limits.rows && (size + 1) * lengths[order[end]] <= limits.steps) continue;
+  for (let start = 0, end = 0; start < order.length; start = end) {
+    let longest = lengths[order[end++]];
+    for (; end < order.length && end - start < limits.rows; end++) {
+      longest = Math.max(longest, lengths[order[end]]);
+      if ((end - start + 1) * longest > limits.steps) break;
+    }
     batches.push(order.subarray(start, end));
-    start = end;
   }
   return batches;
 }

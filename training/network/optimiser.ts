@@ -2,6 +2,7 @@
  * Moves the weights in place. It runs here and not in the graph, because there every table, and both its moments,
  * would be copied and rewritten whole at each step. A row that a batch does not use is left as it is.
  */
+import { clamp } from "../../core/maths.ts";
 import type { NetworkWeights, Schedule } from "./spec.ts";
 import type { RowGradients } from "./table.ts";
 
@@ -98,6 +99,27 @@ function sumOfSquares(values: Float32Array): number {
   let sum = 0;
   for (let i = 0; i < values.length; i++) sum += values[i] * values[i];
   return sum;
+}
+
+/** An exponential moving average of the weights, which smooths out the noise of single batches. */
+export class RunningAverage {
+  readonly weights: NetworkWeights;
+  readonly #source: NetworkWeights;
+  #count = 0;
+
+  constructor(source: NetworkWeights) {
+    this.#source = source;
+    this.weights = structuredClone(source);
+  }
+
+  /** Moves `share` of the way to the weights as they are now; more at first, so that their random start is forgotten. */
+  update(share: number): void {
+    const move = clamp(share, 2 / (++this.#count + 1), 1);
+    for (const [name, { data: average }] of Object.entries(this.weights)) {
+      const { data } = this.#source[name];
+      for (let i = 0; i < data.length; i++) average[i] += move * (data[i] - average[i]);
+    }
+  }
 }
 
 const ONE_CYCLE = { rising: 0.3, startShare: 1 / 25 };

@@ -9,7 +9,7 @@ import { ELEMENT_TYPES, Graph, type Value } from "../onnx/graph.ts";
 import { CELLS } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights, Pooling } from "./spec.ts";
 import { Table } from "./table.ts";
-import { cellName, directionsOf, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
+import { cellName, directionsOf, expertScale, outputCount, VERY_LOW, widthsOf } from "./weights.ts";
 
 export interface NetworkInputs {
   /** int32 [steps, rows] */
@@ -53,7 +53,8 @@ export function addNetwork(graph: Graph, inputs: NetworkInputs, spec: NetworkSpe
   const x = spec.numberWidth > 0 ? graph.op("Concat", [embedded, inputs.numbers], { axis: 2 }) : embedded;
   const first = recurrentLayer(builder, 0, x);
   const top = spec.layers === 2 ? recurrentLayer(builder, 1, first.steps()) : first;
-  const parts = [...pooledFeatures(builder, top), ...(spec.expertWidth > 0 ? [inputs.expert] : [])];
+  const parts = pooledFeatures(builder, top);
+  if (spec.expertWidth > 0) parts.push(graph.op("Mul", [inputs.expert, graph.scalar(expertScale(spec))]));
   return headLogits(builder, graph.op("Concat", parts, { axis: 1 }));
 }
 

@@ -52,6 +52,13 @@ export interface Schedule {
   weightDecay: number;
   /** The gradient is scaled down to this norm. `Infinity` leaves it alone. */
   clipNorm: number;
+  /** What is validated and returned is a running mean of the weights over about so many epochs. 0 turns that off. */
+  averagedEpochs: number;
+  /**
+   * Rows are batched by their length times e^±jitter. At 0 there is least padding, but a few hundred rows of many
+   * lengths then meet the same neighbours in every epoch, and learn less well.
+   */
+  lengthJitter: number;
   /** Training reads only the last so many steps of a longer row. */
   maxSteps: number;
 }
@@ -66,6 +73,8 @@ export const DEFAULT_SCHEDULE: Schedule = {
   optimiser: "adamw",
   weightDecay: 0.01,
   clipNorm: 1,
+  averagedEpochs: 2,
+  lengthJitter: 0,
   maxSteps: 2048,
 };
 

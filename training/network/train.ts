@@ -3,7 +3,7 @@ import { shuffler, sum } from "d3-array";
 import { packByLength } from "../../core/logs/sequence-batches.ts";
 import type { OnnxRuntime, OnnxSession, Tensor } from "../../core/onnx-runtime.ts";
 import { type Random, seededRandom } from "../../core/random.ts";
-import { type Gradients, Optimiser, rateAt } from "./optimiser.ts";
+import { type Gradients, Optimiser, RunningAverage, rateAt } from "./optimiser.ts";
 import type { EpochLoss, NetworkTask, NetworkWeights, TrainedNetwork } from "./spec.ts";
 import { dropoutMasks, TrainingFeeds } from "./training-feeds.ts";
 import { gradientName, trainingGraph } from "./training-graph.ts";
@@ -13,6 +13,8 @@ import { initialWeights, isContinuous, outputCount, widthsOf } from "./weights.t
 const STEP_BUDGET = 12_288;
 /** One allocation for each step of a loop, in place of one for each node. */
 const SESSION_OPTIONS = { enableMemPattern: true };
+/** Each touches every weight, so there are few. */
+const AVERAGE_UPDATES_AN_EPOCH = 16;
 
 export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Promise<TrainedNetwork> {
   const started = performance.now();
@@ -36,16 +38,21 @@ export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Pro
   return { weights: best.weights, history, seconds: (performance.now() - started) / 1000 };
 }
 
+/** A graph that is open, and what feeds it. */
+interface Pass {
+  session: OnnxSession;
+  feeds: TrainingFeeds;
+}
+
 /** A network part-way through training. */
 export class Trainer {
-  readonly weights: NetworkWeights;
   readonly #task: NetworkTask;
   readonly #random: Random;
-  readonly #feeds: TrainingFeeds;
   readonly #kept: (rows: number) => Tensor;
   readonly #optimiser: Optimiser;
-  readonly #training: OnnxSession;
-  readonly #validation?: OnnxSession;
+  readonly #average: RunningAverage;
+  readonly #training: Pass;
+  readonly #validation?: Pass;
 
   static async open(runtime: OnnxRuntime, task: NetworkTask): Promise<Trainer> {
     const weights = initialWeights(task.spec, seededRandom(task.seed, 0));
@@ -57,56 +64,71 @@ export class Trainer {
   }
 
   private constructor(task: NetworkTask, weights: NetworkWeights, training: OnnxSession, validation?: OnnxSession) {
-    this.weights = weights;
     this.#task = task;
     this.#random = seededRandom(task.seed, 1);
-    this.#feeds = new TrainingFeeds(task, weights);
     this.#kept = dropoutMasks(task, this.#random);
     this.#optimiser = new Optimiser(weights, task.schedule);
-    this.#training = training;
-    this.#validation = validation;
+    this.#average = new RunningAverage(weights);
+    this.#training = { session: training, feeds: new TrainingFeeds(task, weights) };
+    this.#validation = validation && { session: validation, feeds: new TrainingFeeds(task, this.weights) };
+  }
+
+  /** Their running average, which goes on changing while training does. */
+  get weights(): NetworkWeights {
+    return this.#average.weights;
   }
 
   /** Returns the mean loss, as it was while the weights moved. */
   async trainEpoch(epoch: number): Promise<number> {
     const { trainRows, schedule } = this.#task;
     const shuffle = shuffler(this.#random);
-    const batches = shuffle(this.#batches(shuffle(trainRows.slice())));
+    const batches = shuffle(this.#batches(shuffle(trainRows.slice()), schedule.lengthJitter));
     const totalWeight = this.#totalWeight(trainRows);
     // The same for every batch, so that a row counts no more for being in a small one.
     const scale = batches.length / totalWeight;
+    const interval = Math.ceil(batches.length / AVERAGE_UPDATES_AN_EPOCH);
     let total = 0;
     for (const [index, batch] of batches.entries()) {
-      const outputs = await this.#training.run({ ...this.#feeds.of(batch), kept: this.#kept(batch.length) });
-      const gradients: Gradients = {};
-      for (const name of Object.keys(this.weights)) {
-        const gradient = outputs[gradientName(name)].data as Float32Array;
-        gradients[name] = this.#feeds.tables[name]?.rowGradients(gradient) ?? { gradient };
-      }
       const progress = (epoch + (index + 0.5) / batches.length) / schedule.maxEpochs;
-      this.#optimiser.step(gradients, scale, rateAt(schedule, progress));
-      total += outputs.loss.data[0];
+      total += await this.#step(batch, scale, rateAt(schedule, progress));
+      const batchesLeft = batches.length - 1 - index;
+      if (batchesLeft % interval === 0) this.#average.update(interval / batches.length / schedule.averagedEpochs);
     }
     return total / totalWeight;
   }
 
   async validationLoss(): Promise<number | undefined> {
     if (!this.#validation) return undefined;
+    const { session, feeds } = this.#validation;
     const { validationRows } = this.#task;
     let total = 0;
-    for (const batch of this.#batches(validationRows))
-      total += (await this.#validation.run(this.#feeds.of(batch))).loss.data[0];
+    for (const batch of this.#batches(validationRows, 0)) total += (await session.run(feeds.of(batch))).loss.data[0];
     return total / this.#totalWeight(validationRows);
   }
 
   async release(): Promise<void> {
-    await this.#training.release();
-    await this.#validation?.release();
+    await this.#training.session.release();
+    await this.#validation?.session.release();
   }
 
-  #batches(rows: Int32Array): Int32Array[] {
+  async #step(batch: Int32Array, scale: number, rate: number): Promise<number> {
+    const { session, feeds } = this.#training;
+    const outputs = await session.run({ ...feeds.of(batch), kept: this.#kept(batch.length) });
+    const gradients: Gradients = {};
+    for (const name of Object.keys(this.weights)) {
+      const gradient = outputs[gradientName(name)].data as Float32Array;
+      gradients[name] = feeds.tables[name]?.rowGradients(gradient) ?? { gradient };
+    }
+    this.#optimiser.step(gradients, scale, rate);
+    return outputs.loss.data[0];
+  }
+
+  #batches(rows: Int32Array, jitter: number): Int32Array[] {
+    const lengths = this.#training.feeds.lengthsOf(rows);
+    const jittered = (length: number): number => Math.round(length * Math.exp(jitter * (2 * this.#random() - 1)));
     const limits = { rows: this.#task.schedule.batchSize, steps: STEP_BUDGET };
-    return packByLength(this.#feeds.lengthsOf(rows), limits).map((places) => places.map((place) => rows[place]));
+    const batches = packByLength(lengths, limits, jitter > 0 ? lengths.map(jittered) : lengths);
+    return batches.map((places) => places.map((place) => rows[place]));
   }
 
   #totalWeight(rows: Int32Array): number {

@@ -23,7 +23,7 @@ import { type Recurred, recur } from "../onnx/recurrence.ts";
 import { Tape } from "../onnx/tape.ts";
 import { CELLS, cellPattern } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights, Pooling } from "./spec.ts";
-import { cellName, type Direction, directionsOf, isContinuous, VERY_LOW } from "./weights.ts";
+import { cellName, type Direction, directionsOf, expertScale, isContinuous, VERY_LOW } from "./weights.ts";
 
 export const gradientName = (weightName: string): string => `gradient.${weightName}`;
 
@@ -166,7 +166,10 @@ function headLogits(builder: Builder, pooled: readonly Block[], dropsOut: boolea
   ];
   if (spec.expertWidth > 0) {
     const expert = graph.input("expert", "float", ["rows", spec.expertWidth]);
-    blocks.push({ value: graph.op("Transpose", [expert]), width: spec.expertWidth });
+    blocks.push({
+      value: graph.op("Transpose", [graph.op("Mul", [expert, graph.scalar(expertScale(spec))])]),
+      width: spec.expertWidth,
+    });
   }
   blocks.push({ value: builder.ones, width: 1 });
   if (spec.hidden) blocks.push({ value: relu(tape, linear(tape, "hidden", join(tape, blocks))), width: spec.hidden });

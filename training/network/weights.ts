@@ -18,6 +18,12 @@ export const isContinuous = (spec: NetworkSpec): boolean => outputCount(spec) ==
 /** Added to the logit of a class that a head lacks, and to a step of padding before a maximum is taken. */
 export const VERY_LOW = -1e9;
 
+/**
+ * What the expert features are multiplied by. Adam moves every weight about as far, so hundreds of them at full size
+ * would shake the output at each step, and drown what the recurrent layers add.
+ */
+export const expertScale = ({ expertWidth }: NetworkSpec): number => Math.min(1, Math.sqrt(32 / expertWidth));
+
 export interface Widths {
   /** The width of x in each recurrent layer. */
   layerInputs: number[];

@@ -33,7 +33,7 @@ async function openStep(task, weights, use = "training") {
 
 const SHAPES = {
   "one layer, as in the PISA study": { pooling: ["last"], numberWidth: 0, expertWidth: 0, headOutputs: [1] },
-  "two layers, every pooling": { layers: 2 },
+  "two layers, every pooling, many expert features": { layers: 2, expertWidth: 50 },
   "two layers in both directions, with a hidden layer": { layers: 2, bidirectional: true, hidden: 5 },
   "both directions with a dense layer at each step": { bidirectional: true, stepDense: 4, headOutputs: [1, 1] },
   "the NAEP study's": { bidirectional: true, stepDense: 4, pooling: ["max"], headOutputs: [2] },

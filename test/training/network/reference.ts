@@ -4,6 +4,7 @@
  * formula here, and is also checked by finite differences.
  */
 import * as tf from "@tensorflow/tfjs";
+import { expertScale } from "../../../training/network/weights.ts";
 
 tf.env().set("PROD", true);
 
@@ -64,7 +65,8 @@ function rowLogits({ spec, rows }, weights, row) {
   }
   const steps = tf.concat(spec.stepDense ? xs.map((x) => affine(weights.stepDense, x, one()).relu()) : xs);
   const pooled = { last: tf.concat(last, 1), mean: steps.mean(0, true), max: steps.max(0, true) };
-  const features = [...spec.pooling.map((kind) => pooled[kind]), slice(rows.expert, row, spec.expertWidth), one()];
+  const expert = slice(rows.expert, row, spec.expertWidth).mul(expertScale(spec));
+  const features = [...spec.pooling.map((kind) => pooled[kind]), expert, one()];
   if (spec.hidden) features.push(affine(weights.hidden, ...features).relu());
   const head = rows.heads[row];
   return affine(weights.heads.slice([head], [1]).squeeze([0]), ...features).slice([0, 0], [1, spec.headOutputs[head]]);

@@ -59,8 +59,8 @@ test("a row of 100,000 steps is scored, and changes nothing for the rows around 
 test("packing places every row once, within both limits", () => {
   const limits = fc.record({ rows: fc.integer({ min: 1, max: 8 }), steps: fc.integer({ min: 1, max: 100 }) });
   fc.assert(
-    fc.property(fc.int32Array({ min: 1, max: 60, maxLength: 50 }), limits, (lengths, limit) => {
-      const batches = packByLength(lengths, limit).map((batch) => [...batch]);
+    fc.property(fc.int32Array({ min: 1, max: 60, maxLength: 50 }), limits, fc.boolean(), (lengths, limit, sorted) => {
+      const batches = packByLength(lengths, limit, sorted ? lengths : lengths.toReversed()).map((batch) => [...batch]);
       expect(batches.flat().sort((a, b) => a - b)).toEqual([...lengths.keys()]);
       for (const batch of batches.filter(({ length }) => length !== 1)) {
         expect(batch.length).toBeLessThanOrEqual(limit.rows);

@@ -62,7 +62,7 @@ describe("the loop", () => {
     ...randomTask({ units: 16, dropout: 0.2 }, lengths(120)),
     trainRows: indexes(80),
     validationRows: indexes(40, 80),
-    schedule: { ...DEFAULT_SCHEDULE, batchSize: 16, minEpochs: 2, maxEpochs: 4 },
+    schedule: { ...DEFAULT_SCHEDULE, batchSize: 16, minEpochs: 2, maxEpochs: 4, lengthJitter: 0.3 },
   });
   const weightsOf = async (task) => (await trainNetwork(runtime, task)).weights;
 

@@ -52,26 +52,46 @@ function byNumber(events: LoggedEvent[]): LoggedEvent[] {
 function byTime(logged: LoggedEvent[], report: Report): LoggedEvent[] {
   const timed = logged.every(isTimed) ? logged : logged.filter(isTimed);
   const numbered = timed[0].order !== undefined;
-  if (isForward(timed) || joinItemClocks(timed, report)) {
+  if (runs(FORWARD, timed) || joinItemClocks(timed, report)) {
     const events = withoutRepeats(logged, report);
     if (timed !== logged) fillTimes(events, report);
     return numbered ? withinItemsByNumber(events) : events;
   }
-  if (isForward(timed.toReversed())) return byTime(logged.toReversed(), report);
+  if (runs(BACKWARD, timed)) return byTime(logged.toReversed(), report);
   report.count("Attempts whose rows were put in time order");
-  const events = withoutRepeats(
-    timed.toSorted((a, b) => timeOf(a) - timeOf(b)),
-    report,
-  );
+  const events = withoutRepeats(sortedByTime(timed), report);
   orderTies(events, timed);
   const ordered = numbered ? withinItemsByNumber(events) : events;
   return timed === logged ? ordered : [...ordered, ...unplaced(logged, report)];
 }
 
-function isForward(events: readonly LoggedEvent[]): boolean {
-  for (let index = 1; index < events.length; index++)
-    if (timeOf(events[index]) < timeOf(events[index - 1])) return false;
+const [FORWARD, BACKWARD] = [1, -1];
+
+function runs(direction: number, events: readonly LoggedEvent[]): boolean {
+  for (let index = 1; index < events.length; index++) {
+    if (direction * (timeOf(events[index]) - timeOf(events[index - 1])) < 0) return false;
+  }
   return true;
+}
+
+const SHORT_LOG = 128;
+const sortedTimes = new Float64Array(SHORT_LOG);
+
+/** Stable. On the usual short log, insertion takes a fraction of the time of a sort that calls a comparer. */
+function sortedByTime(events: readonly LoggedEvent[]): LoggedEvent[] {
+  if (events.length > SHORT_LOG) return events.toSorted((a, b) => timeOf(a) - timeOf(b));
+  const sorted = events.slice();
+  for (let next = 0; next < events.length; next++) {
+    const time = timeOf(events[next]);
+    let at = next;
+    for (; at > 0 && sortedTimes[at - 1] > time; at--) {
+      sortedTimes[at] = sortedTimes[at - 1];
+      sorted[at] = sorted[at - 1];
+    }
+    sortedTimes[at] = time;
+    sorted[at] = events[next];
+  }
+  return sorted;
 }
 
 /** Where each item's rows stand together and its clock starts at 0, lays the items end to end. */

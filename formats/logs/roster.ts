@@ -19,9 +19,18 @@ export class Roster {
   readonly #firstOfStudent = new Map<string, LabelledAttempt>();
   /** All attempts of the few students who have several. */
   readonly #allOfStudent = new Map<string, Map<string, LabelledAttempt>>();
+  /** An attempt's rows usually stand together. */
+  #latest?: LabelledAttempt;
 
   /** Finds or adds the attempt with exactly this key. */
   attemptOf(student: string, attempt: string | undefined, test: string | undefined): LabelledAttempt {
+    const latest = this.#latest;
+    if (latest?.student === student && latest.attempt === attempt && latest.test === test) return latest;
+    this.#latest = this.#lookUp(student, attempt, test);
+    return this.#latest;
+  }
+
+  #lookUp(student: string, attempt: string | undefined, test: string | undefined): LabelledAttempt {
     const first = this.#firstOfStudent.get(student);
     if (first && first.attempt === attempt && first.test === test) return first;
     const known = first && this.#allOfStudent.get(student)?.get(sittingOf(attempt, test));

@@ -5,17 +5,20 @@ import type { LoggedEvent } from "./roster.ts";
 
 /** Drops an event that repeats another's item, action, time and running number. The events are in time order. */
 export function withoutRepeats(events: LoggedEvent[], report: Report): LoggedEvent[] {
-  const repeats = new Set<LoggedEvent>();
+  let repeats: Set<LoggedEvent> | undefined;
   for (const [start, end] of tiedRuns(events)) {
+    // Most ties are one visit's end and the next one's start.
+    if (end - start === 2 && events[start].action !== events[start + 1].action) continue;
     const seen = new Set<string>();
     for (const event of events.slice(start, end)) {
       const key = `${event.order}:${event.item.length}:${event.item}${event.action}`;
-      if (seen.has(key)) repeats.add(event);
+      if (seen.has(key)) repeats = (repeats ?? new Set()).add(event);
       seen.add(key);
     }
   }
+  if (!repeats) return events;
   report.count("Events left out because they repeat another's item, action and time", repeats.size);
-  return repeats.size === 0 ? events : events.filter((event) => !repeats.has(event));
+  return events.filter((event) => !repeats.has(event));
 }
 
 /**

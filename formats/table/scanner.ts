@@ -56,7 +56,10 @@ export class RowScanner {
     const separator = this.#separator;
     const length = text.length;
     const cells: string[] = [];
-    let [at, code, innerBreaks, filled] = [start, 0, 0, false];
+    let at = start;
+    let code = 0;
+    let innerBreaks = 0;
+    let filled = false;
     do {
       while (at < length && text.charCodeAt(at) === SPACE) at++;
       let from = at;

@@ -23,7 +23,7 @@ export interface TableHead {
 
 export interface Table extends TableHead {
   /** The rows below the header. */
-  batches: AsyncIterable<Row[]>;
+  batches: AsyncIterable<Row[]> | Iterable<Row[]>;
   /** Lets go of a file that will not be read to its end. */
   close?(): Promise<unknown>;
 }

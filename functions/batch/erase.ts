@@ -1,8 +1,8 @@
 import { readJson, updateJson } from "../store/json.ts";
 import type { ObjectStore } from "../store/object-store.ts";
-import { BlockWriter, blocksOf, rowsOf } from "./blocks.ts";
+import { BlockWriter, decodeRows, hashOf, rowsBySource } from "./blocks.ts";
 import { linesWithout } from "./estimates-table.ts";
-import { type BatchJob, batchKeys, type Plan, type ScoredShard, shardOf } from "./job.ts";
+import { type BatchJob, batchKeys, type Plan, type ScoredShard } from "./job.ts";
 import { studentReader } from "./split.ts";
 
 /**
@@ -14,17 +14,18 @@ export async function eraseFromBatch(store: ObjectStore, job: BatchJob, student:
   const keys = batchKeys(job);
   const plan = (await readJson<Plan>(store, keys.plan))?.value;
   if (!plan) return false;
-  const shard = shardOf(student, plan.shards);
+  const shard = hashOf(student) % plan.shards;
   const studentOf = plan.sources.map((source) => studentReader(source, job.reading));
   let found = false;
   for (const { key } of await Array.fromAsync(store.list(keys.rows(plan.split, shard)))) {
     const changed = await shorten(store, job, key, (part) => {
       const writer = new BlockWriter();
       let dropped = false;
-      for (const block of blocksOf(part)) {
-        for (const row of rowsOf(block)) {
-          if (studentOf[block.source](row.cells) === student) dropped = true;
-          else writer.add(block.source, row);
+      for (const [source, bytes] of rowsBySource([part])) {
+        for (const row of [...decodeRows(bytes)].flat()) {
+          const whose = studentOf[source](row.cells);
+          if (whose === student) dropped = true;
+          else writer.add(source, hashOf(whose), row);
         }
       }
       return dropped ? writer.take() : undefined;

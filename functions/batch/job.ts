@@ -93,10 +93,3 @@ export async function readPlan(store: ObjectStore, job: BatchJob): Promise<Plan>
   if (!found) throw new InputError("The job's input has not been split, or has since been deleted.");
   return found.value;
 }
-
-/** FNV-1a, with its high bits folded in because the count may be a power of two. */
-export function shardOf(student: string, shards: number): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = 0; at < student.length; at++) hash = Math.imul(hash ^ student.charCodeAt(at), 0x01000193);
-  return ((hash ^ (hash >>> 15)) & 0x3fffffff) % shards;
-}

@@ -4,11 +4,10 @@ import { InputError } from "../../core/errors.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import type { OpenInputs, ReadyAttempts } from "../../formats/logs/assemble.ts";
 import { Report } from "../../formats/logs/report.ts";
-import type { Row } from "../../formats/table/scanner.ts";
 import type { Table } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
 import type { ObjectInfo, ObjectStore } from "../store/object-store.ts";
-import { type Block, blocksOf, rowsOf } from "./blocks.ts";
+import { decodeRows, rowsBySource } from "./blocks.ts";
 import { estimatesTable } from "./estimates-table.ts";
 import { type BatchJob, batchKeys, type Plan, readPlan, type ScoredShard } from "./job.ts";
 import { readForScoring, scoredLines } from "./scoring.ts";
@@ -44,7 +43,7 @@ export async function scoreShard(
 
   for (let parts = await listParts(); ; ) {
     const report = new Report(!job.strict);
-    const read = await readForScoring(inputsOf(plan, await readBlocks(store, parts)), manifest, job, report);
+    const read = await readForScoring(inputsOf(plan, await readParts(store, parts)), manifest, job, report);
     const attempts = skip ? read.filter(({ student }) => !skip(student)) : read;
     await store.write(keys.estimates(index), scoredLines(attempts, scorer, table, job, report));
     // An erasure rewrites the rows and then the estimates. If it came in between, what was just written is stale.
@@ -66,28 +65,24 @@ export async function scoreShard(
   }
 }
 
-async function readBlocks(store: ObjectStore, parts: ObjectInfo[]): Promise<Block[]> {
+async function readParts(store: ObjectStore, parts: ObjectInfo[]): Promise<Uint8Array[]> {
   const objects = await pLimit(READS_AT_ONCE).map(parts, ({ key }) => store.get(key));
-  return objects.flatMap((object) => (object ? blocksOf(object.body) : []));
+  return objects.flatMap((object) => (object ? [object.body] : []));
 }
 
-function inputsOf({ sources }: Plan, blocks: Block[]): OpenInputs {
-  const bySource = Map.groupBy(blocks, (block) => block.source);
+function inputsOf({ sources }: Plan, parts: Uint8Array[]): OpenInputs {
+  const bySource = rowsBySource(parts);
   const inputs: OpenInputs = { logs: [] };
   for (const [source, { role, name, head }] of sources.entries()) {
-    const own = bySource.get(source) ?? [];
-    const table: Table | undefined = head && { ...head, batches: batchesOf(own) };
+    const batches = decodeRows(bySource.get(source) ?? Buffer.alloc(0));
+    const table: Table | undefined = head && { ...head, batches };
     const ready = (): ReadyAttempts => ({
       name,
-      attempts: own.flatMap(rowsOf).map(({ cells }) => JSON.parse(cells[1])),
+      attempts: [...batches].flat().map(({ cells }) => JSON.parse(cells[1])),
     });
     if (role === "logs") inputs.logs.push(table ?? ready());
     else if (role === "marks") inputs.marks = ready();
     else inputs.covariates = table;
   }
   return inputs;
-}
-
-async function* batchesOf(blocks: Block[]): AsyncGenerator<Row[]> {
-  for (const block of blocks) yield rowsOf(block);
 }

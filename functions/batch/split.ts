@@ -15,7 +15,7 @@ import { isGzip, type Source } from "../../formats/table/source.ts";
 import type { Table } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
 import type { ObjectStore } from "../store/object-store.ts";
-import { BlockWriter, type ShardRow } from "./blocks.ts";
+import { BlockWriter, hashOf, type ShardRow } from "./blocks.ts";
 import {
   type BatchJob,
   type BatchSpec,
@@ -24,7 +24,6 @@ import {
   type PlannedSource,
   padded,
   readPlan,
-  shardOf,
   type Upload,
 } from "./job.ts";
 import { keyPartsOf } from "./scoring.ts";
@@ -178,10 +177,12 @@ class Dealer {
       signal?.throwIfAborted();
       for (const row of rows) {
         const student = studentOf(row.cells);
+        const isNobody = isNoStudent(student);
+        if (!isNobody && skip?.(student)) continue;
         // Rows that name nobody are spread evenly, and keep no cell that an erasure would miss.
-        if (isNoStudent(student))
-          writers[row.line % writers.length].add(source, { ...row, cells: row.cells.map((cell) => cell && "NA") });
-        else if (!skip?.(student)) writers[shardOf(student, writers.length)].add(source, row);
+        if (isNobody) row.cells = row.cells.map((cell) => cell && "NA");
+        const hash = isNobody ? row.line : hashOf(student);
+        writers[hash % writers.length].add(source, hash, row);
       }
       if (writers.reduce((bytes, writer) => bytes + writer.bytes, 0) > BUFFER_BYTES) await this.flush();
     }

@@ -1,7 +1,21 @@
+/** From a matrix of marks to a bundle's marks section: IRT, then archetypes, then the blend, each where the data allow. */
 import type { Bundle } from "../../core/bundle.ts";
+import { InputError } from "../../core/errors.ts";
+import { FEW_STUDENTS } from "../../core/marks/estimates.ts";
 import type { MarksMatrix } from "../../core/marks/matrix.ts";
-import type { MarksCard, MarksModel } from "../../core/marks/model.ts";
+import { MARKS_GRAPH, type MarksCard, type MarksModel } from "../../core/marks/model.ts";
+import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
+import { type Random, seededRandom } from "../../core/random.ts";
+import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import { anchorMixture, anchorScale, inStableOrder } from "./anchor.ts";
+import { describeArchetypes } from "./archetypes.ts";
+import { chooseBlend, fitLinks, irtModels } from "./blend.ts";
+import { marksGraph, type ServedModels } from "./graph.ts";
+import { fitIrt } from "./irt-fit.ts";
+import { type Mixture, type PassPatterns, passPatterns } from "./mixture-em.ts";
+import { converge, growMixture, restarted, smoothed } from "./mixture-search.ts";
+import { encodeResponses, inCanonicalOrder, type Responses, sampleResponses } from "./responses.ts";
 
 export interface MarksTrainingOptions {
   seed?: number;
@@ -9,6 +23,8 @@ export interface MarksTrainingOptions {
   anchor?: Bundle;
   /** Fit IRT alone, in milliseconds: no archetypes, no blend and no held-out figures. */
   irtOnly?: boolean;
+  /** Loaded when needed, if not given. */
+  runtime?: OnnxRuntime;
   onProgress?: OnProgress;
 }
 
@@ -18,9 +34,98 @@ export interface TrainedMarksModel {
   card: MarksCard;
 }
 
+const MAX_ITEMS = 2000;
+/** With fewer items, many different mixtures fit equally well. */
+const MIN_ITEMS_FOR_ARCHETYPES = 5;
+const MIN_STUDENTS_TO_HOLD_OUT = 15;
+/** The number of archetypes is chosen on at most this many students. Their profiles are then fitted to all. */
+const MAX_STUDENTS_TO_SEARCH_ON = 15_000;
+
+/**
+ * @example
+ * const { model, graphs } = await trainMarksModel(marksMatrix(attempts));
+ * const scorer = await createMarksScorer(model, graphs["marks.onnx"], await loadOnnxRuntime());
+ */
 export async function trainMarksModel(
-  _matrix: MarksMatrix,
-  _options: MarksTrainingOptions = {},
+  matrix: MarksMatrix,
+  options: MarksTrainingOptions = {},
 ): Promise<TrainedMarksModel> {
-  throw new Error("Not written yet.");
+  checkSize(matrix);
+  const { served, model, card } = await fitMarksModels(inCanonicalOrder(encodeResponses(matrix)), matrix, options);
+  return { model, graphs: { [MARKS_GRAPH]: marksGraph(served) }, card };
+}
+
+export function checkSize({ items }: MarksMatrix): void {
+  if (items.length === 0) throw new InputError("There are no marks to train on.");
+  if (items.length > MAX_ITEMS) throw new InputError(`There are ${items.length} items; the limit is ${MAX_ITEMS}.`);
+  const worthless = items.find(({ max }) => !(max > 0 && Number.isFinite(max)));
+  if (worthless) throw new InputError(`${worthless.id} is out of ${worthless.max}; a maximum must be above 0.`);
+}
+
+async function fitMarksModels(
+  responses: Responses,
+  matrix: MarksMatrix,
+  { seed = 1, anchor, irtOnly, runtime, onProgress }: MarksTrainingOptions,
+): Promise<{ served: ServedModels; model: MarksModel; card: MarksCard }> {
+  const { students } = responses;
+  const earlier = anchor?.manifest.marks;
+  if (anchor && !earlier) throw new InputError("The anchor was trained without marks, so it has no scale to keep.");
+  onProgress?.("Fitting ability", 0, 3);
+  const free = fitIrt(responses);
+  const { items, ability, notes } = earlier ? anchorScale(free, matrix, earlier) : { ...free, notes: [] };
+  const irt = irtModels(responses, { items, ability });
+  const served = { ...irt };
+  const model: MarksModel = { items, ability, students };
+  const card: MarksCard = { students, heldOutStudents: 0, figures: [], notes: [...notes, ...itemNotes(model)] };
+  if (irtOnly) return { served, model, card };
+
+  if (items.length >= MIN_ITEMS_FOR_ARCHETYPES && students > 0) {
+    onProgress?.("Finding archetypes", 1, 3);
+    const data = passPatterns(responses);
+    const start = earlier && anchorMixture(earlier, items, data.rates);
+    const mixture = findArchetypes(responses, data, seededRandom(seed, 1), start);
+    if (mixture.classes > 1) {
+      served.mixture = mixture;
+      model.archetypes = describeArchetypes(responses, data, mixture, matrix.items);
+    }
+  }
+  if (items.length > 1 && students >= MIN_STUDENTS_TO_HOLD_OUT) {
+    onProgress?.("Blending the models of marks", 2, 3);
+    const onnx = runtime ?? (await loadOnnxRuntime());
+    const { weights, ...heldOut } = await chooseBlend(
+      responses,
+      served.mixture !== undefined,
+      onnx,
+      seededRandom(seed, 2),
+    );
+    served.blend = weights;
+    if (weights.links) served.links = await fitLinks(responses, irt, onnx, seededRandom(seed, 3));
+    Object.assign(card, heldOut);
+  }
+  return { served, model, card };
+}
+
+/** Restarts would dissolve an anchor's archetypes, so those are only refitted and added to. */
+export function findArchetypes(responses: Responses, data: PassPatterns, random: Random, anchor?: Mixture): Mixture {
+  const sample = sampleResponses(responses, MAX_STUDENTS_TO_SEARCH_ON, random);
+  const searched = sample === responses ? data : passPatterns(sample);
+  const grown = growMixture(searched, random, anchor);
+  const best = converge(data, anchor ? grown : restarted(searched, grown, random));
+  return inStableOrder(smoothed(data, best), anchor);
+}
+
+function itemNotes({ items, students }: MarksModel): string[] {
+  if (students < FEW_STUDENTS) return [`Only ${students} students had marks, so every estimate from marks is rough.`];
+  const note = (text: string, found: MarksModel["items"]): string[] =>
+    found.length > 0 ? [`${text}: ${found.map(({ id }) => id).join(", ")}.`] : [];
+  return [
+    ...note(
+      `Fewer than ${FEW_STUDENTS} students had a mark on`,
+      items.filter((item) => item.students < FEW_STUDENTS),
+    ),
+    ...note(
+      "Abler students did worse on these, so check their marking",
+      items.filter(({ slope }) => slope < 0),
+    ),
+  ];
 }

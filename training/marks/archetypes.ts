@@ -1,0 +1,153 @@
+/**
+ * Says what a mixture's classes are. A class is only an ability band if its members pass each item about as often as
+ * everyone else with similar overall marks. That comparison uses no model of ability, which strong archetypes would bend.
+ */
+import { descending, group, mean, range, sum } from "d3-array";
+import type { MatrixItem } from "../../core/marks/matrix.ts";
+import type { Archetype, Archetypes } from "../../core/marks/model.ts";
+import { correlation } from "../evaluation/figures.ts";
+import { classesOf, emRound, type Mixture, type PassPatterns } from "./mixture-em.ts";
+import { MISSING, type Responses } from "./responses.ts";
+
+/** A strength or weakness is a gap in pass rate of at least this, and of this many standard errors. */
+const TELLING_GAP = 0.15;
+const TELLING_Z = 4;
+/** One odd item is not a shape. */
+const ITEMS_IN_A_SHAPE = 2;
+const NAMES_IN_A_LABEL = 3;
+const ENOUGH_STUDENTS = 150;
+
+export function describeArchetypes(
+  responses: Responses,
+  data: PassPatterns,
+  mixture: Mixture,
+  items: readonly MatrixItem[],
+): Archetypes {
+  const classes = classesOf(mixture);
+  const comparisons = compareWithBands(responses, data, mixture);
+  const passRates = classes.map(({ profile }) => mean(profile) as number);
+  const list = classes.map(({ share, profile }, k): Archetype => {
+    const { bandProfile, members } = comparisons[k];
+    const gap = (j: number): number => profile[j] - bandProfile[j];
+    const standardError = (j: number): number => Math.sqrt((bandProfile[j] * (1 - bandProfile[j])) / members[j]);
+    const telling = range(items.length)
+      .filter((j) => Math.abs(gap(j)) >= Math.max(TELLING_GAP, TELLING_Z * standardError(j)))
+      .sort((a, b) => descending(Math.abs(gap(a)), Math.abs(gap(b))));
+    const ownShape = telling.length >= ITEMS_IN_A_SHAPE;
+    const [strong, weak] = [1, -1].map((sign) =>
+      telling.filter((j) => ownShape && sign * gap(j) > 0).map((j) => items[j]),
+    );
+    const standing = sum(classes, (other, i) => (other.share * (1 + Math.sign(passRates[k] - passRates[i]))) / 2);
+    return {
+      label: label(standing, passRates[k], namesOf(strong, items), namesOf(weak, items)),
+      share,
+      profile,
+      bandProfile,
+      passRate: passRates[k],
+      ownShape,
+      strengths: strong.map(({ id }) => id),
+      weaknesses: weak.map(({ id }) => id),
+      correlations: classes.map((other) => correlation(profile, other.profile) || 0),
+      correlationWithCohort: correlation(profile, data.rates) || 0,
+    };
+  });
+  const archetypes: Archetypes = {
+    list,
+    onlyAbilityBands: !list.some(({ ownShape }) => ownShape),
+    verdict: verdict(list),
+  };
+  if (responses.students < ENOUGH_STUDENTS) {
+    archetypes.thin = `${responses.students} students are too few to find any but the plainest groups.`;
+  }
+  return archetypes;
+}
+
+/** For each class and item: the pass rate of students with marks like its members', and how many members had a mark. */
+function compareWithBands(
+  responses: Responses,
+  data: PassPatterns,
+  mixture: Mixture,
+): { bandProfile: number[]; members: Float64Array }[] {
+  const { students, passes } = responses;
+  const { items, rates } = data;
+  const { classes } = mixture;
+  const memberships = new Float64Array(students * classes);
+  emRound(data, mixture, { memberships });
+  const totals = range(classes).map(() => ({ expected: new Float64Array(items), members: new Float64Array(items) }));
+  for (const rows of abilityBands(responses, rates)) {
+    for (let j = 0; j < items; j++) {
+      const inClass = new Float64Array(classes);
+      let passed = 0;
+      for (const row of rows) {
+        if (passes[row * items + j] === MISSING) continue;
+        passed += passes[row * items + j];
+        for (let k = 0; k < classes; k++) inClass[k] += memberships[row * classes + k];
+      }
+      const bandRate = passed / Math.max(1, sum(inClass));
+      totals.forEach(({ expected, members }, k) => {
+        expected[j] += inClass[k] * bandRate;
+        members[j] += inClass[k];
+      });
+    }
+  }
+  return totals.map(({ expected, members }) => ({
+    bandProfile: Array.from(expected, (passed, j) => (passed + rates[j]) / (members[j] + 1)),
+    members,
+  }));
+}
+
+const BANDS_FROM_NONE_TO_ALL = 30;
+
+/** Students grouped by the share of their items that they passed, allowing for how easy those items were. */
+function abilityBands({ students, items, passes }: Responses, rates: Float64Array): Iterable<number[]> {
+  const bandOf = (row: number): number => {
+    let [surplus, marked] = [0, 0];
+    for (let j = 0; j < items.length; j++) {
+      if (passes[row * items.length + j] === MISSING) continue;
+      surplus += passes[row * items.length + j] - rates[j];
+      marked++;
+    }
+    return Math.round((BANDS_FROM_NONE_TO_ALL * surplus) / marked);
+  };
+  return group(range(students), bandOf).values();
+}
+
+/** A topic stands for its items where they are at least half of it. */
+function namesOf(chosen: readonly MatrixItem[], items: readonly MatrixItem[]): string[] {
+  const inTopic = (list: readonly MatrixItem[], name: string): number =>
+    list.filter(({ topic }) => topic === name).length;
+  return [
+    ...new Set(
+      chosen.map(({ id, topic }) => (topic && 2 * inTopic(chosen, topic) >= inTopic(items, topic) ? topic : id)),
+    ),
+  ];
+}
+
+const LEVEL_NAMES = ["Lowest marks", "Lower marks", "Middle marks", "Higher marks", "Highest marks"];
+
+/** `standing` is the share of the cohort below the class's middle student. */
+function label(standing: number, passRate: number, strong: string[], weak: string[]): string {
+  const listed = (names: string[]): string => {
+    const more = names.length > NAMES_IN_A_LABEL ? [`${names.length - NAMES_IN_A_LABEL} more`] : [];
+    return new Intl.ListFormat("en-GB").format([...names.slice(0, NAMES_IN_A_LABEL), ...more]);
+  };
+  const level = LEVEL_NAMES[Math.min(LEVEL_NAMES.length - 1, Math.floor(standing * LEVEL_NAMES.length))];
+  return [
+    `${level} (passes ${Math.round(100 * passRate)}% of questions)`,
+    ...(strong.length > 0 ? [`stronger on ${listed(strong)}`] : []),
+    ...(weak.length > 0 ? [`weaker on ${listed(weak)}`] : []),
+  ].join("; ");
+}
+
+function verdict(list: readonly Archetype[]): string {
+  const shaped = list.filter(({ ownShape }) => ownShape);
+  if (shaped.length === 0) {
+    return `These ${list.length} groups are only ability bands: each does about as well on every question as its overall marks suggest.`;
+  }
+  const subject =
+    shaped.length === list.length
+      ? `All ${list.length} groups have a shape of their own`
+      : `${shaped.length} of the ${list.length} groups (${Math.round(100 * sum(shaped, ({ share }) => share))}% of students) ${shaped.length === 1 ? "has a shape of its own" : "have a shape of their own"}`;
+  const rest = shaped.length === list.length ? "" : " The rest of the students differ only in ability.";
+  return `${subject}: they do clearly better or worse on some questions than others with the same overall marks.${rest}`;
+}

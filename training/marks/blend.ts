@@ -1,0 +1,131 @@
+/** Weighs IRT, the mixture and the links network by their log loss on students whom none of them was fitted to. */
+import { range, shuffler } from "d3-array";
+import type { MarksCard } from "../../core/marks/model.ts";
+import { sigmoid } from "../../core/maths.ts";
+import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
+import type { Random } from "../../core/random.ts";
+import { calibrationBins, calibrationError, logLoss, meanOf } from "../evaluation/figures.ts";
+import { minimise } from "../optimise/lbfgs.ts";
+import type { BlendWeights, ServedModels } from "./graph.ts";
+import { fitIrt, type IrtFit } from "./irt-fit.ts";
+import { fitLinksNetwork, type LinksNetwork } from "./links-network.ts";
+import { passPatterns } from "./mixture-em.ts";
+import { growMixture, smoothed } from "./mixture-search.ts";
+import { passLogits } from "./predict.ts";
+import { MISSING, passRates, type Responses, sampleResponses, scoreFrequencies, selectResponses } from "./responses.ts";
+
+const FOLDS = 5;
+/** Folds are held out in turn until this many marks have been predicted: plenty for three weights. */
+const ENOUGH_HELD_OUT_MARKS = 15_000;
+const MAX_STUDENTS_TO_WEIGH_ON = 15_000;
+/** The network has nothing to learn from fewer students, and its size grows as the square of the items. */
+const MIN_STUDENTS_FOR_LINKS = 100;
+const MAX_ITEMS_FOR_LINKS = 200;
+/** The precision of a normal prior, centred on IRT alone. */
+const WEIGHT_PRECISION = 4;
+
+export const MEMBERS_ALONE = {
+  irt: { irt: 1, mixture: 0, links: 0 },
+  mixture: { irt: 0, mixture: 1, links: 0 },
+  links: { irt: 0, mixture: 0, links: 1 },
+} satisfies Record<string, BlendWeights>;
+
+export function irtModels(responses: Responses, { items, ability }: IrtFit = fitIrt(responses)): ServedModels {
+  return { items, ability, students: responses.students, frequencies: scoreFrequencies(responses) };
+}
+
+export async function fitLinks(
+  responses: Responses,
+  irt: ServedModels,
+  runtime: OnnxRuntime,
+  random: Random,
+): Promise<LinksNetwork | undefined> {
+  if (responses.students < MIN_STUDENTS_FOR_LINKS || responses.items.length > MAX_ITEMS_FOR_LINKS) return undefined;
+  return fitLinksNetwork(responses, await passLogits(irt, responses, runtime), random);
+}
+
+/** Each held-out mark, with each member's logit for it. */
+type HeldOut = Record<keyof BlendWeights | "flat" | "passed", number[]>;
+
+export async function chooseBlend(
+  all: Responses,
+  withMixture: boolean,
+  runtime: OnnxRuntime,
+  random: Random,
+): Promise<{ weights: BlendWeights } & Pick<MarksCard, "heldOutStudents" | "figures">> {
+  const responses = sampleResponses(all, MAX_STUDENTS_TO_WEIGH_ON, random);
+  const deal = shuffler(random)(range(responses.students).map((row) => row % FOLDS));
+  const heldOut: HeldOut = { irt: [], mixture: [], links: [], flat: [], passed: [] };
+  let heldOutStudents = 0;
+  for (let fold = 0; fold < FOLDS && heldOut.passed.length < ENOUGH_HELD_OUT_MARKS; fold++) {
+    const part = (held: boolean): Responses =>
+      selectResponses(
+        responses,
+        range(deal.length).filter((row) => (deal[row] === fold) === held),
+      );
+    const [train, test] = [part(false), part(true)];
+    const irt = irtModels(train);
+    const data = passPatterns(train);
+    const mixture = withMixture ? smoothed(data, growMixture(data, random)) : undefined;
+    const links = await fitLinks(train, irt, runtime, random);
+    const keep = (into: number[], value: (cell: number) => number): void => {
+      for (let cell = 0; cell < test.passes.length; cell++) if (test.passes[cell] !== MISSING) into.push(value(cell));
+    };
+    for (const member of ["irt", "mixture", "links"] as const) {
+      const logits = await passLogits({ ...irt, mixture, links, blend: MEMBERS_ALONE[member] }, test, runtime);
+      keep(heldOut[member], (cell) => logits[cell]);
+    }
+    const rates = passRates(train);
+    keep(heldOut.flat, (cell) => rates[cell % rates.length]);
+    keep(heldOut.passed, (cell) => test.passes[cell]);
+    heldOutStudents += test.students;
+  }
+  const weights = fitWeights(heldOut);
+  const predictions = (blend: BlendWeights): number[] =>
+    heldOut.passed.map((_, i) => sigmoid(blendLogit(heldOut, blend, i)));
+  const figures = [
+    figuresOf("Blend (served)", predictions(weights), heldOut.passed),
+    figuresOf("Partial-credit IRT", predictions(MEMBERS_ALONE.irt), heldOut.passed),
+    ...(withMixture ? [figuresOf("Bernoulli mixture", predictions(MEMBERS_ALONE.mixture), heldOut.passed)] : []),
+    figuresOf("Flat", heldOut.flat, heldOut.passed),
+  ];
+  return { weights, heldOutStudents, figures };
+}
+
+const blendLogit = ({ irt, mixture, links }: HeldOut, weights: BlendWeights, i: number): number =>
+  weights.irt * irt[i] + weights.mixture * mixture[i] + weights.links * links[i];
+
+/** Logistic regression on the members' logits. Each weight is a square, so that none is negative. */
+function fitWeights(heldOut: HeldOut): BlendWeights {
+  const { irt, mixture, links, passed } = heldOut;
+  const members = [irt, mixture, links];
+  const weightsAt = ([a, b, c]: Float64Array): BlendWeights => ({ irt: a * a, mixture: b * b, links: c * c });
+  const objective = (roots: Float64Array, gradient: Float64Array): number => {
+    const weights = weightsAt(roots);
+    let loss = 0;
+    for (let i = 0; i < passed.length; i++) {
+      const chance = sigmoid(blendLogit(heldOut, weights, i));
+      loss -= Math.log(passed[i] ? chance : 1 - chance);
+      for (let m = 0; m < members.length; m++) gradient[m] += (chance - passed[i]) * members[m][i];
+    }
+    roots.forEach((root, m) => {
+      const fromPrior = root * root - Number(members[m] === irt);
+      loss += (WEIGHT_PRECISION * fromPrior ** 2) / 2;
+      gradient[m] = 2 * root * (gradient[m] + WEIGHT_PRECISION * fromPrior);
+    });
+    return loss;
+  };
+  const { irt: ofIrt, ...others } = weightsAt(minimise(objective, Float64Array.of(0.8, 0.5, 0.7)));
+  // A member that adds next to nothing is left out of the graph.
+  const kept = (weight: number): number => (weight < 0.005 ? 0 : weight);
+  return { irt: ofIrt, mixture: kept(others.mixture), links: kept(others.links) };
+}
+
+function figuresOf(model: string, predicted: number[], passed: number[]): MarksCard["figures"][number] {
+  return {
+    model,
+    logLoss: logLoss(predicted, passed),
+    accuracy: meanOf(passed.length, (i) => Number(Number(predicted[i] > 0.5) === passed[i])),
+    calibrationError: calibrationError(calibrationBins(predicted, passed)),
+  };
+}

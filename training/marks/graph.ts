@@ -1,0 +1,240 @@
+/**
+ * Writes `marks.onnx`. IRT and the mixture are both a prior over states (abilities, or classes) and a table of each
+ * item's outcomes in each state, so one subgraph serves both: the posterior, then each item predicted from the others by
+ * dividing its own likelihood back out. Students are the last axis throughout, so every operation runs along memory.
+ */
+import { range, sum } from "d3-array";
+import { evidenceLayout } from "../../core/marks/evidence.ts";
+import { abilityGrid, informationAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
+import { isPass } from "../../core/marks/matrix.ts";
+import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
+import { Graph, type Value } from "../onnx/graph.ts";
+import { HIDDEN_UNITS, LEVELS, type LinksNetwork, levelOf, OUTPUT_WIDTH } from "./links-network.ts";
+import { classesOf, type Mixture, type MixtureClass } from "./mixture-em.ts";
+
+/** The blend's logit of a pass is irt · IRT's logit + mixture · the mixture's + links · the network's correction. */
+export interface BlendWeights {
+  irt: number;
+  mixture: number;
+  links: number;
+}
+
+export interface ServedModels extends Pick<MarksModel, "items" | "ability" | "students"> {
+  /** For each item, the share of students with each score value. */
+  frequencies: Float64Array[];
+  mixture?: Mixture;
+  links?: LinksNetwork;
+  /** Without it, the blend is IRT alone. */
+  blend?: BlendWeights;
+}
+
+/** Low enough to change nothing, and high enough that float32 neither overflows nor slows down on denormals. */
+const SMALLEST_PROBABILITY = 1e-12;
+const LOWEST_LOG_WEIGHT = -50;
+/** Under an archetype, 1% of its own students have a standardised log likelihood below this. */
+const MISFIT_Z = -2.33;
+
+export function marksGraph(models: ServedModels): Uint8Array {
+  const { items, mixture, links, blend } = models;
+  const g = new MarksGraph(models);
+  const irt = writeIrt(g, models);
+  g.outputByScoreValue("irtProbabilities", irt);
+  const sides = g.op("MatMul", [g.perScoreValue(2, (j, side, k) => +(sideOf(items[j], k) === side)), irt]);
+  const mixtureSides = mixture && writeMixture(g, classesOf(mixture));
+  if (!blend) {
+    g.output("blendProbabilities", "irtProbabilities", "float");
+    return g.toModel();
+  }
+  const terms = [g.op("Mul", [g.logitOf(sides), g.scalar(blend.irt)])];
+  if (mixtureSides && blend.mixture) terms.push(g.op("Mul", [g.logitOf(mixtureSides), g.scalar(blend.mixture)]));
+  if (links && blend.links) terms.push(g.op("Mul", [writeLinks(g, links), g.scalar(blend.links)]));
+  const logits = g.op("Mul", [g.op("Sum", terms), g.table([2, 1], (side) => 2 * side - 1)]);
+  const blendSides = g.op("Max", [g.op("Sigmoid", [logits]), g.scalar(1e-6)]);
+  // The blend sets the chance of a pass; IRT shares each side's chance among its score values.
+  const spread = g.table([items.length, g.depth, 2], (j, k, side) => +(sideOf(items[j], k) === side));
+  g.outputByScoreValue(
+    "blendProbabilities",
+    g.op("Mul", [irt, g.op("MatMul", [spread, g.op("Div", [blendSides, sides])])]),
+  );
+  return g.toModel();
+}
+
+const sideOf = (item: IrtItem, k: number): number => +isPass(item.scoreValues[k], maxMark(item));
+
+/** Shapes in comments: J items, K score values (padded to the longest item), S states, N students. */
+class MarksGraph extends Graph {
+  readonly models: ServedModels;
+  /** K. */
+  readonly depth: number;
+  /** [J, K, N] */
+  readonly evidence: Value;
+
+  constructor(models: ServedModels) {
+    super();
+    const { items, offsets, width } = evidenceLayout(models.items);
+    this.models = models;
+    this.depth = Math.max(...items.map(({ scoreValues }) => scoreValues.length));
+    const columns = items.flatMap((_, j) => range(this.depth).map((k) => Math.min(offsets[j] + k, offsets[j + 1] - 1)));
+    const byColumn = this.op("Transpose", [this.input("evidence", "float", ["students", width])]);
+    this.evidence = this.op("Gather", [byColumn, this.constant(Int32Array.from(columns), [items.length, this.depth])]);
+  }
+
+  /** A constant of up to three dimensions. */
+  table(dims: number[], value: (a: number, b: number, c: number) => number): Value {
+    const [first, second = 1, third = 1] = dims;
+    const data = new Float32Array(first * second * third);
+    for (let i = 0; i < data.length; i++)
+      data[i] = value(Math.floor(i / (second * third)), Math.floor(i / third) % second, i % third);
+    return this.constant(data, dims);
+  }
+
+  /** [J, rows, K], with 0 in the padding. */
+  perScoreValue(rows: number, value: (item: number, row: number, k: number) => number): Value {
+    const { items } = this.models;
+    return this.table([items.length, rows, this.depth], (j, row, k) =>
+      k < items[j].scoreValues.length ? value(j, row, k) : 0,
+    );
+  }
+
+  sumOver(axis: number, value: Value, keepdims = 1): Value {
+    return this.op("ReduceSum", [value, this.ints(axis)], { keepdims });
+  }
+
+  normalised(axis: number, value: Value): Value {
+    return this.op("Div", [value, this.sumOver(axis, value)]);
+  }
+
+  /** [J, 2, N] chances of fail and pass to [J, 1, N]. */
+  logitOf(sides: Value): Value {
+    return this.op("MatMul", [this.constant(Float32Array.of(-1, 1), [1, 2]), this.op("Log", [sides])]);
+  }
+
+  /** [J, 2, N]: the likelihood of a fail and of a pass. */
+  sideEvidence(): Value {
+    const { items, frequencies } = this.models;
+    const withinSide = (j: number, side: number, k: number): number =>
+      sideOf(items[j], k) === side
+        ? frequencies[j][k] / sum(frequencies[j], (f, i) => (sideOf(items[j], i) === side ? f : 0))
+        : 0;
+    return this.op("MatMul", [this.perScoreValue(2, withinSide), this.evidence]);
+  }
+
+  /** [J, 2, N]: 1 where a mark has ruled that side out. */
+  ruledOut(): Value {
+    return this.op("Sub", [this.scalar(1), this.op("Sign", [this.sideEvidence()])]);
+  }
+
+  /** From `evidence` [J, outcomes, N] and `table` [J, S, outcomes]: the posterior [S, N] and predictions [J, outcomes, N]. */
+  latent(evidence: Value, table: Value, prior: ArrayLike<number>): { posterior: Value; fromOthers: Value } {
+    const likelihoods = this.op("MatMul", [table, evidence]);
+    const logPrior = this.table([prior.length, 1], (state) => Math.log(prior[state]));
+    const logJoint = this.op("Add", [this.sumOver(0, this.op("Log", [likelihoods]), 0), logPrior]);
+    const belowPeak = this.op("Sub", [logJoint, this.op("ReduceMax", [logJoint], { axes: [0] })]);
+    const posterior = this.normalised(
+      0,
+      this.op("Exp", [this.op("Clip", [belowPeak, this.scalar(LOWEST_LOG_WEIGHT)])]),
+    );
+    const byOutcome = this.op("Transpose", [table], { perm: [0, 2, 1] });
+    const fromOthers = this.normalised(1, this.op("MatMul", [byOutcome, this.op("Div", [posterior, likelihoods])]));
+    return { posterior, fromOthers };
+  }
+
+  /** [columns, N] to a row for each student. */
+  outputRows(name: string, value: Value): void {
+    this.output(name, this.op("Transpose", [value]), "float");
+  }
+
+  /** [J, K, N] to the layout of evidence. */
+  outputByScoreValue(name: string, value: Value): void {
+    const kept = this.models.items.flatMap(({ scoreValues }, j) => scoreValues.map((_, k) => j * this.depth + k));
+    this.outputRows(
+      name,
+      this.op("Gather", [this.op("Flatten", [value], { axis: 2 }), this.constant(Int32Array.from(kept))]),
+    );
+  }
+}
+
+function writeIrt(g: MarksGraph, { items, ability, students }: ServedModels): Value {
+  const { thetas, weights } = abilityGrid({ items, ability });
+  const curves = items.map((item) => Array.from(thetas, (theta) => scoreProbabilitiesAt(item, theta)));
+  const table = g.perScoreValue(thetas.length, (j, q, k) => Math.max(SMALLEST_PROBABILITY, curves[j][q][k]));
+  const { posterior, fromOthers } = g.latent(g.evidence, table, weights);
+  const nodes = g.table([thetas.length, 1], (q) => thetas[q]);
+  const mean = g.sumOver(0, g.op("Mul", [posterior, nodes]));
+  const offsets = g.op("Sub", [nodes, mean]);
+  const variance = g.sumOver(0, g.op("Mul", [posterior, g.op("Mul", [offsets, offsets])]));
+  // Items fitted to n students are themselves uncertain, and the scale's origin is known only to 1 / √n.
+  const n = Math.max(1, students);
+  const widened = g.op("Add", [
+    g.op("Mul", [variance, g.scalar(1 + Number(process.env.C ?? 3) / n)]),
+    g.scalar(ability.sd ** 2 / n),
+  ]);
+  g.outputRows("ability", mean);
+  g.outputRows("abilitySe", g.op("Sqrt", [widened]));
+  const information = g.table([items.length, thetas.length], (j, q) => informationAt(items[j], thetas[q]));
+  g.outputRows("information", g.op("MatMul", [information, posterior]));
+  return fromOthers;
+}
+
+/** Returns each item's chances of fail and pass from the others, [J, 2, N]. */
+function writeMixture(g: MarksGraph, classes: MixtureClass[]): Value {
+  const count = g.models.items.length;
+  const chance = (j: number, c: number, side: number): number =>
+    side ? classes[c].profile[j] : 1 - classes[c].profile[j];
+  const shares = classes.map(({ share }) => share);
+  const { posterior, fromOthers } = g.latent(g.sideEvidence(), g.table([count, classes.length, 2], chance), shares);
+  g.outputRows("archetypeProbabilities", posterior);
+
+  // Drasgow's l_z under each class: Σ (pass − p) · logit p / √(Σ p (1 − p) · logit² p), over the items with a mark.
+  const ruledOut = g.op("Flatten", [g.ruledOut()], { axis: 2 });
+  const overMarks = (term: (p: number, logit: number, pass: number) => number): Value => {
+    const terms = g.table([classes.length, 2 * count], (c, column) => {
+      const p = classes[c].profile[column >> 1];
+      return term(p, Math.log(p / (1 - p)), 1 - (column & 1));
+    });
+    return g.op("MatMul", [terms, ruledOut]);
+  };
+  const surplus = overMarks((p, logit, pass) => (pass - p) * logit);
+  const variance = overMarks((p, logit) => p * (1 - p) * logit ** 2);
+  const z = g.op("Div", [surplus, g.op("Sqrt", [g.op("Add", [variance, g.scalar(1e-6)])])]);
+  const misfit = g.op("Less", [g.op("ReduceMax", [z], { axes: [0] }), g.scalar(MISFIT_Z)]);
+  g.outputRows("fitsNone", g.op("Where", [misfit, g.scalar(1), g.scalar(0)]));
+  return fromOthers;
+}
+
+/** Returns the correction to each item's logit, [J, 1, N]. */
+function writeLinks(g: MarksGraph, { inputs, outputs, usualOthers }: LinksNetwork): Value {
+  const { items, frequencies } = g.models;
+  const count = items.length;
+  const input = (j: number, level: number, unit: number): number =>
+    inputs[(j * LEVELS + level) * (HIDDEN_UNITS + count) + unit];
+  const output = (rows: number, columns: number, start: number): Value =>
+    g.table([count, rows, columns], (j, row, column) => outputs[j * OUTPUT_WIDTH + start + row + column]);
+  const toLevels = g.perScoreValue(LEVELS, (j, level, k) => (levelOf(items[j], k) === level ? frequencies[j][k] : 0));
+  const levels = g.normalised(1, g.op("MatMul", [toLevels, g.evidence]));
+  const embeddings = g.op("MatMul", [
+    g.table([count, HIDDEN_UNITS, LEVELS], (j, unit, level) => input(j, level, unit)),
+    levels,
+  ]);
+  const ofOthers = (value: Value): Value => g.op("Sub", [g.sumOver(0, value), value]);
+  const hidden = g.op("Relu", [g.op("Add", [ofOthers(embeddings), output(HIDDEN_UNITS, 1, 0)])]);
+  const directWeights = g.table([count, count * LEVELS], (target, column) => {
+    const source = Math.floor(column / LEVELS);
+    return source === target ? 0 : input(source, column % LEVELS, HIDDEN_UNITS + target);
+  });
+  const direct = g.op("Unsqueeze", [
+    g.op("MatMul", [directWeights, g.op("Flatten", [levels], { axis: 2 })]),
+    g.ints(1),
+  ]);
+  const correction = g.op("Sum", [
+    g.op("MatMul", [output(1, HIDDEN_UNITS, HIDDEN_UNITS), hidden]),
+    direct,
+    output(1, 1, 2 * HIDDEN_UNITS),
+  ]);
+  // The network has seen only papers as full as those in training, so it fades out on emptier ones.
+  const fullness = g.op("Div", [ofOthers(g.sumOver(1, g.ruledOut())), g.scalar(usualOthers)]);
+  return g.op("Mul", [
+    correction,
+    g.op("Min", [g.op("Mul", [fullness, g.scalar(Number(process.env.G ?? 1))]), g.scalar(1)]),
+  ]);
+}

@@ -1,0 +1,127 @@
+/**
+ * Students' posteriors under the partial credit model. Its likelihood is exp(θ · S) / Π Z(θ), where S = Σ slope · mark
+ * and the product runs over the items given. So the marks enter through one number, the denominator is shared by
+ * students given the same items, and on an even grid each node's weight is its neighbour's times a ratio: one
+ * exponential a student, and only the nodes near the mode are visited.
+ */
+import type { AbilityGrid } from "../../core/marks/irt.ts";
+import type { IrtItem } from "../../core/marks/model.ts";
+import { softmaxInPlace } from "../../core/maths.ts";
+import { MISSING, type Responses } from "./responses.ts";
+
+/** One student's posterior. The object is reused for the next student. */
+export class Posterior {
+  row = 0;
+  /** Nodes outside `first` to `last` weigh nothing. */
+  first = 0;
+  last = 0;
+  readonly weights: Float64Array;
+  mean = 0.5;
+  variance = 0.5;
+  /** Of the student's marks, less the intercepts of their scores. */
+  logLikelihood = 0.5;
+
+  constructor(nodes: number) {
+    this.weights = new Float64Array(nodes);
+  }
+}
+
+const NEGLIGIBLE_WEIGHT = 1e-8;
+
+/**
+ * Calls `onStudent` for each student, and `onGroup` after each run of students who were given the same items.
+ * Both get the indexes of those items.
+ */
+export function visitPosteriors(
+  { students, scores }: Responses,
+  items: readonly IrtItem[],
+  grid: AbilityGrid,
+  onStudent: (posterior: Posterior, given: Int32Array) => void,
+  onGroup?: (given: Int32Array) => void,
+): void {
+  const { thetas } = grid;
+  const [width, nodes] = [items.length, thetas.length];
+  const logNormalisers = items.map((item) => thetas.map((theta) => logNormaliser(item, theta)));
+  const weightedMarks = items.map(({ slope, scoreValues }) => Float64Array.from(scoreValues, (mark) => slope * mark));
+  const logPrior = grid.weights.map(Math.log);
+  const [logBase, ratios, givenBuffer] = [new Float64Array(nodes), new Float64Array(nodes), new Int32Array(width)];
+  const posterior = new Posterior(nodes);
+  for (let row = 0; row < students; ) {
+    let count = 0;
+    for (let j = 0; j < width; j++) if (scores[row * width + j] !== MISSING) givenBuffer[count++] = j;
+    const given = givenBuffer.subarray(0, count);
+    logBase.set(logPrior);
+    for (let i = 0; i < count; i++) {
+      const logs = logNormalisers[given[i]];
+      for (let q = 0; q < nodes; q++) logBase[q] -= logs[q];
+    }
+    for (let q = 0; q < nodes - 1; q++) ratios[q] = Math.exp(logBase[q + 1] - logBase[q]);
+    do {
+      let statistic = 0;
+      for (let i = 0; i < count; i++) statistic += weightedMarks[given[i]][scores[row * width + given[i]]];
+      fillPosterior(posterior, statistic, thetas, logBase, ratios);
+      posterior.row = row++;
+      onStudent(posterior, given);
+    } while (row < students && givenSameAsPrevious(scores, row * width, width));
+    onGroup?.(given);
+  }
+}
+
+/** ln Z(θ) = ln Σ exp(slope · mark · θ + intercept). */
+export function logNormaliser({ slope, scoreValues, intercepts }: IrtItem, theta: number): number {
+  const logits = logitBuffer.subarray(0, scoreValues.length);
+  for (let k = 0; k < logits.length; k++) logits[k] = slope * scoreValues[k] * theta + intercepts[k];
+  return softmaxInPlace(logits);
+}
+
+/** A score's index fits a signed byte. */
+const logitBuffer = new Float64Array(128);
+
+function givenSameAsPrevious(scores: Int8Array, start: number, width: number): boolean {
+  let signs = 0;
+  for (let cell = start; cell < start + width; cell++) signs |= scores[cell] ^ scores[cell - width];
+  return signs >= 0;
+}
+
+function fillPosterior(
+  posterior: Posterior,
+  statistic: number,
+  thetas: Float64Array,
+  logBase: Float64Array,
+  ratios: Float64Array,
+): void {
+  const { weights } = posterior;
+  const top = thetas.length - 1;
+  const growth = Math.exp((thetas[1] - thetas[0]) * statistic);
+  // The posterior is log-concave, so the ratio falls through 1 just once, at the mode.
+  let mode = 0;
+  for (let end = top; mode < end; ) {
+    const middle = (mode + end) >> 1;
+    if (ratios[middle] * growth > 1) mode = middle + 1;
+    else end = middle;
+  }
+  let first = mode;
+  let last = mode;
+  weights[mode] = 1;
+  for (; last < top && weights[last] > NEGLIGIBLE_WEIGHT; last++) {
+    weights[last + 1] = weights[last] * (ratios[last] * growth);
+  }
+  for (; first > 0 && weights[first] > NEGLIGIBLE_WEIGHT; first--) {
+    weights[first - 1] = weights[first] * (1 / (ratios[first - 1] * growth));
+  }
+  let total = 0;
+  let sum = 0;
+  let squares = 0;
+  for (let q = first; q <= last; q++) {
+    total += weights[q];
+    sum += weights[q] * thetas[q];
+    squares += weights[q] * thetas[q] * thetas[q];
+  }
+  const scale = 1 / total;
+  for (let q = first; q <= last; q++) weights[q] *= scale;
+  posterior.first = first;
+  posterior.last = last;
+  posterior.mean = sum * scale;
+  posterior.variance = Math.max(0, squares * scale - posterior.mean * posterior.mean);
+  posterior.logLikelihood = logBase[mode] + thetas[mode] * statistic + Math.log(total);
+}

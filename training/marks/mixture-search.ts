@@ -1,0 +1,154 @@
+/**
+ * Finds the mixture's best optimum, of which a random start finds few. Classes are added one at a time, by splitting the
+ * class that gains most; then the search restarts from mixtures with two classes merged and another split, keeping any
+ * that does better (Ueda and others' split-and-merge EM).
+ */
+import { cross, descending, greatest, range, sum } from "d3-array";
+import type { Random } from "../../core/random.ts";
+import {
+  classesOf,
+  climb,
+  emRound,
+  type FittedMixture,
+  type Mixture,
+  type MixtureClass,
+  mixtureOf,
+  type PassPatterns,
+} from "./mixture-em.ts";
+
+const MAX_CLASSES = 64;
+/** Students less likely than this to be in a class are left out when trying its split. */
+const MEMBER = 0.1;
+const SPLITS_RACED = 2;
+const SPLITS_TO_RESTART_FROM = 8;
+const MERGES_A_SPLIT = 2;
+
+function roughly(data: PassPatterns, start: Mixture): FittedMixture {
+  return climb(data, start, { cycles: 6, tolerance: data.weights.length * 2e-4 });
+}
+
+export function converge(data: PassPatterns, start: Mixture, toBeat?: number): FittedMixture {
+  return climb(data, start, { cycles: 100, tolerance: Math.max(0.01, data.weights.length * 2e-6), toBeat });
+}
+
+function oneClass(data: PassPatterns): FittedMixture {
+  return climb(data, mixtureOf([{ share: 1, profile: [...data.rates] }]), { cycles: 1 });
+}
+
+export function bic(data: PassPatterns, { logLikelihood, parameters }: FittedMixture): number {
+  return -2 * logLikelihood + (parameters.length - 1) * Math.log(data.weights.length);
+}
+
+/** The best mixture found with this many classes. */
+export function fitMixture(data: PassPatterns, classes: number, random: Random): FittedMixture {
+  let mixture = oneClass(data);
+  while (mixture.classes < classes) mixture = withOneMore(data, mixture, random);
+  return restarted(data, mixture, random);
+}
+
+/** Adds classes to `start` until BIC rises. */
+export function growMixture(data: PassPatterns, random: Random, start: Mixture = oneClass(data)): FittedMixture {
+  let best = roughly(data, start);
+  while (best.classes < MAX_CLASSES) {
+    let next = withOneMore(data, best, random);
+    if (bic(data, next) >= bic(data, best)) [best, next] = [converge(data, best), converge(data, next)];
+    if (bic(data, next) >= bic(data, best)) break;
+    best = next;
+  }
+  return best;
+}
+
+interface Split {
+  of: number;
+  halves: MixtureClass[];
+  gain: number;
+}
+
+function withOneMore(data: PassPatterns, mixture: Mixture, random: Random): FittedMixture {
+  const list = classesOf(mixture);
+  const raced = splits(data, mixture, random)
+    .slice(0, SPLITS_RACED)
+    .map(({ of, halves }) => climb(data, mixtureOf(list.toSpliced(of, 1, ...halves)), { cycles: 1 }));
+  return roughly(data, greatest(raced, ({ logLikelihood }) => logLikelihood) as FittedMixture);
+}
+
+/** Each class's split in two, fitted to its own members from a random start. Largest gain first. */
+function splits(data: PassPatterns, mixture: Mixture, random: Random): Split[] {
+  const memberships = new Float64Array(data.weights.length * mixture.classes);
+  emRound(data, mixture, { memberships });
+  const found = classesOf(mixture).map(({ share, profile }, of) => {
+    const members = membersOf(data, memberships, mixture.classes, of);
+    const nudges = profile.map((chance) => (random() - 0.5) * Math.min(chance, 1 - chance));
+    const start = [-1, 1].map((sign) => ({
+      share: 0.5,
+      profile: profile.map((chance, j) => chance + sign * nudges[j]),
+    }));
+    const halves = climb(members, mixtureOf(start), { cycles: 6 });
+    const whole = climb(members, mixtureOf([{ share: 1, profile }]), { cycles: 1 });
+    const scaled = classesOf(halves).map((half) => ({ ...half, share: half.share * share }));
+    return { of, halves: scaled, gain: halves.logLikelihood - whole.logLikelihood };
+  });
+  return found.sort((a, b) => descending(a.gain, b.gain));
+}
+
+/** One class's members, weighted by membership, with only the patterns that they have. */
+function membersOf(data: PassPatterns, memberships: Float64Array, classes: number, k: number): PassPatterns {
+  const { blocks } = data;
+  const rows: number[] = [];
+  for (let row = 0; row < data.weights.length; row++) if (memberships[row * classes + k] > MEMBER) rows.push(row);
+  const renumbered = new Int32Array(data.outcomes.length).fill(-1);
+  const outcomes: Int32Array[] = [];
+  const [patterns, weights] = [new Int32Array(rows.length * blocks), new Float64Array(rows.length)];
+  for (let i = 0; i < rows.length; i++) {
+    weights[i] = memberships[rows[i] * classes + k];
+    for (let block = 0; block < blocks; block++) {
+      const pattern = data.patterns[rows[i] * blocks + block];
+      if (renumbered[pattern] < 0) renumbered[pattern] = outcomes.push(data.outcomes[pattern]) - 1;
+      patterns[i * blocks + block] = renumbered[pattern];
+    }
+  }
+  return { ...data, patterns, weights, outcomes };
+}
+
+/** The best mixture of the same size that restarts can reach. */
+export function restarted(data: PassPatterns, start: Mixture, random: Random): FittedMixture {
+  const best = converge(data, start);
+  for (const restart of restarts(data, best, random)) {
+    const trial = converge(data, restart, best.logLikelihood);
+    if (trial.logLikelihood > best.logLikelihood + 0.5) return restarted(data, trial, random);
+  }
+  return best;
+}
+
+/** Starting points with one class split and then two others merged, the most promising first. */
+function* restarts(data: PassPatterns, mixture: Mixture, random: Random): Generator<Mixture> {
+  if (mixture.classes < 2) return;
+  for (const { of, halves } of splits(data, mixture, random).slice(0, SPLITS_TO_RESTART_FROM)) {
+    const list = classesOf(
+      climb(data, mixtureOf([...halves, ...classesOf(mixture).toSpliced(of, 1)]), {
+        cycles: 6,
+        tolerance: data.weights.length * 5e-5,
+      }),
+    );
+    const merges = cross(range(list.length), range(2, list.length))
+      .filter(([a, b]) => a < b)
+      .map(([a, b]) => ({ a, b, ...merged(list[a], list[b]) }))
+      .sort((x, y) => x.loss - y.loss);
+    for (const { a, b, whole } of merges.slice(0, MERGES_A_SPLIT))
+      yield mixtureOf([...list.filter((_, k) => k !== a && k !== b), whole]);
+  }
+}
+
+/** Two students' worth of pull towards the cohort's pass rates, so that no class is sure of anything. */
+export const smoothed = (data: PassPatterns, mixture: Mixture): Mixture => emRound(data, mixture, { prior: 2 }).next;
+
+const entropy = (p: number): number => -p * Math.log(p) - (1 - p) * Math.log(1 - p);
+
+/** `loss` estimates the log likelihood lost for each student: what the classes told of passes, less their own cost. */
+function merged(a: MixtureClass, b: MixtureClass): { whole: MixtureClass; loss: number } {
+  const share = a.share + b.share;
+  const profile = a.profile.map((chance, j) => (a.share * chance + b.share * b.profile[j]) / share);
+  const told = share * sum(profile, entropy) - a.share * sum(a.profile, entropy) - b.share * sum(b.profile, entropy);
+  const cost = share * entropy(a.share / share);
+  return { whole: { share, profile }, loss: told - cost * (1 - Math.exp(-told / cost)) };
+}

@@ -1,0 +1,47 @@
+/** Training reads its models' predictions from the graph that is served, so there is no second copy of the sums. */
+import { blankEvidence } from "../../core/marks/evidence.ts";
+import { isPass } from "../../core/marks/matrix.ts";
+import { maxMark } from "../../core/marks/model.ts";
+import { createMarksScorer } from "../../core/marks/scorer.ts";
+import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
+import { marksGraph, type ServedModels } from "./graph.ts";
+import { MISSING, type Responses } from "./responses.ts";
+
+const STUDENTS_AT_ONCE = 4096;
+
+/** Each student's logit of passing each item, from their other items. */
+export async function passLogits(
+  models: ServedModels,
+  responses: Responses,
+  runtime: OnnxRuntime,
+): Promise<Float32Array> {
+  const { items, students, scores } = responses;
+  const scorer = await createMarksScorer(models, marksGraph(models), runtime);
+  const { offsets, width } = scorer.layout;
+  const firstPass = items.map(
+    (item, j) => offsets[j] + item.scoreValues.findIndex((mark) => isPass(mark, maxMark(item))),
+  );
+  const logits = new Float32Array(scores.length);
+  for (let start = 0; start < students; start += STUDENTS_AT_ONCE) {
+    const evidence = blankEvidence(scorer.layout, Math.min(STUDENTS_AT_ONCE, students - start));
+    for (let row = 0, cell = start * items.length; row < evidence.students; row++) {
+      for (let j = 0; j < items.length; j++, cell++) {
+        if (scores[cell] === MISSING) continue;
+        for (let k = offsets[j]; k < offsets[j + 1]; k++)
+          evidence.likelihoods[row * width + k] = +(k - offsets[j] === scores[cell]);
+      }
+    }
+    const { blendProbabilities } = await scorer.score(evidence);
+    for (let row = 0, cell = start * items.length; row < evidence.students; row++) {
+      for (let j = 0; j < items.length; j++, cell++) {
+        let fail = 0;
+        let pass = 0;
+        for (let k = offsets[j]; k < firstPass[j]; k++) fail += blendProbabilities[row * width + k];
+        for (let k = firstPass[j]; k < offsets[j + 1]; k++) pass += blendProbabilities[row * width + k];
+        logits[cell] = Math.log(pass / fail);
+      }
+    }
+  }
+  await scorer.release();
+  return logits;
+}

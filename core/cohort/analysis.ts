@@ -42,8 +42,8 @@ export interface CohortSummary {
   /** Cronbach's alpha where nearly everyone took every question; otherwise the IRT model's empirical reliability. */
   reliability: number | null;
   reliabilityKind: "alpha" | "irt";
-  /** Students in each twentieth of the marks available, from the lowest. */
-  distribution: number[];
+  /** Students in equal bands of the total, from 0: in marks where there is a `maxTotal`, and otherwise in percent. */
+  distribution: { from: number; to: number; students: number }[];
 }
 
 export interface QuestionResult extends Question {

@@ -1,4 +1,5 @@
 /** Gives each row a student's id, and settles rows that share one. No student is dropped. */
+import { extent } from "d3-array";
 import type { SheetIssue } from "../../core/cohort/sheet.ts";
 import { counted } from "../../core/cohort/wording.ts";
 import { parseTimestamp } from "../table/times.ts";
@@ -66,8 +67,17 @@ function chooseAttempts(groups: StudentRow[][], rule: AttemptRule, { notes }: Fi
 function attemptOrder(rows: RawRow[]): (row: RawRow) => number {
   if (rows.some(({ attempt }) => Number(attempt) > 0)) return ({ attempt }) => Number(attempt) || 0;
   const times = new Map(rows.map((row) => [row, parseTimestamp(row.started ?? "")]));
-  const isMonthFirst = [...times.values()].some((time) => Number.isNaN(time?.seconds));
-  return (row) => (isMonthFirst ? times.get(row)?.monthFirst : times.get(row)?.seconds) || 0;
+  const [dayFirst, monthFirst] = [
+    (row: RawRow): number | undefined => times.get(row)?.seconds,
+    (row: RawRow): number | undefined => times.get(row)?.monthFirst,
+  ];
+  // Is 02/03 in February or March? A quiz's attempts lie close together, and the wrong reading scatters them.
+  const span = (time: typeof dayFirst): number => {
+    const [first = 0, last = Number.POSITIVE_INFINITY] = extent(rows, time);
+    return rows.some((row) => Number.isNaN(time(row))) ? Number.POSITIVE_INFINITY : last - first;
+  };
+  const reading = span(monthFirst) < span(dayFirst) ? monthFirst : dayFirst;
+  return (row) => reading(row) || 0;
 }
 
 /** A row pasted twice counts once. Otherwise two students may share a name or a number, so both are kept. */

@@ -1,6 +1,6 @@
 /** Charts with axes are drawn by Observable Plot, and handed on as markup like everything else in a report. */
 import { type PlotOptions, plot } from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+import * as linkedom from "linkedom";
 import { Html, html } from "../page/html.ts";
 
 /** Told apart under the common kinds of colour blindness. */
@@ -12,6 +12,7 @@ export const PALETTE: readonly string[] = ["#3d7bab", "#d9772f", "#2f8f76", "#a0
  */
 export function plotChart(description: string, options: PlotOptions): Html {
   // The "browser" field of package.json keeps linkedom out of a dashboard's bundle.
+  const { parseHTML } = linkedom;
   const document = globalThis.document ?? parseHTML("<html></html>").document;
   const style = { fontSize: "12px", fontFamily: "inherit", color: "#55606d", overflow: "visible" };
   const chart = plot({ document, width: 480, height: 240, marginBottom: 40, marginTop: 28, style, ...options });

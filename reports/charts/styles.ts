@@ -8,6 +8,9 @@ export const chartStyles = `
 .wk-table thead th { border-bottom-color: #9aa4af; color: #55606d; font-size: .8rem; font-weight: 600; vertical-align: bottom; }
 .wk-table tbody th { font-weight: 600; }
 .wk-table .wk-number { text-align: right; white-space: nowrap; }
+.wk-table .wk-number + :not(.wk-number) { padding-left: 1.2rem; }
+.wk-table td:has(.wk-bar) { width: 34%; }
+.wk-table tr > :last-child { padding-right: 0; }
 .wk-table tr, .wk-grid tr, .wk-chart { break-inside: avoid; }
 .wk-bar { display: flex; align-items: center; gap: .5rem; min-width: 8rem; }
 .wk-bar > b { flex: none; width: 2.6em; font-weight: inherit; text-align: right; }
@@ -21,6 +24,7 @@ export const chartStyles = `
 .wk-grid tr > :first-child { padding-right: .6rem; text-align: left; }
 .wk-grid tbody th { min-width: 4.5rem; font-weight: 400; }
 .wk-grid td { min-width: 2.3em; height: 1.9em; padding: 0 .15rem; border: 1px solid #fff; text-align: center; }
+.wk-grid:has(thead th:nth-child(22)) { width: 100%; }
 .wk-grid.wk-roomy { font-size: .85rem; }
 .wk-grid.wk-roomy td { min-width: 6.5em; height: 2.2em; }
 .wk-grid.wk-upright thead th + th span { display: inline-block; max-height: 9rem; writing-mode: vertical-rl; rotate: 180deg; text-align: left; }

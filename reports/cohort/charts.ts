@@ -2,7 +2,7 @@
 import { rectY, ruleX, ruleY, text } from "@observablehq/plot";
 import { sum } from "d3-array";
 import type { CohortAnalysis, GradeResult, QuestionResult, TopicResult } from "../../core/cohort/analysis.ts";
-import { counted, decimal, figure, percent, questionLabel } from "../../core/cohort/wording.ts";
+import { counted, decimal, figure, listed, percent, questionLabel } from "../../core/cohort/wording.ts";
 import { bar } from "../charts/bar.ts";
 import { PALETTE, plotChart } from "../charts/plot.ts";
 import { type Html, html } from "../page/html.ts";
@@ -31,6 +31,7 @@ export function reteachList({ reteach, questions }: CohortAnalysis): Html {
 export function topicChart({ topics }: CohortAnalysis): Html {
   const columns: Column<TopicResult>[] = [
     { heading: "Topic", cell: ({ topic }) => topic },
+    { heading: "Questions", cell: ({ questions }) => listed(questions.map(questionLabel), 5) },
     { heading: "Marks", cell: ({ max }) => figure(max), numeric: true },
     { heading: "Share earned", cell: ({ facility }) => bar(facility) },
   ];
@@ -42,25 +43,17 @@ export function topicChart({ topics }: CohortAnalysis): Html {
 }
 
 export function distributionChart({ summary }: CohortAnalysis): Html {
-  const perBar = summary.sat < 60 ? 2 : 1;
-  const width = (100 * perBar) / summary.distribution.length;
-  const bars = Array.from({ length: 100 / width }, (_, index) => ({
-    from: index * width,
-    students: sum(summary.distribution.slice(index * perBar, (index + 1) * perBar)),
-  }));
-  const fullest = bars.reduce((a, b) => (b.students > a.students ? b : a));
-  const mean = [100 * (summary.meanShare ?? 0)];
-  const description = `Students by share of marks. The average is ${percent(summary.meanShare)}, and the commonest result is from ${fullest.from}% to ${fullest.from + width}%.`;
+  const { distribution, maxTotal, meanShare, meanTotal } = summary;
+  const written = (total: number): string => figure(Math.round(total * 10) / 10) + (maxTotal === null ? "%" : "");
+  const mean = meanTotal ?? Math.round(100 * (meanShare ?? 0));
+  const fullest = distribution.reduce((a, b) => (b.students > a.students ? b : a));
+  // A band of one mark stands over that mark.
+  const shift = fullest.to - fullest.from === 1 ? 0.5 : 0;
+  const description = `Students by total. The average is ${written(mean)}, and the fullest band starts at ${written(fullest.from)}.`;
+  const label = maxTotal === null ? "Share of the marks" : `Total, out of ${figure(maxTotal)}`;
   return plotChart(description, {
     marginLeft: 48,
-    x: {
-      domain: [0, 100],
-      label: "Share of the marks",
-      labelAnchor: "center",
-      labelArrow: "none",
-      tickFormat: (share) => `${share}%`,
-      ticks: 5,
-    },
+    x: { label, labelAnchor: "center", labelArrow: "none", tickFormat: written, ticks: Math.min(8, maxTotal ?? 8) },
     y: {
       label: "Students",
       labelArrow: "none",
@@ -70,23 +63,17 @@ export function distributionChart({ summary }: CohortAnalysis): Html {
       tickFormat: figure,
     },
     marks: [
-      rectY(bars, {
-        x1: "from",
-        x2: ({ from }) => from + width,
+      rectY(distribution, {
+        x1: ({ from }) => from - shift,
+        x2: ({ to }) => to - shift,
         y: "students",
         fill: PALETTE[0],
         insetLeft: 1,
         insetRight: 1,
       }),
       ruleY([0]),
-      ruleX(mean, { stroke: "#1c2530", strokeDasharray: "3 3" }),
-      text(mean, {
-        x: (share) => share,
-        text: () => `Average ${percent(summary.meanShare)}`,
-        frameAnchor: "top",
-        dy: -14,
-        fill: "#1c2530",
-      }),
+      ruleX([mean], { stroke: "#1c2530", strokeDasharray: "3 3" }),
+      text([`Average ${written(mean)}`], { x: mean, frameAnchor: "top", dy: -14, fill: "#1c2530" }),
     ],
   });
 }

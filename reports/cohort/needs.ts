@@ -39,7 +39,7 @@ export function needsSection(analysis: CohortAnalysis, students: readonly Studen
     );
   const gaps = gapsOf(students);
   const near = nearBoundaries(analysis, students);
-  const others = otherNeeds(students);
+  const others = otherNeeds(analysis, students);
   return {
     id: "needs",
     heading: "Who needs what",
@@ -90,11 +90,11 @@ function nearBoundaries({ grades }: CohortAnalysis, students: readonly StudentRe
   );
 }
 
-function otherNeeds(students: readonly StudentResult[]): Need[] {
+function otherNeeds({ summary }: CohortAnalysis, students: readonly StudentResult[]): Need[] {
   const reasons: [string, (student: StudentResult) => boolean][] = [
     ["No marks", ({ total }) => total === null],
     ["Missed part of the exam", ({ total, marks }) => total !== null && marks.includes("absent")],
-    ["Scored nothing", ({ total }) => total === 0],
+    ["Under half the average", ({ total, outOf }) => total !== null && total / outOf < (summary.meanShare ?? 0) / 2],
     ["Unusual pattern of marks", ({ fitsNone }) => fitsNone === true],
   ];
   return reasons

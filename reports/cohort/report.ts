@@ -86,22 +86,24 @@ function subtitle(analysis: CohortAnalysis, classes?: readonly string[]): string
 
 function reteachSection(analysis: CohortAnalysis): Section {
   const lead = analysis.model
-    ? "First the questions that went worse than for similar students elsewhere, then those that cost most marks. The bar is the share earned, and the line is theirs."
-    : "The questions that cost most marks. The bar is the share of the marks that students earned.";
-  return { id: "reteach", heading: "What to reteach", lead, body: reteachList(analysis) };
+    ? "First the questions that went worse than for similar students elsewhere, then those with most marks to win back. The bar is the share earned, and the line is theirs."
+    : "The questions with most marks to win back. The bar is the share of the marks that students earned.";
+  const topics =
+    analysis.topics.length > 0
+      ? html`<h3>Topics, weakest first</h3>${topicChart(analysis)}`
+      : footnote('To see topics here, add a row labelled "Topic" under the sheet\'s header.');
+  return { id: "reteach", heading: "What to reteach", lead, body: [reteachList(analysis), topics] };
 }
 
 function resultsSection(analysis: CohortAnalysis): Section {
-  const [hasGrades, hasTopics] = [analysis.grades.length > 0, analysis.topics.length > 0];
-  return {
-    id: "results",
-    heading: "Results",
-    body: html`${sideBySide(
-      html`<h3>Totals</h3>${distributionChart(analysis)}`,
-      hasGrades && html`<h3>Grades</h3>${gradeChart(analysis)}`,
-      hasTopics && html`<h3>Topics, weakest first</h3>${topicChart(analysis)}`,
-    )}${!hasGrades && footnote(html`For grades, give your boundaries: <code>--boundaries "9=68,8=58,7=47"</code>.`)}${!hasTopics && footnote('For topics, add a row labelled "Topic" under the header.')}`,
-  };
+  const grades =
+    analysis.grades.length > 0
+      ? gradeChart(analysis)
+      : footnote(
+          html`For each student's grade, and their chance of each grade on a similar paper, give your boundaries: <code>--boundaries "9=68,8=58,7=47"</code>.`,
+        );
+  const body = sideBySide(html`<h3>Totals</h3>${distributionChart(analysis)}`, html`<h3>Grades</h3>${grades}`);
+  return { id: "results", heading: "Results", body };
 }
 
 function questionsSection(analysis: CohortAnalysis): Section {

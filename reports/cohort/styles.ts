@@ -1,6 +1,6 @@
 export const cohortStyles = `
 .in-short { margin: 1.6rem 0 0; padding: 0; list-style: none; font-size: 1.05rem; }
-.in-short li { display: grid; grid-template-columns: 6rem 1fr; margin: .45rem 0; }
+.in-short li { display: grid; grid-template-columns: 6.6rem 1fr; margin: .45rem 0; }
 .in-short a { font-weight: 600; text-decoration: none; }
 .needs tbody th { width: 13rem; }
 .needs tbody th, .needs td { vertical-align: top; }

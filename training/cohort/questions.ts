@@ -8,7 +8,6 @@ import { shareOf, tidy } from "./figures.ts";
 import type { FittedCohort } from "./fit.ts";
 import { rowOf } from "./marks.ts";
 
-const BANDS = 20;
 const FEWEST_TO_CORRELATE = 5;
 /** Alpha needs whole rows. It is given where at least this share of the students with marks have one. */
 const NEARLY_ALL = 0.8;
@@ -46,12 +45,21 @@ export function describeQuestions({ sheet, matrix }: FittedCohort, expected?: Fl
   });
 }
 
+/** Bands are whole marks wide, because bands of 2½ would hold two totals and three by turns. */
+function distributionOf(shares: number[], top: number): CohortSummary["distribution"] {
+  const width = Math.ceil(top / (shares.length < 200 ? 10 : 25));
+  const bands = range(0, top + 1e-9, width).map((from) => ({ from, to: from + width, students: 0 }));
+  // Full marks join the band below, unless every mark has its own.
+  if (width > 1 && top % width === 0) bands.pop();
+  for (const share of shares) bands[Math.min(bands.length - 1, Math.floor((share * top) / width + 1e-9))].students++;
+  return bands;
+}
+
 export function summarise({ sheet, matrix, scores }: FittedCohort): CohortSummary {
   const sat = sheet.students.filter(({ total }) => total !== null);
   const whole = sat.filter(({ marks }) => !marks.includes("absent"));
   const papers = new Set(whole.map(({ outOf }) => outOf));
-  const distribution = new Array<number>(BANDS).fill(0);
-  for (const student of sat) distribution[Math.min(BANDS - 1, Math.floor((shareOf(student) ?? 0) * BANDS + 1e-9))]++;
+  const maxTotal = papers.size === 1 ? whole[0].outOf : null;
   const alpha = cronbachAlpha(matrix);
   // The share of the abilities' variance that is not error.
   const spread = variance(scores, (score) => score?.ability) ?? Number.NaN;
@@ -59,12 +67,15 @@ export function summarise({ sheet, matrix, scores }: FittedCohort): CohortSummar
   return {
     students: sheet.students.length,
     sat: sat.length,
-    maxTotal: papers.size === 1 ? whole[0].outOf : null,
+    maxTotal,
     meanTotal: papers.size === 1 ? tidy(mean(whole, ({ total }) => total)) : null,
     meanShare: tidy(mean(sat, shareOf)),
     reliability: sat.length < FEWEST_TO_CORRELATE ? null : tidy(alpha ?? empirical),
     reliabilityKind: alpha === undefined ? "irt" : "alpha",
-    distribution,
+    distribution: distributionOf(
+      sat.map((student) => shareOf(student) ?? 0),
+      maxTotal ?? 100,
+    ),
   };
 }
 

@@ -16,7 +16,8 @@ const FEWEST_FOR_THIRDS = 9;
 type Scored = QuestionResult & { facility: number; column: number };
 
 /**
- * First come the questions that went worse than in the reference cohort, then those that cost the cohort most marks.
+ * First come the questions that went worse than in the reference cohort, then those with most marks to win back
+ * before they are secure.
  * The one with the lowest facility is always listed, however few marks it carries.
  */
 export function chooseReteach(questions: readonly QuestionResult[], cohort: FittedCohort): Reteach[] {
@@ -27,7 +28,7 @@ export function chooseReteach(questions: readonly QuestionResult[], cohort: Fitt
   const ranked = sort(
     open,
     (question) => -gapOf(question) * question.max,
-    ({ facility, max, answered }) => -(1 - facility) * max * answered,
+    ({ facility, max, answered }) => -(SECURE - facility) * max * answered,
   );
   const hardest = least(open, ({ facility }) => facility);
   const others = ranked.filter((question) => question !== hardest).slice(0, LENGTH - 1);

@@ -25,6 +25,15 @@ it("takes the last or the best attempt when asked, with Moodle's own rounding of
   expect((await read(MOODLE, { attempt: "best" })).students[0]).toMatchObject({ total: 10, outOf: 10 });
 });
 
+it("orders attempts alike when a spreadsheet has rewritten the dates", async () => {
+  for (const date of [(day, month) => `${day}/${month}/26`, (day, month) => `${month}/${day}/26`]) {
+    const text = MOODLE.replace(/(\d+) (March|February) 2026/g, (_, day, month) =>
+      date(day, month === "March" ? 3 : 2),
+    );
+    expect(totals(await read(text))).toEqual(totals(await read(MOODLE)));
+  }
+});
+
 it("reads Canvas's student analysis, whose answers may be numbers too", async () => {
   const sheet = await read(`
     name,id,sis_id,section,section_id,section_sis_id,submitted,attempt,501: What is the total?,1.0,502: Solve 2x = 6,2.0,503: Any comments?,0.0,n correct,n incorrect,score

@@ -1,0 +1,109 @@
+import { createRequire } from "node:module";
+import { build } from "esbuild";
+import { unzipSync } from "fflate";
+import readXlsxFile from "read-excel-file/universal";
+import { afterAll, expect, it } from "vitest";
+import { parseBoundaries } from "../../core/cohort/boundaries.ts";
+import { readMarks } from "../../formats/marks/read.ts";
+import { cohortReport, MAX_STUDENT_PAGES } from "../../reports/cohort/report.ts";
+import { cohortWorkbook } from "../../reports/cohort/workbook.ts";
+import { launchChromium } from "../support/chromium.ts";
+import { analyse, mockRows, sheetOf } from "../training/cohort/support.ts";
+
+const HOSTILE = `=1+1"><img src=x onerror=alert(1)>`;
+const boundaries = [parseBoundaries("7=34,5=26,4=18")];
+const rows = mockRows({
+  students: 16,
+  shift: ({ index }, { topic }) => (index === 1 ? (topic === "Algebra" ? -6 : 3) : 0),
+});
+const earlier = await sheetOf(rows);
+rows[0][2] = rows[2][2] = rows[3][0] = rows[3][1] = HOSTILE;
+rows[5].fill("ABS", 2);
+rows[6].fill("", 2);
+rows[7][3] = "";
+rows[8][4] = HOSTILE;
+const analysis = await analyse(rows, { title: HOSTILE, boundaries, earlier });
+const browser = await launchChromium();
+afterAll(() => browser.close());
+
+async function open(html) {
+  const page = await browser.newPage();
+  await page.setContent(html);
+  return page;
+}
+
+it("passes axe's checks, keeps users' text as text, and has no broken link", async () => {
+  const page = await open(cohortReport(analysis));
+  expect(await page.locator("h1").textContent()).toBe(HOSTILE);
+  expect(await page.locator("img, script, link").count()).toBe(0);
+  expect(await page.locator("body").textContent()).not.toMatch(/NaN|undefined|null|Infinity|\[object/);
+  const broken = await page.$$eval(
+    "a",
+    (links) => links.filter((link) => !document.getElementById(link.hash.slice(1))).length,
+  );
+  expect(broken).toBe(0);
+  await page.evaluate(createRequire(import.meta.url)("axe-core").source);
+  const { violations } = await page.evaluate("axe.run()");
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+});
+
+it("leads with what to reteach and who needs what, and gives each student a page of their own", async () => {
+  const page = await open(cohortReport(analysis));
+  expect((await page.locator("h2").allTextContents()).slice(0, 2)).toEqual(["What to reteach", "Who needs what"]);
+  expect(await page.locator("#needs tr", { hasText: "Algebra" }).textContent()).toContain("s1 (11B)");
+  expect(await page.locator("article").count()).toBe(16);
+  const own = await page.locator("#student-2").innerText();
+  expect(own).toMatch(/Work on\s*Algebra: 0 out of 12/);
+  expect(own.match(/\bs\d+/g)).toEqual(["s1"]);
+});
+
+it("fits a printed page and a phone without running off the side", async () => {
+  const page = await open(cohortReport(analysis));
+  for (const [media, width] of [
+    ["print", 688],
+    ["screen", 360],
+  ]) {
+    await page.emulateMedia({ media });
+    await page.setViewportSize({ width, height: 900 });
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
+  }
+});
+
+it("stays small for a large cohort, says where the students went, and brings back a class", async () => {
+  const large = await analyse(mockRows({ students: MAX_STUDENT_PAGES + 20 }));
+  const whole = cohortReport(large);
+  expect(whole.length).toBeLessThan(200_000);
+  expect(whole).toContain("--class NAME");
+  expect(cohortReport(large, { classes: ["11a"] }).match(/<article/g)).toHaveLength(130);
+  expect(() => cohortReport(large, { classes: ["12"] })).toThrow(/The classes are 11A, 11B/);
+});
+
+it("writes a workbook with the same figures, no formulas, and marks that read back", async () => {
+  const content = await cohortWorkbook(analysis);
+  const sheets = Object.fromEntries((await readXlsxFile(content)).map(({ sheet, data }) => [sheet, data]));
+  const column = (sheet, heading) => sheets[sheet].slice(1).map((row) => row[sheets[sheet][0].indexOf(heading)]);
+  expect(column("Students", "Student")[0]).toBe(HOSTILE);
+  expect(column("Students", "Total")).toEqual(analysis.students.map(({ total }) => total));
+  expect(column("Questions", "Facility")).toEqual(analysis.questions.map(({ facility }) => facility));
+  expect(Object.values(unzipSync(content)).some((part) => Buffer.from(part).includes("<f>"))).toBe(false);
+  const again = await readMarks([{ name: "report.xlsx", content }], { sheets: ["Marks"] });
+  expect(again.students.map(({ marks }) => marks)).toEqual(analysis.students.map(({ marks }) => marks));
+});
+
+it("draws its charts inside a dashboard's own page", async () => {
+  const { outputFiles } = await build({
+    entryPoints: ["reports/index.ts"],
+    bundle: true,
+    write: false,
+    globalName: "reports",
+  });
+  const page = await open("<div id=panel></div>");
+  await page.addScriptTag({ content: outputFiles[0].text });
+  await page.evaluate((shown) => {
+    const charts = [reports.distributionChart, reports.reteachList, reports.classGrid];
+    document.getElementById("panel").innerHTML = charts.map((chart) => chart(shown)).join("");
+  }, analysis);
+  expect(await page.locator("svg rect").count()).toBe(analysis.summary.distribution.length);
+  expect(await page.locator(".wk-ranked li").count()).toBe(analysis.reteach.length);
+  expect(await page.locator("img").count()).toBe(0);
+});

@@ -18,6 +18,8 @@ export const JOB_LIMITS = {
   logFiles: 100,
   /** All of a job's files together, as uploaded. */
   uploadBytes: 4 * 2 ** 30,
+  /** One file, unzipped. */
+  unzippedBytes: 8 * 2 ** 30,
   linkSeconds: 3600,
   listed: 50,
 } as const;
@@ -29,14 +31,29 @@ export interface JobRequest {
   logs?: string[];
   marks?: string;
   covariates?: string;
-  /** The files' own names for the log columns, where they are not the plain ones. */
-  columns?: Partial<Record<"student" | "item" | "action" | "time" | "attempt" | "test", string>>;
+  reading?: JobReading;
   /** Use nothing after this many minutes from each attempt's first event. */
   minutes?: number;
   /** `csv` by default. */
   format?: "csv" | "jsonl";
   /** Score on the deployment's GPU queue. */
   gpu?: boolean;
+}
+
+/** How to read files that are not in the plain layout, as the options of `workings score` say it. */
+export interface JobReading {
+  /** The files' own names for columns. Several may make up a student or an action. */
+  columns?: Partial<
+    Record<"student" | "action", string[]> &
+      Record<"attempt" | "test" | "item" | "time" | "order" | "itemType" | "timeAllowance", string>
+  >;
+  timeUnit?: "ms" | "seconds" | "minutes" | "days";
+  /** The item of a log that has no item column. */
+  item?: string;
+  /** Keeps only these values of the test column. */
+  tests?: string[];
+  /** Such as `windows-1252`. UTF-8 by default. */
+  encoding?: string;
 }
 
 export type JobState = "awaiting-upload" | "splitting" | "scoring" | "merging" | "done" | "failed" | "cancelled";
@@ -52,7 +69,8 @@ export interface FileLink {
 
 export interface Job {
   job: string;
-  test: string;
+  /** Absent where the request left it out. */
+  test?: string;
   /** The bundle's content hash. */
   model: string;
   state: JobState;

@@ -1,0 +1,31 @@
+import type { FileLink, Job } from "../../core/wire/jobs.ts";
+import { batchKeys, type Upload } from "../batch/job.ts";
+import type { Tenant } from "../records/tenant.ts";
+import type { Services } from "../services.ts";
+import { linkTo } from "./links.ts";
+import { awaitsUploads, type JobRecord, specOf, uploadsOf } from "./record.ts";
+
+/** A job as its caller sees it, with fresh links. Progress is counted in the store, so workers never contend for it. */
+export async function describeJob(services: Services, tenant: Tenant, record: JobRecord): Promise<Job> {
+  const { job, model, state, createdAt, error, shards, outcome } = record;
+  const link = (direction: "upload" | "download", file: Upload): Promise<FileLink> =>
+    linkTo(services, direction, { tenant: tenant.name, job, ...file });
+  const spec = specOf(tenant, record);
+  const keys = batchKeys(spec);
+  const uploads = uploadsOf(tenant, record);
+  const files = uploads.map(({ name }) => name);
+  const described: Job = { job, test: record.request.test, model, state, createdAt, files, error };
+  if (awaitsUploads(record)) described.uploads = await Promise.all(uploads.map((file) => link("upload", file)));
+  if (shards !== undefined) {
+    const done = state === "done" ? shards : (await Array.fromAsync(tenant.store.list(keys.scored))).length;
+    described.progress = { done, total: shards };
+  }
+  if (state === "done" && outcome) {
+    described.result = {
+      ...outcome,
+      estimates: await link("download", { key: keys.results, name: `estimates.${spec.format}` }),
+      rejected: await link("download", { key: keys.rejected, name: "rejected.csv" }),
+    };
+  }
+  return described;
+}

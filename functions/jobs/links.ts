@@ -1,0 +1,41 @@
+/**
+ * Links that upload or download one object with no other credential. S3 presigns its own, which keeps large files away
+ * from the API's limit on a request. For any other store the API signs a link to itself.
+ */
+import { SignJWT } from "jose/jwt/sign";
+import { jwtVerify } from "jose/jwt/verify";
+import { type FileLink, JOB_LIMITS, JOB_ROUTES } from "../../core/wire/jobs.ts";
+import type { Upload } from "../batch/job.ts";
+import { Refusal } from "../http/refusal.ts";
+import type { Services } from "../services.ts";
+
+export interface Transfer extends Upload {
+  tenant: string;
+  job: string;
+}
+
+type Direction = "upload" | "download";
+
+const audience = (direction: Direction): string => `workings-${direction}-v1`;
+
+export async function linkTo({ store, secret }: Services, direction: Direction, file: Transfer): Promise<FileLink> {
+  const { key, name } = file;
+  const seconds = JOB_LIMITS.linkSeconds;
+  const presigned =
+    direction === "upload" ? store.presignUpload?.(key, seconds) : store.presignDownload?.(key, seconds, name);
+  if (presigned) return { name, url: await presigned };
+  const ticket = await new SignJWT({ ...file })
+    .setProtectedHeader({ alg: "HS256" })
+    .setAudience(audience(direction))
+    .setExpirationTime(`${seconds}s`)
+    .sign(Buffer.from(secret));
+  return { name, url: `${JOB_ROUTES.uploadFile.path}?ticket=${ticket}` };
+}
+
+export async function transferIn(ticket: string, direction: Direction, secret: string): Promise<Transfer> {
+  const checks = { algorithms: ["HS256"], audience: audience(direction), requiredClaims: ["exp"] };
+  const verified = await jwtVerify<Transfer>(ticket, Buffer.from(secret), checks).catch(() => {
+    throw new Refusal("forbidden", "The link has expired or is not this server's. Read the job again for a new one.");
+  });
+  return verified.payload;
+}

@@ -1,0 +1,98 @@
+/** A job's record, and the folder that holds its uploads, shards and results. */
+import { isRunning, JOB_LIMITS, type JobRequest, type JobState } from "../../core/wire/jobs.ts";
+import type { BatchSpec, Upload } from "../batch/job.ts";
+import { Refusal } from "../http/refusal.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { readJson, updateJson, type Versioned } from "../store/json.ts";
+
+export interface JobRecord extends Versioned {
+  job: string;
+  request: JobRequest;
+  model: string;
+  /** The cohort whose token made the job. No other cohort's token can see it. */
+  cohort?: string;
+  createdAt: string;
+  state: JobState;
+  run: number;
+  /** Rises at each erasure of a student, so that a step can tell that what it has just written may hold them. */
+  erasures: number;
+  /** Set where an erasure found the split under way, and left the uploads to it. */
+  uploadsHoldErased?: boolean;
+  /** Set once the split is complete. From then on the uploads are not needed. */
+  shards?: number;
+  error?: string;
+  outcome?: { attempts: number; rejectedRows: number; notes: string[] };
+}
+
+const recordsFolder = (tenant: Tenant): string => `${tenant.folder("jobs")}records/`;
+export const recordKey = (tenant: Tenant, job: string): string => recordsFolder(tenant) + job;
+export const dataFolder = (tenant: Tenant, job: string): string => `${tenant.folder("jobs")}data/${job}/`;
+export const uploadsFolder = (tenant: Tenant, job: string): string => `${dataFolder(tenant, job)}uploads/`;
+
+export const noSuchJob = (): Refusal => new Refusal("not-found", "There is no such job. It may have expired.");
+
+export async function readJob(tenant: Tenant, job: string): Promise<JobRecord | undefined> {
+  return (await readJson<JobRecord>(tenant.store, recordKey(tenant, job)))?.value;
+}
+
+/** `change` gives the fields to change, or nothing to leave the record as it is. */
+export function changeJob(
+  tenant: Tenant,
+  job: string,
+  change: (record: JobRecord) => Partial<JobRecord> | undefined,
+): Promise<JobRecord> {
+  return updateJson<JobRecord>(tenant.store, recordKey(tenant, job), (record) => {
+    if (!record) throw noSuchJob();
+    const changes = change(record);
+    return changes ? { ...record, ...changes } : record;
+  });
+}
+
+/** Oldest first, because an id begins with its time. */
+export function jobIds(tenant: Tenant): Promise<string[]> {
+  const folder = recordsFolder(tenant);
+  return Array.fromAsync(tenant.store.list(folder), ({ key }) => key.slice(folder.length));
+}
+
+/** Ends a running job short of its results. Whatever has been scored is kept for a resume. */
+export async function stopJob(
+  tenant: Tenant,
+  job: string,
+  ending: Pick<JobRecord, "state" | "error">,
+  applies: (record: JobRecord) => boolean = ({ state }) => isRunning(state),
+): Promise<JobRecord> {
+  const record = await changeJob(tenant, job, (current) => (applies(current) ? ending : undefined));
+  if (awaitsUploads(record) && record.uploadsHoldErased) await tenant.store.erase(dataFolder(tenant, job));
+  return record;
+}
+
+/** Logs, then marks, then covariates. */
+export function uploadsOf(tenant: Tenant, record: JobRecord): Upload[] {
+  const { logs, marks, covariates } = specOf(tenant, record).inputs;
+  return [logs ?? [], marks ?? [], covariates ?? []].flat();
+}
+
+export function specOf(tenant: Tenant, { job, request }: JobRecord): BatchSpec {
+  const { logs, marks, covariates, reading, minutes, format = "csv" } = request;
+  const upload = (slot: string, name: string): Upload => ({ key: uploadsFolder(tenant, job) + slot, name });
+  const inputs = {
+    logs: logs?.map((name, index) => upload(`logs-${index}`, name)),
+    marks: marks === undefined ? undefined : upload("marks", marks),
+    covariates: covariates === undefined ? undefined : upload("covariates", covariates),
+  };
+  return {
+    folder: dataFolder(tenant, job),
+    inputs,
+    reading: { ...reading, maxBytes: JOB_LIMITS.unzippedBytes },
+    minutes,
+    format,
+  };
+}
+
+export const awaitsUploads = ({ state, shards }: JobRecord): boolean => shards === undefined && !isRunning(state);
+
+/** Data goes first, so that none is left that no record leads to, and again for a step that wrote in between. */
+export async function deleteJob(tenant: Tenant, job: string): Promise<void> {
+  const data = dataFolder(tenant, job);
+  for (const prefix of [data, recordKey(tenant, job), data]) await tenant.store.erase(prefix);
+}

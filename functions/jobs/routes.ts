@@ -1,0 +1,154 @@
+import { v7 as timeOrderedId } from "uuid";
+import { isRunning, JOB_LIMITS, JOB_ROUTES, type JobRequest } from "../../core/wire/jobs.ts";
+import type { Access, Caller } from "../auth/caller.ts";
+import { Refusal } from "../http/refusal.ts";
+import { type Route, route } from "../http/route.ts";
+import { testId, testOf } from "../records/ids.ts";
+import { publications } from "../records/models.ts";
+import type { Tenant } from "../records/tenant.ts";
+import type { Services } from "../services.ts";
+import { describeJob } from "./describe.ts";
+import * as records from "./record.ts";
+import type { JobRunner } from "./runner.ts";
+import * as schemas from "./schemas.ts";
+import { tooLarge, transferRoutes } from "./transfers.ts";
+
+const allow: Access[] = ["host", "cohort:jobs"];
+const oneJob = { allow, params: schemas.jobParams };
+
+export const jobRoutes: Route[] = [
+  route({
+    name: "createJob",
+    ...JOB_ROUTES.createJob,
+    summary: "Create a batch job, and get a link to upload each of its files to",
+    allow,
+    json: schemas.jobRequest,
+    returns: schemas.job,
+    status: 201,
+    async handle({ services, tenant, caller, body }) {
+      if (!runnerOf(services).hasGpu && body.gpu) throw new Refusal("invalid-request", "This server has no GPU queue.");
+      const record: records.JobRecord = {
+        version: 1,
+        job: timeOrderedId(),
+        request: body,
+        model: await modelFor(tenant, caller, body),
+        cohort: caller.kind === "cohort" ? caller.id : undefined,
+        createdAt: new Date().toISOString(),
+        state: "awaiting-upload",
+        run: 0,
+        erasures: 0,
+      };
+      await tenant.store.put(records.recordKey(tenant, record.job), JSON.stringify(record));
+      return describeJob(services, tenant, record);
+    },
+  }),
+  route({
+    name: "listJobs",
+    ...JOB_ROUTES.listJobs,
+    summary: `List the newest ${JOB_LIMITS.listed} jobs`,
+    allow,
+    returns: schemas.jobList,
+    async handle({ services, tenant, caller }) {
+      const ids = (await records.jobIds(tenant)).reverse();
+      const own: records.JobRecord[] = [];
+      while (ids.length > 0 && own.length < JOB_LIMITS.listed) {
+        const read = await Promise.all(ids.splice(0, JOB_LIMITS.listed).map((id) => records.readJob(tenant, id)));
+        own.push(...read.filter((record) => isOwn(caller, record)));
+      }
+      const listed = own.slice(0, JOB_LIMITS.listed);
+      return { jobs: await Promise.all(listed.map((record) => describeJob(services, tenant, record))) };
+    },
+  }),
+  route({
+    name: "readJob",
+    ...JOB_ROUTES.readJob,
+    summary: "Read a job's progress and, once it is done, links to its results",
+    ...oneJob,
+    returns: schemas.job,
+    handle: async ({ services, tenant, caller, params }) =>
+      describeJob(services, tenant, await ownJob(tenant, caller, params.job)),
+  }),
+  route({
+    name: "startJob",
+    ...JOB_ROUTES.startJob,
+    summary: "Start a job whose files are uploaded, or resume one that failed or was cancelled",
+    ...oneJob,
+    returns: schemas.job,
+    async handle({ services, tenant, caller, params: { job } }) {
+      const runner = runnerOf(services);
+      const found = await ownJob(tenant, caller, job);
+      if (records.awaitsUploads(found)) await checkUploads(tenant, found);
+      const record = await records.changeJob(tenant, job, ({ state, run, shards }) => {
+        if (isRunning(state) || state === "done") return undefined;
+        const step = shards === undefined ? "splitting" : "scoring";
+        return { state: step, run: run + 1, uploadsHoldErased: undefined, error: undefined };
+      });
+      // Also for a job that is running already: the call that set it running may have died before this line.
+      if (isRunning(record.state)) {
+        await runner.start({ tenant: tenant.name, job, run: record.run }, record.request.gpu ?? false);
+      }
+      return describeJob(services, tenant, record);
+    },
+  }),
+  route({
+    name: "cancelJob",
+    ...JOB_ROUTES.cancelJob,
+    summary: "Stop a job, keeping what it has scored",
+    ...oneJob,
+    returns: schemas.job,
+    async handle({ services, tenant, caller, params: { job } }) {
+      await ownJob(tenant, caller, job);
+      const unfinished = ({ state }: records.JobRecord): boolean => isRunning(state) || state === "awaiting-upload";
+      return describeJob(services, tenant, await records.stopJob(tenant, job, { state: "cancelled" }, unfinished));
+    },
+  }),
+  route({
+    name: "deleteJob",
+    ...JOB_ROUTES.deleteJob,
+    summary: "Stop a job and delete its files and results",
+    ...oneJob,
+    async handle({ tenant, caller, params: { job } }) {
+      await ownJob(tenant, caller, job);
+      await records.deleteJob(tenant, job);
+    },
+  }),
+  ...transferRoutes,
+];
+
+function runnerOf({ jobs }: Services): JobRunner {
+  if (!jobs) throw new Refusal("not-found", "This server runs no batch jobs: it was made without a job runner.");
+  return jobs;
+}
+
+function isOwn(caller: Caller, record: records.JobRecord | undefined): record is records.JobRecord {
+  return record !== undefined && (caller.kind === "host" || record.cohort === caller.id);
+}
+
+async function ownJob(tenant: Tenant, caller: Caller, job: string): Promise<records.JobRecord> {
+  const record = await records.readJob(tenant, job);
+  if (!isOwn(caller, record)) throw records.noSuchJob();
+  return record;
+}
+
+async function modelFor(tenant: Tenant, caller: Caller, { test }: JobRequest): Promise<string> {
+  const asked = test === undefined ? undefined : testId(test);
+  const id = caller.kind === "host" ? asked : testOf(caller.id);
+  if (id === undefined)
+    throw new Refusal("invalid-request", "body.test: Name the test whose model is to score the job");
+  if (asked !== undefined && asked !== id) throw new Refusal("forbidden", "This token is for another test.");
+  const model = (await publications(tenant, id)).at(-1)?.model;
+  if (!model) throw new Refusal("no-model", "No model has been published for this test.");
+  return model;
+}
+
+async function checkUploads(tenant: Tenant, record: records.JobRecord): Promise<void> {
+  const sizes = records.uploadsOf(tenant, record).map(async ({ key, name }) => {
+    const found = await tenant.store.head(key);
+    if (found) return found.size;
+    throw new Refusal(
+      "conflict",
+      `${name} has not been uploaded, or was dropped when a student was erased. Upload it.`,
+    );
+  });
+  if ((await Promise.all(sizes)).reduce((total, size) => total + size) > JOB_LIMITS.uploadBytes) throw tooLarge();
+}

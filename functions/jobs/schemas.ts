@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { JOB_LIMITS, type Job, type JobList, type JobRequest } from "../../core/wire/jobs.ts";
+import { modelHash, name, timestamp } from "../schemas/common.ts";
+
+export const jobParams = z.object({ job: z.string().regex(/^[0-9a-f-]{36}$/, "This is not a job's id") });
+
+const names = z.array(name).min(1).max(JOB_LIMITS.logFiles);
+const columns = z.strictObject({
+  student: names,
+  action: names,
+  attempt: name,
+  test: name,
+  item: name,
+  time: name,
+  order: name,
+  itemType: name,
+  timeAllowance: name,
+});
+const reading = z.strictObject({
+  columns: columns.partial(),
+  timeUnit: z.enum(["ms", "seconds", "minutes", "days"]),
+  item: name,
+  tests: names,
+  encoding: name,
+});
+
+export const jobRequest: z.ZodType<JobRequest> = z
+  .strictObject({
+    test: name.describe("Whose current model scores the job. A cohort's token may leave it out."),
+    logs: names.describe("The names of the log files."),
+    marks: name,
+    covariates: name,
+    reading: reading.partial(),
+    minutes: z.number().positive(),
+    format: z.enum(["csv", "jsonl"]),
+    gpu: z.boolean(),
+  })
+  .partial()
+  .refine(({ logs, marks }) => logs ?? marks, "Name logs or marks to score")
+  .meta({ id: "JobRequest" });
+
+const fileLink = z.object({ name: z.string(), url: z.string() }).meta({ id: "FileLink" });
+
+export const job: z.ZodType<Job> = z
+  .object({
+    job: z.string(),
+    test: z.string().optional(),
+    model: modelHash,
+    state: z.enum(["awaiting-upload", "splitting", "scoring", "merging", "done", "failed", "cancelled"]),
+    createdAt: timestamp,
+    files: z.array(z.string()),
+    uploads: z.array(fileLink).optional(),
+    progress: z.object({ done: z.int(), total: z.int() }).optional(),
+    error: z.string().optional(),
+    result: z
+      .object({
+        attempts: z.int(),
+        rejectedRows: z.int(),
+        notes: z.array(z.string()),
+        estimates: fileLink,
+        rejected: fileLink,
+      })
+      .optional(),
+  })
+  .meta({ id: "Job" });
+
+export const jobList: z.ZodType<JobList> = z.object({ jobs: z.array(job) });

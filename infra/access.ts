@@ -1,0 +1,31 @@
+/** What each role may do in the bucket: the calls that its code makes, and no more. */
+import { Validations } from "aws-cdk-lib";
+import { PolicyStatement, type Role } from "aws-cdk-lib/aws-iam";
+import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { Construct } from "constructs";
+
+/** Records why a cdk-nag rule does not apply, so that the construct passes in its user's app too. */
+export function acknowledge(scope: Construct, rule: string, reason: string): void {
+  Validations.of(scope).acknowledge({ id: `AwsSolutions-${rule}`, reason });
+}
+
+export function grantApi(role: Role, bucket: IBucket): void {
+  allow(role, ["s3:GetObject", "s3:PutObject", "s3:DeleteObjectVersion"], [bucket.arnForObjects("*")]);
+  allow(role, ["s3:ListBucket", "s3:ListBucketVersions"], [bucket.bucketArn]);
+  acknowledge(role, "IAM5", "Objects are named at run time, so the grant is on the keys of this one bucket.");
+}
+
+/** A worker reads models and changes only jobs' files. It cannot read a live attempt or a marks sheet. */
+export function grantWorker(role: Role, bucket: IBucket): void {
+  const jobs = bucket.arnForObjects("jobs/*");
+  allow(role, ["s3:GetObject"], [jobs, bucket.arnForObjects("models/*")]);
+  allow(role, ["s3:PutObject", "s3:AbortMultipartUpload", "s3:DeleteObjectVersion"], [jobs]);
+  // Without ListBucket, S3 answers 403 and not 404 for a missing key. Keys name no student.
+  allow(role, ["s3:ListBucket"], [bucket.bucketArn]);
+  allow(role, ["s3:ListBucketVersions"], [bucket.bucketArn], { StringLike: { "s3:prefix": "jobs/*" } });
+  acknowledge(role, "IAM5", "Objects are named at run time, so the grant is on two prefixes of this one bucket.");
+}
+
+export function allow(role: Role, actions: string[], resources: string[], conditions?: Record<string, unknown>): void {
+  role.addToPolicy(new PolicyStatement({ actions, resources, conditions }));
+}

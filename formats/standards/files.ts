@@ -84,8 +84,11 @@ function readJson(text: string, reading: Reading, entities: Entities): void {
   try {
     document = JSON.parse(text);
   } catch (error) {
-    // The engine's message may quote the text, and so a student's answer.
-    throw new InputError(`this is not valid JSON${/ at position.*/.exec(String(error))?.[0] ?? ""}.`);
+    // The rest of the engine's message may quote the text, and so a student's answer.
+    const cause = /Unexpected (token '.'|end)|at position \d+.*/
+      .exec(String(error))?.[0]
+      .replace("Unexpected", "unexpected");
+    throw new InputError(text.trim() ? `this is not valid JSON (${cause ?? "a stray value"}).` : "the file is empty.");
   }
   const records = [document].flat().flatMap(unwrap);
   if (records.length === 0) return;

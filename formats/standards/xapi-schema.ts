@@ -26,7 +26,7 @@ const activityId = z
 
 const definition = z.object({
   type: optional(z.string()),
-  interactionType: optional(z.string().max(64)),
+  interactionType: optional(z.string().trim().toLowerCase().max(64)),
   choices: optional(z.array(z.object({ id: z.coerce.string() }))),
 });
 

@@ -76,7 +76,8 @@ export async function launch(secret: string, tenant: Tenant, request: Request): 
 }
 
 function keeping(platform: Platform, { nonce, storageTarget }: Login): Keeping {
-  return { key: `workings-lti-${nonce}`, origin: new URL(platform.authorizationUrl).origin, storageTarget };
+  // The prefix stops a neighbouring subdomain from planting a cookie of this name.
+  return { key: `__Host-workings-lti-${nonce}`, origin: new URL(platform.authorizationUrl).origin, storageTarget };
 }
 
 async function fieldsOf(request: Request): Promise<Partial<Record<string, string>>> {

@@ -1,11 +1,13 @@
 /**
- * The pages that a launch passes through. A cookie cannot tie a launch to its browser inside a cross-site iframe, so the
- * login page keeps a secret in sessionStorage, or failing that with the platform (LTI postMessage Storage), and the
- * launch page hands it back. Where neither works, the login starts again in a window of its own.
+ * The pages that a launch passes through. Third-party cookies cannot be relied on to tie a launch to its browser inside
+ * an iframe, so the login page keeps a secret wherever it can and the launch page hands it back. Chromium denies a frame
+ * sessionStorage along with third-party cookies, but allows a partitioned cookie; failing both, the platform may keep it
+ * (LTI postMessage Storage). Where nothing works, the login starts again in a window of its own.
  */
 import { hash } from "node:crypto";
 import { html, raw } from "hono/html";
 import type { Problem } from "../../core/wire/problem.ts";
+import { LOGIN_SECONDS } from "./state.ts";
 
 export interface Keeping {
   key: string;
@@ -32,12 +34,21 @@ const ask = (subject, value) => new Promise((resolve) => {
   setTimeout(resolve, 3000);
   frame.postMessage({ subject, message_id, key, value }, origin);
 });
+const setCookie = (value, seconds) => {
+  document.cookie = key + "=" + value + "; Max-Age=" + seconds + "; Path=/; Secure; SameSite=None; Partitioned";
+};
+const cookie = () => document.cookie.split("; ").find((pair) => pair.startsWith(key + "="))?.slice(key.length + 1);
 if (secret) {
-  const kept = await attempt(() => (sessionStorage.setItem(key, secret), true)) || await attempt(() => ask("lti.put_data", secret));
+  const kept = await attempt(() => (sessionStorage.setItem(key, secret), true))
+    || await attempt(() => (setCookie(secret, ${LOGIN_SECONDS}), cookie()))
+    || await attempt(() => ask("lti.put_data", secret));
   if (kept) location.replace(next);
   else document.querySelector("main").hidden = false;
 } else {
-  const held = await attempt(() => sessionStorage.getItem(key)) || (await attempt(() => ask("lti.get_data")))?.value;
+  const held = await attempt(() => sessionStorage.getItem(key))
+    || await attempt(cookie)
+    || (await attempt(() => ask("lti.get_data")))?.value;
+  await attempt(() => setCookie("", 0));
   await attempt(() => sessionStorage.removeItem(key));
   document.forms[0].elements.proof.value = held || "none";
   document.forms[0].submit();

@@ -136,7 +136,9 @@ describe("reading", () => {
 
   test("broken JSON is refused by line, without quoting it", async () => {
     const file = scratch.write("broken.jsonl", `${JSON.stringify(sitting[0])}\n{"response": PRIVATE}`);
-    await expect(readStandards(file)).rejects.toThrow(/broken.jsonl, line 2: this is not valid JSON\.$/);
+    await expect(readStandards(file)).rejects.toThrow(
+      /broken.jsonl, line 2: this is not valid JSON \(unexpected token 'P'\)\.$/,
+    );
     await expect(readStandards(scratch.path("absent.jsonl"))).rejects.toThrow("no such file");
   });
 

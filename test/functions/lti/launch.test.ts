@@ -71,6 +71,10 @@ describe("who lands where", () => {
       await expect(client.readAttempt(outsider.attempt)).rejects.toMatchObject({ status: 403 });
     },
   );
+
+  test("a learner whose sub-role is Instructor is a learner", async () => {
+    expect((await land(role("membership/Learner#Instructor"))).page).toBe(platform.registration.playerUrl);
+  });
 });
 
 describe("refusals", () => {
@@ -89,6 +93,7 @@ describe("refusals", () => {
     ["by nobody", { sub: undefined }, 400, "sub"],
     ["by an instructor of some other course", role("institution/person#Instructor"), 403, "course's instructors"],
     ["by a mentor", role("membership#Mentor"), 403, "course's instructors"],
+    ["by an administrator of the system alone", role("system/person#Administrator"), 403, "course's instructors"],
     ["of a test that is not registered", { [`${CLAIM}custom`]: { test: "final" } }, 403, "not registered"],
   ])("a launch %s", async (_, claims, status, cause) => {
     await expectRefusal(await complete(await prepare(claims)), status, cause);

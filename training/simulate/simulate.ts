@@ -8,7 +8,7 @@ import { InputError } from "../../core/errors.ts";
 import { seededRandom } from "../../core/random.ts";
 import { completeItem, type ItemSpec, inventItems, MAX_ITEMS, type SimulatedItem } from "./items.ts";
 import { type Block, type Conditions, judgePacing, respond, writeLog } from "./sitting.ts";
-import { drawStudent, type StudentTraits, topicStrength } from "./student.ts";
+import { drawStudent, type StudentTraits, topicLeaning } from "./student.ts";
 
 export interface TestOptions {
   /** How many to invent (10 by default), or the items themselves. */
@@ -16,6 +16,8 @@ export interface TestOptions {
   seed?: number;
   /** How many patterns of topic strengths there are: 3 by default, at most one a topic. 0 leaves ability alone. */
   archetypes?: number;
+  /** What an archetype gains on its strong topic and loses on its weak one, in SDs of ability: 1.2 by default. */
+  topicStrength?: number;
   /** The share of students who make rapid guesses: 0.12 by default. At 0 nobody does, even when short of time. */
   guessers?: number;
   /** The standard time allowed. By default about one student in eight runs out; `Infinity` lets everyone finish. */
@@ -81,12 +83,17 @@ export function simulate({ students = 500, ...options }: SimulateOptions = {}): 
 
 /** A test that gives its students one at a time. */
 export function simulateTest(options: TestOptions = {}): SimulatedTest {
-  const { seed = 1, guessers = 0.12, speedSpread = 0.25, adaptive = false } = options;
+  const { seed = 1, guessers = 0.12, speedSpread = 0.25, adaptive = false, topicStrength = 1.2 } = options;
   const items = testItems(options.items ?? 10, seed);
   const archetypes = archetypeCount(items, options.archetypes);
   if (!(guessers >= 0 && guessers <= 1)) throw new InputError("The share of guessers must be from 0 to 1.");
   if (options.minutes !== undefined && !(options.minutes > 0)) throw new InputError("The minutes must be above 0.");
-  const conditions = { rushing: guessers > 0, speedSpread, adaptive };
+  const conditions = {
+    rushing: guessers > 0,
+    speedSpread,
+    adaptive,
+    topicStrength: archetypes > 1 ? topicStrength : 0,
+  };
   const block = timedBlock(items, archetypes, conditions, options.minutes);
   const unseenItems = inventItems(SECOND_BLOCK_ITEMS, seededRandom(seed, STREAM.secondBlock)).map(completeItem);
   const unseenBlock = timedBlock(unseenItems, archetypes, conditions);
@@ -151,7 +158,9 @@ function timedBlock(items: SimulatedItem[], archetypes: number, conditions: Cond
     items,
     seconds: minutes === undefined ? Math.round(work * Math.exp(TIME_MARGIN * conditions.speedSpread)) : 60 * minutes,
     strengths: Array.from({ length: archetypes }, (_, archetype) =>
-      items.map(({ topic }) => (archetypes > 1 ? topicStrength(archetype, topics.indexOf(topic), topics.length) : 0)),
+      items.map(
+        ({ topic }) => conditions.topicStrength * topicLeaning(archetype, topics.indexOf(topic), topics.length),
+      ),
     ),
   };
 }

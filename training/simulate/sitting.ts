@@ -19,6 +19,8 @@ export interface Conditions {
   speedSpread: number;
   /** Items come in any order, each is submitted, and there is no going back. */
   adaptive: boolean;
+  /** In SDs of ability. */
+  topicStrength: number;
 }
 
 export interface Block extends Conditions {

@@ -38,8 +38,6 @@ const TAUGHT_ARCHETYPE_SHARE = 0.3;
 /** The share of the SD of ability that comes from a student's class. */
 const CLASS_LOADING = 0.3;
 const EXTRA_TIME_SHARE = 0.08;
-/** In SDs of ability. */
-const TOPIC_STRENGTH = 1.2;
 
 export function drawStudent(population: Population, schoolClass: SchoolClass, random: Random): StudentTraits {
   const normal = randomNormal.source(random)();
@@ -61,7 +59,7 @@ export function drawStudent(population: Population, schoolClass: SchoolClass, ra
 }
 
 /** Archetype k is strong in topic k and as weak in the next, so none is simply abler than another. */
-export function topicStrength(archetype: number, topic: number, topicCount: number): number {
-  if (topic === archetype) return TOPIC_STRENGTH;
-  return topic === (archetype + 1) % topicCount ? -TOPIC_STRENGTH : 0;
+export function topicLeaning(archetype: number, topic: number, topicCount: number): number {
+  if (topic === archetype) return 1;
+  return topic === (archetype + 1) % topicCount ? -1 : 0;
 }

@@ -28,6 +28,8 @@ export type ItemSpec = AnswerSpec & {
 };
 
 export type SimulatedItem = Required<ItemSpec> & {
+  /** `maximum` under the name that `train` reads, so that these items can be handed to it as they are. */
+  max: number;
   scoreValues: number[];
   /** The partial credit model's difficulty of each step from one score value to the next. */
   steps: number[];
@@ -76,6 +78,7 @@ export function completeItem(spec: ItemSpec): SimulatedItem {
     discrimination: spec.discrimination ?? 1.5 / Math.sqrt(stepCount),
     seconds: spec.seconds ?? SECONDS[kind],
     tools: spec.tools ?? [],
+    max: maximum,
     scoreValues,
     steps: scoreValues.slice(1).map((_, step) => difficulty + 1.2 * ((step + 0.5) / stepCount - 0.5)),
   };

@@ -18,7 +18,6 @@ export const scoreCommand: Command = addInputOptions(
   new Command("score")
     .description("estimate each attempt with a trained model")
     .argument("<model>", "a bundle's folder"),
-  { outcomes: false },
 )
   .option("--minutes <n>", "use nothing after this many minutes of each attempt", positiveNumber)
   .addOption(new Option("--format <format>", "default: csv, or jsonl if --out ends so").choices(["csv", "jsonl"]))
@@ -37,11 +36,22 @@ async function score(folder: string, options: Options): Promise<void> {
   for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
     process.once(signal, () => process.exit(code));
   }
-  const { logs, marks, covariates, out = process.stdout, format, rejected, minutes, device, threads } = options;
+  const {
+    logs,
+    marks,
+    outcomes,
+    covariates,
+    out = process.stdout,
+    format,
+    rejected,
+    minutes,
+    device,
+    threads,
+  } = options;
   const settings = { out, format, rejected, minutes, device, threads, reading: readOptionsOf(options) };
   const bundle = await openBundle(folder);
   const summary = await withProgress((onProgress) =>
-    scoreFiles(bundle, { logs, marks, covariates }, { ...settings, onProgress }),
+    scoreFiles(bundle, { logs, marks, outcomes, covariates }, { ...settings, onProgress }),
   );
   note(...summary.notes);
   if (summary.rejected > 0) note(`Rows that could not be read, listed in ${rejected}: ${summary.rejected}`);

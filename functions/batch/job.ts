@@ -35,7 +35,7 @@ export interface BatchSpec extends BatchJob {
 
 /** One input file. Its rows in a shard are cells under `head` or, without one, a student and their attempt as JSON. */
 export interface PlannedSource {
-  role: "logs" | "marks" | "covariates";
+  role: "logs" | "marks" | "outcomes" | "covariates";
   name: string;
   head?: TableHead;
 }

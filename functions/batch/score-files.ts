@@ -37,6 +37,8 @@ export interface ScoreFilesOptions {
 export interface PathsToScore {
   logs?: string | string[];
   marks?: string;
+  /** Only its item scores and time allowances are used. */
+  outcomes?: string;
   covariates?: string;
 }
 
@@ -57,7 +59,9 @@ export async function scoreFiles(
   const { out, rejected, reading, minutes } = options;
   const format = options.format ?? (typeof out === "string" && /\.(jsonl|ndjson)$/i.test(out) ? "jsonl" : "csv");
   const scoring: ScoringOptions = { format, reading, minutes, strict: rejected === undefined };
-  const names = [...new Set([paths.logs ?? [], paths.marks ?? [], paths.covariates ?? []].flat())];
+  const names = [
+    ...new Set([paths.logs ?? [], paths.marks ?? [], paths.outcomes ?? [], paths.covariates ?? []].flat()),
+  ];
   const files = await Promise.all(names.map(describeFile));
   await checkOutputs([out, rejected], files);
   const deliver = async ({ results, rejectedRows }: Omit<Gathered, "summary">): Promise<void> => {
@@ -146,5 +150,11 @@ function withReadProgress(paths: PathsToScore, tables: LocalFile[], onProgress?:
   const watched = (path: string): FileInput =>
     tables.some((table) => table.path === path) ? { name: path, content: content(path) } : path;
   const logs = [...new Set([paths.logs ?? []].flat())];
-  return { logs: logs.map(watched), marks: paths.marks, covariates: paths.covariates && watched(paths.covariates) };
+  const { marks, outcomes, covariates } = paths;
+  return {
+    logs: logs.map(watched),
+    marks,
+    outcomes: outcomes && watched(outcomes),
+    covariates: covariates && watched(covariates),
+  };
 }

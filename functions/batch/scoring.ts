@@ -18,11 +18,11 @@ export function modelItems({ logs, marks }: Manifest): string[] {
   return [...new Set([...(logs?.layout.items ?? []), ...(marks?.items ?? [])].map(({ id }) => id))];
 }
 
-export function keyPartsOf({ logs, marks, covariates }: OpenInputs, reading: ReadOptions): KeyParts {
+export function keyPartsOf({ logs, marks, outcomes, covariates }: OpenInputs, reading: ReadOptions): KeyParts {
   const has = (part: KeyParts[number]): boolean =>
-    [...logs, marks, covariates].some((input) => {
+    [...logs, marks, outcomes, covariates].some((input) => {
       if (!input || "attempts" in input) return input?.attempts.some((attempt) => attempt[part] !== undefined);
-      return keyColumns(input, reading, input !== covariates)[part] !== ABSENT;
+      return keyColumns(input, reading, logs.includes(input))[part] !== ABSENT;
     });
   return (["attempt", "test"] as const).filter(has);
 }

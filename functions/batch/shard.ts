@@ -82,7 +82,7 @@ function inputsOf({ sources }: Plan, parts: Uint8Array[]): OpenInputs {
     });
     if (role === "logs") inputs.logs.push(table ?? ready());
     else if (role === "marks") inputs.marks = ready();
-    else inputs.covariates = table;
+    else inputs[role] = table;
   }
   return inputs;
 }

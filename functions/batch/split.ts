@@ -76,7 +76,7 @@ export async function splitInput(
   return { shards };
 }
 
-/** `tableBytes` is roughly how much text the logs and covariates hold. Notes that may name students are not stored. */
+/** `tableBytes` is roughly how much text the files other than marks hold. Notes that may name students are not stored. */
 export async function splitFiles(
   store: ObjectStore,
   job: BatchJob,
@@ -92,8 +92,9 @@ export async function splitFiles(
   const plan = await withOpenInputs(files, reading, report, async (inputs): Promise<Plan> => {
     const open = [
       ...inputs.logs.map((input) => ({ role: "logs" as const, input })),
-      ...(inputs.marks ? [{ role: "marks" as const, input: inputs.marks }] : []),
-      ...(inputs.covariates ? [{ role: "covariates" as const, input: inputs.covariates }] : []),
+      ...(["marks", "outcomes", "covariates"] as const).flatMap((role) =>
+        inputs[role] ? [{ role, input: inputs[role] }] : [],
+      ),
     ];
     const sources = open.map(({ role, input }) => plannedSource(role, input, reading));
     const ready = open.reduce((count, { input }) => count + ("attempts" in input ? input.attempts.length : 0), 0);
@@ -125,7 +126,7 @@ function plannedSource(role: PlannedSource["role"], input: Table | ReadyAttempts
   if ("attempts" in input) return { role, name: input.name };
   const head = { name: input.name, headerLine: input.headerLine, columns: input.columns };
   if (role === "logs") logLayout(head, reading);
-  else covariateFields(head, keyColumns(head, reading, false).used, reading);
+  if (role === "covariates") covariateFields(head, keyColumns(head, reading, false).used, reading);
   return { role, name: input.name, head };
 }
 

@@ -44,6 +44,19 @@ test("scores marks alone", async () => {
   expect(JSON.parse(textOf("marks.jsonl").split("\n")[0]).ability.se).toBeLessThan(1);
 });
 
+test("takes marks from an outcomes table, and none of its labels", async () => {
+  const scored = async (name, change) => {
+    const outcomes = write(`${name}.csv`, [...outcomesCsv(attempts.map(change))].join(""));
+    await scoreFiles(bundle, { logs: path("logs.csv"), outcomes }, { out: path(`${name}.jsonl`) });
+    return textOf(`${name}.jsonl`);
+  };
+  const plain = await scored("plain", ({ student, marks }) => ({ student, marks }));
+  expect(await scored("labelled", ({ student, marks }) => ({ student, marks, ability: 3, efficient: true }))).toBe(
+    plain,
+  );
+  expect(await scored("unmarked", ({ student }) => ({ student, ability: 3 }))).not.toBe(plain);
+});
+
 test("a bad row stops the run and writes nothing, unless rejected rows have a file", async () => {
   write("bad.csv", "student,item,action,time\na,Q1,enter,1\na,Q1,leave,soon\n");
   const stopped = await score("--logs", "bad.csv", "--out", "bad-out.csv");

@@ -9,7 +9,7 @@ import type { CohortAttempt } from "../../core/wire/cohorts.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { scorerFor } from "../scorers.ts";
 import { summarise } from "./attempt-record.ts";
-import { listAttempts, READS_AT_ONCE, type ReadAttempt, readListed } from "./attempts.ts";
+import { listAttempts, type ReadAttempt, readListed } from "./attempts.ts";
 import { testOf } from "./ids.ts";
 import { publications } from "./models.ts";
 import type { Tenant } from "./tenant.ts";
@@ -27,6 +27,9 @@ interface View {
   firstModel?: string;
   minutes?: number;
 }
+
+/** Large batches run faster, and this bounds what is scored in vain once a page is full. */
+const SCORED_AT_ONCE = 250;
 
 /** Each attempt's latest row as JSON, which is empty for an erased one. */
 const rows = new LRUCache<string, { version: string; json: string }>({
@@ -55,7 +58,7 @@ async function pageJson(view: View, listed: Listed[]): Promise<string> {
   const page: string[] = [];
   let bytes = 0;
   while (page.length < wanted.length && bytes < LIMITS.pageBytes) {
-    for (const json of await rowsOf(view, wanted.slice(page.length, page.length + READS_AT_ONCE))) {
+    for (const json of await rowsOf(view, wanted.slice(page.length, page.length + SCORED_AT_ONCE))) {
       if (bytes < LIMITS.pageBytes) page.push(json);
       bytes += Buffer.byteLength(json);
     }

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, PutBucketVersioningCommand, S3Client } from "@aws-sdk/client-s3";
-import { vi } from "vitest";
 import { freePort } from "./ports.ts";
 
 /** Real MinIO on loopback, with one empty versioned bucket. Call `stop` in `afterAll`. */
@@ -28,7 +28,12 @@ export async function startMinio() {
   const config = { endpoint: `http://${address}`, region: "us-east-1", forcePathStyle: true, credentials };
   const client = new S3Client(config);
   const bucket = "workings";
-  await vi.waitFor(() => client.send(new CreateBucketCommand({ Bucket: bucket })), { timeout: 120_000, interval: 250 });
+  const isReady = async () => (await fetch(`${config.endpoint}/minio/health/cluster`).catch(() => undefined))?.ok;
+  while (!(await isReady())) {
+    if (server.exitCode !== null) throw new Error(`MinIO ended with status ${server.exitCode}.`);
+    await sleep(250);
+  }
+  await client.send(new CreateBucketCommand({ Bucket: bucket }));
   await client.send(new PutBucketVersioningCommand({ Bucket: bucket, VersioningConfiguration: { Status: "Enabled" } }));
   return {
     bucket,

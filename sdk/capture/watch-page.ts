@@ -10,6 +10,8 @@ import type { Visits } from "./visits.ts";
 type Root = Document | ShadowRoot;
 
 const IGNORED = `[${IGNORE}],input[type=password]`;
+/** The attributes by which pages show, hide and change items. */
+const SHOWING = [ITEM, "hidden", "open", "class", "style"];
 /** Scrolling or sliding with no pause this long is one gesture. */
 const GESTURE_GAP_MS = 500;
 /** Changes to the page are gathered for this long before looking at which items show. */
@@ -50,7 +52,7 @@ export function watchPage(visits: Visits, report: Report, signal: AbortSignal): 
     const listening = { capture: true, passive: true, signal };
     for (const type of actions.types) root.addEventListener(type, onEvent, listening);
     root.addEventListener("load", onLoad, listening);
-    observer.observe(root, { subtree: true, childList: true, attributeFilter: [ITEM, "hidden", "class", "style"] });
+    observer.observe(root, { subtree: true, childList: true, attributeFilter: SHOWING });
     for (const child of root.children) discover(child);
     settleSoon();
   }

@@ -43,6 +43,7 @@ export function createOutbox(attempt: string, send: Sender, report: Report): Out
   let refused = false;
   let erased = false;
   let closed = false;
+  let busy = false;
   let draining = Promise.resolve(true);
   let sendTimer: ReturnType<typeof setTimeout> | undefined;
   const closing = new Set<Parcel>();
@@ -59,7 +60,7 @@ export function createOutbox(attempt: string, send: Sender, report: Report): Out
   }
 
   function sendAfter(delay: number): void {
-    if (!closed) sendTimer ??= setTimeout(flush, delay);
+    if (!closed && !busy) sendTimer ??= setTimeout(flush, delay);
   }
 
   /** An earlier page load's clock is rebuilt from how far it had drifted from the wall clock at its end. */
@@ -72,7 +73,7 @@ export function createOutbox(attempt: string, send: Sender, report: Report): Out
   async function deliver(parcels: Parcel[], isClosing?: boolean): Promise<void> {
     const [{ stream }] = parcels;
     const events = parcels.flatMap((parcel) => parcel.events);
-    const status = await send({ stream, events, sentAt: clockOf(stream) }, isClosing);
+    const status = await send(() => ({ stream, events, sentAt: clockOf(stream) }), isClosing);
     if (status === ERASED) {
       erased = true;
       shelf.remove(unsent);
@@ -92,17 +93,20 @@ export function createOutbox(attempt: string, send: Sender, report: Report): Out
   async function drain(): Promise<boolean> {
     clearTimeout(sendTimer);
     sendTimer = undefined;
+    busy = true;
     pack();
     try {
       while (unsent.length) await deliver(firstRequest(unsent, REQUEST_BYTES));
       failures = 0;
-      return !refused;
     } catch (error) {
+      failures++;
       report(error);
-      // Jitter keeps a hall of students from all coming back at the same moment.
-      sendAfter(Math.min(LONGEST_WAIT_MS, 1000 * 2 ** failures++) * (0.5 + Math.random() / 2));
-      return false;
     }
+    busy = false;
+    // Jitter keeps a hall of students from all coming back at the same moment.
+    if (failures) sendAfter(Math.min(LONGEST_WAIT_MS, 500 * 2 ** failures) * (0.5 + Math.random() / 2));
+    else if (loose.length) sendAfter(SEND_AFTER_MS);
+    return !failures && !refused;
   }
 
   function flush(): Promise<boolean> {

@@ -9,8 +9,8 @@ export interface Destination {
   token: string | (() => string | Promise<string>);
 }
 
-/** Resolves to the HTTP status. A `closing` request outlives the page. */
-export type Sender = (batch: EventBatch, closing?: boolean) => Promise<number>;
+/** Resolves to the HTTP status. The batch is made as it leaves, so that its `sentAt` is true. */
+export type Sender = (batch: () => EventBatch, closing?: boolean) => Promise<number>;
 
 /** Past the 30 s after which an HTTP API gives up, so that a cold start is waited for. */
 const TIMEOUT_MS = 35_000;
@@ -28,9 +28,10 @@ export function createSender({ url = "", attempt, token: source }: Destination):
     });
     return asking;
   };
+  // `keepalive` lets a request outlive the page.
   // With the token in a plain-text body there is no CORS preflight, which a closing page has no time for.
-  const post = async (batch: EventBatch, keepalive?: boolean): Promise<number> => {
-    const body = JSON.stringify({ ...batch, token });
+  const post = async (batch: () => EventBatch, keepalive?: boolean): Promise<number> => {
+    const body = JSON.stringify({ ...batch(), token });
     const response = await fetch(address, { method: "POST", body, keepalive, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const answer = await response.text();
     // A school's web filter, or a wrong `url`, answers 200 with a page of its own.

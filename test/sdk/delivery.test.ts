@@ -69,6 +69,20 @@ test.each([
   expect(await stored()).toEqual(["Q1 enter", ...numbered(3)]);
 });
 
+test("while the server is down, the waits between tries grow however busy the student is", async () => {
+  const { page } = await harness.sit("", {
+    before: `window.waits = []; const later = setTimeout;
+      window.setTimeout = (work, wait) => (wait >= 500 && wait <= 30000 && waits.push(wait), later(work, 1e6));`,
+  });
+  harness.intercept(() => takeSteps(page, 1).then(() => harness.answer(503)));
+  await takeSteps(page, 1);
+  for (let tries = 0; tries < 8; tries++) await flush(page);
+  const waits = await page.evaluate("waits.slice(1)");
+  const longest = [1, 2, 4, 8, 16, 30, 30, 30].map((seconds) => 1000 * seconds);
+  expect(longest.map((most, index) => waits[index] >= most / 2 && waits[index] <= most)).not.toContain(false);
+  expect(new Set(waits).size).toBe(8);
+});
+
 test("an expired token is renewed, even after the first try at renewal fails", async () => {
   const { page, log, ticket } = await harness.sit("", {
     tokenSeconds: 1,

@@ -1,4 +1,5 @@
 import { keySegment } from "../store/object-store.ts";
+import { textResponse } from "./gzip.ts";
 
 /**
  * Answers 304 where the caller already holds this version, before any work is done. `version` lists everything that
@@ -9,5 +10,5 @@ export async function unlessHeld(request: Request, version: string[], json: () =
   // A proxy that compresses an answer marks its tag as weak, so look for the tag within the header.
   if (request.headers.get("If-None-Match")?.includes(etag))
     return new Response(null, { status: 304, headers: { ETag: etag } });
-  return new Response(await json(), { headers: { ETag: etag, "Content-Type": "application/json" } });
+  return textResponse(request, await json(), { ETag: etag, "Content-Type": "application/json" });
 }

@@ -104,7 +104,7 @@ export async function readListed(tenant: Tenant, id: string, voided: Voided): Pr
 }
 
 /** As many as the AWS SDK has connections. */
-const READS_AT_ONCE = 50;
+export const READS_AT_ONCE = 50;
 
 /** In order of id. */
 export async function* attemptsOf(

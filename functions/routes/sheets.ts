@@ -7,6 +7,7 @@ import type { AnalysedSheet, SheetOptions, SheetSummary } from "../../core/wire/
 import { LIMITS } from "../../core/wire/limits.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { readBody } from "../http/body.ts";
+import { textResponse } from "../http/gzip.ts";
 import { Refusal } from "../http/refusal.ts";
 import { type Route, route } from "../http/route.ts";
 import { idPattern, testOf } from "../records/ids.ts";
@@ -94,10 +95,10 @@ export const sheetRoutes: Route[] = [
     params: sheetPath,
     returns: "text/html",
     headers: { "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:" },
-    async handle({ tenant, params }) {
+    async handle({ tenant, params, request }) {
       const { analysis } = await readSheet(tenant, params.cohort, params.sheet);
       const { cohortReport } = await import("../../reports/cohort/report.ts");
-      return new Response(cohortReport(analysis), { headers: { "Content-Type": "text/html; charset=utf-8" } });
+      return textResponse(request, cohortReport(analysis), { "Content-Type": "text/html; charset=utf-8" });
     },
   }),
   route({

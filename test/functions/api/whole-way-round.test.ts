@@ -17,7 +17,8 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
     return stdout;
   };
   const { attempts } = simulate({ students: 80, items: 4, seed: 2 });
-  const tickets = await Promise.all(attempts.map((attempt) => sendAttempt(host, attempt, { test: "mock" })));
+  const names = { test: "mock", cohort: "11A" };
+  const tickets = await Promise.all(attempts.map((attempt) => sendAttempt(host, attempt, names)));
   await expect(host.readEstimate(tickets[0].id)).rejects.toMatchObject({ code: "no-model" });
 
   const misspelt = await workings(["export", "--test", "mokc", "--out", scratch.folder], { env });
@@ -26,7 +27,7 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
   await run("train --logs logs.csv --outcomes outcomes.csv --covariates covariates.csv --threads 1 --out model");
   const published = await run("publish model --test mock");
   const lines = await run(
-    "score model --logs logs.csv --marks outcomes.csv --covariates covariates.csv --format jsonl",
+    "score model --logs logs.csv --outcomes outcomes.csv --covariates covariates.csv --format jsonl",
   );
 
   const estimates = lines.trim().split("\n").map(JSON.parse);
@@ -37,6 +38,12 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
     expect(Object.keys(fromCli.items)).toHaveLength(4);
     expect(await host.readEstimate(id)).toEqual(closeTo({ ...fromCli, test: "mock" }));
   }
+  const cohort = await host.openCohort(names);
+  const listing = await fetch(`${url}/v1/cohorts/${cohort.id}`, {
+    headers: { Authorization: `Bearer ${cohort.token}` },
+  });
+  expect(listing.headers.get("Content-Encoding")).toBe("gzip");
+  expect((await listing.json()).attempts).toHaveLength(attempts.length);
   await run("publish --rollback --test mock");
   expect((await host.listModels("mock")).current).toBeUndefined();
 });

@@ -44,6 +44,8 @@ export async function readStandards(
     ([reason, count]) =>
       `${path}: left out ${count} ${count === 1 ? "record" : "records"}: ${IGNORED_BECAUSE[reason as IgnoredReason]}.`,
   );
+  const penalties = reading.statements.filter(({ statement: { mark = 0 } }) => mark < 0).length;
+  if (penalties > 0) notes.push(`${path}: negative marks read as 0: ${penalties}.`);
   return { attempts, notes };
 }
 

@@ -34,7 +34,8 @@ export function replay(statements: readonly Statement[], voided: ReadonlySet<str
   const replayed: Replayed = { events: exported.concat(visits(standing.filter(({ order }) => order === undefined))) };
   const marks = new Map<string, number>();
   for (const { item, mark, covariates, timeAllowance } of standing) {
-    if (item !== undefined && mark !== undefined) marks.set(item, mark);
+    // Models count marks from 0, and a penalty under negative marking says only that the answer was wrong.
+    if (item !== undefined && mark !== undefined) marks.set(item, Math.max(0, mark));
     if (covariates) replayed.covariates = covariates;
     if (timeAllowance) replayed.timeAllowance = timeAllowance;
   }

@@ -72,6 +72,7 @@ describe("reading", () => {
     [{ score: { raw: 0.5, scaled: 0 } }, 0.5],
     [{ score: { scaled: 0.5, max: 4 } }, 2],
     [{ success: false }, 0],
+    [{ score: { raw: -0.25 } }, 0],
     [{ success: null, score: null }, undefined],
   ])("%j is the mark %s", async (result, mark) => {
     expect((await only(statement("answered", "Q1", 0, { result }))).marks?.[itemIri("Q1")]).toBe(mark);
@@ -166,7 +167,7 @@ describe("exporting", () => {
     .array(
       fc.tuple(
         text,
-        fc.integer().map((n) => n / 8),
+        fc.nat().map((n) => n / 8),
       ),
       { minLength: 1 },
     )

@@ -66,15 +66,21 @@ export function evidenceFromAttempts(
   return evidence;
 }
 
-/** Items match by id, in any order, and must have the model's maxima. Those that the model lacks are left out. */
-export function evidenceFromMatrix(layout: EvidenceLayout, { students, items, marks }: MarksMatrix): Evidence {
-  const evidence = blankEvidence(layout, students.length);
+/** Each model item's column, or -1. Items match by id, in any order, and must have the model's maxima. */
+export function columnsOf(modelItems: readonly MarkedItem[], { items }: MarksMatrix): number[] {
   const columnsById = new Map(items.map(({ id }, column) => [id, column]));
-  const columns = layout.items.map((item) => {
+  return modelItems.map((item) => {
     const column = columnsById.get(item.id) ?? -1;
     if (column < 0 || items[column].max === maxMark(item)) return column;
     throw new InputError(`${item.id} is out of ${items[column].max} here, but out of ${maxMark(item)} in the model.`);
   });
+}
+
+/** Items that the model lacks are left out, and differing maxima are refused. */
+export function evidenceFromMatrix(layout: EvidenceLayout, matrix: MarksMatrix): Evidence {
+  const { students, items, marks } = matrix;
+  const evidence = blankEvidence(layout, students.length);
+  const columns = columnsOf(layout.items, matrix);
   students.forEach((student, row) => {
     for (let item = 0; item < columns.length; item++) {
       if (columns[item] >= 0) setMark(evidence, row, item, marks[row * items.length + columns[item]], student);

@@ -7,9 +7,9 @@ import { InputError } from "../../core/errors.ts";
 import { abilityGrid, markMomentsAt } from "../../core/marks/irt.ts";
 import type { MarksMatrix } from "../../core/marks/matrix.ts";
 import { type AbilityDistribution, type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
-import { expectation, type IrtFit, rescaled } from "./irt-fit.ts";
+import { cohortAbility, type IrtFit, rescaled } from "./irt-fit.ts";
 import { classesOf, type Mixture, mixtureOf } from "./mixture-em.ts";
-import { encodeResponses, inCanonicalOrder, scoreCounts } from "./responses.ts";
+import { encodeResponses, inCanonicalOrder } from "./responses.ts";
 
 /** An item has drifted if, at equal ability, its mean mark moved by this share of its maximum and this many SEs. */
 const DRIFT_SHARE = 0.08;
@@ -30,7 +30,8 @@ export function anchorScale(fit: IrtFit, matrix: MarksMatrix, anchor: MarksModel
   const drifted: string[] = [];
   const fewestKept = Math.max(FEW_SHARED_ITEMS, shared.length / 2);
   for (;;) {
-    const ability = cohortOnScale(matrix, shared, anchor.ability);
+    const responses = inCanonicalOrder(encodeResponses(matrix, shared));
+    const ability = cohortAbility(responses, { items: shared, ability: anchor.ability });
     const driftOf = (old: IrtItem): number => drift(old, rescaled(now(old), ability), ability);
     const worst = greatest(shared, driftOf) as IrtItem;
     if (driftOf(worst) < 1 || shared.length <= fewestKept) {
@@ -44,18 +45,6 @@ export function anchorScale(fit: IrtFit, matrix: MarksMatrix, anchor: MarksModel
     drifted.push(worst.id);
     shared = shared.filter((item) => item !== worst);
   }
-}
-
-function cohortOnScale(matrix: MarksMatrix, items: IrtItem[], start: AbilityDistribution): AbilityDistribution {
-  const responses = inCanonicalOrder(encodeResponses(matrix, items));
-  const counts = scoreCounts(responses);
-  let ability = start;
-  for (let round = 0, change = 1; round < 100 && change > 1e-4; round++) {
-    const { cohort } = expectation(responses, { items, ability }, counts);
-    change = Math.abs(cohort.mean - ability.mean) + Math.abs(cohort.sd - ability.sd);
-    ability = cohort;
-  }
-  return ability;
 }
 
 /** Over 1 where the item has drifted. */

@@ -33,10 +33,10 @@ const TOLERANCE = 5e-4;
 const SLOPE_PRIOR_DEGREES = 4;
 const SLOPE_PRIOR_RELATIVE_SCALE = 0.5;
 
-export function fitIrt(responses: Responses, start?: readonly IrtItem[]): IrtFit & { logLikelihood: number } {
+export function fitIrt(responses: Responses): IrtFit & { logLikelihood: number } {
   const counts = scoreCounts(responses);
   let items = responses.items.map((item, j) => ({
-    ...(start?.[j] ?? firstGuess(item, counts[j])),
+    ...firstGuess(item, counts[j]),
     students: sum(counts[j]),
   }));
   for (let round = 0, settled = responses.students === 0; ; round++) {
@@ -54,6 +54,18 @@ export function fitIrt(responses: Responses, start?: readonly IrtItem[]): IrtFit
   }
 }
 
+/** The cohort's mean and SD of ability, with the items held fixed. */
+export function cohortAbility(responses: Responses, { items, ability: start }: IrtFit): AbilityDistribution {
+  const counts = scoreCounts(responses);
+  let ability = start;
+  for (let round = 0, change = 1; round < MAX_ROUNDS && change > TOLERANCE; round++) {
+    const { cohort } = expectation(responses, { items, ability }, counts);
+    change = Math.abs(cohort.mean - ability.mean) + Math.abs(cohort.sd - ability.sd);
+    ability = cohort;
+  }
+  return ability;
+}
+
 /** The same curves on the scale θ' = mean + sd · θ. */
 export function rescaled(item: IrtItem, { mean, sd }: AbilityDistribution): IrtItem {
   const slope = item.slope / sd;
@@ -61,7 +73,7 @@ export function rescaled(item: IrtItem, { mean, sd }: AbilityDistribution): IrtI
 }
 
 /** EM's E-step. `cohort` is the mean and SD of the students' posteriors taken together. */
-export function expectation(
+function expectation(
   responses: Responses,
   fit: IrtFit,
   counts: Float64Array[],
@@ -74,7 +86,7 @@ export function expectation(
   const stride = Math.max(0, ...counts.map(({ length }) => length));
   const abilityByScore = new Float64Array(items.length * stride);
   const groupAtNodes = new Float64Array(nodes);
-  const totals = { ability: 0.0, squares: 0.0, logLikelihood: 0.0 };
+  const totals = { ability: 0, squares: 0, logLikelihood: 0 };
   visitPosteriors(
     responses,
     items,

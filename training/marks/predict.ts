@@ -1,15 +1,37 @@
-/** Training reads its models' predictions from the graph that is served, so there is no second copy of the sums. */
+/** Predicting each item's pass from a student's other items, which is how every model of marks is judged. */
+import { range, shuffler } from "d3-array";
 import { blankEvidence } from "../../core/marks/evidence.ts";
 import { isPass } from "../../core/marks/matrix.ts";
 import { maxMark } from "../../core/marks/model.ts";
 import { createMarksScorer } from "../../core/marks/scorer.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
+import { seededRandom } from "../../core/random.ts";
+import { surprise } from "../evaluation/figures.ts";
 import { marksGraph, type ServedModels } from "./graph.ts";
-import { MISSING, type Responses } from "./responses.ts";
+import { MISSING, type Responses, selectResponses } from "./responses.ts";
+
+/** Each student's chance of passing each item, from their other items, laid out as marks are. */
+export type Predict = (test: Responses) => Float32Array;
 
 const STUDENTS_AT_ONCE = 4096;
+/** Enough to choose one setting by. */
+const MAX_VALIDATION_STUDENTS = 1000;
 
-/** Each student's logit of passing each item, from their other items. */
+/** Students to fit to, and a fifth kept back to tune on. */
+export function validationSplit(responses: Responses): [Responses, Responses] {
+  const rows = shuffler(seededRandom(0))(range(responses.students));
+  const kept = Math.min(MAX_VALIDATION_STUDENTS, Math.floor(rows.length / 5));
+  return [selectResponses(responses, rows.slice(kept)), selectResponses(responses, rows.slice(0, kept))];
+}
+
+export function totalLoss(chances: Float32Array, { passes }: Responses): number {
+  return passes.reduce(
+    (total, pass, cell) => total + (pass === MISSING ? 0 : surprise(pass ? chances[cell] : 1 - chances[cell])),
+    0,
+  );
+}
+
+/** Logits, read from the graph that is served so that there is no second copy of its sums. */
 export async function passLogits(
   models: ServedModels,
   responses: Responses,

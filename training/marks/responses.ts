@@ -1,5 +1,6 @@
 /** Marks as the fitting code takes them: a byte for each cell, holding an index into the item's score values. */
 import { range, shuffler, sum } from "d3-array";
+import { columnsOf } from "../../core/marks/evidence.ts";
 import { checkMark, isPass, type MarksMatrix } from "../../core/marks/matrix.ts";
 import { type MarkedItem, maxMark } from "../../core/marks/model.ts";
 import type { Random } from "../../core/random.ts";
@@ -37,9 +38,9 @@ export function encodeResponses(matrix: MarksMatrix, items: readonly MarkedItem[
   const students = matrix.students.length;
   const scores = new Int8Array(students * items.length).fill(MISSING);
   const passes = scores.slice();
-  const columns = new Map(matrix.items.map(({ id }, column) => [id, column]));
+  const columns = columnsOf(items, matrix);
   items.forEach((item, j) => {
-    const [column, max] = [columns.get(item.id) as number, maxMark(item)];
+    const [column, max] = [columns[j], maxMark(item)];
     for (let row = 0; row < students; row++) {
       const mark = matrix.marks[row * matrix.items.length + column];
       if (Number.isNaN(mark)) continue;

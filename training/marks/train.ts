@@ -50,23 +50,23 @@ export async function trainMarksModel(
   matrix: MarksMatrix,
   options: MarksTrainingOptions = {},
 ): Promise<TrainedMarksModel> {
-  checkSize(matrix);
-  const { served, model, card } = await fitMarksModels(inCanonicalOrder(encodeResponses(matrix)), matrix, options);
+  const { served, model, card } = await fitMarksModels(matrix, options);
   return { model, graphs: { [MARKS_GRAPH]: marksGraph(served) }, card };
 }
 
-export function checkSize({ items }: MarksMatrix): void {
+function checkSize({ items }: MarksMatrix): void {
   if (items.length === 0) throw new InputError("There are no marks to train on.");
   if (items.length > MAX_ITEMS) throw new InputError(`There are ${items.length} items; the limit is ${MAX_ITEMS}.`);
   const worthless = items.find(({ max }) => !(max > 0 && Number.isFinite(max)));
   if (worthless) throw new InputError(`${worthless.id} is out of ${worthless.max}; a maximum must be above 0.`);
 }
 
-async function fitMarksModels(
-  responses: Responses,
+export async function fitMarksModels(
   matrix: MarksMatrix,
   { seed = 1, anchor, irtOnly, runtime, onProgress }: MarksTrainingOptions,
 ): Promise<{ served: ServedModels; model: MarksModel; card: MarksCard }> {
+  checkSize(matrix);
+  const responses = inCanonicalOrder(encodeResponses(matrix));
   const { students } = responses;
   const earlier = anchor?.manifest.marks;
   if (anchor && !earlier) throw new InputError("The anchor was trained without marks, so it has no scale to keep.");
@@ -106,7 +106,7 @@ async function fitMarksModels(
 }
 
 /** Restarts would dissolve an anchor's archetypes, so those are only refitted and added to. */
-export function findArchetypes(responses: Responses, data: PassPatterns, random: Random, anchor?: Mixture): Mixture {
+function findArchetypes(responses: Responses, data: PassPatterns, random: Random, anchor?: Mixture): Mixture {
   const sample = sampleResponses(responses, MAX_STUDENTS_TO_SEARCH_ON, random);
   const searched = sample === responses ? data : passPatterns(sample);
   const grown = growMixture(searched, random, anchor);

@@ -1,0 +1,156 @@
+/**
+ * Item parameters with fit and differential item functioning (DIF). Both compare each mark with what the student's other
+ * marks predict, so that fit statistics expect exactly 1 however short the test is.
+ */
+import { ascending, group, max, range, sum } from "d3-array";
+import type { Attempt } from "../../core/attempt.ts";
+import { InputError } from "../../core/errors.ts";
+import { columnsOf } from "../../core/marks/evidence.ts";
+import { abilityGrid, markMomentsAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
+import { type MarksMatrix, selectStudents } from "../../core/marks/matrix.ts";
+import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
+import { type Blank, explainBlanks } from "./blanks.ts";
+import { cohortAbility, type IrtFit } from "./irt-fit.ts";
+import { visitPosteriors } from "./irt-posterior.ts";
+import { encodeResponses, inCanonicalOrder, type Responses } from "./responses.ts";
+
+/** Every row has the same keys, in the same order. A figure that the data cannot give is undefined. */
+export type ItemRow = Record<string, string | number | undefined>;
+
+export interface ItemAnalysisOptions {
+  /** Each row's group, for DIF. */
+  groups?: readonly (string | undefined)[];
+  /** The matrix's rows, whose logs tell an omitted item from one never seen. */
+  attempts?: readonly Pick<Attempt, "events">[];
+}
+
+/** Sums over one item's students. A residual is a mark less its expected value. */
+interface Residuals {
+  students: number;
+  marks: number;
+  total: number;
+  squares: number;
+  variances: number;
+  standardisedSquares: number;
+}
+
+const MAX_GROUPS = 50;
+const MIN_STUDENTS_FOR_DIF = 25;
+/** Gaps are shares of the item's maximum. z is set high because every item is tested in every group. */
+const DIF_LIMITS = { moderate: 0.05, large: 0.1, z: 3 };
+
+/** A row for each of the model's items that the matrix has. */
+export function analyseItems(
+  model: MarksModel,
+  matrix: MarksMatrix,
+  { groups, attempts }: ItemAnalysisOptions = {},
+): ItemRow[] {
+  const present = columnsOf(model.items, matrix);
+  const items = model.items.filter((_, j) => present[j] >= 0);
+  const columns = present.filter((column) => column >= 0);
+  const residualsOf = (marks: MarksMatrix): Residuals[] => {
+    const responses = inCanonicalOrder(encodeResponses(marks, items));
+    // Each group's own ability distribution, or a group that is simply abler would seem favoured by every item.
+    return residuals(responses, { items, ability: cohortAbility(responses, { items, ability: model.ability }) });
+  };
+  const rowsByGroup = [...group(matrix.students.keys(), (row) => groups?.[row])]
+    .filter((entry): entry is [string, number[]] => Boolean(entry[0]))
+    .sort(([a], [b]) => ascending(a, b));
+  if (rowsByGroup.length > MAX_GROUPS) {
+    throw new InputError(`There are ${rowsByGroup.length} groups; DIF is given for at most ${MAX_GROUPS}.`);
+  }
+  const byGroup = rowsByGroup.map(([, rows]) => residualsOf(selectStudents(matrix, rows)));
+  const why = explainBlanks(matrix, attempts);
+  const steps = max(items, ({ scoreValues }) => scoreValues.length - 1) ?? 0;
+  return residualsOf(matrix).map((all, j) => {
+    const item = items[j];
+    const column = columns[j];
+    const blanks: Record<Blank, number> = { omitted: 0, notReached: 0, notGiven: 0 };
+    for (let row = 0; row < matrix.students.length; row++) {
+      if (Number.isNaN(matrix.marks[row * matrix.items.length + column])) blanks[why(row, column)]++;
+    }
+    const ofGroups = byGroup.map((sums) => sums[j]);
+    return {
+      item: item.id,
+      max: maxMark(item),
+      students: all.students,
+      ...blanks,
+      facility: figure(all.marks / all.students / maxMark(item)),
+      ...parameters(item, steps),
+      infit: figure(all.squares / all.variances),
+      outfit: figure(all.standardisedSquares / all.students),
+      ...Object.fromEntries(
+        rowsByGroup.flatMap(([name], g) => difColumns(name, ofGroups[g], ofGroups.toSpliced(g, 1), maxMark(item))),
+      ),
+    };
+  });
+}
+
+const figure = (value: number): number | undefined => (Number.isFinite(value) ? Number(value.toFixed(4)) : undefined);
+
+/** Step k is the ability at which the k-th score value becomes likelier than the one below it. */
+function parameters(item: IrtItem, steps: number): ItemRow {
+  const { slope, intercepts, scoreValues } = item;
+  const crossing = (low: number, high: number): number | undefined =>
+    figure((intercepts[low] - intercepts[high]) / (slope * (scoreValues[high] - scoreValues[low])));
+  return {
+    slope: figure(slope),
+    difficulty: crossing(0, scoreValues.length - 1),
+    scoreValues: scoreValues.join(" "),
+    ...Object.fromEntries(range(1, steps + 1).map((k) => [`step${k}`, crossing(k - 1, k)])),
+  };
+}
+
+/** How much more of the item's marks a group gets than equally able students in the other groups. */
+function difColumns(name: string, own: Residuals, others: Residuals[], maximum: number): [string, ItemRow[string]][] {
+  const rest = (field: keyof Residuals): number => sum(others, (sums) => sums[field]);
+  const enough = Math.min(own.students, rest("students")) >= MIN_STUDENTS_FOR_DIF;
+  const gap = enough ? own.total / own.students - rest("total") / rest("students") : Number.NaN;
+  const z = gap / Math.sqrt(own.variances / own.students ** 2 + rest("variances") / rest("students") ** 2);
+  const size = Math.abs(z) >= DIF_LIMITS.z ? Math.abs(gap) / maximum : 0;
+  const flag = size >= DIF_LIMITS.large ? "large" : size >= DIF_LIMITS.moderate ? "moderate" : "none";
+  return [
+    [`dif:${name}`, figure(gap / maximum)],
+    [`difZ:${name}`, figure(z)],
+    [`difFlag:${name}`, enough ? flag : "too few students"],
+  ];
+}
+
+function residuals(responses: Responses, fit: IrtFit): Residuals[] {
+  const { items } = fit;
+  const grid = abilityGrid(fit);
+  const tables = items.map((item) => {
+    const curves = Array.from(grid.thetas, (theta) => scoreProbabilitiesAt(item, theta));
+    const moments = Array.from(grid.thetas, (theta) => markMomentsAt(item, theta));
+    return {
+      inverses: item.scoreValues.map((_, k) => Float64Array.from(curves, (curve) => 1 / Math.max(curve[k], 1e-100))),
+      means: Float64Array.from(moments, ({ mean }) => mean),
+      squares: Float64Array.from(moments, ({ mean, variance }) => variance + mean * mean),
+    };
+  });
+  const sums = items.map(() => ({ students: 0, marks: 0, total: 0, squares: 0, variances: 0, standardisedSquares: 0 }));
+  visitPosteriors(responses, items, grid, ({ row, first, last, weights }, given) => {
+    for (const j of given) {
+      const score = responses.scores[row * items.length + j];
+      const { inverses, means, squares } = tables[j];
+      let mass = 0;
+      let mean = 0;
+      let square = 0;
+      for (let q = first; q <= last; q++) {
+        const fromOthers = weights[q] * inverses[score][q];
+        mass += fromOthers;
+        mean += fromOthers * means[q];
+        square += fromOthers * squares[q];
+      }
+      const residual = items[j].scoreValues[score] - mean / mass;
+      const variance = Math.max(1e-9, square / mass - (mean / mass) ** 2);
+      sums[j].students++;
+      sums[j].marks += items[j].scoreValues[score];
+      sums[j].total += residual;
+      sums[j].squares += residual ** 2;
+      sums[j].variances += variance;
+      sums[j].standardisedSquares += residual ** 2 / variance;
+    }
+  });
+  return sums;
+}

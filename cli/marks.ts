@@ -1,7 +1,7 @@
 /** The work of `workings marks`. */
-import { mkdir, realpath } from "node:fs/promises";
+import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, extname, parse } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { pipeline } from "node:stream/promises";
 import type { CohortAnalysis } from "../core/cohort/analysis.ts";
 import { parseBoundaries } from "../core/cohort/boundaries.ts";
 import { counted, figure, listed, percent, questionLabel } from "../core/cohort/wording.ts";
@@ -15,9 +15,17 @@ import type { MarksCommandOptions } from "./commands/marks.ts";
 import { marksOptionsOf } from "./inputs.ts";
 import { note, printable, withProgress } from "./printing.ts";
 
-type Render = (analysis: CohortAnalysis, options: MarksCommandOptions) => Promise<string | Uint8Array>;
+type Render = (analysis: CohortAnalysis, options: MarksCommandOptions) => Promise<Iterable<string> | Uint8Array>;
 
-const asJson = (analysis: CohortAnalysis): string => `${JSON.stringify(analysis)}\n`;
+/** In pieces, so that a national cohort is never one string. */
+function* asJson({ students, ...rest }: CohortAnalysis): Generator<string> {
+  yield `${JSON.stringify(rest).slice(0, -1)},"students":[`;
+  for (let start = 0; start < students.length; start += STUDENTS_A_CHUNK) {
+    yield (start ? "," : "") + JSON.stringify(students.slice(start, start + STUDENTS_A_CHUNK)).slice(1, -1);
+  }
+  yield "]}\n";
+}
+
 const asHtml: Render = async (analysis, options) =>
   (await import("../reports/cohort/report.ts")).cohortReport(analysis, { classes: options.class });
 
@@ -27,6 +35,7 @@ const RENDERERS = new Map<string, Render>([
   [".xlsx", async (analysis) => (await import("../reports/cohort/workbook.ts")).cohortWorkbook(analysis)],
   [".json", async (analysis) => asJson(analysis)],
 ]);
+const STUDENTS_A_CHUNK = 100;
 const MOST_ISSUES = 10;
 
 export async function runMarks(files: string[], options: MarksCommandOptions): Promise<void> {
@@ -42,10 +51,10 @@ export async function runMarks(files: string[], options: MarksCommandOptions): P
   for (const [index, out] of outs.entries()) {
     const content = await renderers[index](analysis, options);
     await mkdir(dirname(out), { recursive: true });
-    await writeFileAtomic(out, Buffer.from(content));
+    await writeFile(out, content);
     note(`Wrote ${out}.`);
   }
-  process.stdout.write(options.json ? asJson(analysis) : printable(inShort(analysis)));
+  await pipeline(options.json ? asJson(analysis) : [printable(inShort(analysis))], process.stdout, { end: false });
 }
 
 function rendererFor(out: string): Render {

@@ -9,6 +9,7 @@ export { heatGrid, heatLegend } from "./charts/heat-grid.ts";
 export { chartStyles } from "./charts/styles.ts";
 export { distributionChart, gradeChart, questionTable, reteachList, topicChart } from "./cohort/charts.ts";
 export { archetypeGrid, classGrid, passGrid, studentGrid } from "./cohort/grids.ts";
+export { needsList } from "./cohort/needs.ts";
 export { cohortReport, type ReportOptions } from "./cohort/report.ts";
 export { cohortWorkbook } from "./cohort/workbook.ts";
 export { type Content, type Html, html } from "./page/html.ts";

@@ -1,8 +1,10 @@
 /** Decides which of a sheet's columns are questions, and what is stated of each. */
+
+import { columnLetters } from "../../core/cohort/addresses.ts";
 import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
 import { isMark, parseEntry, parseMaximum } from "./entries.ts";
-import { columnLetters, type GridRow } from "./grid.ts";
+import type { GridRow } from "./grid.ts";
 import type { Header } from "./header.ts";
 import { type ColumnRole, columnRole, looksLikeQuestion, namesStudents, parseQuestionHeading } from "./labels.ts";
 import type { RawQuestion } from "./raw-table.ts";

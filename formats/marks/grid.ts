@@ -2,6 +2,7 @@
 import { open } from "node:fs/promises";
 import { parse } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { columnLetters } from "../../core/cohort/addresses.ts";
 import { InputError } from "../../core/errors.ts";
 import { placeOf, streamRows } from "../table/rows.ts";
 import { type FileInput, nameOf, type Source, type TextOptions } from "../table/source.ts";
@@ -25,11 +26,6 @@ export interface Grid {
   rows: GridRow[];
   /** `H26`, with the sheet's name where several are read. */
   address(row: number, column: number): string;
-}
-
-export function columnLetters(column: number): string {
-  const last = String.fromCharCode(65 + (column % 26));
-  return column < 26 ? last : columnLetters(Math.floor(column / 26) - 1) + last;
 }
 
 export async function readGrids(

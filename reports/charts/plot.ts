@@ -22,9 +22,9 @@ export function plotChart(description: string, options: PlotOptions): Html {
   return html`<div class="wk-chart" role="img" aria-label="${description}">${new Html(chart.outerHTML)}</div>`;
 }
 
-/** The key to series that are coloured from `PALETTE` in order. */
-export function legend(labels: readonly string[]): Html {
+/** The key to series that are coloured in order. */
+export function legend(labels: readonly string[], colours: readonly string[] = PALETTE): Html {
   const key = (label: string, index: number): Html =>
-    html`<span><i style="background:${PALETTE[index % PALETTE.length]}"></i>${label}</span>`;
+    html`<span><i style="background:${colours[index % colours.length]}"></i>${label}</span>`;
   return html`<div class="wk-legend">${labels.map(key)}</div>`;
 }

@@ -10,6 +10,7 @@ export const chartStyles = `
 .wk-table .wk-number { text-align: right; white-space: nowrap; }
 .wk-table .wk-number + :not(.wk-number) { padding-left: 1.2rem; }
 .wk-table td:has(.wk-bar) { width: 34%; }
+.wk-table th + td:last-child:has(.wk-bar) { width: 75%; }
 .wk-table tr > :last-child { padding-right: 0; }
 .wk-table tr, .wk-grid tr, .wk-chart { break-inside: avoid; }
 .wk-bar { display: flex; align-items: center; gap: .5rem; min-width: 8rem; }
@@ -33,6 +34,12 @@ export const chartStyles = `
 .wk-grid .wk-marked { font-weight: 700; outline: 2px solid #1c2530; outline-offset: -2px; }
 .wk-legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: .3rem 0; color: #55606d; font-size: .8rem; break-before: avoid; }
 .wk-legend i { display: inline-block; width: .9em; height: .9em; margin-right: .35em; border-radius: 2px; vertical-align: -.1em; }
+.wk-needs > * + * { margin-top: 1.2rem; }
+.wk-needs tr > :first-child { width: min(14rem, 30vw); }
+.wk-needs tbody tr > * { vertical-align: top; }
+.wk-needs td.wk-number { width: 5rem; }
+.wk-needs a { display: inline-block; text-decoration: none; }
+.wk-needs a:hover { text-decoration: underline; }
 .wk-split { display: flex; justify-content: space-between; gap: .8em; }
 .wk-ranked { margin: 0; padding: 0; list-style: none; counter-reset: wk-rank; }
 .wk-ranked li { display: grid; grid-template-columns: 2rem 1fr minmax(9rem, 15rem); gap: 0 1rem; align-items: center; padding: .6rem 0; border-top: 1px solid #e4e8ec; break-inside: avoid; }
@@ -43,6 +50,8 @@ export const chartStyles = `
 .wk-chart svg { max-width: 100%; height: auto; }
 @media print {
   .wk-scroll { overflow: visible; }
-  .wk-grid td { min-width: 2em; padding: 0; }
+  .wk-scroll:not(:has(tr:nth-child(15))) { break-inside: avoid; }
+  .wk-grid td { min-width: 2em; height: 1.5em; padding: 0; }
+  .wk-grid th { padding-block: 0; }
 }
 `;

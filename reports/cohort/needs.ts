@@ -24,6 +24,23 @@ const MOST_TO_NAME = 2000;
 const NEAR_BOUNDARY = 0.02;
 
 export function needsSection(analysis: CohortAnalysis, students: readonly StudentResult[], anchors: Anchors): Section {
+  return {
+    id: "needs",
+    heading: "Who needs what",
+    lead: "Students who did clearly worse on a topic or question than their own other marks predict. A low mark alone is not a gap.",
+    body: [
+      needsList(analysis, students, anchors),
+      footnote("Chance alone shows a gap for fewer than 1 in 20 of the students who have none."),
+    ],
+  };
+}
+
+/** Students with a gap, just short of a grade, or to follow up. */
+export function needsList(
+  analysis: CohortAnalysis,
+  students: readonly StudentResult[] = analysis.students,
+  anchors: Anchors = new Map(),
+): Html {
   const needs = (caption: string, heading: string, rows: Need[]): Content =>
     rows.length > 0 &&
     table(
@@ -40,15 +57,12 @@ export function needsSection(analysis: CohortAnalysis, students: readonly Studen
   const gaps = gapsOf(students);
   const near = nearBoundaries(analysis, students);
   const others = otherNeeds(analysis, students);
-  return {
-    id: "needs",
-    heading: "Who needs what",
-    lead: "Students who did clearly worse on a topic or question than their own other marks predict. A low mark alone does not put a student here.",
-    body: html`<div class="needs">${needs("Students with a gap", "Gap", gaps.slice(0, MOST_NEEDS)) || html`<p>No student has a gap beyond chance.</p>`}
-${gaps.length > 0 && footnote(`${gaps.length > MOST_NEEDS ? `${counted(gaps.length - MOST_NEEDS, "rarer gap")} not shown. ` : ""}Chance alone lists fewer than 1 in 20 of the students who have no real gap.`)}
-${near.length > 0 && html`<h3>Just short of a grade</h3>${needs("Students just short of a grade", "Within reach", near)}`}
-${others.length > 0 && html`<h3>To follow up</h3>${needs("Students to follow up", "Why", others)}`}</div>`,
-  };
+  return html`<div class="wk-needs">${[
+    needs("Students with a gap", "Gap", gaps.slice(0, MOST_NEEDS)) || html`<p>No student has a gap beyond chance.</p>`,
+    gaps.length > MOST_NEEDS && html`<p>And ${counted(gaps.length - MOST_NEEDS, "rarer gap")}.</p>`,
+    needs("Students just short of a grade", "Just short of", near),
+    needs("Students to follow up", "To follow up", others),
+  ]}</div>`;
 }
 
 export function studentLinks(students: readonly StudentResult[], anchors: Anchors): Html {

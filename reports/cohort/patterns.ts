@@ -30,7 +30,7 @@ export function archetypesSection(analysis: CohortAnalysis): Section {
   return {
     ...section,
     lead: "Groups of students who passed and missed much the same questions. A pass is over half marks.",
-    body: html`<p><b>${verdict}</b></p>${table("The archetypes", columns, profiles)}
+    body: html`<p>${verdict}</p>${table("The archetypes", columns, profiles)}
 ${misfits > 0 && footnote(`${counted(misfits, "student")} ${misfits === 1 ? "fits" : "fit"} none of them well, and ${misfits === 1 ? "is" : "are"} counted with the nearest.`)}
 <h3>Profiles</h3>${archetypeGrid(analysis)}${heatLegend("Students passing")}
 ${profiles.length > 2 && html`<h3>How alike the profiles are</h3>${correlationGrid(archetypes)}${footnote("Correlations. Near 1, two archetypes find the same questions hard, and differ only in level.")}`}`,
@@ -53,10 +53,13 @@ export function linksSection(analysis: CohortAnalysis): Section | undefined {
   const { links, passGivenPass } = analysis;
   if (passGivenPass.length < 2 || passGivenPass.flat().every((chance) => chance === null)) return undefined;
   const columns: Column<QuestionLink>[] = [
-    { heading: "Question", cell: ({ to }) => questionLabel(to) },
-    { heading: "Goes with", cell: ({ from }) => questionLabel(from) },
-    { heading: "Passed it, if they passed that", cell: ({ ifPassed }) => percent(ifPassed), numeric: true },
-    { heading: "If they did not", cell: ({ ifNot }) => percent(ifNot), numeric: true },
+    { heading: "Easier", cell: ({ from }) => questionLabel(from) },
+    { heading: "Harder", cell: ({ to }) => questionLabel(to) },
+    {
+      heading: "Who passed the harder one",
+      cell: ({ from, ifPassed, ifNot }) =>
+        `${percent(ifPassed)} of those who passed ${questionLabel(from)}, and ${percent(ifNot)} of the rest`,
+    },
   ];
   const grid = passGrid(analysis);
   return {

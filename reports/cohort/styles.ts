@@ -2,11 +2,6 @@ export const cohortStyles = `
 .in-short { margin: 1.6rem 0 0; padding: 0; list-style: none; font-size: 1.05rem; }
 .in-short li { display: grid; grid-template-columns: 6.6rem 1fr; margin: .45rem 0; }
 .in-short a { font-weight: 600; text-decoration: none; }
-.needs tbody th { width: 13rem; }
-.needs tbody th, .needs td { vertical-align: top; }
-.needs td.wk-number { width: 5rem; }
-.needs td a { white-space: nowrap; text-decoration: none; }
-.needs td a:hover { text-decoration: underline; }
 #reading li { margin: .3rem 0; overflow-wrap: anywhere; }
 #reading tbody th { white-space: nowrap; vertical-align: top; }
 .roll { margin: .3rem 0; max-width: none; font-size: .88rem; }
@@ -22,6 +17,7 @@ export const cohortStyles = `
   #students { margin: 0; }
   #students > :not(.student), .student.away { display: none; }
   .student { margin: 0; break-before: page; }
-  .class-marks, #results { break-inside: avoid; }
+  #marks > .wk-legend { break-after: avoid; }
+  .class-marks, #results, #reading { break-inside: avoid; }
 }
 `;

@@ -7,13 +7,15 @@ export type Value = string | number | null | undefined;
 
 export interface Field {
   heading: string;
-  values: Value[];
+  rows: number;
+  valueAt(row: number): Value;
   /** A share, to be shown as a percentage. */
   isShare?: boolean;
 }
 
 export interface DataTable {
   name: string;
+  rows: number;
   fields: Field[];
 }
 
@@ -22,8 +24,8 @@ function fieldsOf<Row>(
   rows: readonly Row[],
 ): Record<"plain" | "share", (heading: string, value: (row: Row, index: number) => Value) => Field> {
   return {
-    plain: (heading, value) => ({ heading, values: rows.map(value) }),
-    share: (heading, value) => ({ heading, values: rows.map(value), isShare: true }),
+    plain: (heading, value) => ({ heading, rows: rows.length, valueAt: (row) => value(rows[row], row) }),
+    share: (heading, value) => ({ heading, rows: rows.length, valueAt: (row) => value(rows[row], row), isShare: true }),
   };
 }
 
@@ -46,12 +48,15 @@ export function cohortTables(analysis: CohortAnalysis): DataTable[] {
     Links: links,
     Issues: issues,
   };
-  return Object.entries(tables)
-    .map(([name, fields]) => ({
-      name,
-      fields: fields(analysis).filter(({ values }) => values.some((value) => value !== undefined)),
-    }))
-    .filter(({ fields }) => fields.length > 0);
+  return Object.entries(tables).flatMap(([name, fieldsFor]) => {
+    const fields = fieldsFor(analysis).filter(isUsed);
+    return fields.length > 0 ? [{ name, rows: fields[0].rows, fields }] : [];
+  });
+}
+
+function isUsed({ rows, valueAt }: Field): boolean {
+  for (let row = 0; row < rows; row++) if (valueAt(row) !== undefined) return true;
+  return false;
 }
 
 function summary({ title, summary, model, archetypes, change, notes }: CohortAnalysis): Field[] {
@@ -242,9 +247,9 @@ function passes({ questions, passGivenPass }: CohortAnalysis): Field[] {
 function links(analysis: CohortAnalysis): Field[] {
   const { plain, share } = fieldsOf(analysis.links);
   return [
-    plain("Question", (row) => row.to),
-    plain("Goes with", (row) => row.from),
-    share("Passed it, if they passed that", (row) => row.ifPassed),
+    plain("Easier", (row) => row.from),
+    plain("Harder", (row) => row.to),
+    share("Passed the harder, if they passed the easier", (row) => row.ifPassed),
     share("If they did not", (row) => row.ifNot),
   ];
 }

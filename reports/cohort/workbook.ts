@@ -1,38 +1,122 @@
-import type { Cell, Sheet } from "write-excel-file/universal";
+/**
+ * The analysis as an .xlsx file (ECMA-376). Rows are compressed as they are written, because a library that builds each
+ * sheet in memory needs gigabytes for a national cohort.
+ */
+import { strToU8, Zip, ZipDeflate } from "fflate";
+import { columnLetters } from "../../core/cohort/addresses.ts";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
+import { InputError } from "../../core/errors.ts";
 import { clamp } from "../../core/maths.ts";
-import { cohortTables, type DataTable, type Field } from "./tables.ts";
+import { html } from "../page/html.ts";
+import { cohortTables, type DataTable, type Field, type Value } from "./tables.ts";
 
-const WIDTH_SAMPLE = 200;
+const [EXCEL_ROWS, EXCEL_TEXT_LENGTH] = [1_048_576, 32_767];
+const ROWS_A_CHUNK = 200;
+const SCHEMAS = "http://schemas.openxmlformats.org";
+const MAIN = `${SCHEMAS}/spreadsheetml/2006/main`;
+const RELATION = `${SCHEMAS}/officeDocument/2006/relationships`;
+const CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 
-/** The analysis as an .xlsx file. Text is stored as text, so a name that starts with `=` is never a formula. */
+/** Indexes into `cellXfs`. Number format 9 is the built-in `0%`. */
+const [PLAIN, HEADING, SHARE] = ["", ' s="1"', ' s="2"'];
+const STYLES = `<styleSheet xmlns="${MAIN}">
+<fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
+<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>
+<cellXfs><xf/><xf fontId="1" applyFont="1"/><xf numFmtId="9" applyNumberFormat="1"/></cellXfs>
+</styleSheet>`;
+
+/** Text is stored as text, so a name that starts with `=` is never a formula. */
 export async function cohortWorkbook(analysis: CohortAnalysis): Promise<Uint8Array> {
-  const { default: writeXlsxFile } = await import("write-excel-file/universal");
-  const blob = await writeXlsxFile(cohortTables(analysis).map(sheetOf)).toBlob();
-  return new Uint8Array(await blob.arrayBuffer());
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    chunks.push(chunk as Uint8Array<ArrayBuffer>);
+  });
+  for (const [path, xml] of partsOf(cohortTables(analysis))) {
+    const part = new ZipDeflate(path, { level: 2 });
+    zip.add(part);
+    for (const text of xml) part.push(strToU8(text));
+    part.push(new Uint8Array(0), true);
+  }
+  zip.end();
+  return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
-function sheetOf({ name, fields }: DataTable): Sheet<Blob> {
-  const header = fields.map(
-    ({ heading }): Cell => ({ value: heading, fontWeight: "bold", backgroundColor: "#e9edf1" }),
-  );
-  const rows = fields[0].values.map((_, row) =>
-    fields.map(({ values, isShare }): Cell => {
-      const value = values[row];
-      return isShare && typeof value === "number" ? { value, format: "0%" } : value;
-    }),
-  );
-  return {
-    sheet: name,
-    data: [header, ...rows],
-    columns: fields.map((field) => ({ width: widthOf(field) })),
-    stickyRowsCount: 1,
-    stickyColumnsCount: 1,
-  };
+function partsOf(tables: DataTable[]): [string, Iterable<string>][] {
+  const sheets = tables.map((table, index) => ({ table, number: index + 1, path: `worksheets/sheet${index + 1}.xml` }));
+  const each = (xml: (sheet: (typeof sheets)[0]) => string): string => sheets.map(xml).join("");
+  const type = (path: string, kind: string): string =>
+    `<Override PartName="/xl/${path}" ContentType="${CONTENT}.${kind}+xml"/>`;
+  const link = (id: number, kind: string, path: string): string =>
+    `<Relationship Id="rId${id}" Type="${RELATION}/${kind}" Target="${path}"/>`;
+  const links = (xml: string): string[] => [
+    `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">${xml}</Relationships>`,
+  ];
+  const types = [
+    `<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
+    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
+    type("workbook.xml", "sheet.main") + type("styles.xml", "styles") + each(({ path }) => type(path, "worksheet")),
+    "</Types>",
+  ];
+  const tabs = each(({ table, number }) => `<sheet name="${table.name}" sheetId="${number}" r:id="rId${number}"/>`);
+  return [
+    ["[Content_Types].xml", types],
+    ["_rels/.rels", links(link(1, "officeDocument", "xl/workbook.xml"))],
+    [
+      "xl/workbook.xml",
+      [
+        `<workbook xmlns="${MAIN}" xmlns:r="${RELATION}"><bookViews><workbookView/></bookViews><sheets>${tabs}</sheets></workbook>`,
+      ],
+    ],
+    [
+      "xl/_rels/workbook.xml.rels",
+      links(
+        each(({ number, path }) => link(number, "worksheet", path)) + link(sheets.length + 1, "styles", "styles.xml"),
+      ),
+    ],
+    ["xl/styles.xml", [STYLES]],
+    ...sheets.map(({ table, path }): [string, Iterable<string>] => [`xl/${path}`, sheetXml(table)]),
+  ];
 }
 
-/** In characters. */
-function widthOf({ heading, values, isShare }: Field): number {
-  const lengths = values.slice(0, WIDTH_SAMPLE).map((value) => (isShare ? 4 : String(value ?? "").length));
-  return clamp(Math.max(heading.length, ...lengths) + 2, 6, 90);
+function* sheetXml({ rows, fields }: DataTable): Generator<string> {
+  if (rows >= EXCEL_ROWS) throw new InputError("The cohort has more rows than a workbook holds. Write JSON instead.");
+  const letters = fields.map((_, column) => columnLetters(column));
+  const widths = fields.map(
+    (field, index) => `<col min="${index + 1}" max="${index + 1}" width="${widthOf(field, rows)}" customWidth="1"/>`,
+  );
+  const frozen = '<pane xSplit="1" ySplit="1" topLeftCell="B2" activePane="bottomRight" state="frozen"/>';
+  yield `<worksheet xmlns="${MAIN}"><sheetViews><sheetView workbookViewId="0">${frozen}</sheetView></sheetViews><cols>${widths.join("")}</cols>`;
+  let xml = `<sheetData><row r="1">${fields.map(({ heading }, column) => cellXml(`${letters[column]}1`, heading, HEADING)).join("")}</row>`;
+  for (let row = 0; row < rows; row++) {
+    const cells = fields.map(({ valueAt, isShare }, column) =>
+      cellXml(letters[column] + (row + 2), valueAt(row), isShare ? SHARE : PLAIN),
+    );
+    xml += `<row r="${row + 2}">${cells.join("")}</row>`;
+    if (row % ROWS_A_CHUNK > 0) continue;
+    yield xml;
+    xml = "";
+  }
+  yield `${xml}</sheetData></worksheet>`;
+}
+
+function cellXml(address: string, value: Value, style: string): string {
+  if (typeof value === "number") return `<c r="${address}"${style}><v>${value}</v></c>`;
+  if (!value) return "";
+  // XML cannot hold control characters, and a spreadsheet reads `_x0041_` as an escape.
+  const text = value
+    .slice(0, EXCEL_TEXT_LENGTH)
+    .replace(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, "\ufffd")
+    .replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_");
+  return `<c r="${address}"${style} t="inlineStr"><is><t>${html`${text}`}</t></is></c>`;
+}
+
+/** In characters, from the first rows. */
+function widthOf({ heading, valueAt, isShare }: Field, rows: number): number {
+  const lengths = Array.from(
+    { length: isShare ? 0 : Math.min(rows, ROWS_A_CHUNK) },
+    (_, row) => String(valueAt(row) ?? "").length,
+  );
+  return clamp(Math.max(heading.length, ...lengths) + 2, 7, 90);
 }

@@ -54,7 +54,7 @@ it("leads with what to reteach and who needs what, and gives each student a page
   expect(await page.locator("article").count()).toBe(16);
   const own = await page.locator("#student-2").innerText();
   expect(own).toMatch(/Work on\s*Algebra: 0 out of 12/);
-  expect(own.match(/\bs\d+/g)).toEqual(["s1"]);
+  expect(new Set(own.match(/\bs\d+/g))).toEqual(new Set(["s1"]));
 });
 
 it("fits a printed page and a phone without running off the side", async () => {

@@ -115,7 +115,7 @@ function modelNotes({ model, sheet }: FittedCohort, isReference: boolean): strin
   return [
     ...(model.students < SMALL_COHORT
       ? [
-          `Predictions rest on ${cohort}, so only large gaps can be told from chance. A model fitted on a larger cohort (--model) sharpens them.`,
+          `Predictions rest on ${cohort}, so only large gaps can be told from chance. A model fitted on a larger cohort sharpens them.`,
         ]
       : []),
     ...(hasUnlinkedTiers(sheet)

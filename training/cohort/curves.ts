@@ -3,6 +3,7 @@
  * Every array here has an entry for each ability on the grid.
  */
 import { sum } from "d3-array";
+import { LRUCache } from "lru-cache";
 import { abilityGrid, markMomentsAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
 import type { AbilityDistribution, IrtItem } from "../../core/marks/model.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
@@ -22,6 +23,13 @@ export interface Curves {
   logPrior: Float64Array;
   /** For each question that the model has. */
   questions: (Curve | undefined)[];
+  /** The mean and variance of the marks on some of those questions. */
+  momentsOf(columns: readonly number[]): Moments;
+}
+
+export interface Moments {
+  mean: Float64Array;
+  variance: Float64Array;
 }
 
 /** One student's marks against the curves. */
@@ -34,6 +42,7 @@ export interface Evidence {
   posterior: Float64Array;
 }
 
+const REMEMBERED_SETS = 1000;
 const LEAST_CHANCE = 1e-30;
 /** The model's own cohort counts for this many students in the prior. */
 const PRIOR_STUDENTS = 10;
@@ -41,9 +50,20 @@ const PRIOR_STUDENTS = 10;
 export function tabulate({ model, items, scores }: FittedCohort): Curves {
   const { thetas } = abilityGrid({ items: items.filter((item) => item !== undefined), ability: model.ability });
   const { mean, sd } = cohortAbility(model.ability, scores);
+  const questions = items.map((item) => item && curveOf(item, thetas));
+  // Most students sat the same questions.
+  const known = new LRUCache<string, Moments, readonly number[]>({
+    max: REMEMBERED_SETS,
+    memoMethod: (_key, _stale, { context }) =>
+      addMoments(
+        context.map((column) => questions[column] as Curve),
+        thetas.length,
+      ),
+  });
   return {
     logPrior: thetas.map((theta) => -(((theta - mean) / sd) ** 2) / 2),
-    questions: items.map((item) => item && curveOf(item, thetas)),
+    questions,
+    momentsOf: (columns) => known.memo(String.fromCharCode(...columns), { context: columns }),
   };
 }
 
@@ -96,18 +116,17 @@ export function addTo(total: Float64Array, term: Float64Array, times = 1): void 
   for (let node = 0; node < total.length; node++) total[node] += times * term[node];
 }
 
-/** The mean and variance of the marks on some questions, at each ability. */
-export function momentsOf(curves: Curves, columns: readonly number[]): { mean: Float64Array; variance: Float64Array } {
-  const [mean, variance] = [new Float64Array(curves.logPrior.length), new Float64Array(curves.logPrior.length)];
-  for (const column of columns) {
-    addTo(mean, (curves.questions[column] as Curve).mean);
-    addTo(variance, (curves.questions[column] as Curve).variance);
+function addMoments(curves: Curve[], nodes: number): Moments {
+  const [mean, variance] = [new Float64Array(nodes), new Float64Array(nodes)];
+  for (const curve of curves) {
+    addTo(mean, curve.mean);
+    addTo(variance, curve.variance);
   }
   return { mean, variance };
 }
 
-/** The same over a student's uncertain ability: Var = E[Var | θ] + Var(E | θ). */
-export function averaged(moments: ReturnType<typeof momentsOf>, posterior: Float64Array): { mean: number; sd: number } {
+/** The moments over a student's uncertain ability: Var = E[Var | θ] + Var(E | θ). */
+export function averaged(moments: Moments, posterior: Float64Array): { mean: number; sd: number } {
   let [mean, square] = [0, 0];
   for (let node = 0; node < posterior.length; node++) {
     mean += posterior[node] * moments.mean[node];

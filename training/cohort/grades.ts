@@ -9,7 +9,7 @@ import { type MarksSheet, markOf, type Question, roundMark, type SheetStudent } 
 import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
 import { clamp, Z_90 } from "../../core/maths.ts";
-import { averaged, type Curves, momentsOf } from "./curves.ts";
+import { averaged, type Curves } from "./curves.ts";
 import { normalTail, rounded } from "./figures.ts";
 
 const NEGLIGIBLE = 1e-5;
@@ -63,10 +63,7 @@ export function outlookOf(
   const outOf = roundMark(sum(set, (column) => questions[column].max));
   // A question that the model lacks is taken to go as it did.
   const fixed = sum(set, (column) => (curves.questions[column] ? 0 : markOf(marks[column])));
-  const moments = momentsOf(
-    curves,
-    set.filter((column) => curves.questions[column]),
-  );
+  const moments = curves.momentsOf(set.filter((column) => curves.questions[column]));
   const { mean, sd } = averaged(moments, posterior);
   const [low, high] = [-Z_90, Z_90].map((z) => clamp(Math.round(fixed + mean + z * sd), 0, outOf));
   if (!boundaries) return { likelyRange: [low, high] };

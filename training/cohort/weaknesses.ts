@@ -8,7 +8,7 @@ import type { Shortfall, Weakness } from "../../core/cohort/analysis.ts";
 import { roundMark } from "../../core/cohort/sheet.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
-import { addTo, averaged, type Curve, type Curves, type Evidence, momentsOf } from "./curves.ts";
+import { addTo, averaged, type Curve, type Curves, type Evidence } from "./curves.ts";
 import type { Topic } from "./figures.ts";
 
 const FALSE_ALARMS = 0.045;
@@ -47,9 +47,10 @@ export function findShortfalls(
     .filter(({ columns }) => columns.length > 0);
   const tested = sat.filter(({ columns }) => columns.length > 1 && canTest(columns.length));
   const weaknesses: Weakness[] = [];
+  const posterior = new Float64Array(evidence.posterior.length);
   const byTopic = sat.map((topic) => {
-    const posterior = posteriorWithout(curves, evidence, topic.columns);
-    const { mean, sd } = averaged(momentsOf(curves, topic.columns), posterior);
+    leaveOut(topic.columns, curves, evidence, posterior);
+    const { mean, sd } = averaged(curves.momentsOf(topic.columns), posterior);
     const result = shortfall(topic.topic, topic.columns, mean);
     const isLow = tested.includes(topic) && result.marks < mean - SCREEN * sd;
     const level = (FALSE_ALARMS * TOPICS_SHARE) / tested.length;
@@ -69,11 +70,16 @@ export function findShortfalls(
   return { topics: byTopic, weaknesses, expected };
 }
 
-function posteriorWithout(curves: Curves, { logPosterior, scores }: Evidence, columns: number[]): Float64Array {
-  const posterior = logPosterior.slice();
+/** Writes into `posterior` what the other marks say of ability. */
+function leaveOut(
+  columns: number[],
+  curves: Curves,
+  { logPosterior, scores }: Evidence,
+  posterior: Float64Array,
+): void {
+  posterior.set(logPosterior);
   for (const column of columns) addTo(posterior, (curves.questions[column] as Curve).logChance[scores[column]], -1);
   softmaxInPlace(posterior);
-  return posterior;
 }
 
 interface Prediction {

@@ -1,0 +1,5 @@
+/** A spreadsheet's name for the column at an index from 0: A, …, Z, AA. */
+export function columnLetters(column: number): string {
+  const last = String.fromCharCode(65 + (column % 26));
+  return column < 26 ? last : columnLetters(Math.floor(column / 26) - 1) + last;
+}

@@ -10,32 +10,36 @@ interface ExportOptions extends RemoteOptions {
   out: string;
 }
 
+/** The header of a table that has no column but those that name an attempt. */
+const BARE_HEADER = "student,attempt";
+
 export const exportCommand: Command = addRemoteOptions(new Command("export"))
-  .description("Fetch a test's logs, outcomes and covariates from a server, as the files that `train` reads")
+  .description("fetch a test's attempts from a server, as the files that train reads")
   .option("--cohort <name>", "only this cohort's attempts")
   .requiredOption("--out <folder>", "where to write logs.csv, outcomes.csv and covariates.csv")
   .action((options: ExportOptions) =>
     withClient(options, async (client) => {
       const { test, cohort, out } = options;
-      if (await isEmpty(client.exportTable("outcomes", { test, cohort })))
-        throw new InputError(`The server has no attempts at ${test}${cohort ? ` in ${cohort}` : ""}.`);
-      await mkdir(out, { recursive: true });
-      for (const table of ["logs", "outcomes", "covariates"] as const)
-        await saveWhole(join(out, `${table}.csv`), client.exportTable(table, { test, cohort }));
+      for (const table of ["outcomes", "logs", "covariates"] as const) {
+        const pages = client.exportTable(table, { test, cohort });
+        const { value: first } = await pages.next();
+        const [header, row] = Buffer.from(first).toString().split("\n", 2);
+        // Outcomes have a row for every attempt, marked or not.
+        if (table === "outcomes" && !row)
+          throw new InputError(`The server has no attempts at ${test}${cohort ? ` in ${cohort}` : ""}.`);
+        await mkdir(out, { recursive: true });
+        if (header === BARE_HEADER) note(`No ${table} have been recorded.`);
+        else await saveWhole(join(out, `${table}.csv`), first, pages);
+      }
     }),
   );
 
-/** True of a CSV file whose first page holds only its header. */
-async function isEmpty(pages: AsyncIterable<Uint8Array>): Promise<boolean> {
-  for await (const page of pages) return Buffer.from(page).indexOf("\n") === page.length - 1;
-  return true;
-}
-
 /** A download that breaks off must not leave a file that looks complete. */
-async function saveWhole(path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+async function saveWhole(path: string, first: Uint8Array, rest: AsyncIterable<Uint8Array>): Promise<void> {
   const partial = `${path}.partial`;
   try {
-    await writeFile(partial, chunks, { mode: 0o600 });
+    await writeFile(partial, first, { mode: 0o600 });
+    await writeFile(partial, rest, { flag: "a" });
     await rename(partial, path);
   } finally {
     await rm(partial, { force: true });

@@ -9,7 +9,7 @@ interface PublishOptions extends RemoteOptions {
 }
 
 export const publishCommand: Command = addRemoteOptions(new Command("publish"))
-  .description("Make a model the one that a test's new attempts get, or roll it back")
+  .description("make a model the one that a test's new attempts get, or roll it back")
   .argument("[model]", "a folder that `workings train` wrote")
   .option("--rollback", "withdraw the current model")
   .option("--list", "only list the models published so far")

@@ -4,7 +4,7 @@ import { DEFAULT_PORT } from "../remote.ts";
 import type { ServeOptions } from "../server.ts";
 
 export const serveCommand: Command = new Command("serve")
-  .description("Run the API: capture, estimates, cohorts, marks sheets and batch jobs")
+  .description("run the API: capture, estimates, cohorts, marks sheets and batch jobs")
   .option("--data <folder>", "where to keep everything (default: workings-data, or a temporary folder with --demo)")
   .addOption(new Option("--bucket <name>", "keep everything in this S3 bucket instead").conflicts("data"))
   .option("--port <number>", "0 picks a free one", wholeNumber(0, 65_535), DEFAULT_PORT)

@@ -16,7 +16,7 @@ export interface ModelCalls {
    * @example
    * await writeFile("logs.csv", client.exportTable("logs", { test: "mock-1" }));
    */
-  exportTable(table: ExportTable, of: { test: string; cohort?: string }): AsyncIterable<Uint8Array<ArrayBuffer>>;
+  exportTable(table: ExportTable, of: { test: string; cohort?: string }): AsyncGenerator<Uint8Array<ArrayBuffer>>;
 }
 
 export function modelCalls({ send, json, pages }: Transport): ModelCalls {

@@ -29,7 +29,7 @@ export interface Transport {
   send(endpoint: Endpoint, call?: Call): Promise<Response>;
   json<T>(endpoint: Endpoint, call?: Call): Promise<T>;
   /** Follows a file's pages to its end. */
-  pages(endpoint: Endpoint, call: Call): AsyncIterable<Uint8Array<ArrayBuffer>>;
+  pages(endpoint: Endpoint, call: Call): AsyncGenerator<Uint8Array<ArrayBuffer>>;
   /** Follows a link that the server gave. It may lead to the store, so it gets no credential and no time limit. */
   follow(link: string, init?: RequestInit): Promise<Response>;
 }

@@ -15,7 +15,20 @@ import { type Entry, type Joining, joinRow, joinTable } from "./student-rows.ts"
 /** Attempts that another reader made: from a marks sheet, xAPI, Caliper or QTI. */
 export interface ReadyAttempts {
   name: string;
-  attempts: readonly LabelledAttempt[];
+  /** Can be read more than once. A large sheet makes each as it is asked for. */
+  attempts: Iterable<LabelledAttempt>;
+  count: number;
+  keyParts: KeyParts;
+}
+
+/** The parts of an attempt's key that an input has besides the student. */
+export type KeyParts = ("attempt" | "test")[];
+
+export const KEY_PARTS: KeyParts = ["attempt", "test"];
+
+export function readyAttempts(name: string, attempts: LabelledAttempt[]): ReadyAttempts {
+  const keyParts = KEY_PARTS.filter((part) => attempts.some((attempt) => attempt[part] !== undefined));
+  return { name, attempts, count: attempts.length, keyParts };
 }
 
 export interface OpenInputs {

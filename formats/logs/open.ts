@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { isStandardsPath } from "../standards/paths.ts";
 import { type FileInput, nameOf } from "../table/source.ts";
 import type { Table } from "../table/table.ts";
-import type { OpenInputs, ReadyAttempts } from "./assemble.ts";
+import { type OpenInputs, type ReadyAttempts, readyAttempts } from "./assemble.ts";
 import { openStudentTable } from "./columns.ts";
 import type { ReadOptions } from "./options.ts";
 import type { Report } from "./report.ts";
@@ -75,7 +75,7 @@ async function readIfStandard(
   const { readStandards } = await import("../standards/files.ts");
   const { attempts, notes } = await readStandards(file, options);
   for (const note of notes) report.say(note);
-  return { name: file, attempts };
+  return readyAttempts(file, attempts);
 }
 
 async function readMarksFile(file: FileInput, options: ReadOptions, report: Report): Promise<Marks> {
@@ -91,5 +91,10 @@ async function readMarksFile(file: FileInput, options: ReadOptions, report: Repo
   for (const { cell, message } of sheet.issues.slice(0, MAX_CELL_NOTES))
     report.say(`${name}, ${cell}: ${message}`, true);
   report.count(`${name}: cells and rows with issues, which \`workings marks\` lists`, sheet.issues.length);
-  return { name, attempts: sheetAttempts(sheet), items: sheet.questions };
+  const attempts = {
+    *[Symbol.iterator]() {
+      for (const student of sheet.students) yield* sheetAttempts({ ...sheet, students: [student] });
+    },
+  };
+  return { name, attempts, count: sheet.students.length, keyParts: [], items: sheet.questions };
 }

@@ -47,11 +47,11 @@ export class BlockWriter {
     this.#end = end;
   }
 
-  /** Everything added since the last call. */
-  take(): Buffer {
+  /** The blocks of everything added since the last call. */
+  take(): Buffer[] {
     this.#startBlock(-1, 0);
     this.bytes = 0;
-    return Buffer.concat(this.#blocks.splice(0));
+    return this.#blocks.splice(0);
   }
 
   #startBlock(source: number, roomNeeded: number): void {

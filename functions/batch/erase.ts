@@ -28,7 +28,7 @@ export async function eraseFromBatch(store: ObjectStore, job: BatchJob, student:
           else writer.add(source, hashOf(whose), row);
         }
       }
-      return dropped ? writer.take() : undefined;
+      return dropped ? Buffer.concat(writer.take()) : undefined;
     });
     found ||= changed;
   }

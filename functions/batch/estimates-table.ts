@@ -3,17 +3,18 @@ import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
 import { ownValue } from "../../core/attempt.ts";
 import type { Manifest } from "../../core/bundle.ts";
 import type { Estimate, ItemEstimate } from "../../core/estimate.ts";
+import type { MarkedItem } from "../../core/marks/model.ts";
+import type { KeyParts } from "../../formats/logs/assemble.ts";
 import { csvCell, csvLine } from "../../formats/table/write.ts";
 
 export type ResultFormat = "csv" | "jsonl";
-
-/** The parts of an attempt's key that the input has besides the student. */
-export type KeyParts = ("attempt" | "test")[];
 
 export interface EstimatesTable {
   header: string;
   line(estimate: Estimate): string;
 }
+
+const PARTS = ["ability", "pacing", "archetype"] as const;
 
 type Column = [name: string, cellOf: (estimate: Estimate) => string];
 
@@ -21,9 +22,25 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
   if (format === "jsonl") return { header: "", line: (estimate) => `${JSON.stringify(estimate)}\n` };
   const columns = csvColumns(manifest, keyParts);
   const cells = columns.map(([, cellOf]) => cellOf);
+  const items = manifest.marks?.items ?? [];
+  const itemNames = items.flatMap((item) => [
+    `${item.id}_p_correct`,
+    ...(isPartial(item) ? [`${item.id}_expected`] : []),
+  ]);
   return {
-    header: csvLine(columns.map(([name]) => name)),
-    line: (estimate) => `${cells.map((cellOf) => cellOf(estimate)).join(",")}\n`,
+    header: csvLine([...columns.map(([name]) => name), ...itemNames, "thin", "warnings", "model"]),
+    line(estimate) {
+      const line = cells.map((cellOf) => cellOf(estimate));
+      const thin: string[] = PARTS.filter((part) => estimate[part]?.thin);
+      for (const item of items) {
+        const own = ownValue(estimate.items, item.id);
+        line.push(decimal(own?.pCorrect));
+        if (isPartial(item)) line.push(decimal(expected(own)));
+        if (own?.thin) thin.push(item.id);
+      }
+      line.push(spaced(thin), spaced(estimate.warnings), `${estimate.model}\n`);
+      return line.join(",");
+    },
   };
 }
 
@@ -36,6 +53,7 @@ export function linesWithout(student: string, lines: string, format: ResultForma
   return { kept: kept.join(""), dropped: all.length - kept.length };
 }
 
+/** Those before the items. */
 function csvColumns({ logs, marks }: Manifest, keyParts: KeyParts): Column[] {
   const items = marks?.items ?? [];
   const when = (present: unknown, ...columns: Column[]): Column[] => (present ? columns : []);
@@ -61,16 +79,6 @@ function csvColumns({ logs, marks }: Manifest, keyParts: KeyParts): Column[] {
       ["archetype_p", ({ archetype }) => decimal(archetype?.probabilities[archetype.id])],
     ),
     ...when(logs, ["effort", ({ effort }) => decimal(effort)]),
-    ...items.flatMap(({ id, scoreValues }): Column[] => [
-      [`${id}_p_correct`, (estimate) => decimal(ownValue(estimate.items, id)?.pCorrect)],
-      ...when(scoreValues.length > 2, [
-        `${id}_expected`,
-        (estimate) => decimal(expected(ownValue(estimate.items, id))),
-      ]),
-    ]),
-    ["thin", thinParts],
-    ["warnings", ({ warnings }) => (warnings ? csvCell(warnings.join(" ")) : "")],
-    ["model", ({ model }) => model],
   ];
 }
 
@@ -78,12 +86,9 @@ function expected(item: ItemEstimate | undefined): number | undefined {
   return item?.scoreValues.reduce((sum, score, index) => sum + score * item.scoreProbabilities[index], 0);
 }
 
-/** The parts and items whose evidence is too thin to act on. */
-function thinParts(estimate: Estimate): string {
-  const parts: string[] = (["ability", "pacing", "archetype"] as const).filter((part) => estimate[part]?.thin);
-  for (const id in estimate.items) if (estimate.items[id].thin) parts.push(id);
-  return parts.length > 0 ? csvCell(parts.join(" ")) : "";
-}
+const isPartial = ({ scoreValues }: MarkedItem): boolean => scoreValues.length > 2;
+
+const spaced = (texts?: string[]): string => (texts?.length ? csvCell(texts.join(" ")) : "");
 
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, "0"));
 

@@ -3,12 +3,13 @@
  * Each step writes the object that marks it done last, so any step can be killed, repeated or run twice at once.
  */
 import { InputError } from "../../core/errors.ts";
+import type { KeyParts } from "../../formats/logs/assemble.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import type { RejectedRow, Remark } from "../../formats/logs/report.ts";
 import type { TableHead } from "../../formats/table/table.ts";
 import { readJson, type Versioned } from "../store/json.ts";
 import type { ObjectStore } from "../store/object-store.ts";
-import type { KeyParts, ResultFormat } from "./estimates-table.ts";
+import type { ResultFormat } from "./estimates-table.ts";
 
 export interface ScoringOptions {
   format: ResultFormat;
@@ -30,7 +31,7 @@ export interface Upload {
 }
 
 export interface BatchSpec extends BatchJob {
-  inputs: { logs?: Upload[]; covariates?: Upload; marks?: Upload };
+  inputs: { logs?: Upload[]; marks?: Upload; outcomes?: Upload; covariates?: Upload };
 }
 
 /** One input file. Its rows in a shard are cells under `head` or, without one, a student and their attempt as JSON. */

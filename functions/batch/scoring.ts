@@ -4,12 +4,12 @@ import type { Manifest } from "../../core/bundle.ts";
 import { isInputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { type Scorer, slicesOf } from "../../core/scorer.ts";
-import { assembleAttempts, type OpenInputs } from "../../formats/logs/assemble.ts";
+import { assembleAttempts, KEY_PARTS, type KeyParts, type OpenInputs } from "../../formats/logs/assemble.ts";
 import { ABSENT, keyColumns } from "../../formats/logs/columns.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import type { RejectedRow, Report } from "../../formats/logs/report.ts";
 import { csvText } from "../../formats/table/write.ts";
-import type { EstimatesTable, KeyParts } from "./estimates-table.ts";
+import type { EstimatesTable } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
 
 const ROWS_REJECTED = "Some of this student's rows could not be read, and were left out.";
@@ -21,10 +21,10 @@ export function modelItems({ logs, marks }: Manifest): string[] {
 export function keyPartsOf({ logs, marks, outcomes, covariates }: OpenInputs, reading: ReadOptions): KeyParts {
   const has = (part: KeyParts[number]): boolean =>
     [...logs, marks, outcomes, covariates].some((input) => {
-      if (!input || "attempts" in input) return input?.attempts.some((attempt) => attempt[part] !== undefined);
+      if (!input || "attempts" in input) return input?.keyParts.includes(part);
       return keyColumns(input, reading, logs.includes(input))[part] !== ABSENT;
     });
-  return (["attempt", "test"] as const).filter(has);
+  return KEY_PARTS.filter(has);
 }
 
 export async function readForScoring(

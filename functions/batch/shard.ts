@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { InputError } from "../../core/errors.ts";
 import type { Scorer } from "../../core/scorer.ts";
-import type { OpenInputs, ReadyAttempts } from "../../formats/logs/assemble.ts";
+import { type OpenInputs, type ReadyAttempts, readyAttempts } from "../../formats/logs/assemble.ts";
 import { Report } from "../../formats/logs/report.ts";
 import type { Table } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
@@ -76,10 +76,11 @@ function inputsOf({ sources }: Plan, parts: Uint8Array[]): OpenInputs {
   for (const [source, { role, name, head }] of sources.entries()) {
     const batches = decodeRows(bySource.get(source) ?? Buffer.alloc(0));
     const table: Table | undefined = head && { ...head, batches };
-    const ready = (): ReadyAttempts => ({
-      name,
-      attempts: [...batches].flat().map(({ cells }) => JSON.parse(cells[1])),
-    });
+    const ready = (): ReadyAttempts =>
+      readyAttempts(
+        name,
+        [...batches].flat().map(({ cells }) => JSON.parse(cells[1])),
+      );
     if (role === "logs") inputs.logs.push(table ?? ready());
     else if (role === "marks") inputs.marks = ready();
     else inputs[role] = table;

@@ -1,13 +1,11 @@
 /** The first step: deals the input's rows out to shards by student, in bounded memory and whatever their order. */
 import { randomUUID } from "node:crypto";
-import pLimit from "p-limit";
 import { InputError } from "../../core/errors.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import type { ReadyAttempts } from "../../formats/logs/assemble.ts";
 import { keyColumns } from "../../formats/logs/columns.ts";
 import { covariateFields } from "../../formats/logs/fields.ts";
 import { logLayout } from "../../formats/logs/layout.ts";
-import { isNoStudent } from "../../formats/logs/log-rows.ts";
 import { type InputFiles, withOpenInputs } from "../../formats/logs/open.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import { Report } from "../../formats/logs/report.ts";
@@ -15,19 +13,19 @@ import { isGzip, type Source } from "../../formats/table/source.ts";
 import type { Table } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
 import type { ObjectStore } from "../store/object-store.ts";
-import { BlockWriter, hashOf, type ShardRow } from "./blocks.ts";
+import type { ShardRow } from "./blocks.ts";
+import { Dealer } from "./dealer.ts";
 import {
   type BatchJob,
   type BatchSpec,
   batchKeys,
   type Plan,
   type PlannedSource,
-  padded,
   readPlan,
   type Upload,
 } from "./job.ts";
 import { keyPartsOf } from "./scoring.ts";
-import { MAX_SHARD_BYTES, shardCount, unzippedSize } from "./sizes.ts";
+import { shardCount, unzippedSize } from "./sizes.ts";
 
 export interface SplitOptions {
   /** Students to leave out. */
@@ -38,10 +36,6 @@ export interface SplitOptions {
   shards?: number;
 }
 
-/** Rows are written out once this many bytes of them are waiting. */
-const BUFFER_BYTES = 128e6;
-const WRITES_AT_ONCE = 16;
-
 /** Splits a job's uploads. Once it has returned they are no longer needed, and running it again does nothing. */
 export async function splitInput(
   store: ObjectStore,
@@ -50,7 +44,7 @@ export async function splitInput(
 ): Promise<{ shards: number }> {
   const done = await readJson<Plan>(store, batchKeys(spec).plan);
   if (done) return { shards: done.value.shards };
-  const { logs = [], covariates, marks } = spec.inputs;
+  const { logs = [], outcomes, covariates, marks } = spec.inputs;
   let [read, total, unzipped] = [0, 0, 0];
   const open = async ({ key, name }: Upload): Promise<Source> => {
     const [info, start] = await Promise.all([store.head(key), store.read(key, { start: 0, end: 2 })]);
@@ -69,6 +63,7 @@ export async function splitInput(
   };
   const files = {
     logs: await Promise.all(logs.map(open)),
+    outcomes: outcomes && (await open(outcomes)),
     covariates: covariates && (await open(covariates)),
     marks: marks && (await open(marks)),
   };
@@ -97,17 +92,18 @@ export async function splitFiles(
       ),
     ];
     const sources = open.map(({ role, input }) => plannedSource(role, input, reading));
-    const ready = open.reduce((count, { input }) => count + ("attempts" in input ? input.attempts.length : 0), 0);
+    const ready = open.reduce((count, { input }) => count + ("attempts" in input ? input.count : 0), 0);
     const shards = options.shards ?? shardCount(tableBytes, ready);
-    const dealer = new Dealer(store, (shard) => keys.rows(split, shard), shards, options);
-    for (const [index, { input }] of open.entries()) {
-      await dealer.deal(
-        index,
-        "attempts" in input ? readyRows(input) : input.batches,
-        studentReader(sources[index], reading),
-      );
+    const dealer = new Dealer(store, (shard) => keys.rows(split, shard), shards);
+    try {
+      for (const [index, { input }] of open.entries()) {
+        const batches = "attempts" in input ? readyRows(input) : input.batches;
+        await dealSource(dealer, index, batches, studentReader(sources[index], reading), options);
+      }
+      await dealer.flush();
+    } finally {
+      await dealer.written();
     }
-    await dealer.flush();
     const remarks = report.remarks.filter((remark) => !remark.personal);
     return { version: 1, split, shards, parts: dealer.parts, sources, keyParts: keyPartsOf(inputs, reading), remarks };
   }).catch(async (error) => {
@@ -134,12 +130,26 @@ export function studentReader({ role, head }: PlannedSource, reading: ReadOption
   return head ? keyColumns(head, reading, role === "logs").studentOf : ([student]) => student;
 }
 
-function* readyRows({ attempts }: ReadyAttempts): Generator<ShardRow[]> {
-  const atOnce = 1000;
-  for (let first = 0; first < attempts.length; first += atOnce) {
-    const some = attempts.slice(first, first + atOnce);
-    yield some.map((attempt) => ({ line: 0, cells: [attempt.student, JSON.stringify(attempt)] }));
+async function dealSource(
+  dealer: Dealer,
+  source: number,
+  batches: AsyncIterable<ShardRow[]> | Iterable<ShardRow[]>,
+  studentOf: (cells: string[]) => string,
+  { skip, signal }: SplitOptions,
+): Promise<void> {
+  const deal = (row: ShardRow): void => {
+    const student = studentOf(row.cells);
+    if (!skip?.(student)) dealer.add(source, student, row);
+  };
+  for await (const rows of batches) {
+    signal?.throwIfAborted();
+    rows.forEach(deal);
+    if (dealer.isFull) await dealer.flush();
   }
+}
+
+function* readyRows({ attempts }: ReadyAttempts): Generator<ShardRow[]> {
+  for (const attempt of attempts) yield [{ line: 0, cells: [attempt.student, JSON.stringify(attempt)] }];
 }
 
 async function eraseOtherSplits(store: ObjectStore, job: BatchJob, winner: string): Promise<void> {
@@ -148,57 +158,4 @@ async function eraseOtherSplits(store: ObjectStore, job: BatchJob, winner: strin
   const splits = new Set<string>();
   for await (const { key } of store.list(all)) splits.add(key.slice(all.length).split("/")[0]);
   for (const split of splits) if (split !== winner) await store.erase(keys.rows(split));
-}
-
-class Dealer {
-  readonly parts: number[];
-  readonly #store: ObjectStore;
-  readonly #prefixOf: (shard: number) => string;
-  readonly #options: SplitOptions;
-  readonly #writers: BlockWriter[];
-  readonly #written: number[];
-
-  constructor(store: ObjectStore, prefixOf: (shard: number) => string, shards: number, options: SplitOptions) {
-    this.#store = store;
-    this.#prefixOf = prefixOf;
-    this.#options = options;
-    this.#writers = Array.from({ length: shards }, () => new BlockWriter());
-    this.parts = this.#writers.map(() => 0);
-    this.#written = this.#writers.map(() => 0);
-  }
-
-  async deal(
-    source: number,
-    batches: AsyncIterable<ShardRow[]> | Iterable<ShardRow[]>,
-    studentOf: (cells: string[]) => string,
-  ): Promise<void> {
-    const { skip, signal } = this.#options;
-    const writers = this.#writers;
-    for await (const rows of batches) {
-      signal?.throwIfAborted();
-      for (const row of rows) {
-        const student = studentOf(row.cells);
-        const isNobody = isNoStudent(student);
-        if (!isNobody && skip?.(student)) continue;
-        // Rows that name nobody are spread evenly, and keep no cell that an erasure would miss.
-        if (isNobody) row.cells = row.cells.map((cell) => cell && "NA");
-        const hash = isNobody ? row.line : hashOf(student);
-        writers[hash % writers.length].add(source, hash, row);
-      }
-      if (writers.reduce((bytes, writer) => bytes + writer.bytes, 0) > BUFFER_BYTES) await this.flush();
-    }
-  }
-
-  async flush(): Promise<void> {
-    await pLimit(WRITES_AT_ONCE).map(this.#writers, async (writer, shard) => {
-      const bytes = writer.take();
-      this.#written[shard] += bytes.length;
-      if (bytes.length > 0) await this.#store.put(this.#prefixOf(shard) + padded(this.parts[shard]++), bytes);
-    });
-    if (this.#written.some((bytes) => bytes > MAX_SHARD_BYTES)) {
-      throw new InputError(
-        `Over ${MAX_SHARD_BYTES / 1e6} MB of rows fall in one shard. Check that the student column tells students apart.`,
-      );
-    }
-  }
 }

@@ -45,7 +45,7 @@ export interface LearningCurve {
   points: { students: number; network: Averaged; linear: Averaged }[];
   /**
    * The number of students past which twice as many would add under 0.01 to the main figure. Above the last point it
-   * is an extrapolation. `null` where there are too few points, or the network is no better than chance.
+   * is an extrapolation. `null` where there are too few points, or the network is not clearly above chance.
    */
   enough: number | null;
 }
@@ -105,7 +105,7 @@ export function enoughStudentsFinding({ learningCurve: { points, enough }, mainF
   if (enough === null)
     return points.length < 3
       ? "There are too few students here to say how many are enough."
-      : "The network does no better than chance, so the curve cannot say how many students are enough.";
+      : "The network is not clearly better than chance, so the curve cannot say how many students are enough.";
   const rule = `twice as many would add under 0.01 to ${label}`;
   return enough <= most
     ? `About ${figure(enough)} training students are enough: ${rule}.`

@@ -102,11 +102,12 @@ export function lossCurves(results: readonly ConfigurationResult[], lossName: st
 
 export function learningCurveChart(level: LevelResult): Html {
   const { points, configuration } = level.learningCurve;
-  const marks = (["network", "linear"] as const).flatMap((learner, place) => {
+  const marks = (["network", "linear"] as const).flatMap((learner) => {
+    const colour = learner === "linear" ? BASELINE_COLOUR : colourOf(configuration);
     const at = (side: number) => (point: (typeof points)[number]) => bound(point[learner], side);
     return [
-      Plot.areaY(points, { x: "students", y1: at(-1), y2: at(1), fill: PALETTE[place], fillOpacity: 0.15 }),
-      Plot.line(points, { x: "students", y: at(0), stroke: PALETTE[place], marker: "circle" }),
+      Plot.areaY(points, { x: "students", y1: at(-1), y2: at(1), fill: colour, fillOpacity: 0.15 }),
+      Plot.line(points, { x: "students", y: at(0), stroke: colour, marker: "circle" }),
     ];
   });
   const chart = plotChart(enoughStudentsFinding(level), {
@@ -114,7 +115,7 @@ export function learningCurveChart(level: LevelResult): Html {
     y: { label: FIGURE_LABELS[level.mainFigure], grid: true, nice: true },
     marks,
   });
-  return html`${legend([configurationName(configuration), "Linear baseline"])}${chart}`;
+  return html`${legend([configurationName(configuration), "Linear baseline"], PALETTE.slice(1))}${chart}`;
 }
 
 export function variabilityChart(
@@ -127,7 +128,7 @@ export function variabilityChart(
   const title = r === null ? label : `${label} (r = ${decimal(r)})`;
   return plotChart(`AUC against ${title}`, {
     x: { label: title, nice: true, ticks: 6, inset: 12, ...(measure.endsWith("Share") && { tickFormat: ".0%" }) },
-    y: { label: "Mean AUC", grid: true, nice: true },
+    y: { label: "Mean AUC", grid: true, nice: true, insetTop: 14 },
     marks: [
       Plot.ruleY([0.5], { strokeDasharray: "3 3" }),
       Plot.dot(items, { ...place, fill: PALETTE[0], r: 4 }),

@@ -74,8 +74,8 @@ function headlines(subject: string, level: LevelResult): KeyFigure[] {
       value: decimal(foldMean(best.figures, mainFigure)),
       detail: configurationName(best),
     },
-    { label: `${subject}: mean ${label}`, value: withExpert, detail: `${without} from actions alone` },
-    { label: `${subject}: baseline ${label}`, value: decimal(foldMean(linear, mainFigure)), detail: "A linear model" },
+    { label: `${subject}: mean ${label}`, value: withExpert, detail: `with expert features; ${without} without` },
+    { label: `${subject}: linear ${label}`, value: decimal(foldMean(linear, mainFigure)), detail: "The baseline" },
   ];
 }
 
@@ -122,12 +122,15 @@ function itemSection(level: ItemLevel): Section {
   };
   const grid = heatGrid({
     caption: "AUC of each network on each item",
-    corner: "Item",
-    columns: [...level.configurations.map(configurationName), "Linear baseline"],
-    rows: level.items.map(({ item, configurations, linear }) => ({
-      label: item,
-      cells: [...configurations.map(({ figures }) => cell(figures)), cell(linear)],
-    })),
+    corner: "Network",
+    columns: level.items.map(({ item }) => item),
+    rows: [
+      ...level.configurations.map((configuration, place) => ({
+        label: configurationName(configuration),
+        cells: level.items.map(({ configurations }) => cell(configurations[place].figures)),
+      })),
+      { label: "Linear baseline", cells: level.items.map(({ linear }) => cell(linear)) },
+    ],
   });
   return {
     id: "items",

@@ -19,6 +19,8 @@ export interface Band {
 
 export interface CellKind {
   bands: readonly Band[];
+  /** The band whose gate keeps the old state. */
+  memoryBand?: number;
   /** The first is the output, h. */
   stateCount: number;
   /** From each band's product, and the states, to the next states. */
@@ -44,6 +46,7 @@ export const CELLS: Record<Cell, CellKind> = {
       { gate: 2, readsInput: true, readsState: false },
       { gate: 2, readsInput: false, readsState: true },
     ],
+    memoryBand: 0,
     stateCount: 1,
     // n = tanh(Wx + σ(reset)·Rh);  h' = n + σ(update)·(h − n)
     advance(tape, [update, reset, fromInput, fromState], [h]) {
@@ -56,6 +59,7 @@ export const CELLS: Record<Cell, CellKind> = {
   },
   lstm: {
     bands: fullBands(4),
+    memoryBand: 2,
     stateCount: 2,
     // c' = σ(forget)·c + σ(input)·tanh(candidate);  h' = σ(output)·tanh(c')
     advance(tape, [input, output, forget, candidate], [, c]) {

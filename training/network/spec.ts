@@ -41,8 +41,9 @@ export interface Schedule {
   /** Early stopping does not end training before this epoch. */
   minEpochs: number;
   maxEpochs: number;
-  /** Epochs without a better validation loss before training stops. */
+  /** Epochs without a gain before training stops. A gain is a fall of over `minGain` in validation loss. */
   patience: number;
+  minGain: number;
   batchSize: number;
   /** The peak, under `one-cycle`. */
   learningRate: number;
@@ -67,6 +68,7 @@ export const DEFAULT_SCHEDULE: Schedule = {
   minEpochs: 12,
   maxEpochs: 12,
   patience: 3,
+  minGain: 1e-3,
   batchSize: 64,
   learningRate: 8e-3,
   rateShape: "one-cycle",

@@ -1,6 +1,6 @@
 /** The training loop: shuffled batches of like length, a step of the optimiser for each, and early stopping. */
-import { shuffler, sum } from "d3-array";
-import { packByLength } from "../../core/logs/sequence-batches.ts";
+import { median, shuffler, sum } from "d3-array";
+import { packByLength, rowLength } from "../../core/logs/sequence-batches.ts";
 import type { OnnxRuntime, OnnxSession, Tensor } from "../../core/onnx-runtime.ts";
 import { type Random, seededRandom } from "../../core/random.ts";
 import { type Gradients, Optimiser, RunningAverage, rateAt } from "./optimiser.ts";
@@ -21,7 +21,8 @@ export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Pro
   const { schedule } = task;
   const trainer = await Trainer.open(runtime, task);
   const history: EpochLoss[] = [];
-  let best = { weights: trainer.weights, loss: Number.POSITIVE_INFINITY, epoch: 0 };
+  let best = { weights: trainer.weights, loss: Number.POSITIVE_INFINITY };
+  let lastGain = { loss: Number.POSITIVE_INFINITY, epoch: 0 };
   try {
     for (let epoch = 0; epoch < schedule.maxEpochs; epoch++) {
       const train = await trainer.trainEpoch(epoch);
@@ -29,8 +30,9 @@ export async function trainNetwork(runtime: OnnxRuntime, task: NetworkTask): Pro
       const validation = await trainer.validationLoss();
       history.push({ train, validation });
       if (validation === undefined) continue;
-      if (validation < best.loss) best = { weights: structuredClone(trainer.weights), loss: validation, epoch };
-      if (epoch + 1 >= schedule.minEpochs && epoch - best.epoch >= schedule.patience) break;
+      if (validation < best.loss) best = { weights: structuredClone(trainer.weights), loss: validation };
+      if (validation < lastGain.loss - schedule.minGain) lastGain = { loss: validation, epoch };
+      if (epoch + 1 >= schedule.minEpochs && epoch - lastGain.epoch >= schedule.patience) break;
     }
   } finally {
     await trainer.release();
@@ -55,7 +57,8 @@ export class Trainer {
   readonly #validation?: Pass;
 
   static async open(runtime: OnnxRuntime, task: NetworkTask): Promise<Trainer> {
-    const weights = initialWeights(task.spec, seededRandom(task.seed, 0));
+    const usualLength = median(task.trainRows, (row) => rowLength(task.rows, row)) ?? 1;
+    const weights = initialWeights(task.spec, seededRandom(task.seed, 0), usualLength);
     startAtBaseRates(task, weights);
     const open = (use: "training" | "validation"): Promise<OnnxSession> =>
       runtime.open(trainingGraph(task.spec, weights, use).toModel(), SESSION_OPTIONS);

@@ -1,7 +1,7 @@
 /** The names and shapes of a network's weights, and their values before training. */
 import { randomNormal } from "d3-random";
 import type { Random } from "../../core/random.ts";
-import { cellPattern } from "./cells.ts";
+import { CELLS, cellPattern } from "./cells.ts";
 import type { NetworkSpec, NetworkWeights } from "./spec.ts";
 
 export type Direction = "forward" | "reverse";
@@ -49,12 +49,13 @@ export function widthsOf(spec: NetworkSpec): Widths {
 
 /** Small enough that a part seldom seen adds little noise to its tokens. */
 const EMBEDDING_SD = 0.3;
+const SHORT_ROW = 20;
 
 /**
  * `parts` is [parts, embedding] and `heads` is [heads, outputs, head inputs]. Every other is a matrix of
- * [outputs, inputs], uniform within ±1/√(fan), with its bias as one of the columns.
+ * [outputs, inputs], uniform within ±1/√(fan), with its bias as one of the columns. `rowLength` is the usual one.
  */
-export function initialWeights(spec: NetworkSpec, random: Random): NetworkWeights {
+export function initialWeights(spec: NetworkSpec, random: Random, rowLength: number): NetworkWeights {
   const widths = widthsOf(spec);
   const uniform = (fan: number): number => (2 * random() - 1) / Math.sqrt(fan);
   const filled = (dims: number[], value: (column: number) => number): NetworkWeights[string] => {
@@ -69,11 +70,25 @@ export function initialWeights(spec: NetworkSpec, random: Random): NetworkWeight
     ),
   };
   for (const [layer, inputs] of widths.layerInputs.entries())
-    for (const direction of directionsOf(spec)) {
-      const { data, dims } = cellPattern(spec.cell, inputs, spec.units);
-      weights[cellName(layer, direction)] = { data: data.map((isWeight) => isWeight && uniform(spec.units)), dims };
-    }
+    for (const direction of directionsOf(spec))
+      weights[cellName(layer, direction)] = initialCell(spec, inputs, rowLength, () => uniform(spec.units));
   if (widths.stepDense) weights.stepDense = filled([widths.stepDense, widths.states + 1], () => uniform(widths.states));
   if (spec.hidden) weights.hidden = filled([spec.hidden, widths.features + 1], () => uniform(widths.features));
   return weights;
+}
+
+/** On long rows the gate that keeps the state starts further open, or learning stalls for the first epochs. */
+function initialCell(
+  { cell, units }: NetworkSpec,
+  inputs: number,
+  rowLength: number,
+  draw: () => number,
+): NetworkWeights[string] {
+  const { data: pattern, dims } = cellPattern(cell, inputs, units);
+  const data = pattern.map((isWeight) => isWeight && draw());
+  const { memoryBand } = CELLS[cell];
+  const opening = Math.max(0, Math.log(rowLength / SHORT_ROW));
+  if (memoryBand !== undefined)
+    for (let unit = 0; unit < units; unit++) data[(memoryBand * units + unit) * dims[1] + inputs] += opening;
+  return { data, dims };
 }

@@ -1,5 +1,6 @@
 /** What the PISA study varied, and how it trained. */
 import { cross } from "d3-array";
+import { clamp } from "../../core/maths.ts";
 import type { Configuration, Study } from "../../core/study.ts";
 import { STUDY_SCHEDULE } from "../logs/networks.ts";
 import type { Schedule } from "../network/spec.ts";
@@ -32,20 +33,32 @@ export function curveConfiguration(configurations: readonly Configuration[]): Co
 }
 
 /** The learning curve's sizes, in eighths of a fold's training students. */
-export const CURVE_EIGHTHS = [1, 2, 4, 8] as const;
+export const CURVE_EIGHTHS = [8, 4, 2, 1] as const;
 export const FEWEST_CURVE_STUDENTS = 30;
 
-export const SCHEDULES: Record<Study["optimiser"], Schedule> = {
-  workings: STUDY_SCHEDULE,
-  published: {
-    ...STUDY_SCHEDULE,
-    minEpochs: 1,
-    maxEpochs: 10_000,
-    patience: 5,
-    batchSize: 32,
-    learningRate: 1e-4,
-    rateShape: "constant",
-    weightDecay: 0,
-    clipNorm: Number.POSITIVE_INFINITY,
-  },
+const PUBLISHED_SCHEDULE: Schedule = {
+  minEpochs: 1,
+  maxEpochs: 10_000,
+  patience: 5,
+  minGain: 0,
+  batchSize: 32,
+  learningRate: 1e-4,
+  rateShape: "constant",
+  optimiser: "adamw",
+  weightDecay: 0,
+  clipNorm: Number.POSITIVE_INFINITY,
+  averagedEpochs: 0,
+  lengthJitter: STUDY_SCHEDULE.lengthJitter,
+  maxSteps: STUDY_SCHEDULE.maxSteps,
 };
+
+/** A network that reads actions alone is flat for about so many rows, which in a small cohort outlasts its patience. */
+const ROWS_BEFORE_STOPPING = 3000;
+/** The item level's networks are small, and take a higher rate. */
+const ITEM_LEARNING_RATE = 8e-3;
+
+export function scheduleOf(level: Level, optimiser: Study["optimiser"], students: number): Schedule {
+  if (optimiser === "published") return PUBLISHED_SCHEDULE;
+  const minEpochs = clamp(Math.round(ROWS_BEFORE_STOPPING / students), STUDY_SCHEDULE.minEpochs, 30);
+  return { ...STUDY_SCHEDULE, minEpochs, ...(level === "item" && { learningRate: ITEM_LEARNING_RATE }) };
+}

@@ -16,7 +16,7 @@ import {
   FEWEST_CURVE_STUDENTS,
   type Level,
   type Narrowing,
-  SCHEDULES,
+  scheduleOf,
 } from "./design.ts";
 import { fitJob, type Learner } from "./fit.ts";
 import { type Journal, openJournal } from "./journal.ts";
@@ -74,7 +74,7 @@ export async function runStudy(given: readonly LabelledAttempt[], options: Study
   const designOf = (level: Level): LevelDesign => ({
     level,
     configurations: configurationsOf(level, options),
-    schedule: SCHEDULES[optimiser],
+    schedule: scheduleOf(level, optimiser, students),
   });
   const designs = { test: designOf("test"), item: designOf("item") };
   const folds = foldsOf(attempts, FOLDS, seed);
@@ -136,16 +136,21 @@ function nothingToPredict(level: Level | undefined): InputError {
 
 /** The smaller training sets of a fold are nested, and each spans the range of outcomes. */
 function roundsOf(attempts: readonly LabelledAttempt[], folds: Folds, seed: number): Round[] {
-  const eighthOf = stratifyAttempts(attempts, 8, seed + 1).of;
   const places = range(attempts.length);
-  return CURVE_EIGHTHS.toReversed().flatMap((eighths) => {
-    const rounds = range(folds.count).map((fold) => {
-      const training = places.filter((place) => folds.of[place] !== fold && eighthOf[place] < eighths);
-      const test = places.filter((place) => folds.of[place] === fold);
-      return { fold, eighths, training, test, students: studentCount(training.map((place) => attempts[place])) };
+  const attemptsAt = (chosen: number[]): LabelledAttempt[] => chosen.map((place) => attempts[place]);
+  const rounds = range(folds.count).flatMap((fold) => {
+    const test = places.filter((place) => folds.of[place] === fold);
+    const others = places.filter((place) => folds.of[place] !== fold);
+    const eighthOf = stratifyAttempts(attemptsAt(others), 8, seed).of;
+    return CURVE_EIGHTHS.map((eighths) => {
+      const training = others.filter((_, row) => eighthOf[row] < eighths);
+      return { fold, eighths, training, test, students: studentCount(attemptsAt(training)) };
     });
-    return eighths === 8 || rounds.every(({ students }) => students >= FEWEST_CURVE_STUDENTS) ? rounds : [];
   });
+  const tooSmall = new Set(
+    rounds.filter(({ students }) => students < FEWEST_CURVE_STUDENTS).map(({ eighths }) => eighths),
+  );
+  return rounds.filter(({ eighths }) => eighths === 8 || !tooSmall.has(eighths));
 }
 
 /** The slowest come first, so that no thread is left alone with one. `undefined` is the linear baseline. */

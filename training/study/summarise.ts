@@ -35,6 +35,8 @@ const FIGURES = {
 } as const;
 /** More students are worth having while twice as many add this much to r or AUC. */
 const WORTHWHILE_GAIN = 0.01;
+/** Standard errors: the 99th percentile of Student's t, for a mean of five folds. */
+const CLEAR_OF_CHANCE = 3.75;
 
 export interface LevelDesign {
   level: Level;
@@ -109,7 +111,7 @@ export function enoughStudents(
     network.mean === null ? [] : [[students ** -0.5, network.mean]],
   );
   const { mean: figure, se } = points[points.length - 1].network;
-  if (known.length < 3 || figure === null || figure - 2 * (se ?? 0) <= chance) return null;
+  if (known.length < 3 || figure === null || figure - CLEAR_OF_CHANCE * (se ?? 0) <= chance) return null;
   const b = Math.max(0, -linearRegression(known).m);
   const students = Number((((b * (1 - Math.SQRT1_2)) / WORTHWHILE_GAIN) ** 2).toPrecision(2));
   return Math.max(points[0].students, Math.round(students));

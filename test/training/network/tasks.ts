@@ -57,7 +57,7 @@ export function randomTask(changes, lengths, seed = 1) {
 /** Every weight and every bias is non-zero, and differs from the rest. */
 export function randomWeights(spec, size = 0.7) {
   const random = seededRandom(7);
-  const weights = initialWeights(spec, random);
+  const weights = initialWeights(spec, random, 1);
   for (const { data } of Object.values(weights)) data.set(data.map(() => size * (2 * random() - 1)));
   return weights;
 }

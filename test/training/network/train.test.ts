@@ -74,7 +74,7 @@ describe("the loop", () => {
 
   test("it stops after its patience, with the best epoch's weights, whose served loss is the one recorded", async () => {
     const task = noise();
-    task.schedule = { ...task.schedule, maxEpochs: 100, patience: 4, rateShape: "constant" };
+    task.schedule = { ...task.schedule, maxEpochs: 100, patience: 4, minGain: 0, rateShape: "constant" };
     const { weights, history } = await trainNetwork(runtime, task);
     const losses = history.map(({ validation }) => validation);
     expect(history).toHaveLength(losses.indexOf(Math.min(...losses)) + 5);

@@ -19,8 +19,9 @@ export async function serverSettings(folder: string | undefined): Promise<Server
   const file = join(folder, "credentials.env");
   if (!existsSync(file)) {
     const random = (): string => randomBytes(24).toString("hex");
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    await writeFile(join(folder, ".gitignore"), "*\n", { flag: "a" });
+    const isNew = await mkdir(folder, { recursive: true, mode: 0o700 });
+    // Neither keys nor students' data belong in the repository that the folder may lie in.
+    if (isNew) await writeFile(join(folder, ".gitignore"), "*\n");
     const lines = `${ENVIRONMENT.secret}=${random()}\n${API_KEY_VARIABLE}=${random()}\n`;
     await writeFile(file, lines, { mode: 0o600, flag: "wx", flush: true });
   }

@@ -47,7 +47,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const jobs = threadRunner(bucket ? { bucket } : { folder }, options.gpu);
   const app = createApp({ ...settings, origins, store, jobs, log });
 
-  let pages = dashboardApp();
+  let pages = dashboardApp().get("/", (context) => context.redirect("/v1/openapi.json"));
   const answer = getRequestListener((request) => (API_PATH.test(request.url) ? app : pages).fetch(request));
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, answer);
   // The port is taken first, so that a clash shows before the demo has spent time on training.

@@ -15,7 +15,7 @@ export const serveCommand: Command = new Command("serve")
   .option("--demo", "train on simulated data, and serve a test and a teacher dashboard")
   .addHelpText(
     "after",
-    "\nWORKINGS_SECRET signs tokens, and WORKINGS_API_KEYS lists tenant:key pairs. Where they are not set, random" +
-      "\nones are made and kept in the data folder's credentials.env.",
+    "\nWORKINGS_SECRET signs tokens, and WORKINGS_API_KEYS lists tenant:key pairs." +
+      "\nWhere they are not set, random ones are kept in DATA/credentials.env.",
   )
   .action(async (options: ServeOptions) => (await import("../server.ts")).serve(options));

@@ -50,6 +50,9 @@ export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** To the millisecond, so that a difference of epoch times equals the same difference of times counted from 0. */
+export const secondsBetween = (from: number, to: number): number => Math.round((to - from) * 1000) / 1000;
+
 /** What was known `minutes` into an attempt. Marks carry no time and may rest on later work, so none is kept. */
 export function firstMinutes<T extends Attempt>(attempt: T, minutes: number): T {
   const { events, student } = attempt;
@@ -57,7 +60,7 @@ export function firstMinutes<T extends Attempt>(attempt: T, minutes: number): T 
   if (start === undefined && events.length > 0) {
     throw new InputError(`The log of student ${student} has no times, so it cannot be cut at ${minutes} minutes.`);
   }
-  const end = events.findIndex(({ time }) => time !== undefined && time > (start ?? 0) + 60 * minutes);
+  const end = events.findIndex(({ time }) => time !== undefined && secondsBetween(start ?? 0, time) > 60 * minutes);
   // Events without a time just before the cut may have happened after it.
   const kept = end < 0 ? events : events.slice(0, end);
   return {

@@ -5,7 +5,7 @@
  * the later event opens a visit, the interval belongs to the item before if that one's logs never record leaving, and
  * otherwise to no item.
  */
-import type { Attempt } from "../attempt.ts";
+import { type Attempt, secondsBetween } from "../attempt.ts";
 import type { FeatureIndex } from "./layout.ts";
 
 export interface ItemLog {
@@ -42,7 +42,7 @@ export function splitByItem(index: FeatureIndex, { events, timeAllowance = 1 }: 
       currentId = id;
       current = visit(logs, index.itemOf.get(id));
     }
-    const interval = Math.max(0, (time ?? Number.NaN) - clock) / timeAllowance;
+    const interval = Math.max(0, secondsBetween(clock, time ?? Number.NaN)) / timeAllowance;
     clock = time ?? clock;
     if (!current) continue;
     const token = index.tokenOf[current.item].get(action) ?? index.unknownTokens[current.item];

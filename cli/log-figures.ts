@@ -1,5 +1,6 @@
 /** Prints held-out figures for logs, each beside its baselines. */
 import type { AbilityFigures, Breakdown, ClassFigures, Compared, HeldOutFigures, LogFigures } from "../core/figures.ts";
+import type { LogEvaluation } from "../training/evaluation/evaluate-logs.ts";
 import { formatTable } from "./printing.ts";
 
 export const fixed = (value: number | null | undefined, places = 3): string =>
@@ -28,6 +29,15 @@ function comparedRows<Figures>(
     ["  linear baseline", ...cells(linear)],
     ["  flat baseline", ...cells(flat)],
   ];
+}
+
+export function formatLogEvaluation(result: LogEvaluation): string {
+  const earlier = result.afterMinutes.flatMap((figures) => [
+    `After ${figures.minutes} minutes`,
+    ...mainTables(figures),
+  ]);
+  const heading = `${result.students} students in ${result.folds} folds, pooled`;
+  return [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n");
 }
 
 export function mainTables({ allItems, items = {}, ability, pacing }: LogFigures): string[] {

@@ -3,9 +3,11 @@ import type { Bundle } from "../core/bundle.ts";
 import { percent } from "../core/cohort/wording.ts";
 import type { CalibrationBin } from "../core/figures.ts";
 import { TARGETS } from "../core/logs/reader.ts";
-import type { MarksCard } from "../core/marks/model.ts";
-import type { Giveaway, ItemVariability } from "../core/model-card.ts";
+
+import type { Giveaway, ItemVariability, ModelCard } from "../core/model-card.ts";
+import { csvText } from "../formats/table/write.ts";
 import { detailTables, fixed, mainTables } from "./log-figures.ts";
+import { formatMarksCard } from "./marks-figures.ts";
 import { formatTable, printable } from "./printing.ts";
 
 export function cardSummary({ manifest: { card, marks } }: Bundle): string {
@@ -15,7 +17,7 @@ export function cardSummary({ manifest: { card, marks } }: Bundle): string {
   return paragraphs([
     `Trained on ${card.students} students${events}. The figures are from students held out of fitting.`,
     ...(logs ? mainTables(logs.heldOut) : []),
-    ...(card.marks ? marksTables(card.marks) : []),
+    card.marks && formatMarksCard(card.marks),
     marks?.archetypes && `${marks.archetypes.list.length} archetypes. ${marks.archetypes.verdict}`,
     thin.length > 0 && ["Items too thin to predict from their logs", ...thin].join("\n"),
     logs && logs.giveaways.length > 0 && giveawayTable(logs.giveaways),
@@ -43,17 +45,6 @@ export function wholeCard(bundle: Bundle): string {
 }
 
 const paragraphs = (parts: (string | false | undefined)[]): string => printable(parts.filter(Boolean).join("\n\n"));
-
-function marksTables({ figures, notes }: MarksCard): string[] {
-  const rows = figures.map(({ model, logLoss, accuracy, calibrationError }) => [
-    `  ${model}`,
-    fixed(logLoss, 4),
-    fixed(accuracy),
-    fixed(calibrationError),
-  ]);
-  const header = ["Passing an item, from the other marks", "log loss", "accuracy", "calibration error"];
-  return [rows.length > 0 ? formatTable([header, ...rows]) : "", notes.join("\n")];
-}
 
 function giveawayTable(giveaways: Giveaway[]): string {
   const rows = giveaways.map(({ item, actions, precision, recall, aucWith, aucWithout }) => [
@@ -93,4 +84,9 @@ function variabilityTable(items: ItemVariability[]): string {
     ["Logs by item", "students", "mean actions", "distinct actions", "commonest action", "commonest score"],
     ...rows,
   ]);
+}
+
+export function itemsCsv(items: NonNullable<ModelCard["items"]>): string {
+  const columns = Object.keys(items[0]);
+  return csvText([columns, ...items.map((item) => columns.map((column) => item[column] ?? ""))]);
 }

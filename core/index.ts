@@ -1,6 +1,7 @@
 /** `workings`: attempts, bundles, the scorer and the wire types. It runs anywhere; the ONNX runtime is passed in. */
 export type { ActionEvent, Attempt, LabelledAttempt } from "./attempt.ts";
 export { type Bundle, type Manifest, readBundle } from "./bundle.ts";
+export * from "./cohort/index.ts";
 export { InputError } from "./errors.ts";
 export type * from "./estimate.ts";
 export type * from "./figures.ts";
@@ -8,4 +9,5 @@ export type * from "./model-card.ts";
 export { adaptOnnxRuntime, type OnnxRuntime } from "./onnx-runtime.ts";
 export type { OnProgress } from "./progress.ts";
 export { createScorer, type ScoreOptions, type Scorer } from "./scorer.ts";
+export type { Study } from "./study.ts";
 export * from "./wire/index.ts";

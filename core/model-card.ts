@@ -40,4 +40,6 @@ export interface ModelCard {
   attempts: number;
   logs?: LogsCard;
   marks?: MarksCard;
+  /** A row for each marked item: its IRT parameters, fit, blanks and bias by group. */
+  items?: Record<string, string | number | null>[];
 }

@@ -22,3 +22,5 @@ if [ ! -x .tools/bin/minio ]; then
   "$conda" create -y -q -p "$PWD/.tools" --override-channels -c conda-forge \
     python=3.12 onnx cfn-lint minio-server aws-lambda-runtime-interface-emulator
 fi
+
+test/lambda-runtime/install.sh

@@ -29,7 +29,7 @@ export interface FittedModels {
 export async function fitModels(given: readonly LabelledAttempt[], fitting: Fitting): Promise<FittedModels> {
   const { items, seed, anchor, irtOnly, runtime, onProgress } = fitting;
   const fitMarks = (rows: readonly Pick<LabelledAttempt, "student" | "marks">[]): Promise<TrainedMarksModel> =>
-    trainMarksModel(marksMatrix(rows, items), { seed, anchor, irtOnly, onProgress });
+    trainMarksModel(marksMatrix(rows, items), { seed, anchor, irtOnly, runtime, onProgress });
   const hasMarks = given.some(({ marks }) => marks && Object.keys(marks).length > 0);
   if (!given.some(({ events }) => events.length > 0)) {
     if (!hasMarks) throw new InputError("There is nothing to train on: no student has a log or a mark.");

@@ -1,6 +1,11 @@
 /** `workings/training`: fitting, evaluation, explanation and the simulator. */
-export { type EvaluateOptions, evaluateLogs, type LogEvaluation } from "./evaluation/evaluate-logs.ts";
+
+export * from "./cohort/index.ts";
+export { evaluate } from "./evaluation/evaluate.ts";
+export type { EvaluateOptions, LogEvaluation } from "./evaluation/evaluate-logs.ts";
 export { type ExplainOptions, type Explanation, explain } from "./explain/explain.ts";
 export type { StudyNetwork } from "./logs/networks.ts";
+export type { MarksEvaluation } from "./marks/evaluate.ts";
 export * from "./simulate/index.ts";
+export * from "./study/index.ts";
 export { type TrainOptions, train } from "./train.ts";

@@ -4,9 +4,11 @@ import { type MatrixItem, marksMatrix } from "../core/marks/matrix.ts";
 import type { OnProgress } from "../core/progress.ts";
 import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { withThreads } from "../runtime/threads.ts";
+import { itemTable } from "./card/item-table.ts";
 import { logsCard } from "./card/logs-card.ts";
 import { type Fitting, fitModels } from "./fit-models.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
+import { withOmittedAsZero } from "./marks/blanks.ts";
 
 export interface TrainOptions {
   /** Items' maxima and topics, where known. Any other item is out of the highest mark seen. */
@@ -15,6 +17,8 @@ export interface TrainOptions {
   network?: StudyNetwork;
   /** An earlier bundle, whose ability scale and archetype numbers are kept. */
   anchor?: Bundle;
+  /** Scores an item that a student skipped as 0. One not reached stays missing. By default both are missing. */
+  omittedAsZero?: boolean;
   /** The same attempts and seed give the same bundle, on any number of threads. 1 by default. */
   seed?: number;
   /** One for each core by default. */
@@ -29,7 +33,8 @@ export interface TrainOptions {
  * const { attempts, items } = await readAttempts({ logs: ["logs.csv"], outcomes: "outcomes.csv" });
  * await saveBundle(await train(attempts, { items }), "model");
  */
-export function train(attempts: readonly LabelledAttempt[], options: TrainOptions = {}): Promise<Bundle> {
+export function train(given: readonly LabelledAttempt[], options: TrainOptions = {}): Promise<Bundle> {
+  const attempts = options.omittedAsZero ? scoreOmissions(given, options.items) : given;
   return withFitting(attempts, options, async (fitting) => {
     const { marks, logs } = await fitModels(attempts, fitting);
     const card = {
@@ -37,6 +42,7 @@ export function train(attempts: readonly LabelledAttempt[], options: TrainOption
       attempts: attempts.length,
       logs: logs && (await logsCard(attempts, logs, marks, fitting)),
       marks: marks?.card,
+      items: marks && itemTable(marks.model, given, fitting.items),
     };
     return createBundle({ logs: logs?.model, marks: marks?.model, card }, { ...marks?.graphs, ...logs?.graphs });
   });
@@ -53,4 +59,12 @@ export async function withFitting<T>(
   return withThreads(hasLogs ? count : 1, (threads) =>
     work({ items, recipe: network ?? "blend", anchor, seed, runtime, threads, onProgress }),
   );
+}
+
+function scoreOmissions(attempts: readonly LabelledAttempt[], known: TrainOptions["items"]): LabelledAttempt[] {
+  const { items, marks } = withOmittedAsZero(marksMatrix(attempts, known), attempts);
+  return attempts.map((attempt, row) => {
+    const entries = items.map(({ id }, column) => [id, marks[row * items.length + column]] as const);
+    return { ...attempt, marks: Object.fromEntries(entries.filter(([, mark]) => !Number.isNaN(mark))) };
+  });
 }

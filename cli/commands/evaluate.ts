@@ -21,21 +21,15 @@ export const evaluateCommand: Command = addTrainingOptions(
 ).action(async (flags: Flags) => {
   if (!flags.logs && !flags.marks) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
   const { attempts, items } = await readInputs(flags);
-  const [{ evaluateLogs }, { detailTables, mainTables }] = await Promise.all([
-    import("../../training/evaluation/evaluate-logs.ts"),
+
+  const [{ evaluate }, { formatLogEvaluation }, { formatMarksEvaluation }] = await Promise.all([
+    import("../../training/evaluation/evaluate.ts"),
     import("../log-figures.ts"),
+    import("../marks-figures.ts"),
   ]);
   const result = await withProgress((onProgress) =>
-    evaluateLogs(attempts, { ...trainOptionsOf(flags), items, minutes: flags.minutes, onProgress }),
+    evaluate(attempts, { ...trainOptionsOf(flags), items, minutes: flags.minutes, onProgress }),
   );
-  const earlier = result.afterMinutes.flatMap((figures) => [
-    `After ${figures.minutes} minutes`,
-    ...mainTables(figures),
-  ]);
-  const heading = `${result.students} students in ${result.folds} folds, pooled`;
-  console.log(
-    flags.json
-      ? JSON.stringify(result, null, 2)
-      : [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n"),
-  );
+  if (flags.json) console.log(JSON.stringify(result, null, 2));
+  else console.log("models" in result ? formatMarksEvaluation(result) : formatLogEvaluation(result));
 });

@@ -7,11 +7,13 @@ import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../train
 interface Flags extends InputOptions, TrainingFlags {
   out: string;
   anchor?: string;
+  omittedAsZero?: boolean;
 }
 
 export const trainCommand: Command = addTrainingOptions(
   addInputOptions(new Command("train").description("train a model bundle on logs, outcomes and marks"))
     .requiredOption("--out <folder>", "where to write the bundle")
+    .option("--omitted-as-zero", "score a skipped item 0; one not reached stays missing")
     .option("--anchor <folder>", "an earlier bundle, whose ability scale and archetype numbers are kept"),
 ).action(async (flags: Flags) => {
   if (!flags.marks && !flags.logs) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
@@ -24,7 +26,7 @@ export const trainCommand: Command = addTrainingOptions(
     import("../model-card.ts"),
   ]);
   const bundle = await withProgress((onProgress) =>
-    train(attempts, { ...trainOptionsOf(flags), items, anchor, onProgress }),
+    train(attempts, { ...trainOptionsOf(flags), items, anchor, omittedAsZero: flags.omittedAsZero, onProgress }),
   );
   await saveBundle(bundle, flags.out);
   console.log(cardSummary(bundle));

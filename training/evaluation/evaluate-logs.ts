@@ -11,7 +11,7 @@ import { foldsOf } from "./folds.ts";
 import { addPredictions, noPredictions, type Predictions } from "./predictions.ts";
 import { figuresOf, summarise } from "./summarise.ts";
 
-export interface EvaluateOptions extends Omit<TrainOptions, "anchor"> {
+export interface EvaluateOptions extends Omit<TrainOptions, "anchor" | "omittedAsZero"> {
   /** How many stratified folds to make, where the attempts carry none. 5 by default. */
   folds?: number;
   /** Also give the figures after each of these minutes of an attempt. */

@@ -82,13 +82,9 @@ export function defaultSpec(index: FeatureIndex, target: Target, shape: Shape): 
     const recurrent = studySpec(index, target, shape, { units: 64, bidirectional: true, expert: false });
     return { ...recurrent, stepDense: 32, pooling: ["max"], dropout: 0.2 };
   }
-  const env = process.env;
-  const recurrent = studySpec(index, target, shape, {
-    units: Number(env.U ?? 32),
-    expert: env.X === "1",
-    cell: (env.CELL ?? "lstm") as Cell,
-  });
-  return { ...recurrent, ...tokensInParts(index), pooling: ["last", "mean", "max"], dropout: Number(env.D ?? 0.2) };
+  const recurrent = studySpec(index, target, shape, { cell: "gru", units: 32, expert: false });
+  // Expert features are left to the trees and the linear member: networks that also read them blend worse.
+  return { ...recurrent, ...tokensInParts(index), pooling: ["last", "mean", "max"], hidden: 32, dropout: 0.15 };
 }
 
 /** Steps that one network may read over all its epochs, unless even the fewest epochs need more. */
@@ -102,8 +98,9 @@ export function defaultSchedule(target: Target, { rows }: Shape): Schedule {
     minEpochs: Math.ceil(0.6 * epochs),
     maxEpochs: epochs,
     batchSize,
-    weightDecay: Number(process.env.WD ?? 0.05),
-    learningRate: Number(process.env.LR ?? 8e-3),
+    lengthJitter: target === "ability" ? 0.3 : 0,
+    weightDecay: 0.1,
+    learningRate: 0.016,
   };
 }
 
@@ -111,7 +108,8 @@ export function defaultSchedule(target: Target, { rows }: Shape): Schedule {
 export const STUDY_SCHEDULE: Schedule = {
   ...DEFAULT_SCHEDULE,
   minEpochs: 5,
-  maxEpochs: 60,
+  maxEpochs: 100,
+  lengthJitter: 0.3,
   patience: 5,
   batchSize: 32,
   learningRate: 3e-3,

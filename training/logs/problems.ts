@@ -36,6 +36,9 @@ interface Labelled {
 /** Unfinished rows wanted for each head. Small cohorts give one or two for each student, and large ones fewer. */
 const UNFINISHED_ROWS = 4000;
 
+/** What a student's unfinished tests weigh in all, beside the finished one. */
+const UNFINISHED_TESTS_WEIGHT = 0.4;
+
 /** Where logs do not record leaving, an unfinished one passes for a finished one, and too many would blur those. */
 export const unfinishedWeight = ({ layout }: FeatureIndex, log: MeasuredLog): number =>
   layout.items[log.item].closes ? 1 : 0.2;
@@ -97,7 +100,7 @@ export function testProblem(
     );
     return [
       { attempt, value, weight: 1, digest: digests[attempt] },
-      ...unfinished.map((digest) => ({ attempt, value, weight: Number(process.env.CW ?? 0.4) / cuts, digest })),
+      ...unfinished.map((digest) => ({ attempt, value, weight: UNFINISHED_TESTS_WEIGHT / cuts, digest })),
     ];
   });
   const read = rows.map(({ digest }) => (target === "ability" ? withoutRapidGuesses(digest) : digest));

@@ -1,0 +1,110 @@
+/**
+ * Simulated tests with known truth: a 30-item partial-credit test's training cost, its items beside the linear
+ * baseline, calibration part-way through an item, the coverage of ability's intervals, and the items that logs save.
+ */
+import { mean } from "d3-array";
+import type { Attempt } from "../core/attempt.ts";
+import { digestAttempt } from "../core/logs/digest.ts";
+import { createScorer, openModels, slicesOf } from "../core/scorer.ts";
+import { loadOnnxRuntime } from "../runtime/onnx.ts";
+import { rmse } from "../training/evaluation/figures.ts";
+import { addPredictions, noPredictions } from "../training/evaluation/predictions.ts";
+import { figuresOf } from "../training/evaluation/summarise.ts";
+import type { LogModels } from "../training/explain/game.ts";
+import { shortenItems } from "../training/logs/unfinished.ts";
+import { simulate } from "../training/simulate/simulate.ts";
+import { train } from "../training/train.ts";
+import { printRow, timed } from "./table.ts";
+
+const [STUDENTS, ITEMS] = [2000, 30];
+const simulated = simulate({ students: 2 * STUDENTS, items: ITEMS, seed: 11 });
+const [test, truth] = [
+  simulated.attempts.slice(STUDENTS),
+  simulated.truth.slice(STUDENTS).map(({ ability }) => ability),
+];
+const { result: bundle, seconds } = await timed(() => train(simulated.attempts.slice(0, STUDENTS)));
+const megabytes = [...bundle.files.values()].reduce((total, bytes) => total + bytes.length, 0) / 1e6;
+printRow(
+  "Simulated, 2,000 students × 30 items: training",
+  `${seconds.toFixed(0)} s, ${(process.resourceUsage().maxRSS / 1024).toFixed(0)} MB`,
+  "",
+  "< 120 s",
+);
+printRow("Its bundle", `${megabytes.toFixed(2)} MB`, "", "< 2 MB");
+
+const runtime = await loadOnnxRuntime();
+const models = (await openModels(bundle, runtime)) as LogModels;
+for (const share of [1, 0.25, 0.5, 0.75]) {
+  const predictions = noPredictions();
+  for (const slice of slicesOf(test)) {
+    const seen = slice.map((attempt) => shortenItems(attempt, (_, events) => Math.ceil(share * events)));
+    await addPredictions(
+      predictions,
+      models,
+      slice,
+      await models.reader.read(seen.map((own) => digestAttempt(models.logs.index, own))),
+    );
+  }
+  const { allItems, items = {} } = figuresOf(predictions);
+  if (!allItems) throw new Error("The simulated test has no item figures.");
+  if (share < 1) {
+    const worst = Math.max(...Object.values(items).map(({ model }) => model.calibrationError));
+    printRow(
+      `Calibration error at ${100 * share}% of each item's log (worst item)`,
+      `${allItems.model.calibrationError.toFixed(3)} (${worst.toFixed(3)})`,
+      "",
+      "≤ 0.03",
+    );
+    continue;
+  }
+  const matched = Object.values(items).filter(({ model, linear }) => model.logLoss <= linear.logLoss).length;
+  printRow(
+    "Mean item log loss on 2,000 new students",
+    allItems.model.logLoss.toFixed(4),
+    `linear ${allItems.linear.logLoss.toFixed(4)}`,
+  );
+  printRow("Items that beat or match the linear baseline", `${matched} of ${ITEMS}`, "", "all");
+}
+
+const scorer = await createScorer(bundle, runtime);
+
+/** Ability after the first `count` items, with their marks and with or without their logs. */
+async function abilityAfter(count: number, logs: boolean, marks = true): Promise<{ coverage: number; error: number }> {
+  const first = new Set(simulated.items.slice(0, count).map(({ id }) => id));
+  const sofar = test.map(
+    (attempt): Attempt => ({
+      ...attempt,
+      events: logs ? attempt.events.filter(({ item }) => first.has(item)) : [],
+      marks: Object.fromEntries(Object.entries(attempt.marks ?? {}).filter(([item]) => marks && first.has(item))),
+    }),
+  );
+  const abilities = (await scorer.score(sofar)).flatMap(({ ability }) => ability ?? []);
+  const coverage =
+    mean(abilities, ({ interval: [low, high] }, row) => Number(low <= truth[row] && truth[row] <= high)) ?? 0;
+  return {
+    coverage,
+    error: rmse(
+      abilities.map(({ estimate }) => estimate),
+      truth,
+    ),
+  };
+}
+
+const marksAlone: number[] = [];
+for (let count = 0; count <= ITEMS; count++) marksAlone.push((await abilityAfter(count, false)).error);
+for (const count of [1, 3, 10, ITEMS]) {
+  const [both, logsAlone] = [await abilityAfter(count, true), await abilityAfter(count, true, false)];
+  const needed = marksAlone.findIndex((error) => error <= both.error);
+  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+  printRow(
+    `90% coverage after ${count} of 30 items: logs and marks; logs alone`,
+    `${percent(both.coverage)}; ${percent(logsAlone.coverage)}`,
+    "",
+    "87–93%",
+  );
+  printRow(
+    `RMSE after ${count}`,
+    both.error.toFixed(3),
+    `marks alone ${marksAlone[count].toFixed(3)}, and need ${needed < 0 ? "over 30" : needed} items to match`,
+  );
+}

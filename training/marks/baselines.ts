@@ -55,7 +55,7 @@ export function fitPerQuestion(train: Responses): Predict {
   });
   const centred = (responses: Responses): Float32Array =>
     shares(responses).map((share, cell) => share - totals[cell % width] / counts[cell % width] || 0);
-  const fit = (responses: Responses, penalty: number): Predict => {
+  const fitWith = (responses: Responses, penalty: number): Predict => {
     const inputs = centred(responses);
     const weights = range(width).map((j) =>
       fitLogistic(responses, j, { inputs, offset: 0, count: width, without: j }, penalty),
@@ -66,11 +66,11 @@ export function fitPerQuestion(train: Responses): Predict {
   const [inner, validation] = validationSplit(train);
   let best = { penalty: PENALTIES[0], loss: Number.POSITIVE_INFINITY };
   for (const penalty of PENALTIES) {
-    const loss = totalLoss(fit(inner, penalty)(validation), validation);
+    const loss = totalLoss(fitWith(inner, penalty)(validation), validation);
     if (loss >= best.loss) break;
     best = { penalty, loss };
   }
-  return fit(train, best.penalty);
+  return fitWith(train, best.penalty);
 }
 
 /** `count` inputs from `offset` in each student's row, but for the one at `without`. */

@@ -23,6 +23,8 @@ export interface MarksTrainingOptions {
   anchor?: Bundle;
   /** Fit IRT alone, in milliseconds: no archetypes, no blend and no held-out figures. */
   irtOnly?: boolean;
+  /** False stops after the archetypes: items are then predicted by IRT alone. */
+  blend?: boolean;
   /** Loaded when needed, if not given. */
   runtime?: OnnxRuntime;
   onProgress?: OnProgress;
@@ -63,7 +65,7 @@ function checkSize({ items }: MarksMatrix): void {
 
 export async function fitMarksModels(
   matrix: MarksMatrix,
-  { seed = 1, anchor, irtOnly, runtime, onProgress }: MarksTrainingOptions,
+  { seed = 1, anchor, irtOnly, blend = true, runtime, onProgress }: MarksTrainingOptions,
 ): Promise<{ served: ServedModels; model: MarksModel; card: MarksCard }> {
   checkSize(matrix);
   const responses = inCanonicalOrder(encodeResponses(matrix));
@@ -89,7 +91,7 @@ export async function fitMarksModels(
       model.archetypes = describeArchetypes(responses, data, mixture, matrix.items);
     }
   }
-  if (items.length > 1 && students >= MIN_STUDENTS_TO_HOLD_OUT) {
+  if (blend && items.length > 1 && students >= MIN_STUDENTS_TO_HOLD_OUT) {
     onProgress?.("Blending the models of marks", 2, 3);
     const onnx = runtime ?? (await loadOnnxRuntime());
     const { weights, ...heldOut } = await chooseBlend(

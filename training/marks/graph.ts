@@ -8,7 +8,7 @@ import { evidenceLayout } from "../../core/marks/evidence.ts";
 import { abilityGrid, informationAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
 import { isPass } from "../../core/marks/matrix.ts";
 import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
-import { Graph, type Value } from "../onnx/graph.ts";
+import { Graph, type Shape, type Value } from "../onnx/graph.ts";
 import { HIDDEN_UNITS, LEVELS, type LinksNetwork, levelOf, OUTPUT_WIDTH } from "./links-network.ts";
 import { classesOf, type Mixture, type MixtureClass } from "./mixture-em.ts";
 
@@ -31,8 +31,8 @@ export interface ServedModels extends Pick<MarksModel, "items" | "ability" | "st
 /** Low enough to change nothing, and high enough that float32 neither overflows nor slows down on denormals. */
 const SMALLEST_PROBABILITY = 1e-12;
 const LOWEST_LOG_WEIGHT = -50;
-/** Under an archetype, 1% of its own students have a standardised log likelihood below this. */
-const MISFIT_Z = -2.33;
+/** A standardised log likelihood. It is strict so that a student who lies between two archetypes is not flagged. */
+const MISFIT_Z = -3;
 
 export function marksGraph(models: ServedModels): Uint8Array {
   const { items, mixture, links, blend } = models;
@@ -42,7 +42,7 @@ export function marksGraph(models: ServedModels): Uint8Array {
   const sides = g.op("MatMul", [g.perScoreValue(2, (j, side, k) => +(sideOf(items[j], k) === side)), irt]);
   const mixtureSides = mixture && writeMixture(g, classesOf(mixture));
   if (!blend) {
-    g.output("blendProbabilities", "irtProbabilities", "float");
+    g.output("blendProbabilities", "irtProbabilities", "float", rowsOf("blendProbabilities"));
     return g.toModel();
   }
   const terms = [g.op("Mul", [g.logitOf(sides), g.scalar(blend.irt)])];
@@ -58,6 +58,8 @@ export function marksGraph(models: ServedModels): Uint8Array {
   );
   return g.toModel();
 }
+
+const rowsOf = (output: string): Shape => ["students", `${output}Width`];
 
 const sideOf = (item: IrtItem, k: number): number => +isPass(item.scoreValues[k], maxMark(item));
 
@@ -141,7 +143,7 @@ class MarksGraph extends Graph {
 
   /** [columns, N] to a row for each student. */
   outputRows(name: string, value: Value): void {
-    this.output(name, this.op("Transpose", [value]), "float");
+    this.output(name, this.op("Transpose", [value]), "float", rowsOf(name));
   }
 
   /** [J, K, N] to the layout of evidence. */

@@ -2,7 +2,7 @@
 import { range, sum } from "d3-array";
 import { maxMark } from "../../core/marks/model.ts";
 import { Z_90 } from "../../core/maths.ts";
-import type { CalibrationBin } from "../../core/model-card.ts";
+import type { CalibrationBin } from "../../core/figures.ts";
 import { calibrationBins, calibrationError, surprise } from "../evaluation/figures.ts";
 import { MISSING, type Responses } from "./responses.ts";
 

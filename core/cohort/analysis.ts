@@ -75,6 +75,10 @@ export interface TopicResult {
 
 export interface Reteach {
   question: string;
+  /** Where there are tiers, each has a list of its own, and these figures are for its students. */
+  tier?: string;
+  facility: number;
+  expectedFacility?: number;
   /** The mean marks lost by a student who took the question. */
   marksLost: number;
   reason: string;

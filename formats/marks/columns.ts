@@ -22,7 +22,7 @@ const LONGEST_ID = 200;
 export function readColumns(header: Header, place: string): Columns {
   const { headings, described } = header;
   const sample = header.body.slice(0, SAMPLE_ROWS);
-  const roles = headings.map((heading) => columnRole(heading));
+  const roles = rolesOf(header);
   const notes: string[] = [];
   const unrecognised = roles.some(namesStudents) ? undefined : guessNames(headings, sample);
   if (unrecognised !== undefined) roles[unrecognised] = "person";
@@ -34,7 +34,11 @@ export function readColumns(header: Header, place: string): Columns {
       `${place}: no column holds question marks. Its columns are ${listed(headings.filter(Boolean))}.`,
     );
   }
-  const unused = open.filter((column) => !columns.includes(column) && sample.some(({ cells }) => cells[column]));
+  const mayBeTopic = (column: number): boolean =>
+    roles[column] === "other" && /^(number|index|(part|section) .)$/i.test(headings[column]);
+  const unused = [...headings.keys()]
+    .filter((column) => open.includes(column) || mayBeTopic(column))
+    .filter((column) => !columns.includes(column) && sample.some(({ cells }) => cells[column]));
   if (unused.length > 0) {
     const names = unused.map((column) => `${columnLetters(column)} (${headings[column].slice(0, 40) || "no heading"})`);
     notes.push(`Columns not read as questions: ${listed(names)}.`);
@@ -54,6 +58,16 @@ export function readColumns(header: Header, place: string): Columns {
     optional: !/^(|no?|false|0|compulsory|required|-)$/i.test(described.optional?.[columns[index]] ?? ""),
   }));
   return { roles, questions, totals, notes };
+}
+
+/** Where questions go by their topics, "Number" or "Sets" with a maximum is a question too. */
+function rolesOf({ headings, described }: Header): Columns["roles"] {
+  const byTopic = !headings.some(looksLikeQuestion);
+  return headings.map((heading, column) => {
+    const role = columnRole(heading);
+    const max = parseMaximum(described.max?.[column]);
+    return byTopic && (role === "other" || role === "group") && max && max !== 100 ? undefined : role;
+  });
 }
 
 /** Under a heading in another language, or none: the first column that differs on every row, or else the first. */

@@ -33,10 +33,12 @@ export function findHeader({ rows, place }: Grid): Header {
   const above = rows.slice(0, start);
   const described: Header["described"] = {};
   for (const row of above) {
-    const role = filled(row).length > 2 ? labelOf(row) : undefined;
-    const held = role ?? guessAbove(row, main);
-    if (held) described[held] ??= row.cells;
+    const role = roleAbove(row, main);
+    if (role) described[role] ??= row.cells;
   }
+  // The questions are named above, and the row that names the other columns holds their maxima.
+  if (described.question && coversWithMaxima(main, { ...main, cells: described.question }))
+    described.max ??= main.cells;
   let end = start + 1;
   for (; end < rows.length; end++) {
     const role = roleBelow(rows[end], main, rows.slice(end + 1, end + SAMPLE_ROWS));
@@ -56,14 +58,39 @@ function overQuestions({ cells }: GridRow, main: GridRow): string[] {
   return cells.filter((cell, column) => cell && column > 0 && !columnRole(main.cells[column]));
 }
 
+/** "Paper, 1, Date, 3 March" and "Total marks, 80" are titles, though they start with a label. */
+function roleAbove(row: GridRow, main: GridRow): RowRole | undefined {
+  const label = filled(row).length > 2 ? labelOf(row) : undefined;
+  if (label === "max" && !coversWithMaxima(row, main)) return undefined;
+  if (
+    label === "paper" &&
+    !filled(row)
+      .slice(1)
+      .every((cell) => /^(paper|p)? ?\d[fh]?(?![\w/.-])/i.test(cell))
+  )
+    return undefined;
+  return label ?? guessAbove(row, main);
+}
+
+function coversWithMaxima(row: GridRow, main: GridRow): boolean {
+  const cells = overQuestions(row, main);
+  return (
+    cells.length > 0 &&
+    cells.length >= overQuestions(main, main).length / 2 &&
+    cells.every((cell) => parseMaximum(cell) !== undefined)
+  );
+}
+
 /** An unlabelled row above the header. A title has a cell over the students' names; these rows have none. */
 function guessAbove(row: GridRow, main: GridRow): RowRole | undefined {
   const cells = overQuestions(row, main);
-  const isHeaderBare = overQuestions(main, main).length === 0;
-  if (isHeaderBare && cells.length > 0 && cells.every(looksLikeQuestion)) return "question";
+  const below = overQuestions(main, main);
+  const areNumbered = cells.length > 0 && cells.every(looksLikeQuestion) && new Set(cells).size === cells.length;
+  const repeatsItself = below.some((cell, index) => cell === below[index - 1]);
+  if (areNumbered && (below.length === 0 || (repeatsItself && cells.length >= below.length))) return "question";
   if (cells.length < 2 || row.cells[0]) return undefined;
   if (cells.every((cell) => /^(paper|p) ?\d/i.test(cell))) return "paper";
-  if (overQuestions(main, main).some(isPart) && cells.every(looksLikeQuestion)) return "question";
+  if (below.some(isPart) && cells.every(looksLikeQuestion)) return "question";
   if (cells.every((cell) => parseMaximum(cell))) return "max";
   return cells.every((cell) => parseEntry(cell) === "unreadable" && !/^section/i.test(cell)) ? "topic" : undefined;
 }

@@ -8,7 +8,7 @@ const TOPIC = "(main)?(topics?|skills?|strands?|domains?|objectives?|contents?)(
 const QUESTION = "(question|item|q|qu|qn)s?(id|no|num|number|name|ref|#)?";
 
 const COLUMNS = {
-  id: `(${PERSON}|exam|admission|adm|roll|reg|registration|sis|sisuser|sislogin)(id|idnumber|no|num|number|ref|code|#)|id|idnumber|sid|upn|uln|uci|username`,
+  id: `(${PERSON}|exam|admission|adm|roll|reg|registration|sis|sisuser|sislogin)(id|idnumber|no|num|number|ref|code|#)|id|idnumber|adno|sid|upn|uln|uci|username`,
   /** An id, or a name where another column holds ids. */
   person: `(${PERSON})s?`,
   name: `(${PERSON}|full|legal)?s?names?|(surname|lastname)(forename|firstname)|firstname(surname|lastname)`,
@@ -23,8 +23,7 @@ const COLUMNS = {
   started: "started(on|at)?|submitted(at|on)?|submissiontime",
   state: "state|status",
   mark: "(raw|item|question)?(marks?|scores?|points?)(awarded|earned|scored|obtained)?|earnedpoints|correct",
-  total:
-    "(?!.*(%|percent)).*total.*|sum|raw|overall(score|mark)?|grade\\d+|(marks?|scores?)(outof)?\\d\\d+|paper\\d[fh]?(marks?|score)?\\d*",
+  total: "(?!.*(%|percent)).*total.*|sum|raw|overall(score|mark)?|paper\\d[fh]?(marks?|score)?\\d*",
   max: MAX,
   topic: TOPIC,
   question: QUESTION,
@@ -45,7 +44,7 @@ const ROWS = {
 } as const;
 
 const SUMMARY =
-  /^((class|group|set|year|cohort|overall|national|school|question|grand|\d\w*) )*(averages?|avg|mean|median|mode|totals?|sum|count|facility|difficulty|percent(age)?|std ?dev|sd|standard deviation|highest|lowest|minimum|maximum|range|success rate)( (mark|marks|score|percent|index|\d\w*|(per|for|of) .*))*$|^%/;
+  /^((class|group|set|year|cohort|overall|national|school|question|grand|\d\w*) )*(averages?|avg|mean|median|mode|totals?|sum|count|facility|difficulty|percent(age)?|std ?dev|sd|standard deviation|highest|lowest|minimum|maximum|range|success rate|(number|no) (correct|right))( (mark|marks|score|percent|%|index|\d\w*|(per|for|of) .*))*$|^%/;
 
 export type ColumnRole = keyof typeof COLUMNS;
 export type RowRole = keyof typeof ROWS;
@@ -71,6 +70,7 @@ export const rowRole: (text?: string) => RowRole | undefined = matcher(ROWS);
 
 /** "4: Total cost (2 pts)" is a question, whatever words it holds; "Q4 total" is not. */
 export function columnRole(heading = ""): ColumnRole | undefined {
+  if (/^(grade|marks?|scores?) ?(\/|\(|out of)[^%]*$/i.test(heading)) return "total";
   return /^q? ?\d[\w.]{0,9}: |^q? ?\d[\w.]{0,9} (?!total|%)\D/i.test(heading) ? undefined : namedRole(heading);
 }
 

@@ -3,7 +3,7 @@ import { InputError } from "../../core/errors.ts";
 import { parseMaximum } from "./entries.ts";
 import type { Grid } from "./grid.ts";
 import type { Header } from "./header.ts";
-import { type ColumnRole, columnRole, namesStudents } from "./labels.ts";
+import { type ColumnRole, columnRole, isSummaryLabel, namesStudents } from "./labels.ts";
 import { checkLimit, MAX_CELLS, MAX_QUESTIONS } from "./limits.ts";
 import { identityReader, type RawQuestion, type RawRow, type RawTable } from "./raw-table.ts";
 
@@ -26,7 +26,8 @@ export function readLong(grid: Grid, { headings, body, title }: Header): RawTabl
   let rowCount = 0;
   for (const { cells, number } of body) {
     const [identity, id, paper] = [identify(cells), cells[at("question")], cells[at("paper")] || undefined];
-    if (id === headings[at("question")] || (!id && !(identity.id && cells[markAt]))) continue;
+    const isAnswer = id || (identity.id && cells[markAt] && !isSummaryLabel(identity.id));
+    if (!isAnswer || id === headings[at("question")]) continue;
     if (!id || !(identity.id ?? identity.name)) {
       throw new InputError(`${grid.place}: row ${number} has no ${id ? "student" : "question"}.`);
     }

@@ -1,4 +1,5 @@
 /** Settles each question's id and maximum. */
+import { sum } from "d3-array";
 import type { Question } from "../../core/cohort/sheet.ts";
 import { listed, questionLabel } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
@@ -60,10 +61,11 @@ function highestMark(entries: readonly Entry[][], column: number, lastEntered: n
   const ascending = [...counts].sort(([a], [b]) => a - b);
   if (marks < ENOUGH_MARKS) return ascending.at(-1)?.[0] || 1;
   const usual = ascending.findLast(([, { all, beforeBlanks }]) => all > beforeBlanks)?.[0] ?? MAX_MARK;
+  const oftenLast = sum(counts.values(), ({ beforeBlanks }) => beforeBlanks) > marks / 4;
   let [highest, left] = [0, marks];
   for (const [mark, { all }] of ascending) {
     // The rest of a paper in one cell; a slip such as 22 for 2; a code such as 99.
-    const isLump = mark > usual + 1 && usual > 0;
+    const isLump = !oftenLast && usual > 0 && mark > usual + 1;
     const isFar =
       highest > 0 && mark > 3 * highest + 3 && (left <= Math.max(1, 0.02 * marks) || /^9{2,}$/.test(`${mark}`));
     if (isLump || isFar) break;

@@ -29,13 +29,17 @@ export function oneRowEach(table: RawTable, rule: AttemptRule, findings: Finding
     }
     return Object.assign(row, { student: student ?? `Unnamed ${row.address()}` });
   });
-  const groups = [...Map.groupBy(named, ({ student }) => student.normalize("NFC").toLowerCase()).values()];
+  const groups = [...Map.groupBy(named, sameStudent).values()];
   if (table.hasAttempts) return chooseAttempts(groups, rule, findings);
   if (groups.length === named.length) return named;
   const taken = new Set(named.map(({ student }) => student));
   const kept = new Set(groups.flatMap((rows) => (rows.length === 1 ? rows : tellApart(rows, taken, findings))));
   return named.filter((row) => kept.has(row));
 }
+
+/** Names and email addresses are typed in either case. In an id, case may matter. */
+const sameStudent = ({ student, id }: StudentRow): string =>
+  id && !/[@ ]/.test(id) ? id : student.normalize("NFC").toLowerCase();
 
 const marksOf = ({ cells }: RawRow): number[] => cells.map((cell) => parseEntry(cell)).filter(isMark);
 const sumOf = (row: RawRow): number => marksOf(row).reduce((sum, mark) => sum + mark, 0);

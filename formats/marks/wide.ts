@@ -1,4 +1,5 @@
 /** A sheet with a row for each student and a column for each question. */
+import { sum } from "d3-array";
 import { listed } from "../../core/cohort/wording.ts";
 import { type Columns, readColumns } from "./columns.ts";
 import { isMark, parseEntry, parseMaximum } from "./entries.ts";
@@ -83,7 +84,13 @@ function otherRows({ headings, body }: Header, { roles, questions }: Columns): S
     const label = names[0] ?? leading.map((column) => row.cells[column]).findLast(Boolean) ?? "";
     if (/^(max|min|mark)$/i.test(label)) return isExtreme(row, label, body, questions);
     if (isSummaryLabel(label) || ["max", "topic", "question"].includes(rowRole(label) ?? "")) return true;
-    if (hasEntries(row)) return naming.length > 0 && !label && isAverage(row, body.slice(0, index), questions);
+    if (hasEntries(row))
+      return (
+        naming.length > 0 &&
+        body.length <= SAMPLE_ROWS &&
+        (!label || index >= lastMarked - 2) &&
+        isAverage(row, body.slice(0, index), questions)
+      );
     if (names.length === 0) return naming.length > 0;
     const followsGap = index > lastMarked && index > 0 && row.number > body[index - 1].number + 1;
     return filled(row).length === 1 && isRemark(label, followsGap);
@@ -114,13 +121,15 @@ function isExtreme(row: GridRow, label: string, body: GridRow[], questions: Colu
   });
 }
 
-/** An unlabelled row of column means or sums. */
+/** A row of column means, sums or percentages under no label, or one in another language. */
 function isAverage(row: GridRow, above: GridRow[], questions: Columns["questions"]): boolean {
-  if (above.length < 3 || above.length > SAMPLE_ROWS) return false;
-  const matching = questions.filter(({ column }) => {
-    const marks = columnMarks(above, column);
-    const [sum, value] = [marks.reduce((total, mark) => total + mark, 0), Number(parseEntry(row.cells[column]))];
-    return row.cells[column]?.endsWith("%") || value === sum || Math.abs(value - sum / marks.length) <= 0.051;
+  const columns = questions.map(({ column }) => {
+    const [text, marks] = [row.cells[column] ?? "", columnMarks(above, column)];
+    const [total, value] = [sum(marks), Number(parseEntry(text))];
+    const matches = text.endsWith("%") || value === total || Math.abs(value - total / marks.length) <= 0.051;
+    return { matches, isNew: text !== "" && !marks.includes(value) };
   });
-  return matching.length >= 0.8 * questions.length;
+  // Where nearly everyone has full marks, so does the mean; but a student's marks are ones that others have too.
+  const isUnlike = sum(columns, ({ isNew }) => Number(isNew)) >= columns.length / 2;
+  return above.length >= 3 && isUnlike && sum(columns, ({ matches }) => Number(matches)) >= 0.8 * columns.length;
 }

@@ -1,6 +1,7 @@
 /** The rules for charts and tables. Every class starts with `wk-`, so a dashboard can add them to its own page. */
 export const chartStyles = `
 .wk-scroll { position: relative; overflow-x: auto; }
+.wk-scroll + .wk-scroll { margin-top: .6rem; }
 .wk-table, .wk-grid { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .wk-table { width: 100%; font-size: .9rem; }
 .wk-table caption, .wk-grid caption, .wk-unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
@@ -9,7 +10,7 @@ export const chartStyles = `
 .wk-table tbody th { font-weight: 600; }
 .wk-table .wk-number { text-align: right; white-space: nowrap; }
 .wk-table .wk-number + :not(.wk-number) { padding-left: 1.2rem; }
-.wk-table td:has(.wk-bar) { width: 34%; }
+.wk-table td:has(.wk-bar) { width: 30%; }
 .wk-table th + td:last-child:has(.wk-bar) { width: 75%; }
 .wk-table tr > :last-child { padding-right: 0; }
 .wk-table tr, .wk-grid tr, .wk-chart { break-inside: avoid; }

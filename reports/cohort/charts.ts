@@ -1,15 +1,17 @@
 /** The cohort's charts and tables. Each takes an analysis and gives markup, so a dashboard can show any of them alone. */
 import { rectY, ruleX, ruleY, text } from "@observablehq/plot";
 import { sum } from "d3-array";
-import type { CohortAnalysis, GradeResult, QuestionResult, TopicResult } from "../../core/cohort/analysis.ts";
-import { counted, decimal, figure, listed, percent, questionLabel } from "../../core/cohort/wording.ts";
+import type { CohortAnalysis, GradeResult, QuestionResult, Reteach, TopicResult } from "../../core/cohort/analysis.ts";
+import { counted, decimal, figure, percent, questionLabel } from "../../core/cohort/wording.ts";
 import { bar } from "../charts/bar.ts";
 import { PALETTE, plotChart } from "../charts/plot.ts";
 import { type Html, html } from "../page/html.ts";
 import { type Column, table } from "../page/table.ts";
+import { papersOf } from "./names.ts";
 
 const LONGEST_WORDING = 90;
 const LOW_DISCRIMINATION = 0.1;
+const MOST_TOPICS = 12;
 const FEW_STUDENTS = 50;
 
 const shortened = (wording = ""): string =>
@@ -18,27 +20,29 @@ const shortened = (wording = ""): string =>
 export function reteachList({ reteach, questions }: CohortAnalysis): Html {
   if (reteach.length === 0)
     return html`<p>Nothing stands out: students earned most of the marks on every question.</p>`;
-  const items = reteach.map(({ question, marksLost, reason }) => {
-    const { id, topic, text, facility, max, expectedFacility } = questions.find(
-      ({ id }) => id === question,
-    ) as QuestionResult;
-    return html`<li><div><strong>${questionLabel(id)}${topic && ` · ${topic}`}</strong> ${text && html`<em>${shortened(text)}</em> `}<span>${reason}</span></div><div>${bar(facility, { warm: true, tick: expectedFacility })}<span>${figure(Math.round(marksLost * 10) / 10)} of ${counted(max, "mark")} lost, on average</span></div></li>`;
-  });
-  return html`<ol class="wk-ranked">${items}</ol>`;
+  const item = ({ question, facility, expectedFacility, marksLost, reason }: Reteach): Html => {
+    const { topic, text, max } = questions.find(({ id }) => id === question) as QuestionResult;
+    const what = html`<strong>${questionLabel(question)}${topic && ` · ${topic}`}</strong> ${text && html`<em>${shortened(text)}</em> `}`;
+    const lost = `${figure(Math.round(marksLost * 10) / 10)} of ${counted(max, "mark")} lost, on average`;
+    return html`<li><div>${what}<span>${reason}</span></div><div>${bar(facility, { warm: true, tick: expectedFacility })}<span>${lost}</span></div></li>`;
+  };
+  const tiers = [...Map.groupBy(reteach, ({ tier }) => tier)];
+  return html`${tiers.map(([tier, list]) => html`${tier && html`<h3>${tier}</h3>`}<ol class="wk-ranked">${list.map(item)}</ol>`)}`;
 }
 
-/** Weakest first. */
+/** The weakest topics, weakest first. */
 export function topicChart({ topics }: CohortAnalysis): Html {
   const columns: Column<TopicResult>[] = [
     { heading: "Topic", cell: ({ topic }) => topic },
-    { heading: "Questions", cell: ({ questions }) => listed(questions.map(questionLabel), 5) },
+    { heading: "Questions", cell: ({ questions }) => figure(questions.length), numeric: true },
     { heading: "Marks", cell: ({ max }) => figure(max), numeric: true },
     { heading: "Share earned", cell: ({ facility }) => bar(facility) },
+    { heading: "Students with a gap", cell: ({ studentsBelow }) => figure(studentsBelow), numeric: true },
   ];
   return table(
     "Share of marks earned on each topic",
     columns,
-    topics.toSorted((a, b) => (a.facility ?? 2) - (b.facility ?? 2)),
+    topics.toSorted((a, b) => (a.facility ?? 2) - (b.facility ?? 2)).slice(0, MOST_TOPICS),
   );
 }
 
@@ -111,7 +115,6 @@ export function questionTable({ questions, reteach, topics, summary }: CohortAna
     return answered >= FEW_STUDENTS && (discrimination ?? 1) < LOW_DISCRIMINATION ? "Says little about ability" : "";
   };
   const columns: (Column<QuestionResult> | false)[] = [
-    { heading: "Question", cell: ({ id }) => questionLabel(id) },
     questions.some(({ text }) => text) && { heading: "Wording", cell: ({ text }) => shortened(text) },
     topics.length > 0 && { heading: "Topic", cell: ({ topic }) => topic },
     { heading: "Out of", cell: ({ max }) => figure(max), numeric: true },
@@ -133,9 +136,13 @@ export function questionTable({ questions, reteach, topics, summary }: CohortAna
     { heading: "Discrimination", cell: ({ discrimination }) => decimal(discrimination), numeric: true },
     { heading: "Note", cell: remark },
   ];
-  return table(
-    "Figures for each question",
-    columns.filter((column) => column !== false),
-    questions,
-  );
+  const tables = papersOf({ questions }).map(({ paper, columns: own }) => {
+    const name: Column<QuestionResult> = {
+      heading: "Question",
+      cell: ({ id }) => questionLabel(id.replace(`${paper} `, "")),
+    };
+    const rows = own.map((column) => questions[column]);
+    return html`${paper && html`<h3>${paper}</h3>`}${table(`Figures for each question ${paper ?? ""}`, [name, ...columns.filter((column) => column !== false)], rows)}`;
+  });
+  return html`${tables}`;
 }

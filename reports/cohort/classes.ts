@@ -6,7 +6,7 @@ import { type Content, type Html, html } from "../page/html.ts";
 import { footnote, type Section } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { classGrid, shareCell } from "./grids.ts";
-import { partName } from "./names.ts";
+import { hasTiers, partName } from "./names.ts";
 
 const MOST_CLASSES = 30;
 const MOST_STANDOUTS = 3;
@@ -29,7 +29,8 @@ ${analysis.topics.length > 1 && html`<h3>By topic</h3>${topicGrid(analysis)}`}
   };
 }
 
-function classTable({ groups, summary }: CohortAnalysis): Html {
+function classTable(analysis: CohortAnalysis): Html {
+  const tick = hasTiers(analysis) ? undefined : (analysis.summary.meanShare ?? undefined);
   const standouts =
     (sign: number) =>
     ({ standouts: all }: GroupResult): Content => {
@@ -48,8 +49,8 @@ function classTable({ groups, summary }: CohortAnalysis): Html {
     { heading: "Class", cell: ({ group }) => group },
     { heading: "Sat", cell: ({ sat }) => figure(sat), numeric: true },
     {
-      heading: "Average (the line is everyone's)",
-      cell: ({ meanShare }) => bar(meanShare, { tick: summary.meanShare ?? undefined }),
+      heading: tick === undefined ? "Average" : "Average (the line is everyone's)",
+      cell: ({ meanShare }) => bar(meanShare, { tick }),
     },
     {
       heading: "Give or take",
@@ -59,7 +60,7 @@ function classTable({ groups, summary }: CohortAnalysis): Html {
     { heading: "Behind on", cell: standouts(-1) },
     { heading: "Ahead on", cell: standouts(1) },
   ];
-  return table("Each class's results", columns, groups);
+  return table("Each class's results", columns, analysis.groups);
 }
 
 function topicGrid({ groups, topics }: CohortAnalysis): Html {

@@ -18,6 +18,9 @@ export const withTopic = ({ id, topic }: Question): string =>
 export const about = (marks: number): string =>
   figure(marks >= 4 ? Math.round(marks) : Math.round(marks * 2) / 2 || marks);
 
+export const hasTiers = ({ students }: CohortAnalysis): boolean =>
+  new Set(students.flatMap(({ tier }) => tier ?? [])).size > 1;
+
 export interface PaperColumns {
   /** Absent where there is only one. */
   paper?: string;

@@ -1,5 +1,5 @@
 /** Who needs what: students grouped by what a teacher would do about them. */
-import { sort } from "d3-array";
+import { mean, rollup, sort } from "d3-array";
 import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
 import { boundariesFor } from "../../core/cohort/boundaries.ts";
 import { counted, figure } from "../../core/cohort/wording.ts";
@@ -104,11 +104,17 @@ function nearBoundaries({ grades }: CohortAnalysis, students: readonly StudentRe
   );
 }
 
-function otherNeeds({ summary }: CohortAnalysis, students: readonly StudentResult[]): Need[] {
+function otherNeeds(analysis: CohortAnalysis, students: readonly StudentResult[]): Need[] {
+  const share = ({ total, outOf }: StudentResult): number => (total ?? Number.NaN) / outOf;
+  const averages = rollup(
+    analysis.students,
+    (peers) => mean(peers, share) ?? 0,
+    ({ tier }) => tier,
+  );
   const reasons: [string, (student: StudentResult) => boolean][] = [
     ["No marks", ({ total }) => total === null],
     ["Missed part of the exam", ({ total, marks }) => total !== null && marks.includes("absent")],
-    ["Under half the average", ({ total, outOf }) => total !== null && total / outOf < (summary.meanShare ?? 0) / 2],
+    ["Under half the average", (student) => share(student) < (averages.get(student.tier) ?? 0) / 2],
     ["Unusual pattern of marks", ({ fitsNone }) => fitsNone === true],
   ];
   return reasons

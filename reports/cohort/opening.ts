@@ -19,7 +19,7 @@ function headlines({ summary, students }: CohortAnalysis): KeyFigure[] {
     {
       label: "Sat the exam",
       value: figure(sat),
-      detail: away > 0 ? `${figure(away)} more with no marks` : "nobody missing",
+      detail: away > 0 ? `${figure(away)} more with no marks` : "everyone on the sheet",
     },
     { label: "Average", value: percent(meanShare), detail: average },
     {
@@ -42,8 +42,9 @@ const point = (anchor: string, lead: string, rest: string): Html =>
 
 function teachNext({ reteach, questions, topics }: CohortAnalysis): Content {
   if (reteach.length === 0) return point("reteach", "Reteach", "Nothing stands out.");
-  const first = reteach
-    .slice(0, 3)
+  const tiers = [...Map.groupBy(reteach, ({ tier }) => tier).values()];
+  const first = tiers
+    .flatMap((list) => list.slice(0, tiers.length > 1 ? 1 : 3))
     .map(({ question }) => withTopic(questions.find(({ id }) => id === question) as QuestionResult));
   const weakest = topics.length > 1 ? least(topics, ({ facility }) => facility ?? 1) : undefined;
   const topic = weakest

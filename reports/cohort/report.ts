@@ -11,7 +11,7 @@ import { changeSection } from "./change.ts";
 import { distributionChart, gradeChart, questionTable, reteachList, topicChart } from "./charts.ts";
 import { classesSection } from "./classes.ts";
 import { studentGrid } from "./grids.ts";
-import { papersOf, studentName } from "./names.ts";
+import { hasTiers, papersOf, studentName } from "./names.ts";
 import { type Anchors, needsSection } from "./needs.ts";
 import { opening } from "./opening.ts";
 import { archetypesSection, linksSection } from "./patterns.ts";
@@ -90,7 +90,7 @@ function reteachSection(analysis: CohortAnalysis): Section {
     : "The questions with most marks to win back. The bar is the share of the marks that students earned.";
   const topics =
     analysis.topics.length > 0
-      ? html`<h3>Topics, weakest first</h3>${topicChart(analysis)}`
+      ? html`<h3>Weakest topics</h3>${topicChart(analysis)}`
       : footnote('To see topics here, add a row labelled "Topic" under the sheet\'s header.');
   return { id: "reteach", heading: "What to reteach", lead, body: [reteachList(analysis), topics] };
 }
@@ -102,7 +102,8 @@ function resultsSection(analysis: CohortAnalysis): Section {
       : footnote(
           html`For each student's grade, and their chance of each grade on a similar paper, give your boundaries: <code>--boundaries "9=68,8=58,7=47"</code>.`,
         );
-  const body = sideBySide(html`<h3>Totals</h3>${distributionChart(analysis)}`, html`<h3>Grades</h3>${grades}`);
+  const tiers = hasTiers(analysis) && footnote("The tiers are shown together here, though their papers differ.");
+  const body = sideBySide(html`<h3>Totals</h3>${distributionChart(analysis)}${tiers}`, html`<h3>Grades</h3>${grades}`);
   return { id: "results", heading: "Results", body };
 }
 

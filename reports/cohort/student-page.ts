@@ -9,6 +9,7 @@ import { ownMarksGrid } from "./grids.ts";
 import { about, studentName, withTopic } from "./names.ts";
 
 const WORTH_SHOWING = 0.01;
+const MOST_TOPICS = 12;
 const MOVES = { up: "gained on the others", down: "fell behind the others", "in step": "in step with the others" };
 
 export function studentPage(analysis: CohortAnalysis, student: StudentResult, anchor: string): Html {
@@ -68,6 +69,9 @@ function advice({ questions, archetypes }: CohortAnalysis, student: StudentResul
 function topicTable({ topics, weaknesses }: StudentResult): Content {
   const isWeak = (id: string): boolean =>
     weaknesses.some((weakness) => weakness.kind === "topic" && weakness.id === id);
+  const largest = topics.toSorted((a, b) => b.outOf - a.outOf).slice(0, MOST_TOPICS);
+  const shown = topics.filter((topic) => largest.includes(topic) || isWeak(topic.id));
+  const heading = shown.length < topics.length ? "Main topics" : "Topics";
   const columns: Column<Shortfall>[] = [
     { heading: "Topic", cell: ({ id }) => id },
     { heading: "Marks", cell: ({ marks, outOf }) => `${figure(marks)} / ${figure(outOf)}`, numeric: true },
@@ -79,7 +83,7 @@ function topicTable({ topics, weaknesses }: StudentResult): Content {
   ];
   return (
     topics.length > 1 &&
-    html`<h4>Topics</h4>${table("Marks by topic", columns, topics)}${footnote("The line is what the marks on other topics predict.")}`
+    html`<h4>${heading}</h4>${table("Marks by topic", columns, shown)}${footnote("The line is what the marks on other topics predict.")}`
   );
 }
 

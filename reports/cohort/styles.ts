@@ -18,6 +18,6 @@ export const cohortStyles = `
   #students > :not(.student), .student.away { display: none; }
   .student { margin: 0; break-before: page; }
   #marks > .wk-legend { break-after: avoid; }
-  .class-marks, #results, #reading { break-inside: avoid; }
+  .class-marks .wk-scroll, #results, #reading { break-inside: avoid; }
 }
 `;

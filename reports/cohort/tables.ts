@@ -83,6 +83,7 @@ function summary({ title, summary, model, archetypes, change, notes }: CohortAna
 function reteach(analysis: CohortAnalysis): Field[] {
   const { plain } = fieldsOf(analysis.reteach);
   return [
+    plain("Tier", (row) => row.tier),
     plain("Question", (row) => row.question),
     plain("Marks lost", (row) => row.marksLost),
     plain("Why", (row) => row.reason),

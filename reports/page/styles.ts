@@ -14,7 +14,7 @@ a { color: var(--accent); text-underline-offset: .15em; }
 code { font-size: .9em; }
 .kind { margin: 0; color: var(--accent); font-size: .8rem; font-weight: 600; letter-spacing: .08em; text-transform: uppercase; }
 .subtitle, .lead, .footnote { color: var(--soft); }
-.lead { margin: 0 0 1rem; break-after: avoid; }
+.lead { margin: 0 0 1rem; break-inside: avoid; break-after: avoid; }
 .footnote { font-size: .85rem; break-before: avoid; }
 nav { display: flex; flex-wrap: wrap; gap: .3rem 1.2rem; margin: 1.2rem 0; padding: .7rem 0; border-block: 1px solid var(--rule); font-size: .88rem; }
 nav a { text-decoration: none; }

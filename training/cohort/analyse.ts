@@ -57,7 +57,7 @@ export async function analyseCohort(
     title: options.title ?? sheet.title ?? "Mock exam",
     ...(bundle && { model: bundle.id }),
     summary,
-    reteach: chooseReteach(questions, cohort),
+    reteach: chooseReteach(questions, cohort, bundle && expected),
     questions,
     topics: describeTopics(cohort, topics, students),
     groups: describeGroups(cohort, topics, expected),

@@ -65,7 +65,7 @@ function referenceModel(
 
 async function ownModel(sheet: MarksSheet, { onProgress }: FitOptions): Promise<Unscored & { graph: Uint8Array }> {
   const matrix = sheetMatrix(sheet);
-  const { model, graphs } = await trainMarksModel(matrix, { onProgress });
+  const { model, graphs } = await trainMarksModel(matrix, { blend: false, onProgress });
   const byId = new Map(model.items.map((item) => [item.id, item]));
   return { sheet, matrix, model, items: sheet.questions.map(({ id }) => byId.get(id)), graph: graphs[MARKS_GRAPH] };
 }

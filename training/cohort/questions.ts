@@ -13,7 +13,7 @@ const FEWEST_TO_CORRELATE = 5;
 const NEARLY_ALL = 0.8;
 
 /** `expected` is given where the model is a reference, so that it says how others would have done. */
-export function describeQuestions({ sheet, matrix }: FittedCohort, expected?: Float32Array): QuestionResult[] {
+export function describeQuestions({ sheet, matrix }: FittedCohort, expected?: ArrayLike<number>): QuestionResult[] {
   const { items, marks, students } = matrix;
   const earned = students.map((_, row) => sum(rowOf(matrix, row)));
   const available = students.map((_, row) =>

@@ -2,11 +2,14 @@
 import { least, sort } from "d3-array";
 import type { QuestionResult, Reteach } from "../../core/cohort/analysis.ts";
 import { percent } from "../../core/cohort/wording.ts";
+import { selectStudents } from "../../core/marks/matrix.ts";
 import { rounded } from "./figures.ts";
 import type { FittedCohort } from "./fit.ts";
 import { facilityOf } from "./marks.ts";
+import { describeQuestions } from "./questions.ts";
 
 const LENGTH = 5;
+const LENGTH_A_TIER = 4;
 /** A question on which this share of the marks was earned does not need teaching again to a whole class. */
 const SECURE = 0.7;
 const BEYOND_CHANCE = 2.5;
@@ -15,12 +18,35 @@ const FEWEST_FOR_THIRDS = 9;
 
 type Scored = QuestionResult & { facility: number; column: number };
 
+/** One list, or one for each tier. `expected` is given where the model is a reference. */
+export function chooseReteach(
+  questions: readonly QuestionResult[],
+  cohort: FittedCohort,
+  expected?: Float32Array,
+): Reteach[] {
+  const { sheet, matrix, scores } = cohort;
+  const tiers = [...Map.groupBy(sheet.students.keys(), (row) => sheet.students[row].tier)].filter(([tier]) => tier);
+  if (tiers.length < 2) return chooseAmong(questions, cohort, LENGTH);
+  const predictions = expected && { ...matrix, marks: Float64Array.from(expected) };
+  return tiers.flatMap(([tier, rows]) => {
+    const students = rows.map((row) => sheet.students[row]);
+    const own = {
+      ...cohort,
+      sheet: { ...sheet, students },
+      matrix: selectStudents(matrix, rows),
+      scores: rows.map((row) => scores[row]),
+    };
+    const figures = describeQuestions(own, predictions && selectStudents(predictions, rows).marks);
+    return chooseAmong(figures, own, LENGTH_A_TIER).map((reteach) => ({ ...reteach, tier }));
+  });
+}
+
 /**
  * First come the questions that went worse than in the reference cohort, then those with most marks to win back
  * before they are secure.
  * The one with the lowest facility is always listed, however few marks it carries.
  */
-export function chooseReteach(questions: readonly QuestionResult[], cohort: FittedCohort): Reteach[] {
+function chooseAmong(questions: readonly QuestionResult[], cohort: FittedCohort, length: number): Reteach[] {
   const scored = questions.flatMap((question, column) =>
     question.facility === null ? [] : [{ ...question, facility: question.facility, column }],
   );
@@ -31,11 +57,13 @@ export function chooseReteach(questions: readonly QuestionResult[], cohort: Fitt
     ({ facility, max, answered }) => -(SECURE - facility) * max * answered,
   );
   const hardest = least(open, ({ facility }) => facility);
-  const others = ranked.filter((question) => question !== hardest).slice(0, LENGTH - 1);
+  const others = ranked.filter((question) => question !== hardest).slice(0, length - 1);
   return ranked
     .filter((question) => question === hardest || others.includes(question))
     .map((question) => ({
       question: question.id,
+      facility: question.facility,
+      ...(question.expectedFacility !== undefined && { expectedFacility: question.expectedFacility }),
       marksLost: rounded((1 - question.facility) * question.max),
       reason: reasonFor(question, cohort),
     }));

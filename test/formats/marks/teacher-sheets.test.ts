@@ -73,6 +73,10 @@ describe("a teacher's sheet", () => {
     ["Nom,Ex A,Ex B,Ex C,Somme\na,1,2,1,4\nb,0,2,1,3\nc,1,0,0,1", "Ex A/1 Ex B/2 Ex C/1"],
     ["Name,1,2,1,2\nMax,1,2,3,4\na,1,1,1,1", "Paper 1 Q1/1 Paper 1 Q2/2 Paper 2 Q1/3 Paper 2 Q2/4"],
     [",Paper 1,,Paper 3,\nName,1,2,1,2\nMax,1,2,3,4\na,1,1,1,1", "Paper 1 Q1/1 Paper 1 Q2/2 Paper 3 Q1/3 Paper 3 Q2/4"],
+    [",Q1,Q2,Q3\nName,2,2,3\na,1,1,1", "Q1/2 Q2/2 Q3/3"],
+    ["Paper,1,Date,3/4\nMax marks,50,Room,B2\nName,Q1,Q2,Q3,Q4\na,1,1,1,1", "Q1/1 Q2/1 Q3/1 Q4/1"],
+    ["Name,Number,Sets,Algebra,%\nOut of,5,6,7,100\na,1,1,1,17", "Number/5 Sets/6 Algebra/7"],
+    ["id,score9,score10,Score /2\na,1,1,2", "score9/1 score10/1"],
     ["student,__proto__,constructor\na,1,2", "__proto__/1 constructor/2"],
   ])("finds the questions of %j", async (text, expected) => {
     const sheet = await read(text);
@@ -104,6 +108,13 @@ describe("students", () => {
   it("are never mistaken for a label", async () => {
     const sheet = await read("Name,Q1,Q2,Q3\nMax,1,0,2\nMark,2,1,0\nNa,2,2,2\nd,0,0,1\nMin,1,1,1\nAverage,1.2,0.8,1.2");
     expect(totals(sheet)).toEqual({ Max: 3, Mark: 3, Na: 6, d: 1, Min: 3 });
+  });
+
+  it("are told from an average in any language, and from one another by the case of an id", async () => {
+    const sheet = await read("id,Q1,Q2\nab,1,2\naB,0,1\nAb,1,0\nAB,1,1\nMoyenne,0.75,1.1");
+    expect(Object.keys(totals(sheet))).toEqual(["ab", "aB", "Ab", "AB", "Moyenne"]);
+    const exact = await read("id,Q1,Q2\na,1,2\nb,0,1\nc,1,0\nd,1,2\nMoyenne,0.75,1.25");
+    expect(Object.keys(totals(exact))).toEqual(["a", "b", "c", "d"]);
   });
 
   it("are kept when they share a name, have none, or have only a total", async () => {

@@ -169,6 +169,14 @@ describe("grades", () => {
     expect(students[3].gradeChances).toHaveLength(3);
   });
 
+  it("come with a reteach list for each tier", async () => {
+    const { reteach } = await analyse([rows[0], ["a", "H", 5, 1], ["b", "F", 0, 5]]);
+    expect(reteach).toMatchObject([
+      { tier: "Higher", question: "2", facility: 0.2 },
+      { tier: "Foundation", question: "1", facility: 0 },
+    ]);
+  });
+
   it.each([
     ["9=80,8=60", /out of 10. For percentages/],
     ["Core: 9=8", /apply to nobody/],

@@ -7,7 +7,7 @@ import { simulate } from "../../training/simulate/simulate.ts";
 import { note, withProgress } from "../printing.ts";
 import { DEMO_ITEMS, DEMO_SIMULATION, SEEDS } from "./items.ts";
 
-const TRAINING = { ...DEMO_SIMULATION, students: 800, seed: SEEDS.training };
+const TRAINING = { ...DEMO_SIMULATION, students: 600, seed: SEEDS.training };
 
 /** Trains once for each release and set of items. */
 export async function demoModel(cache: string): Promise<Bundle> {

@@ -1,10 +1,11 @@
-import type { AbilityEstimate } from "workings";
-import { type Content, decimal, type Html, html, percent } from "workings/reports";
+import type { AbilityEstimate, ArchetypeEstimate, Estimate } from "workings";
+import { type Content, counted, decimal, type Html, html, percent } from "workings/reports";
 import type { CohortAttempt } from "workings/sdk/client";
-import { signed } from "../shared/page.ts";
+import { shortLabel, signed } from "../shared/page.ts";
 import { figureCard } from "./parts.ts";
 
 const POOR_PACING = 0.35;
+const MOST_WARNINGS = 5;
 export const inOrder: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Reasons for a teacher to walk over. Estimates on thin evidence give none. */
@@ -34,25 +35,42 @@ export function classFigures(attempts: CohortAttempt[]): Html {
 export function classTable(attempts: CohortAttempt[]): Html {
   if (attempts.length === 0) return html`<p class="empty">Nobody has started yet. Students appear here as they do.</p>`;
   const items = itemsOf(attempts);
-  const has = (part: "ability" | "pacing" | "archetype"): boolean => attempts.some(({ estimate }) => estimate?.[part]);
-  const [withAbility, withPacing, withArchetype] = [has("ability"), has("pacing"), has("archetype")];
-  const ends = attempts.flatMap(({ estimate }) => estimate?.ability?.interval ?? []);
-  const range: Range = [Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends))];
-  const row = (attempt: CohortAttempt): Html => {
-    const { ability, pacing, archetype } = attempt.estimate ?? {};
-    return html`<tr><th scope="row">${attempt.student}${attempt.attempt && ` (${attempt.attempt})`}</th>
+  const columns = estimateColumns(attempts).filter(({ cell }) =>
+    attempts.some(({ estimate }) => estimate && cell(estimate)),
+  );
+  const row = (attempt: CohortAttempt): Html =>
+    html`<tr><th scope="row">${attempt.student}${attempt.attempt && ` (${attempt.attempt})`}</th>
       ${items.map((id) => html`<td class="item">${itemCell(attempt, id)}</td>`)}
-      ${withAbility && html`<td>${ability && intervalBar(ability, range)}</td>`}
-      ${withPacing && html`<td>${pacing && !pacing.thin ? percent(pacing.pEfficient) : "–"}</td>`}
-      ${withArchetype && html`<td class="archetype">${archetype && !archetype.thin ? archetype.label : "–"}</td>`}
+      ${columns.map(({ cell }) => html`<td>${attempt.estimate && cell(attempt.estimate)}</td>`)}
       <td>${concerns(attempt).map((concern) => html`<span class="tag warm">${concern}</span> `)}</td></tr>`;
-  };
-  const headings = [withAbility && "Ability", withPacing && "Good pace", withArchetype && "Archetype", "Flags"];
   return html`<table class="class">
     <thead><tr><th scope="col">Student</th>${items.map((id) => html`<th scope="col" class="item">${id}</th>`)}
-      ${headings.map((heading) => heading && html`<th scope="col">${heading}</th>`)}</tr></thead>
+      ${columns.map(({ heading }) => html`<th scope="col">${heading}</th>`)}<th scope="col">Flags</th></tr></thead>
     <tbody>${attempts.map(row)}</tbody>
   </table>`;
+}
+
+/** What the model could not use, or found unlike its training data, and for how many students. */
+export function classWarnings(attempts: CohortAttempt[]): Content {
+  const warnings = attempts.flatMap(({ estimate }) => estimate?.warnings ?? []);
+  const count = (warning: string): string => counted(warnings.filter((other) => other === warning).length, "student");
+  return [...new Set(warnings)]
+    .slice(0, MOST_WARNINGS)
+    .map((warning) => html`<span>${count(warning)}: ${warning}</span>`);
+}
+
+/** A cell is absent where the model cannot give that part, and a dash where the evidence is thin. */
+function estimateColumns(attempts: CohortAttempt[]): { heading: string; cell(estimate: Estimate): Content }[] {
+  const ends = attempts.flatMap(({ estimate }) => estimate?.ability?.interval ?? []);
+  const range: Range = [Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends))];
+  const archetypeText = (archetype: ArchetypeEstimate): Content =>
+    archetype.fitsNone ? "Fits none" : archetype.thin ? "–" : html`<p class="archetype">${shortLabel(archetype)}</p>`;
+  return [
+    { heading: "Ability", cell: ({ ability }) => ability && intervalBar(ability, range) },
+    { heading: "Next", cell: ({ next }) => next && (next.stop ? "Stop" : next.item) },
+    { heading: "Good pace", cell: ({ pacing }) => pacing && (pacing.thin ? "–" : percent(pacing.pEfficient)) },
+    { heading: "Archetype", cell: ({ archetype }) => archetype && archetypeText(archetype) },
+  ];
 }
 
 function itemsOf(attempts: CohortAttempt[]): string[] {

@@ -1,6 +1,6 @@
 import { ApiError, type Client, type CohortAttempt, type StopWatching } from "workings/sdk/client";
 import { draw, find } from "../shared/page.ts";
-import { classFigures, classTable, concerns, inOrder } from "./class-table.ts";
+import { classFigures, classTable, classWarnings, concerns, inOrder } from "./class-table.ts";
 
 const abilityOf = ({ estimate }: CohortAttempt): number => estimate?.ability?.estimate ?? 0;
 const isVisitor = ({ student }: CohortAttempt): number => Number(student.startsWith("you-"));
@@ -19,6 +19,7 @@ export function runLiveClass(client: Client, cohort: string): void {
 
   function redraw(): void {
     draw(find("#class-figures"), classFigures(attempts));
+    draw(find("#class-warnings"), classWarnings(attempts));
     draw(find("#class-table"), classTable(attempts.toSorted(ORDERS[order.value])));
   }
 

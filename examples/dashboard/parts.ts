@@ -21,5 +21,5 @@ export function commandButton(command: string, value: string, label: string): Ht
 }
 
 export function figureCard(name: string, value: Content, note?: Content): Html {
-  return html`<div class="card"><dt>${name}</dt><dd><strong>${value}</strong> ${note}</dd></div>`;
+  return html`<div class="card"><dt>${name}</dt><dd><strong>${value}</strong> <span>${note}</span></dd></div>`;
 }

@@ -6,6 +6,7 @@ import {
   distributionChart,
   type Html,
   html,
+  needsList,
   percent,
   questionTable,
   reteachList,
@@ -25,7 +26,7 @@ export function sheetReport({ id, name, analysis }: AnalysedSheet): Html {
       ${commandButton("report", id, "Download the full report")}${commandButton("workbook", id, "Download for Excel")}
       ${commandButton("delete", id, "Delete")}</div>
     <dl class="figures">
-      ${figureCard("Students", summary.students, `${summary.sat} sat it`)}
+      ${figureCard("Students", summary.students, `${summary.students - summary.sat} absent`)}
       ${figureCard("Mean mark", percent(summary.meanShare), `over ${counted(questions.length, "question")}`)}
       ${figureCard("Reliability", decimal(summary.reliability), "from 0 to 1")}
       ${figureCard("Cells to check", issues.length)}
@@ -41,6 +42,7 @@ export function sheetReport({ id, name, analysis }: AnalysedSheet): Html {
     <div class="pair">
       ${topics.length > 0 && card("Topics", topicChart(analysis))}${card("Spread of marks", distributionChart(analysis))}
     </div>
+    ${card("Who needs what", needsList(analysis))}
     ${card("Questions", questionTable(analysis))}
-    ${card("Students", studentGrid(analysis))}`;
+    <details class="card"><summary>Every mark</summary>${studentGrid(analysis)}</details>`;
 }

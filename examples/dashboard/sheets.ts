@@ -3,14 +3,14 @@ import type { AnalysedSheet, Client } from "workings/sdk/client";
 import { draw, find } from "../shared/page.ts";
 import { runDropZone } from "./drop-zone.ts";
 import { commandButton, onCommand, saveFile } from "./parts.ts";
+import { sheetReport } from "./sheet-report.ts";
 
 export async function runSheets(client: Client, cohort: string): Promise<void> {
   let shown: AnalysedSheet | undefined;
 
   async function show(sheet: AnalysedSheet | undefined): Promise<void> {
     shown = sheet;
-    // The charts weigh several times the rest of the dashboard.
-    draw(find("#sheet"), sheet && (await import("./sheet-report.ts")).sheetReport(sheet));
+    draw(find("#sheet"), sheet && sheetReport(sheet));
     const others = (await client.listSheets(cohort)).filter(({ id }) => id !== sheet?.id);
     const buttons = others.map(({ id, name }) => commandButton("open", id, name));
     draw(find("#sheet-list"), others.length > 0 && html`<span class="soft">Saved sheets</span>${buttons}`);

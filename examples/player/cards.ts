@@ -4,6 +4,9 @@ import { type Html, html, percent } from "workings/reports";
 import type { Marking } from "./host.ts";
 import { QUESTIONS, type Question } from "./questions.ts";
 
+const LEARNT_KEY = "It has learnt the right moves, which is why a real exam hides estimates from students.";
+const BASIS = { choice: LEARNT_KEY, drag: LEARNT_KEY, typed: "It sees how you typed, never what." };
+
 export const welcomeCard = (): Html => html`<div class="message">
   <p class="eyebrow">Practice test · ${QUESTIONS.length} questions · about 3 minutes</p>
   <h1 tabindex="-1">See what your working says about you</h1>
@@ -29,10 +32,10 @@ export function markedCard(question: Question, marking: Marking, estimate?: Esti
       ${item?.rapidGuess && html`<span class="tag warm">Rapid guess</span>`}</h1>
     <p class="working">${working}</p>
     <ul class="tries">
-      ${item && html`<li>Without seeing the mark, the model gave you a <b>${percent(item.pCorrect)}</b> chance here.</li>`}
+      ${item && html`<li>Without seeing the mark, the model gave you a <b>${percent(item.pCorrect)}</b> chance. ${BASIS[question.kind]}</li>`}
       ${item?.rapidGuess && html`<li>That took under a tenth of the usual time, so its mark is no evidence of ability.</li>`}
-      ${suggested && html`<li><b>${next.id}</b> comes next, because it will tell most about your ability.</li>`}
-      ${next && estimate?.next?.stop && html`<li>The estimate is now precise enough for an adaptive test to stop.</li>`}
+      ${suggested && !estimate.next?.stop && html`<li><b>${next.id}</b> comes next, because it will tell most about your ability.</li>`}
+      ${next && estimate?.next?.stop && html`<li>An adaptive test would stop here, but you can carry on.</li>`}
     </ul>
     <div class="actions"><button class="button primary">${next ? "Next question" : "Finish"}</button></div>
   </div>`;
@@ -41,8 +44,12 @@ export function markedCard(question: Question, marking: Marking, estimate?: Esti
 export const finishedCard = (student: string, total: string): Html => html`<div class="message">
   <p class="eyebrow">Finished</p>
   <h1 tabindex="-1">You scored ${total}. Now see what a teacher sees.</h1>
-  <p class="lead">You are <b>${student}</b> in a class of simulated students who are sitting the same test. The dashboard
-    follows them live, turns a marks sheet into a report, and scores a whole log in one job.</p>
+  <p class="lead">You are <b>${student}</b> in a class of simulated students who are sitting the same test.</p>
+  <ul class="tries">
+    <li><b>The live class</b> shows who is struggling, rushing or guessing, while there is time to help.</li>
+    <li><b>A marks sheet</b>, dropped in as it is, says what to reteach and who needs what.</li>
+    <li><b>A batch job</b> scores a whole cohort's log.</li>
+  </ul>
   <div class="actions">
     <a class="button primary" href="/demo/teacher">Open the teacher dashboard</a>
     <button class="button">Take it again</button>

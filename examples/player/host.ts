@@ -7,6 +7,7 @@ export interface Sitting {
   attempt: string;
   token: string;
   marks: Record<string, number>;
+  /** From earlier page loads, for scoring on the device. */
   events: ActionEvent[];
 }
 

@@ -19,7 +19,8 @@ async function run(): Promise<void> {
   const sitting = await openSitting(saved?.student);
   const { student, marks } = sitting;
   const answered = (): number => Object.keys(marks).length;
-  const progress: Progress = { marks, trace: saved?.trace?.slice(0, answered() + 1) ?? [], open: saved?.open };
+  const progress: Progress = { marks, trace: saved?.trace?.slice(0, answered() + 1) ?? [] };
+  if (saved?.open && !(saved.open in marks)) progress.open = saved.open;
   const save = (): void => memory.write({ student, trace: progress.trace, open: progress.open });
   let estimate: Estimate | undefined;
   save();
@@ -32,7 +33,7 @@ async function run(): Promise<void> {
       source.textContent = latest ? (onDevice ? "On this device" : "From the API") : "Offline. Actions are kept";
       estimate = latest;
       if (!latest) return;
-      progress.trace[answered()] = latest.ability ?? null;
+      progress.trace[answered() + Number(progress.open !== undefined)] = latest.ability ?? null;
       save();
       draw(find("#estimates"), estimatesPanel(latest, progress));
     },

@@ -1,11 +1,11 @@
-import type { AbilityEstimate, Estimate } from "workings";
+import type { AbilityEstimate, ArchetypeEstimate, Estimate } from "workings";
 import { type Content, type Html, html, percent } from "workings/reports";
-import { signed } from "../shared/page.ts";
+import { shortLabel, signed } from "../shared/page.ts";
 import { QUESTIONS } from "./questions.ts";
 
 export interface Progress {
   marks: Record<string, number>;
-  /** Ability after no marks, one mark, two marks and so on. */
+  /** Ability after no marks, one mark, two marks and so on. The last may be for a question that is still open. */
   trace: (AbilityEstimate | null)[];
   open?: string;
 }
@@ -49,6 +49,7 @@ function traceChart(trace: Progress["trace"]): Html {
 }
 
 function itemsPart(estimate: Estimate, { marks, open }: Progress): Html {
+  const suggested = Object.keys(marks).length > 0 && estimate.next?.item;
   const columns = QUESTIONS.map(({ id }) => {
     const item = estimate.items?.[id];
     if (!item) return undefined;
@@ -58,7 +59,7 @@ function itemsPart(estimate: Estimate, { marks, open }: Progress): Html {
         ? markNote(marks[id], Math.max(...item.scoreValues))
         : id === open
           ? ["open", "now"]
-          : ["", id === estimate.next?.item ? "next" : ""];
+          : ["", id === suggested ? "next" : ""];
     return html`<li class="${state}"><b>${id}</b><span class="column"><i style="height:${percent(item.pCorrect)}"></i></span>
       <span>${percent(item.pCorrect)}</span><em>${note}</em></li>`;
   });
@@ -73,10 +74,17 @@ function habitsPart({ pacing, archetype, items = {} }: Estimate): Html {
   const rapid = Object.keys(items).filter((id) => items[id].rapidGuess);
   const fact = (name: string, value: Content, note: Content): Html =>
     html`<div><dt>${name}</dt><dd><strong>${value}</strong>${note}</dd></div>`;
-  const likeness = archetype && `${percent(archetype.probabilities[archetype.id])} likely`;
   return html`<dl class="part facts">
     ${pacing && fact("Pacing", percent(pacing.pEfficient), pacing.thin ? "too early to tell" : "likely to use time well")}
     ${fact("Rapid guesses", rapid.length, rapid.join(", ") || "none so far")}
-    ${archetype && fact("Archetype", archetype.label, archetype.thin ? `${likeness}, on little evidence` : likeness)}
+    ${archetype && fact("Archetype", ...archetypeWords(archetype))}
   </dl>`;
+}
+
+function archetypeWords(archetype: ArchetypeEstimate): [name: string, note: string] {
+  if (archetype.fitsNone) return ["One of a kind", "your marks fit no common pattern"];
+  const [name, ...traits] = shortLabel(archetype).split("; ");
+  const chance = `${percent(archetype.probabilities[archetype.id])} likely`;
+  const usually = traits.length > 0 ? `; usually ${traits.join(", ")}` : "";
+  return archetype.thin ? ["Not clear yet", `${name}: ${chance}`] : [name, chance + usually];
 }

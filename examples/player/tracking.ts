@@ -22,10 +22,9 @@ const QUIET_MS = 300;
 const RETRY_MS = 3000;
 
 export function startTracking(sitting: Sitting, { onEvent, onEstimate }: Listeners): Tracking {
-  const { student, attempt, marks } = sitting;
+  const { student, attempt, marks, events } = sitting;
   const token = async (): Promise<string> => (await openSitting(student)).token;
   const client = createClient({ url: location.origin, token });
-  let events: ActionEvent[] = [];
   let scorer: OnDeviceScorer | undefined;
   let timer: number | undefined;
   let refreshing = Promise.resolve();
@@ -69,15 +68,7 @@ export function startTracking(sitting: Sitting, { onEvent, onEstimate }: Listene
     async scoreOnDevice(wanted) {
       await scorer?.release();
       scorer = undefined;
-      if (wanted) {
-        const loaded = await loadOnDeviceScorer({ attempt, token, wasm: "/demo/onnxruntime.wasm" });
-        // The log so far may have come from earlier page loads.
-        await capture.flush();
-        const delivered = events.length;
-        const stored = (await openSitting(student)).events;
-        events = [...stored, ...events.slice(delivered)];
-        scorer = loaded;
-      }
+      if (wanted) scorer = await loadOnDeviceScorer({ attempt, token, wasm: "/demo/onnxruntime.wasm" });
       await refresh();
     },
   };

@@ -1,3 +1,4 @@
+import type { ArchetypeEstimate } from "workings";
 import { type Content, decimal, html } from "workings/reports";
 
 export function find<E extends Element = HTMLElement>(selector: string, within: ParentNode = document): E {
@@ -39,5 +40,10 @@ export function remembered<T>(
 
 export function signed(value: number): string {
   const text = decimal(value);
-  return text.startsWith("-") ? text.replace("-", "−") : `+${text}`;
+  return Number(text) > 0 ? `+${text}` : text.replace("-", "−");
+}
+
+/** An archetype's label without its figures in brackets, for tight spaces. */
+export function shortLabel({ label }: ArchetypeEstimate): string {
+  return label.replace(/ \(.*?\)/g, "");
 }

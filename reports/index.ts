@@ -14,3 +14,4 @@ export { cohortReport, type ReportOptions } from "./cohort/report.ts";
 export { cohortWorkbook } from "./cohort/workbook.ts";
 export { type Content, type Html, html } from "./page/html.ts";
 export { type Column, table } from "./page/table.ts";
+export * from "./study/index.ts";

@@ -165,12 +165,8 @@ function writeIrt(g: MarksGraph, { items, ability, students }: ServedModels): Va
   const mean = g.sumOver(0, g.op("Mul", [posterior, nodes]));
   const offsets = g.op("Sub", [nodes, mean]);
   const variance = g.sumOver(0, g.op("Mul", [posterior, g.op("Mul", [offsets, offsets])]));
-  // Items fitted to n students are themselves uncertain, and the scale's origin is known only to 1 / √n.
-  const n = Math.max(1, students);
-  const widened = g.op("Add", [
-    g.op("Mul", [variance, g.scalar(1 + Number(process.env.C ?? 3) / n)]),
-    g.scalar(ability.sd ** 2 / n),
-  ]);
+  // Fitted to n students, the scale's origin is itself known only to 1 / √n.
+  const widened = g.op("Add", [variance, g.scalar(ability.sd ** 2 / Math.max(1, students))]);
   g.outputRows("ability", mean);
   g.outputRows("abilitySe", g.op("Sqrt", [widened]));
   const information = g.table([items.length, thetas.length], (j, q) => informationAt(items[j], thetas[q]));

@@ -13,12 +13,11 @@ import { clamp, sigmoid } from "../../core/maths.ts";
 import type { Random } from "../../core/random.ts";
 import { MISSING, type Responses, scoreFrequencies } from "./responses.ts";
 
-const E = (n: string, d: number): number => Number(process.env[n] ?? d);
 /** A mark enters as one of five levels: nothing, or the quarter of the maximum that it falls in. */
 export const LEVELS = 5;
 export const levelOf = (item: MarkedItem, k: number): number => Math.ceil((4 * item.scoreValues[k]) / maxMark(item));
 
-export const HIDDEN_UNITS = E("H", 32);
+export const HIDDEN_UNITS = 32;
 
 export interface LinksWeights {
   /** For each item and level: the embedding, then the direct weight on each item. */
@@ -34,77 +33,99 @@ export interface LinksNetwork extends LinksWeights {
 
 export const OUTPUT_WIDTH = 2 * HIDDEN_UNITS + 1;
 
-const BATCH = E("B", 64);
-const PEAK_RATE = E("LR", 0.01);
-const EPOCHS = E("EP", 8);
-/** Precisions of normal priors, so that their pull fades as the cohort grows. */
-const DIRECT_PRECISION = E("PD", 30);
-const HIDDEN_PRECISION = E("PH", 10);
+const BATCH = 64;
+const PEAK_RATE = 0.006;
+/** Ten epochs, but enough steps to converge on a small cohort, and no more than a national one needs. */
+const [EPOCHS, MIN_STEPS, MAX_STEPS] = [10, 200, 4000];
+/** Each student's share of the L2 penalties, times √students: their pull fades as fast as the noise does. */
+const DIRECT_PENALTY = 1;
+const HIDDEN_PENALTY = 0.27;
 
 /** `irtLogits` holds each student's logit of passing each item, from their other items. */
 export function fitLinksNetwork(responses: Responses, irtLogits: Float32Array, random: Random): LinksNetwork {
   const { students, items, scores } = responses;
   const inputWidth = HIDDEN_UNITS + items.length;
-  const zeros = (): LinksWeights => ({
-    inputs: new Float64Array(items.length * LEVELS * inputWidth),
-    outputs: new Float64Array(items.length * OUTPUT_WIDTH),
-  });
-  const [weights, gradient, momentum, energy] = [zeros(), zeros(), zeros(), zeros()];
-  const normal = randomNormal.source(random)(0, 1);
   const marksEach = scores.reduce((total, score) => total + Number(score !== MISSING), 0) / students;
-  weights.inputs = weights.inputs.map((_, i) =>
-    i % inputWidth < HIDDEN_UNITS ? (E("I1", 0.5) * normal()) / Math.sqrt(marksEach) : 0,
+  const weights = startingWeights(items.length, marksEach, random);
+  const gradient = { inputs: weights.inputs.map(() => 0), outputs: weights.outputs.map(() => 0) };
+  const addGradient = gradientOf(responses, irtLogits, weights, gradient);
+  const [moveInputs, moveOutputs] = [adam(weights.inputs, gradient.inputs), adam(weights.outputs, gradient.outputs)];
+  const [directPull, hiddenPull] = [DIRECT_PENALTY, HIDDEN_PENALTY].map(
+    (penalty) => (penalty * BATCH) / Math.sqrt(students),
   );
-  weights.outputs = weights.outputs.map((_, i) => (i % OUTPUT_WIDTH < HIDDEN_UNITS ? 0 : E("I2", 0.05) * normal()));
   const levelShares = scoreFrequencies(responses).map((frequencies, j) => {
     const shares = new Float64Array(LEVELS);
     for (const [k, frequency] of frequencies.entries()) shares[levelOf(items[j], k)] += frequency;
     return shares;
   });
-  const addGradient = gradientOf(responses, irtLogits, weights, gradient);
-  const steps = clamp(Math.ceil((EPOCHS * students) / BATCH), E("MINS", 200), E("MAXS", 4000));
-  const order = range(students);
-  const shuffle = shuffler(random);
+  const steps = clamp(Math.ceil((EPOCHS * students) / BATCH), MIN_STEPS, MAX_STEPS);
+  const [order, shuffle] = [range(students), shuffler(random)];
   for (let step = 1, next = 0; step <= steps; step++) {
     for (let i = 0; i < BATCH; i++, next = (next + 1) % students) addGradient((next ? order : shuffle(order))[next]);
+    // A short warm-up, a straight fall to 0, and Adam's correction for its running mean square starting at 0.
     const rate = PEAK_RATE * Math.min(1, step / 20) * (1 - (step - 1) / steps) * Math.sqrt(1 - 0.99 ** step);
-    const adam = (part: keyof LinksWeights, start: number, end: number, precision: number): void => {
-      const [w, g, m, v] = [weights[part], gradient[part], momentum[part], energy[part]];
-      const pull = (precision * BATCH) / students;
-      for (let i = start; i < end; i++) {
-        const slope = g[i] + pull * w[i];
-        m[i] += 0.1 * (slope - m[i]);
-        v[i] += 0.01 * (slope * slope - v[i]);
-        w[i] -= (rate * m[i]) / (Math.sqrt(v[i]) + E_EPS);
-        g[i] = 0;
-      }
-    };
     levelShares.forEach((shares, j) => {
       const first = j * LEVELS * inputWidth;
-      for (let i = 0; i < inputWidth; i++) {
-        let total = 0;
-        for (let level = 0; level < LEVELS; level++) total += gradient.inputs[first + level * inputWidth + i];
-        for (let level = 0; level < LEVELS; level++)
-          gradient.inputs[first + level * inputWidth + i] -= shares[level] * total;
-      }
-      for (let level = 0; level < LEVELS; level++) {
+      // The gradient with respect to the weights before centring.
+      subtractAcrossLevels(gradient.inputs, first, inputWidth, ONES, shares);
+      for (let level = 0, start = first; level < LEVELS; level++, start += inputWidth) {
         if (!shares[level]) continue;
-        const start = first + level * inputWidth;
-        adam("inputs", start, start + HIDDEN_UNITS, HIDDEN_PRECISION);
-        adam("inputs", start + HIDDEN_UNITS, start + inputWidth, DIRECT_PRECISION);
+        moveInputs(start, start + HIDDEN_UNITS, rate, hiddenPull);
+        moveInputs(start + HIDDEN_UNITS, start + inputWidth, rate, directPull);
       }
-      for (let i = 0; i < inputWidth; i++) {
-        let mean = 0;
-        for (let level = 0; level < LEVELS; level++)
-          mean += shares[level] * weights.inputs[first + level * inputWidth + i];
-        for (let level = 0; level < LEVELS; level++) weights.inputs[first + level * inputWidth + i] -= mean;
-      }
+      subtractAcrossLevels(weights.inputs, first, inputWidth, shares, ONES);
     });
-    adam("outputs", 0, weights.outputs.length, HIDDEN_PRECISION);
+    moveOutputs(0, weights.outputs.length, rate, hiddenPull);
   }
   return { ...weights, usualOthers: Math.max(1, marksEach - 1) };
 }
-const E_EPS = E("EPS", 1e-3);
+
+function startingWeights(items: number, marksEach: number, random: Random): LinksWeights {
+  const normal = randomNormal.source(random)(0, 1);
+  const inputWidth = HIDDEN_UNITS + items;
+  return {
+    inputs: new Float64Array(items * LEVELS * inputWidth).map((_, i) =>
+      i % inputWidth < HIDDEN_UNITS ? (0.5 * normal()) / Math.sqrt(marksEach) : 0,
+    ),
+    outputs: new Float64Array(items * OUTPUT_WIDTH).map((_, i) =>
+      i % OUTPUT_WIDTH < HIDDEN_UNITS ? 0 : 0.05 * normal(),
+    ),
+  };
+}
+
+/** A function that takes one Adam step on a range of the weights, and clears their gradient. */
+function adam(
+  weights: Float64Array,
+  gradient: Float64Array,
+): (start: number, end: number, rate: number, pull: number) => void {
+  const [mean, meanSquare] = [new Float64Array(weights.length), new Float64Array(weights.length)];
+  return (start, end, rate, pull) => {
+    for (let i = start; i < end; i++) {
+      const slope = gradient[i] + pull * weights[i];
+      mean[i] += 0.1 * (slope - mean[i]);
+      meanSquare[i] += 0.01 * (slope * slope - meanSquare[i]);
+      weights[i] -= (rate * mean[i]) / (Math.sqrt(meanSquare[i]) + 1e-3);
+      gradient[i] = 0;
+    }
+  };
+}
+
+const ONES = new Float64Array(LEVELS).fill(1);
+
+/** Over one item's rows: row[level] −= scatter[level] · Σ gather[l] · row[l]. */
+function subtractAcrossLevels(
+  values: Float64Array,
+  first: number,
+  width: number,
+  gather: Float64Array,
+  scatter: Float64Array,
+): void {
+  for (let i = first; i < first + width; i++) {
+    let total = 0;
+    for (let level = 0; level < LEVELS; level++) total += gather[level] * values[i + level * width];
+    for (let level = 0; level < LEVELS; level++) values[i + level * width] -= scatter[level] * total;
+  }
+}
 
 /** A function that adds one student's gradient of the log loss into `gradient`. */
 function gradientOf(

@@ -1,8 +1,8 @@
 /** Figures for predictions of passes, with their standard errors. */
 import { range, sum } from "d3-array";
+import type { CalibrationBin } from "../../core/figures.ts";
 import { maxMark } from "../../core/marks/model.ts";
 import { Z_90 } from "../../core/maths.ts";
-import type { CalibrationBin } from "../../core/figures.ts";
 import { calibrationBins, calibrationError, surprise } from "../evaluation/figures.ts";
 import { MISSING, type Responses } from "./responses.ts";
 

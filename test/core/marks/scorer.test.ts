@@ -1,0 +1,129 @@
+import { mean, range, sum } from "d3-array";
+import { expect, test } from "vitest";
+import { abilityEstimate, archetypeEstimate, nextStep } from "../../../core/marks/estimates.ts";
+import {
+  blankEvidence,
+  evidenceFromAttempts,
+  evidenceFromMatrix,
+  itemPart,
+  setLikelihood,
+  setMark,
+} from "../../../core/marks/evidence.ts";
+import { marksMatrix, selectStudents } from "../../../core/marks/matrix.ts";
+import { createMarksScorer } from "../../../core/marks/scorer.ts";
+import { adaptOnnxRuntime } from "../../../core/onnx-runtime.ts";
+import { simulatedMarks } from "../../training/marks/cohorts.ts";
+import { trained } from "../../training/marks/support.ts";
+
+const { matrix } = simulatedMarks({
+  students: 1500,
+  shift: (student, item) => (item < 3 ? (student % 2) * 3 - 1.5 : 0),
+});
+const { model, graphs, scorer, score } = await trained(matrix);
+const { layout } = scorer;
+
+test("soft evidence gives Bayes' answer, as plain integration does", async () => {
+  const ratios = model.items.map(({ scoreValues }, j) => scoreValues.map((_, k) => 0.2 + ((j + 2 * k) % 5)));
+  const evidence = blankEvidence(layout, 1);
+  for (const [j, row] of ratios.entries()) setLikelihood(evidence, 0, j, row);
+  const scores = await scorer.score(evidence);
+
+  const thetas = range(-6, 6, 0.02);
+  const curve = ({ slope, scoreValues, intercepts }, theta) => {
+    const weights = scoreValues.map((value, k) => Math.exp(slope * value * theta + intercepts[k]));
+    return weights.map((weight) => weight / sum(weights));
+  };
+  const expected = (value, without) => {
+    const likelihood = (theta, item, j) => (j === without ? 1 : sum(curve(item, theta), (p, k) => p * ratios[j][k]));
+    const weights = thetas.map((theta) =>
+      model.items.reduce((w, item, j) => w * likelihood(theta, item, j), Math.exp((-theta * theta) / 2)),
+    );
+    return sum(thetas, (theta, q) => weights[q] * value(theta)) / sum(weights);
+  };
+  const ability = expected((theta) => theta);
+  expect(scores.ability[0]).toBeCloseTo(ability, 3);
+  expect(scores.abilitySe[0]).toBeCloseTo(Math.sqrt(expected((theta) => (theta - ability) ** 2)), 2);
+  for (const [k, chance] of itemPart(layout, scores.irtProbabilities, 0, 4).entries()) {
+    expect(chance).toBeCloseTo(
+      expected((theta) => curve(model.items[4], theta)[k], 4),
+      3,
+    );
+  }
+  expect(sum(itemPart(layout, scores.blendProbabilities, 0, 4))).toBeCloseTo(1, 5);
+  expect(sum(scores.archetypeProbabilities)).toBeCloseTo(1, 5);
+  expect(scores.fitsNone[0]).toBe(0);
+});
+
+test("with no evidence the estimate is the cohort's, and says that it is thin", async () => {
+  const scores = await scorer.score(blankEvidence(layout, 1));
+  const { estimate, se, thin } = abilityEstimate(model, scores, 0);
+  expect([estimate, se, thin]).toEqual([expect.closeTo(0, 3), expect.closeTo(1, 2), expect.any(String)]);
+  expect(archetypeEstimate(model, scores, 0).thin).toEqual(expect.any(String));
+});
+
+test("the browser's runtime gives the same scores", async () => {
+  const web = await import("onnxruntime-web");
+  web.env.wasm.numThreads = 1;
+  const inBrowser = await createMarksScorer(model, graphs["marks.onnx"], adaptOnnxRuntime(web));
+  const few = selectStudents(matrix, range(20));
+  const native = await score(few);
+  for (const [name, values] of Object.entries(await inBrowser.score(evidenceFromMatrix(layout, few)))) {
+    for (const [i, value] of values.entries()) expect(value).toBeCloseTo(native[name][i], 4);
+  }
+});
+
+test("following the next item beats the paper's order, and stops", async () => {
+  const sit = async (row, choose, length) => {
+    const [evidence, seen] = [blankEvidence(layout, 1), new Set()];
+    for (;;) {
+      const scores = await scorer.score(evidence);
+      const next = nextStep(model, scores, 0, (item) => seen.has(item));
+      if (next.stop || seen.size === length) return { se: scores.abilitySe[0], length: seen.size };
+      const item = choose(next, seen.size);
+      seen.add(item);
+      setMark(evidence, 0, item, matrix.marks[row * 20 + item], "S");
+    }
+  };
+  const adaptive = (next) => model.items.findIndex(({ id }) => id === next.item);
+  const cohort = async (choose, length) => {
+    const sittings = [];
+    for (const row of range(30)) sittings.push(await sit(row, choose, length));
+    return { se: mean(sittings, ({ se }) => se), length: mean(sittings, ({ length }) => length) };
+  };
+  expect((await cohort(adaptive, 5)).se).toBeLessThan(0.9 * (await cohort((_, count) => count, 5)).se);
+  const untilStopped = await cohort(adaptive);
+  expect(untilStopped.length).toBeLessThan(17);
+  const onWholePaper = mean((await score(selectStudents(matrix, range(30)))).abilitySe);
+  expect(untilStopped.se).toBeLessThan(1.1 * onWholePaper);
+});
+
+test("a half mark that training never saw falls between its neighbours", async () => {
+  const attempts = [1, 1.5, 2].map((Q5) => ({ student: "S", marks: { Q5 } }));
+  const [low, middle, high] = (await scorer.score(evidenceFromAttempts(layout, attempts))).ability;
+  expect(middle).toBeGreaterThan(low);
+  expect(middle).toBeLessThan(high);
+});
+
+test.each([4, -1])("a mark of %i out of 3 is refused by student and item", (mark) => {
+  const attempts = [{ student: "0042", marks: { Q5: mark } }];
+  expect(() => evidenceFromAttempts(layout, attempts)).toThrow(/0042.*Q5/);
+  expect(() => marksMatrix(attempts, [{ id: "Q5", max: 3 }])).toThrow(/0042.*Q5/);
+});
+
+test("a differing maximum is refused", () => {
+  const items = matrix.items.with(0, { id: "Q1", max: 2 });
+  expect(() => evidenceFromMatrix(layout, { ...matrix, items })).toThrow(
+    "Q1 is out of 2 here, but out of 1 in the model.",
+  );
+});
+
+test("a matrix keeps zero apart from blank, and takes any item name", () => {
+  const attempts = [{ student: "a", marks: JSON.parse('{"__proto__": 0, "constructor": 2.5}') }, { student: "b" }];
+  const { items, marks } = marksMatrix(attempts, [{ id: "Q1", max: 4 }]);
+  expect(items).toEqual([
+    { id: "Q1", max: 4 },
+    { id: "__proto__", max: 1 },
+    { id: "constructor", max: 2.5 },
+  ]);
+  expect([...marks]).toEqual([Number.NaN, 0, 2.5, Number.NaN, Number.NaN, Number.NaN]);
+});

@@ -17,7 +17,7 @@ export interface Fitting extends Pick<LogTraining, "recipe" | "seed" | "runtime"
   /** Every marked item, with its maximum. */
   items: readonly MatrixItem[];
   anchor?: Bundle;
-  /** Skips the archetypes and the blend of marks models, which no figure for logs depends on. */
+  /** Skips the archetypes and the blend of marks models. */
   irtOnly?: boolean;
 }
 

@@ -15,6 +15,8 @@ export type Member = "linear" | "summary" | "trees" | "network";
 
 export interface TargetModel {
   members: Member[];
+  /** How many networks the `network` member averages. */
+  networks: number;
   /** For each head, the features in its expert columns. */
   columns: number[][];
   blend: Blend;

@@ -40,7 +40,7 @@ export function evaluateLogs(
         attempts.filter((_, row) => folds.of[row] !== fold),
         attempts.filter((_, row) => folds.of[row] === fold),
       ];
-      await predictHeldOut(training, test, horizons, { ...fitting, irtOnly: true, onProgress: () => {} });
+      await predictHeldOut(training, test, horizons, { ...fitting, onProgress: () => {} });
     }
     return {
       students: new Set(attempts.map(({ student }) => student)).size,

@@ -9,7 +9,7 @@ import {
   irtSummary,
   scoreJointly,
 } from "../../core/logs/joint-evidence.ts";
-import type { AbilityModel, ItemsModel, LogModel, Member, PacingModel } from "../../core/logs/model.ts";
+import type { AbilityModel, ItemsModel, LogModel, PacingModel, TargetModel } from "../../core/logs/model.ts";
 import type { ItemReading } from "../../core/logs/reader.ts";
 import type { MarksScorer, MarksScores } from "../../core/marks/scorer.ts";
 import { type Example, fitBlend, fitSpread, weightShares } from "./fit-blend.ts";
@@ -26,6 +26,7 @@ export interface Calibration {
 }
 
 const LEAST_SHARE = 0.04;
+const SHARE_FOR_A_NETWORK = 0.15;
 /** The most examples that an items blend is fitted to. */
 const MAX_EXAMPLES = 100_000;
 
@@ -67,12 +68,17 @@ function itemExamples({ heads }: ItemsModel, { cohort, views }: Calibration, { m
   return examples.filter(({ row }) => views[row].place % stride === 0);
 }
 
-function fitPruned(model: { members: Member[]; blend: Blend }, examples: readonly Example[], outputs: number[]): void {
+function fitPruned(model: TargetModel, examples: readonly Example[], outputs: number[]): void {
   const blendOf = (signals: string[]): Blend => fitBlend(examples, signals, outputs, 1 / signals.length);
   const full = blendOf(model.blend.signals);
   const shares = weightShares(full, examples);
   const earned = full.signals.filter((signal, k) => signal === "irt" || !(shares[k] < LEAST_SHARE));
   model.blend = earned.length < full.signals.length ? blendOf(earned) : full;
+  // Each further network costs as much to serve as the first, and adds less.
+  model.networks = Math.min(
+    model.networks,
+    Math.ceil((shares[full.signals.indexOf("network")] || 0) / SHARE_FOR_A_NETWORK),
+  );
   model.members = model.members.filter((member) => member === "linear" || earned.includes(member));
 }
 

@@ -65,6 +65,7 @@ export async function fitLogModel(training: LogTraining): Promise<FittedLogModel
     const members = membersFor(target, recipe);
     return {
       members,
+      networks: cohort.heldOutParts,
       columns,
       blend: plainBlend(...(typeof recipe === "object" ? ["network"] : members), ...otherSignals),
     };
@@ -86,7 +87,10 @@ export async function fitLogModel(training: LogTraining): Promise<FittedLogModel
   const fitted = new Map(await Promise.all([...fitting].map(async ([target, fits]) => [target, await fits] as const)));
   const graphOf = (target: Target, part?: number): Uint8Array => {
     const { heldOut, served, shape } = fitted.get(target) as FittedTarget;
-    return memberGraph(part === undefined ? served : heldOut[part], model[target]?.members ?? [], shape);
+    const { members, networks } = model[target] as TargetModel;
+    const models =
+      part === undefined ? { ...served, network: served.network?.slice(0, Math.max(1, networks)) } : heldOut[part];
+    return memberGraph(models, members, shape);
   };
 
   let views: View[] = [];

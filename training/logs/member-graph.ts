@@ -51,7 +51,8 @@ function outputTable(keys: number, { headOutputs }: GraphShape) {
       const count = freeOutputs(head);
       for (let k = 0; k < count; k++) data[key * width + headOutputs[head] - count + k] = free[from * count + k];
     },
-    gather: (graph: Graph, indexes: Value): Value => graph.op("Gather", [graph.constant(data, [keys, width]), indexes]),
+    gather: (graph: Graph, indexes: Value): Value =>
+      graph.op("Gather", [graph.compactConstant(data, [keys, width]), indexes]),
   };
 }
 

@@ -61,12 +61,25 @@ export class Graph {
     this.#outputs.push(valueInfo(name, type, shape));
   }
 
-  constant(data: Float32Array | Int32Array | BigInt64Array, dims: readonly number[] = [data.length]): Value {
+  constant(
+    data: Float32Array | Float16Array | Int32Array | BigInt64Array,
+    dims: readonly number[] = [data.length],
+  ): Value {
     const name = this.freshName();
     const type = data instanceof Float32Array ? "float" : data instanceof Int32Array ? "int32" : "int64";
     const rawData = new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
-    this.#constants.push({ name, dims: dims.map(BigInt), dataType: ELEMENT_TYPES[type], rawData });
+    this.#constants.push({
+      name,
+      dims: dims.map(BigInt),
+      dataType: data instanceof Float16Array ? DataType.FLOAT16 : ELEMENT_TYPES[type],
+      rawData,
+    });
     return name;
+  }
+
+  /** Stored at half precision (three figures) and widened when the graph is opened: for large tables of learnt values. */
+  compactConstant(data: Float32Array, dims: readonly number[]): Value {
+    return this.op("Cast", [this.constant(Float16Array.from(data), dims)], { to: ELEMENT_TYPES.float });
   }
 
   scalar(value: number): Value {

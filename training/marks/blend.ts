@@ -23,6 +23,8 @@ const MIN_STUDENTS_FOR_LINKS = 100;
 const MAX_ITEMS_FOR_LINKS = 200;
 /** The precision of a normal prior, centred on IRT alone. */
 const WEIGHT_PRECISION = 4;
+/** In log loss for each mark. A member that gains less is not worth its time in training and scoring. */
+const WORTHWHILE_GAIN = 2e-4;
 
 export const MEMBERS_ALONE = {
   irt: { irt: 1, mixture: 0, links: 0 },
@@ -115,10 +117,14 @@ function fitWeights(heldOut: HeldOut): BlendWeights {
     });
     return loss;
   };
-  const { irt: ofIrt, ...others } = weightsAt(minimise(objective, Float64Array.of(0.8, 0.5, 0.7)));
-  // A member that adds next to nothing is left out of the graph.
-  const kept = (weight: number): number => (weight < 0.005 ? 0 : weight);
-  return { irt: ofIrt, mixture: kept(others.mixture), links: kept(others.links) };
+  const fitFrom = (...start: number[]): { weights: BlendWeights; loss: number } => {
+    const roots = minimise(objective, Float64Array.from(start));
+    return { weights: weightsAt(roots), loss: objective(roots, new Float64Array(roots.length)) };
+  };
+  // A root that starts at 0 stays there, which leaves its member out of the graph.
+  const candidates = [fitFrom(0.9, 0, 0), fitFrom(0.8, 0.5, 0), fitFrom(0.8, 0.5, 0.7)];
+  const goodEnough = Math.min(...candidates.map(({ loss }) => loss)) + WORTHWHILE_GAIN * passed.length;
+  return (candidates.find(({ loss }) => loss <= goodEnough) ?? candidates[0]).weights;
 }
 
 function figuresOf(model: string, predicted: number[], passed: number[]): MarksCard["figures"][number] {

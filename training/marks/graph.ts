@@ -1,14 +1,8 @@
-/**
- * Writes `marks.onnx`. IRT and the mixture are both a prior over states (abilities, or classes) and a table of each
- * item's outcomes in each state, so one subgraph serves both: the posterior, then each item predicted from the others by
- * dividing its own likelihood back out. Students are the last axis throughout, so every operation runs along memory.
- */
-import { range, sum } from "d3-array";
-import { evidenceLayout } from "../../core/marks/evidence.ts";
+/** Writes `marks.onnx`: IRT, the mixture, the links network and their blend. */
 import { abilityGrid, informationAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
-import { isPass } from "../../core/marks/matrix.ts";
-import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
-import { Graph, type Shape, type Value } from "../onnx/graph.ts";
+import type { MarksModel } from "../../core/marks/model.ts";
+import type { Value } from "../onnx/graph.ts";
+import { MarksGraph, rowsOf, sideOf } from "./graph-builder.ts";
 import { HIDDEN_UNITS, LEVELS, type LinksNetwork, levelOf, OUTPUT_WIDTH } from "./links-network.ts";
 import { classesOf, type Mixture, type MixtureClass } from "./mixture-em.ts";
 
@@ -28,9 +22,8 @@ export interface ServedModels extends Pick<MarksModel, "items" | "ability" | "st
   blend?: BlendWeights;
 }
 
-/** Low enough to change nothing, and high enough that float32 neither overflows nor slows down on denormals. */
+/** Low enough to change nothing, and high enough that dividing by it cannot overflow float32. */
 const SMALLEST_PROBABILITY = 1e-12;
-const LOWEST_LOG_WEIGHT = -50;
 /** A standardised log likelihood. It is strict so that a student who lies between two archetypes is not flagged. */
 const MISFIT_Z = -3;
 
@@ -57,103 +50,6 @@ export function marksGraph(models: ServedModels): Uint8Array {
     g.op("Mul", [irt, g.op("MatMul", [spread, g.op("Div", [blendSides, sides])])]),
   );
   return g.toModel();
-}
-
-const rowsOf = (output: string): Shape => ["students", `${output}Width`];
-
-const sideOf = (item: IrtItem, k: number): number => +isPass(item.scoreValues[k], maxMark(item));
-
-/** Shapes in comments: J items, K score values (padded to the longest item), S states, N students. */
-class MarksGraph extends Graph {
-  readonly models: ServedModels;
-  /** K. */
-  readonly depth: number;
-  /** [J, K, N] */
-  readonly evidence: Value;
-
-  constructor(models: ServedModels) {
-    super();
-    const { items, offsets, width } = evidenceLayout(models.items);
-    this.models = models;
-    this.depth = Math.max(...items.map(({ scoreValues }) => scoreValues.length));
-    const columns = items.flatMap((_, j) => range(this.depth).map((k) => Math.min(offsets[j] + k, offsets[j + 1] - 1)));
-    const byColumn = this.op("Transpose", [this.input("evidence", "float", ["students", width])]);
-    this.evidence = this.op("Gather", [byColumn, this.constant(Int32Array.from(columns), [items.length, this.depth])]);
-  }
-
-  /** A constant of up to three dimensions. */
-  table(dims: number[], value: (a: number, b: number, c: number) => number): Value {
-    const [first, second = 1, third = 1] = dims;
-    const data = new Float32Array(first * second * third);
-    for (let i = 0; i < data.length; i++)
-      data[i] = value(Math.floor(i / (second * third)), Math.floor(i / third) % second, i % third);
-    return this.constant(data, dims);
-  }
-
-  /** [J, rows, K], with 0 in the padding. */
-  perScoreValue(rows: number, value: (item: number, row: number, k: number) => number): Value {
-    const { items } = this.models;
-    return this.table([items.length, rows, this.depth], (j, row, k) =>
-      k < items[j].scoreValues.length ? value(j, row, k) : 0,
-    );
-  }
-
-  sumOver(axis: number, value: Value, keepdims = 1): Value {
-    return this.op("ReduceSum", [value, this.ints(axis)], { keepdims });
-  }
-
-  normalised(axis: number, value: Value): Value {
-    return this.op("Div", [value, this.sumOver(axis, value)]);
-  }
-
-  /** [J, 2, N] chances of fail and pass to [J, 1, N]. */
-  logitOf(sides: Value): Value {
-    return this.op("MatMul", [this.constant(Float32Array.of(-1, 1), [1, 2]), this.op("Log", [sides])]);
-  }
-
-  /** [J, 2, N]: the likelihood of a fail and of a pass. */
-  sideEvidence(): Value {
-    const { items, frequencies } = this.models;
-    const withinSide = (j: number, side: number, k: number): number =>
-      sideOf(items[j], k) === side
-        ? frequencies[j][k] / sum(frequencies[j], (f, i) => (sideOf(items[j], i) === side ? f : 0))
-        : 0;
-    return this.op("MatMul", [this.perScoreValue(2, withinSide), this.evidence]);
-  }
-
-  /** [J, 2, N]: 1 where a mark has ruled that side out. */
-  ruledOut(): Value {
-    return this.op("Sub", [this.scalar(1), this.op("Sign", [this.sideEvidence()])]);
-  }
-
-  /** From `evidence` [J, outcomes, N] and `table` [J, S, outcomes]: the posterior [S, N] and predictions [J, outcomes, N]. */
-  latent(evidence: Value, table: Value, prior: ArrayLike<number>): { posterior: Value; fromOthers: Value } {
-    const likelihoods = this.op("MatMul", [table, evidence]);
-    const logPrior = this.table([prior.length, 1], (state) => Math.log(prior[state]));
-    const logJoint = this.op("Add", [this.sumOver(0, this.op("Log", [likelihoods]), 0), logPrior]);
-    const belowPeak = this.op("Sub", [logJoint, this.op("ReduceMax", [logJoint], { axes: [0] })]);
-    const posterior = this.normalised(
-      0,
-      this.op("Exp", [this.op("Clip", [belowPeak, this.scalar(LOWEST_LOG_WEIGHT)])]),
-    );
-    const byOutcome = this.op("Transpose", [table], { perm: [0, 2, 1] });
-    const fromOthers = this.normalised(1, this.op("MatMul", [byOutcome, this.op("Div", [posterior, likelihoods])]));
-    return { posterior, fromOthers };
-  }
-
-  /** [columns, N] to a row for each student. */
-  outputRows(name: string, value: Value): void {
-    this.output(name, this.op("Transpose", [value]), "float", rowsOf(name));
-  }
-
-  /** [J, K, N] to the layout of evidence. */
-  outputByScoreValue(name: string, value: Value): void {
-    const kept = this.models.items.flatMap(({ scoreValues }, j) => scoreValues.map((_, k) => j * this.depth + k));
-    this.outputRows(
-      name,
-      this.op("Gather", [this.op("Flatten", [value], { axis: 2 }), this.constant(Int32Array.from(kept))]),
-    );
-  }
 }
 
 function writeIrt(g: MarksGraph, { items, ability, students }: ServedModels): Value {
@@ -231,8 +127,5 @@ function writeLinks(g: MarksGraph, { inputs, outputs, usualOthers }: LinksNetwor
   ]);
   // The network has seen only papers as full as those in training, so it fades out on emptier ones.
   const fullness = g.op("Div", [ofOthers(g.sumOver(1, g.ruledOut())), g.scalar(usualOthers)]);
-  return g.op("Mul", [
-    correction,
-    g.op("Min", [g.op("Mul", [fullness, g.scalar(Number(process.env.G ?? 1))]), g.scalar(1)]),
-  ]);
+  return g.op("Mul", [correction, g.op("Sqrt", [g.op("Min", [fullness, g.scalar(1)])])]);
 }

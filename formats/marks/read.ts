@@ -37,7 +37,7 @@ export async function readMarks(files: readonly FileInput[], options: MarksOptio
   }
   if (without.length > 0) {
     notes.push(
-      `No marks for ${counted(without.length, "student")}, listed with no total rather than 0: ${listed(without)}.`,
+      `No marks for ${counted(without.length, "student")} (absent, or a blank row), listed with no total rather than 0: ${listed(without)}.`,
     );
   }
   return { title, questions: withUniqueIds(questions, notes), students, issues, notes: [...skipped, ...notes] };

@@ -35,7 +35,7 @@ export const chartStyles = `
 .wk-grid .wk-marked { font-weight: 700; outline: 2px solid #1c2530; outline-offset: -2px; }
 .wk-legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: .3rem 0; color: #55606d; font-size: .8rem; break-before: avoid; }
 .wk-legend i { display: inline-block; width: .9em; height: .9em; margin-right: .35em; border-radius: 2px; vertical-align: -.1em; }
-.wk-needs > * + * { margin-top: 1.2rem; }
+.wk-needs > .wk-scroll + * { margin-top: 1.2rem; }
 .wk-needs tr > :first-child { width: min(14rem, 30vw); }
 .wk-needs tbody tr > * { vertical-align: top; }
 .wk-needs td.wk-number { width: 5rem; }

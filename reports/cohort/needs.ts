@@ -3,9 +3,10 @@ import { mean, rollup, sort } from "d3-array";
 import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
 import { boundariesFor } from "../../core/cohort/boundaries.ts";
 import { counted, figure } from "../../core/cohort/wording.ts";
+import { bar } from "../charts/bar.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { footnote, type Section } from "../page/page.ts";
-import { table } from "../page/table.ts";
+import { type Column, table } from "../page/table.ts";
 import { partName, withClass } from "./names.ts";
 
 /** The anchor of each student who has a page. */
@@ -30,6 +31,8 @@ export function needsSection(analysis: CohortAnalysis, students: readonly Studen
     lead: "Students who did clearly worse on a topic or question than their own other marks predict. A low mark alone is not a gap.",
     body: [
       needsList(analysis, students, anchors),
+      anchors.size === 0 &&
+        footnote(html`The workbook and the JSON name them all: see <a href="#detail">Students</a>.`),
       footnote("Chance alone shows a gap for fewer than 1 in 20 of the students who have none."),
     ],
   };
@@ -41,19 +44,14 @@ export function needsList(
   students: readonly StudentResult[] = analysis.students,
   anchors: Anchors = new Map(),
 ): Html {
+  const columns: Column<Need>[] = [
+    { heading: "Students", cell: (need) => figure(need.students.length), numeric: true },
+    students.length > MOST_TO_NAME
+      ? { heading: "Share of the cohort", cell: (need) => bar(need.students.length / students.length) }
+      : { heading: "Who", cell: (need) => studentLinks(need.students, anchors) },
+  ];
   const needs = (caption: string, heading: string, rows: Need[]): Content =>
-    rows.length > 0 &&
-    table(
-      caption,
-      [
-        { heading, cell: ({ label }) => label },
-        { heading: "Students", cell: (need) => figure(need.students.length), numeric: true },
-        ...(students.length > MOST_TO_NAME
-          ? []
-          : [{ heading: "Who", cell: (need: Need) => studentLinks(need.students, anchors) }]),
-      ],
-      rows,
-    );
+    rows.length > 0 && table(caption, [{ heading, cell: ({ label }) => label }, ...columns], rows);
   const gaps = gapsOf(students);
   const near = nearBoundaries(analysis, students);
   const others = otherNeeds(analysis, students);

@@ -2,12 +2,13 @@
 import type { ArchetypeProfile, CohortAnalysis, CohortArchetypes, QuestionLink } from "../../core/cohort/analysis.ts";
 import { counted, decimal, figure, percent, questionLabel } from "../../core/cohort/wording.ts";
 import { heatGrid, heatLegend } from "../charts/heat-grid.ts";
-import { type Html, html } from "../page/html.ts";
+import { type Content, type Html, html } from "../page/html.ts";
 import { footnote, type Section } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { archetypeGrid, passGrid } from "./grids.ts";
+import { type Anchors, studentLinks } from "./needs.ts";
 
-export function archetypesSection(analysis: CohortAnalysis): Section {
+export function archetypesSection(analysis: CohortAnalysis, anchors: Anchors): Section {
   const { archetypes, students } = analysis;
   const section = { id: "archetypes", heading: "Archetypes" };
   if (!archetypes)
@@ -16,12 +17,19 @@ export function archetypesSection(analysis: CohortAnalysis): Section {
       body: html`<p>These marks do not show distinct groups of students. That usually takes a larger cohort.</p>`,
     };
   const { profiles, verdict } = archetypes;
+  const members = (profile: ArchetypeProfile): Content => {
+    const named = profile.ownShape
+      ? [...anchors.keys()].filter(({ archetype }) => profiles[archetype ?? -1] === profile)
+      : [];
+    return named.length > 0 && footnote(studentLinks(named, anchors));
+  };
   const columns: Column<ArchetypeProfile>[] = [
-    { heading: "Archetype", cell: (profile) => `${profiles.indexOf(profile) + 1}. ${profile.label}` },
+    { heading: "No.", cell: (profile) => profiles.indexOf(profile) + 1 },
+    { heading: "Archetype", cell: (profile) => [profile.label, members(profile)] },
     { heading: "Students", cell: (profile) => figure(profile.students), numeric: true },
-    { heading: "Kind", cell: ({ ownShape }) => (ownShape ? "A shape of its own" : "An ability band") },
+    { heading: "Shape of its own", cell: ({ ownShape }) => (ownShape ? "Yes" : "No"), numeric: true },
     {
-      heading: "Correlation with the cohort",
+      heading: "Likeness to the cohort",
       cell: ({ correlationWithMean }) => decimal(correlationWithMean),
       numeric: true,
     },
@@ -29,7 +37,7 @@ export function archetypesSection(analysis: CohortAnalysis): Section {
   const misfits = students.filter(({ fitsNone }) => fitsNone).length;
   return {
     ...section,
-    lead: "Groups of students who passed and missed much the same questions. A pass is over half marks.",
+    lead: "Groups of students who passed and missed much the same questions. A pass is over half marks, and likeness is a correlation.",
     body: html`<p>${verdict}</p>${table("The archetypes", columns, profiles)}
 ${misfits > 0 && footnote(`${counted(misfits, "student")} ${misfits === 1 ? "fits" : "fit"} none of them well, and ${misfits === 1 ? "is" : "are"} counted with the nearest.`)}
 <h3>Profiles</h3>${archetypeGrid(analysis)}${heatLegend("Students passing")}

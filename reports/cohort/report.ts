@@ -50,9 +50,9 @@ export function cohortReport(analysis: CohortAnalysis, { classes }: ReportOption
       ),
       questionsSection(analysis),
       gridSection(analysis, byClass),
-      archetypesSection(analysis),
+      archetypesSection(analysis, anchors),
       linksSection(analysis),
-      readingSection(analysis),
+      readingSection(classes ? withoutOthers(analysis, students) : analysis),
       studentsSection(analysis, byClass, anchors),
     ],
   });
@@ -134,7 +134,16 @@ function gridSection(analysis: CohortAnalysis, byClass: ByClass): Section | unde
   };
 }
 
-function readingSection({ issues, notes }: CohortAnalysis): Section {
+type Reading = Pick<CohortAnalysis, "issues" | "notes">;
+
+/** An issue starts with its student's id, and one note lists those who have no marks. */
+function withoutOthers({ issues, notes }: Reading, students: readonly StudentResult[]): Reading {
+  const isTheirs = ({ message }: SheetIssue): boolean =>
+    students.some(({ student }) => message.startsWith(`${student}: `) || message.startsWith(`${student} is `));
+  return { issues: issues.filter(isTheirs), notes: notes.filter((note) => !note.includes("No marks for")) };
+}
+
+function readingSection({ issues, notes }: Reading): Section {
   const columns: Column<SheetIssue>[] = [
     { heading: "Cell", cell: ({ cell }) => cell },
     { heading: "What was found, and done", cell: ({ message }) => message },
@@ -142,7 +151,7 @@ function readingSection({ issues, notes }: CohortAnalysis): Section {
   return {
     id: "reading",
     heading: "How the sheet was read",
-    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>No cell was doubtful.</p>`}
+    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>No cell of these students was doubtful.</p>`}
 ${issues.length > MOST_ISSUES && footnote(`The workbook and the JSON have the other ${figure(issues.length - MOST_ISSUES)}.`)}
 ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`}`,
   };

@@ -50,20 +50,16 @@ function headlines({ questions }: CohortAnalysis, student: StudentResult): KeyFi
   return figures.filter((each) => each !== undefined);
 }
 
-function advice({ questions, archetypes }: CohortAnalysis, student: StudentResult): Html {
+function advice({ questions }: CohortAnalysis, student: StudentResult): Html {
   const line = ({ kind, id, marks, outOf, expected }: Weakness): Html => {
     const question = kind === "question" ? questions.find((each) => each.id === id) : undefined;
     return html`<li><b>${question ? withTopic(question) : id}</b>: ${figure(marks)} out of ${figure(outOf)}, where the other marks predict about ${about(expected)}.</li>`;
   };
-  const profile = archetypes?.profiles[student.archetype ?? -1];
-  const gaps =
-    student.weaknesses.length > 0
-      ? html`<div class="work-on"><h4>Work on</h4><ul>${student.weaknesses.map(line)}</ul></div>`
-      : html`<p>${student.ability === null ? "There are no question marks to look for gaps in." : "No topic or question is clearly below what the other marks predict."}</p>`;
-  const pattern = student.fitsNone
-    ? "This pattern of marks is unlike the others', so the script is worth a second look."
-    : profile?.ownShape && `Closest archetype: ${profile.label}.`;
-  return html`${gaps}${pattern && html`<p>${pattern}</p>`}`;
+  if (student.weaknesses.length > 0) {
+    return html`<div class="work-on"><h4>Work on</h4><ul>${student.weaknesses.map(line)}</ul></div>`;
+  }
+  if (student.ability === null) return html`<p>There are no question marks to look for gaps in.</p>`;
+  return html`<p>No topic or question is clearly below what the other marks predict.</p>`;
 }
 
 function topicTable({ topics, weaknesses }: StudentResult): Content {

@@ -11,7 +11,7 @@ import { html } from "../page/html.ts";
 import { cohortTables, type DataTable, type Field, type Value } from "./tables.ts";
 
 const [EXCEL_ROWS, EXCEL_TEXT_LENGTH] = [1_048_576, 32_767];
-const ROWS_A_CHUNK = 200;
+const ROWS_A_CHUNK = 32;
 const SCHEMAS = "http://schemas.openxmlformats.org";
 const MAIN = `${SCHEMAS}/spreadsheetml/2006/main`;
 const RELATION = `${SCHEMAS}/officeDocument/2006/relationships`;

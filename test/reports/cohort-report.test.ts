@@ -78,6 +78,12 @@ it("stays small for a large cohort, says where the students went, and brings bac
   expect(() => cohortReport(large, { classes: ["12"] })).toThrow(/The classes are 11A, 11B/);
 });
 
+it("names nobody from another class when one is chosen", async () => {
+  const page = await open(cohortReport(analysis, { classes: ["11A"] }));
+  const named = (await page.locator("body").innerText()).match(/\bs\d+\b/g);
+  expect(new Set(named)).toEqual(new Set(["s4", "s8", "s12"]));
+});
+
 it("writes a workbook with the same figures, no formulas, and marks that read back", async () => {
   const content = await cohortWorkbook(analysis);
   const sheets = Object.fromEntries((await readXlsxFile(content)).map(({ sheet, data }) => [sheet, data]));

@@ -50,7 +50,7 @@ export async function analyseCohort(
   const { students, expected } = describeStudents(cohort, topics, boundaries, onProgress);
   const summary = summarise(cohort);
   const questions = describeQuestions(cohort, bundle && expected);
-  const archetypes = describeArchetypes(cohort, students);
+  const archetypes = describeArchetypes(cohort, students, Boolean(bundle));
   return {
     format: "workings-cohort",
     version: COHORT_VERSION,
@@ -90,13 +90,17 @@ function describeTopics({ matrix }: FittedCohort, topics: Topic[], students: Stu
   }));
 }
 
-function describeArchetypes({ model, items }: FittedCohort, students: StudentResult[]): CohortArchetypes | undefined {
+function describeArchetypes(
+  { model, items }: FittedCohort,
+  students: StudentResult[],
+  isReference: boolean,
+): CohortArchetypes | undefined {
   if (!model.archetypes) return undefined;
   const { list, verdict, onlyAbilityBands, thin } = model.archetypes;
   const members = Map.groupBy(students, ({ archetype }) => archetype);
   const positions = items.map((item) => (item ? model.items.indexOf(item) : -1));
   return {
-    verdict: thin ? `${verdict} ${thin}` : verdict,
+    verdict: [isReference && "The archetypes are the reference cohort's.", verdict, thin].filter(Boolean).join(" "),
     onlyAbilityBands,
     profiles: list.map(({ label, ownShape, profile, correlationWithCohort }, id) => ({
       label,

@@ -1,7 +1,7 @@
 /**
  * Where a student fell below what their other marks predict. Each topic and each question is tested against the
  * ability that the rest of the paper shows: p = P(this mark or less | the other marks). A student's tests share one
- * budget of false alarms, so a student with no real gap is told of one at most 4.5% of the time.
+ * budget of false alarms, so that under 5% of students with no real gap are told of one.
  */
 import { sum } from "d3-array";
 import type { Shortfall, Weakness } from "../../core/cohort/analysis.ts";
@@ -54,7 +54,7 @@ export function findShortfalls(
     const result = shortfall(topic.topic, topic.columns, mean);
     const isLow = tested.includes(topic) && result.marks < mean - SCREEN * sd;
     const level = (FALSE_ALARMS * TOPICS_SHARE) / tested.length;
-    if (isLow && chanceOfNoMore(curves, evidence, topic.columns, posterior) <= level)
+    if (isLow && midP(curves, evidence, topic.columns, posterior) <= level)
       weaknesses.push({ kind: "topic", ...result });
     return result;
   });
@@ -109,8 +109,11 @@ function taroneLevel(predictions: Prediction[], budget: number): number {
   return budget / tests;
 }
 
-/** P(the questions add up to no more than they did), by convolving their score chances at each ability. */
-function chanceOfNoMore(curves: Curves, { scores }: Evidence, columns: number[], posterior: Float64Array): number {
+/**
+ * P(the questions add up to less than they did) + half of P(the same), by convolving their score chances at each
+ * ability. Counting all of the second, with so few possible totals, would leave most of the budget unspent.
+ */
+function midP(curves: Curves, { scores }: Evidence, columns: number[], posterior: Float64Array): number {
   const used = columns.map((column) => curves.questions[column] as Curve);
   const values = used.flatMap(({ scoreValues }) => scoreValues);
   const fine = sum(used, ({ scoreValues }) => scoreValues.at(-1)) / STEPS;
@@ -131,7 +134,7 @@ function chanceOfNoMore(curves: Curves, { scores }: Evidence, columns: number[],
         sums[total] = next;
       }
     });
-    chance += weight * sum(sums);
+    chance += weight * (sum(sums) - sums[scored] / 2);
   });
   return chance;
 }

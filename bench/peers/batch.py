@@ -58,7 +58,7 @@ def features(token, time, lengths):
     """`token` and `time` have a row for each attempt, padded with token 0."""
     (B, L), live = token.shape, token > 0
     rows, steps = np.arange(B), np.arange(L)
-    interval = np.diff(time, prepend=time[:, :1]) * live
+    interval = np.diff(time, prepend=time[:, :1]).round(3) * live
     opening = opens[token]
     gap = np.where(opening, 0, interval)
     counted = live & (steps > 0) & ~(opening & item["closes"])

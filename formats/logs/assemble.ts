@@ -19,6 +19,14 @@ export interface ReadyAttempts {
   attempts: Iterable<LabelledAttempt>;
   count: number;
   keyParts: KeyParts;
+  items?: ItemMaximum[];
+}
+
+export interface ItemMaximum {
+  id: string;
+  max: number;
+  /** Set where the sheet states no maximum, and this is the highest mark in it. */
+  maxInferred?: boolean;
 }
 
 /** The parts of an attempt's key that an input has besides the student. */

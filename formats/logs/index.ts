@@ -1,4 +1,5 @@
-export type { InputFiles, ItemMaximum } from "./open.ts";
+export type { ItemMaximum } from "./assemble.ts";
+export type { InputFiles } from "./open.ts";
 export type { ColumnNames, ReadOptions, TimeUnit } from "./options.ts";
 export { type ReadResult, readAttempts } from "./read.ts";
 export { covariatesCsv, logsCsv, outcomesCsv } from "./write.ts";

@@ -18,24 +18,13 @@ export interface InputFiles {
   folds?: FileInput;
 }
 
-export interface ItemMaximum {
-  id: string;
-  max: number;
-  /** Set where the sheet states no maximum, and this is the highest mark in it. */
-  maxInferred?: boolean;
-}
-
-interface Marks extends ReadyAttempts {
-  items?: ItemMaximum[];
-}
-
 const MAX_CELL_NOTES = 20;
 
 export async function withOpenInputs<T>(
   files: InputFiles,
   options: ReadOptions,
   report: Report,
-  use: (inputs: OpenInputs & { marks?: Marks }) => Promise<T>,
+  use: (inputs: OpenInputs) => Promise<T>,
 ): Promise<T> {
   const logFiles = [...new Set([files.logs ?? []].flat())];
   if (logFiles.length === 0 && !files.marks && !files.outcomes && !files.covariates) {
@@ -78,7 +67,7 @@ async function readIfStandard(
   return readyAttempts(file, attempts);
 }
 
-async function readMarksFile(file: FileInput, options: ReadOptions, report: Report): Promise<Marks> {
+async function readMarksFile(file: FileInput, options: ReadOptions, report: Report): Promise<ReadyAttempts> {
   const standard = await readIfStandard(file, options, report);
   if (standard) return standard;
   const [{ readMarks }, { sheetAttempts }] = await Promise.all([
@@ -91,10 +80,11 @@ async function readMarksFile(file: FileInput, options: ReadOptions, report: Repo
   for (const { cell, message } of sheet.issues.slice(0, MAX_CELL_NOTES))
     report.say(`${name}, ${cell}: ${message}`, true);
   report.count(`${name}: cells and rows with issues, which \`workings marks\` lists`, sheet.issues.length);
+  const items = sheet.questions.map(({ id, max, maxInferred }) => ({ id, max, maxInferred }));
   const attempts = {
     *[Symbol.iterator]() {
       for (const student of sheet.students) yield* sheetAttempts({ ...sheet, students: [student] });
     },
   };
-  return { name, attempts, count: sheet.students.length, keyParts: [], items: sheet.questions };
+  return { name, attempts, count: sheet.students.length, keyParts: [], items };
 }

@@ -1,9 +1,9 @@
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { quoted } from "../table/rows.ts";
-import { assembleAttempts, hasOutcome } from "./assemble.ts";
+import { assembleAttempts, hasOutcome, type ItemMaximum } from "./assemble.ts";
 import { checkNamedLabels } from "./fields.ts";
-import { type InputFiles, type ItemMaximum, withOpenInputs } from "./open.ts";
+import { type InputFiles, withOpenInputs } from "./open.ts";
 import type { ReadOptions } from "./options.ts";
 import { Report } from "./report.ts";
 

@@ -38,9 +38,9 @@ async function* scanRows(name: string, chunks: AsyncIterable<string>, separator:
   const scanner = new RowScanner(separator);
   for await (const chunk of chunks) {
     yield scanner.scan(chunk, false);
-    if (scanner.overlongLine) {
+    if (scanner.unreadLength > MAX_ROW_LENGTH) {
       const limit = MAX_ROW_LENGTH.toLocaleString("en");
-      throw new InputError(`${placeOf(name, scanner.overlongLine)}: the line is longer than ${limit} characters.`);
+      throw new InputError(`${placeOf(name, scanner.line)}: the line is longer than ${limit} characters.`);
     }
   }
   yield scanner.scan("", true);

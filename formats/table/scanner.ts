@@ -31,9 +31,14 @@ export class RowScanner {
     this.#separator = separator.charCodeAt(0);
   }
 
-  /** The line that is still being read, if it has passed the limit. */
-  get overlongLine(): number | undefined {
-    return this.#unread.length > MAX_ROW_LENGTH ? this.#line : undefined;
+  /** The line that the next row starts on. */
+  get line(): number {
+    return this.#line;
+  }
+
+  /** How much of that row has been seen. */
+  get unreadLength(): number {
+    return this.#unread.length;
   }
 
   /** The rows that `chunk` completes, without the empty ones. */

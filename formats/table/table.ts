@@ -17,6 +17,7 @@ export interface Column {
 /** All that is settled from the top of a file. It is JSON, so that any part of the rows can be read elsewhere alike. */
 export interface TableHead {
   name: string;
+  separator: string;
   headerLine: number;
   columns: Column[];
 }
@@ -54,7 +55,7 @@ export async function openTable(
       cells.every((cell) => /^4\d{4}([.,]|$)/.test(cell)) && cells.some((cell) => /[.,]\d{5}/.test(cell));
     return { name, decimalMark: decimalMarkOf(cells) ?? usualMark, isText, maybeSerialDates };
   });
-  const head = { name: nameOf(file), headerLine: header.line, columns };
+  const head = { name: nameOf(file), separator, headerLine: header.line, columns };
   return { ...head, batches: startingWith([below], batches), close: () => batches.return(undefined) };
 }
 

@@ -85,25 +85,38 @@ function writeCell(buffer: Buffer, start: number, text: string): number {
   return buffer.writeUInt32LE(bytes, start + 1) + bytes;
 }
 
+export interface Part {
+  body: Uint8Array;
+  /** Added to its rows' lines. */
+  linesBefore: number;
+}
+
+interface Block {
+  source: number;
+  rows: DataView;
+  linesBefore: number;
+}
+
 /** The bytes of each source's rows, bucket by bucket. A student's rows keep the order that they were added in. */
-export function rowsBySource(parts: readonly Uint8Array[]): Map<number, Buffer> {
-  const blocks: { source: number; rows: DataView }[] = [];
-  for (const part of parts) {
-    const view = viewOf(part);
-    for (let start = 0; start < part.length; ) {
+export function rowsBySource(parts: readonly Part[]): Map<number, Buffer> {
+  const blocks: Block[] = [];
+  for (const { body, linesBefore } of parts) {
+    const view = viewOf(body);
+    for (let start = 0; start < body.length; ) {
       const end = start + BLOCK_HEADER + view.getUint32(start, true);
-      blocks.push({ source: view.getUint32(start + 4, true), rows: viewOf(part.subarray(start + BLOCK_HEADER, end)) });
+      const rows = viewOf(body.subarray(start + BLOCK_HEADER, end));
+      blocks.push({ source: view.getUint32(start + 4, true), rows, linesBefore });
       start = end;
     }
   }
   const groups = Map.groupBy(blocks, ({ source }) => source);
-  return new Map(Array.from(groups, ([source, own]) => [source, sortedByBucket(own.map(({ rows }) => rows))]));
+  return new Map(Array.from(groups, ([source, own]) => [source, sortedByBucket(own)]));
 }
 
 /** A counting sort. It reads in order and writes out of order, which a processor does far faster than the reverse. */
-function sortedByBucket(blocks: DataView[]): Buffer {
+function sortedByBucket(blocks: Block[]): Buffer {
   const places = new Int32Array(BUCKETS + 1);
-  for (const block of blocks) tallyBuckets(block, places);
+  for (const { rows } of blocks) tallyBuckets(rows, places);
   for (let bucket = 0; bucket < BUCKETS; bucket++) places[bucket + 1] += places[bucket];
   const sorted = Buffer.allocUnsafe(places[BUCKETS]);
   for (const block of blocks) copyToBuckets(block, places, viewOf(sorted));
@@ -116,12 +129,13 @@ function tallyBuckets(block: DataView, sizes: Int32Array): void {
   }
 }
 
-function copyToBuckets(block: DataView, places: Int32Array, sorted: DataView): void {
+function copyToBuckets({ rows: block, linesBefore }: Block, places: Int32Array, sorted: DataView): void {
   for (let at = 0, end = block.byteLength; at < end; ) {
     const size = block.getUint32(at, true);
     const bucket = block.getUint16(at + 12, true);
     const place = places[bucket];
     for (let word = 0; word < size; word += 4) sorted.setInt32(place + word, block.getInt32(at + word, true), true);
+    sorted.setUint32(place + 4, block.getUint32(at + 4, true) + linesBefore, true);
     places[bucket] = place + size;
     at += size;
   }

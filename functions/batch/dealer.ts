@@ -3,12 +3,23 @@ import { InputError } from "../../core/errors.ts";
 import { isNoStudent } from "../../formats/logs/log-rows.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import { BlockWriter, hashOf, type ShardRow } from "./blocks.ts";
-import { padded } from "./job.ts";
+import { type BatchJob, batchKeys, padded } from "./job.ts";
 import { MAX_SHARD_BYTES } from "./sizes.ts";
 
 /** Rows are written out once this many bytes of them are waiting. As many again may be dealt meanwhile. */
 const BUFFER_BYTES = 96e6;
 const WRITES_AT_ONCE = 16;
+
+export interface Destination {
+  job: BatchJob;
+  split: string;
+  shards: number;
+  /** Tells this dealer's objects from those of others in the same split. */
+  name: string;
+}
+
+/** An object is named after its dealer, and then numbered. */
+export const dealerOf = (key: string): string => key.slice(key.lastIndexOf("/") + 1, key.lastIndexOf("-"));
 
 /** Deals rows out to shards, each of which becomes a few numbered objects. */
 export class Dealer {
@@ -20,9 +31,9 @@ export class Dealer {
   readonly #sizes: number[];
   #writing: Promise<PromiseSettledResult<void>[]> = Promise.resolve([]);
 
-  constructor(store: ObjectStore, prefixOf: (shard: number) => string, shards: number) {
+  constructor(store: ObjectStore, { job, split, shards, name }: Destination) {
     this.#store = store;
-    this.#prefixOf = prefixOf;
+    this.#prefixOf = (shard) => `${batchKeys(job).rows(split, shard)}${name}-`;
     this.#writers = Array.from({ length: shards }, () => new BlockWriter());
     this.parts = this.#writers.map(() => 0);
     this.#sizes = this.#writers.map(() => 0);

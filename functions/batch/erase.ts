@@ -21,7 +21,7 @@ export async function eraseFromBatch(store: ObjectStore, job: BatchJob, student:
     const changed = await shorten(store, job, key, (part) => {
       const writer = new BlockWriter();
       let dropped = false;
-      for (const [source, bytes] of rowsBySource([part])) {
+      for (const [source, bytes] of rowsBySource([{ body: part, linesBefore: 0 }])) {
         for (const row of [...decodeRows(bytes)].flat()) {
           const whose = studentOf[source](row.cells);
           if (whose === student) dropped = true;

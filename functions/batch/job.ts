@@ -3,7 +3,7 @@
  * Each step writes the object that marks it done last, so any step can be killed, repeated or run twice at once.
  */
 import { InputError } from "../../core/errors.ts";
-import type { KeyParts } from "../../formats/logs/assemble.ts";
+import type { ItemMaximum, KeyParts } from "../../formats/logs/assemble.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import type { RejectedRow, Remark } from "../../formats/logs/report.ts";
 import type { TableHead } from "../../formats/table/table.ts";
@@ -39,6 +39,8 @@ export interface PlannedSource {
   role: "logs" | "marks" | "outcomes" | "covariates";
   name: string;
   head?: TableHead;
+  /** The maxima of a marks sheet. */
+  items?: ItemMaximum[];
 }
 
 export interface Plan extends Versioned {
@@ -47,6 +49,8 @@ export interface Plan extends Versioned {
   shards: number;
   /** How many objects of rows each shard has. */
   parts: number[];
+  /** By the name of a dealer that had a piece of a file: what to add to its rows' lines. */
+  linesBefore: Record<string, number>;
   sources: PlannedSource[];
   keyParts: KeyParts;
   remarks: Remark[];

@@ -1,4 +1,4 @@
-/** Runs a job's three steps on this machine: the split here, and the shards on worker threads. */
+/** Runs a job's three steps on this machine's worker threads. */
 import pLimit from "p-limit";
 import type { Bundle } from "../../core/bundle.ts";
 import { isInputError } from "../../core/errors.ts";
@@ -6,11 +6,13 @@ import type { OnProgress } from "../../core/progress.ts";
 import { createScorer, type Scorer } from "../../core/scorer.ts";
 import type { InputFiles } from "../../formats/logs/open.ts";
 import { type Device, loadOnnxRuntime } from "../../runtime/onnx.ts";
-import { withThreads } from "../../runtime/threads.ts";
+import { type Threads, withThreads } from "../../runtime/threads.ts";
 import { folderStore } from "../store/folder.ts";
 import { readJson } from "../store/json.ts";
 import { type BatchJob, batchKeys, type Plan } from "./job.ts";
+import type { LocalFile } from "./local-files.ts";
 import { type Gathered, gatherResults } from "./merge.ts";
+import { dealInPieces } from "./pieces.ts";
 import { scoreShard } from "./shard.ts";
 import { splitFiles } from "./split.ts";
 
@@ -27,38 +29,55 @@ const MAX_TRIES = 3;
 export async function runOnThreads(
   local: LocalJob,
   files: InputFiles,
-  tableBytes: number,
+  tables: LocalFile[],
   { threads: count, onProgress }: { threads?: number; onProgress?: OnProgress },
 ): Promise<Gathered> {
-  const store = folderStore(local.workFolder);
-  const earlier = await readJson<Plan>(store, batchKeys(local.job).plan);
-  const { shards, personalNotes: notes } = earlier
-    ? { shards: earlier.value.shards, personalNotes: ["Went on from the shards of an unfinished run."] }
-    : await splitFiles(store, local.job, files, tableBytes, {});
-  let done = 0;
-  onProgress?.("Scoring", done, shards);
-  try {
-    await withThreads(count, async (threads) => {
-      const limit = pLimit(threads.count);
-      const score = async (index: number, tries: number): Promise<void> => {
-        try {
-          await threads.run({ moduleUrl: import.meta.url, perform: scoreLocalShard }, { ...local, index });
-        } catch (error) {
-          // The pool replaces a thread that dies.
-          if (!isInputError(error) && tries < MAX_TRIES) return score(index, tries + 1);
-          limit.clearQueue();
-          throw error;
-        }
-        onProgress?.("Scoring", ++done, shards);
-      };
-      await limit.map(Array(shards).keys(), (index) => score(index, 1));
-    });
-  } finally {
-    await releaseScorer(local.workFolder);
-  }
-  const gathered = await gatherResults(store, local.job);
+  const { workFolder, job } = local;
+  const store = folderStore(workFolder);
+  const tableBytes = tables.reduce((bytes, file) => bytes + file.textBytes, 0);
+  const earlier = await readJson<Plan>(store, batchKeys(job).plan);
+  const notes = await withThreads(count, async (threads) => {
+    const { shards, personalNotes } = earlier
+      ? { shards: earlier.value.shards, personalNotes: ["Went on from the shards of an unfinished run."] }
+      : await splitFiles(store, job, files, tableBytes, {
+          async inPieces(head, source, destination) {
+            const file = tables.find(({ path }) => path === head.name);
+            return file && dealInPieces(file, { workFolder, head, source, destination }, threads, onProgress);
+          },
+        });
+    await scoreShards(local, shards, threads, onProgress);
+    return personalNotes;
+  }).finally(() => releaseScorer(workFolder));
+  const gathered = await gatherResults(store, job);
   gathered.summary.notes.unshift(...notes);
   return gathered;
+}
+
+async function scoreShards(local: LocalJob, shards: number, threads: Threads, onProgress?: OnProgress): Promise<void> {
+  const limit = pLimit(threads.count);
+  const score = async (index: number, tries: number): Promise<void> => {
+    try {
+      await threads.run({ moduleUrl: import.meta.url, perform: scoreLocalShard }, { ...local, index });
+    } catch (error) {
+      // The pool replaces a thread that dies.
+      if (isInputError(error) || tries === MAX_TRIES) throw error;
+      await score(index, tries + 1);
+    }
+  };
+  const failures: unknown[] = [];
+  let done = 0;
+  onProgress?.("Scoring", done, shards);
+  // After a failure the shards under way are finished, so that nothing writes to a folder that is being removed.
+  await limit.map(Array(shards).keys(), async (index) => {
+    if (failures.length > 0) return;
+    try {
+      await score(index, 1);
+      onProgress?.("Scoring", ++done, shards);
+    } catch (error) {
+      failures.push(error);
+    }
+  });
+  if (failures.length > 0) throw failures[0];
 }
 
 /** Each thread keeps its scorer from one shard to the next. */

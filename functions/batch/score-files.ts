@@ -122,10 +122,9 @@ async function scoreInShards({ bundle, paths, files, scoring, options, deliver }
   const unseen = files.some((file) => file.kind !== "file") ? crypto.randomUUID() : "";
   const job = { ...scoring, folder: `${hash("sha256", JSON.stringify([bundle.id, paths, files, scoring, unseen]))}/` };
   const tables = files.filter((file) => file.isTable && file.path !== paths.marks);
-  const tableBytes = tables.reduce((bytes, file) => bytes + file.textBytes, 0);
   try {
     const inputs = withReadProgress(paths, tables, options.onProgress);
-    const gathered = await runOnThreads({ workFolder, job, bundle, device }, inputs, tableBytes, options);
+    const gathered = await runOnThreads({ workFolder, job, bundle, device }, inputs, tables, options);
     await deliver(gathered);
     removeNow();
     return gathered.summary;

@@ -1,10 +1,17 @@
 /** Open inputs to lines of results. A small input comes through here whole, and a large one a shard at a time. */
 import type { Attempt } from "../../core/attempt.ts";
 import type { Manifest } from "../../core/bundle.ts";
-import { isInputError } from "../../core/errors.ts";
+import { InputError, isInputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
+import { maxMark } from "../../core/marks/model.ts";
 import { type Scorer, slicesOf } from "../../core/scorer.ts";
-import { assembleAttempts, KEY_PARTS, type KeyParts, type OpenInputs } from "../../formats/logs/assemble.ts";
+import {
+  assembleAttempts,
+  KEY_PARTS,
+  type KeyParts,
+  type OpenInputs,
+  type ReadyAttempts,
+} from "../../formats/logs/assemble.ts";
 import { ABSENT, keyColumns } from "../../formats/logs/columns.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import type { RejectedRow, Report } from "../../formats/logs/report.ts";
@@ -33,11 +40,24 @@ export async function readForScoring(
   { reading = {} }: ScoringOptions,
   report: Report,
 ): Promise<Attempt[]> {
+  if (inputs.marks) checkMaxima(inputs.marks, manifest);
   const attempts = await assembleAttempts(inputs, { ...reading, modelItems: modelItems(manifest) }, report);
   if (!reading.tests && new Set(attempts.flatMap(({ test }) => test ?? [])).size > 1) {
     report.say("The files hold several tests, and this one model scored them all. --test keeps one.");
   }
   return attempts;
+}
+
+/** A question that is out of another mark than in training is another question, or on another scale. */
+function checkMaxima({ name, items = [] }: ReadyAttempts, { marks }: Manifest): void {
+  for (const known of marks?.items ?? []) {
+    const stated = items.find(({ id, maxInferred }) => !maxInferred && id.toLowerCase() === known.id.toLowerCase());
+    if (stated && stated.max !== maxMark(known)) {
+      throw new InputError(
+        `${name}: ${stated.id} is out of ${stated.max} here, but out of ${maxMark(known)} in the model.`,
+      );
+    }
+  }
 }
 
 /** Yields the lines of a few thousand attempts at a time, and counts their warnings in `report`. */

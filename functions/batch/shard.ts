@@ -7,7 +7,8 @@ import { Report } from "../../formats/logs/report.ts";
 import type { Table } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
 import type { ObjectInfo, ObjectStore } from "../store/object-store.ts";
-import { decodeRows, rowsBySource } from "./blocks.ts";
+import { decodeRows, type Part, rowsBySource } from "./blocks.ts";
+import { dealerOf } from "./dealer.ts";
 import { estimatesTable } from "./estimates-table.ts";
 import { type BatchJob, batchKeys, type Plan, readPlan, type ScoredShard } from "./job.ts";
 import { readForScoring, scoredLines } from "./scoring.ts";
@@ -43,7 +44,7 @@ export async function scoreShard(
 
   for (let parts = await listParts(); ; ) {
     const report = new Report(!job.strict);
-    const read = await readForScoring(inputsOf(plan, await readParts(store, parts)), manifest, job, report);
+    const read = await readForScoring(inputsOf(plan, await readParts(store, plan, parts)), manifest, job, report);
     const attempts = skip ? read.filter(({ student }) => !skip(student)) : read;
     await store.write(keys.estimates(index), scoredLines(attempts, scorer, table, job, report));
     // An erasure rewrites the rows and then the estimates. If it came in between, what was just written is stale.
@@ -65,15 +66,17 @@ export async function scoreShard(
   }
 }
 
-async function readParts(store: ObjectStore, parts: ObjectInfo[]): Promise<Uint8Array[]> {
-  const objects = await pLimit(READS_AT_ONCE).map(parts, ({ key }) => store.get(key));
-  return objects.flatMap((object) => (object ? [object.body] : []));
+function readParts(store: ObjectStore, plan: Plan, parts: ObjectInfo[]): Promise<Part[]> {
+  return pLimit(READS_AT_ONCE).map(parts, async ({ key }) => ({
+    body: (await store.get(key))?.body ?? new Uint8Array(),
+    linesBefore: plan.linesBefore[dealerOf(key)] ?? 0,
+  }));
 }
 
-function inputsOf({ sources }: Plan, parts: Uint8Array[]): OpenInputs {
+function inputsOf({ sources }: Plan, parts: Part[]): OpenInputs {
   const bySource = rowsBySource(parts);
   const inputs: OpenInputs = { logs: [] };
-  for (const [source, { role, name, head }] of sources.entries()) {
+  for (const [source, { role, name, head, items }] of sources.entries()) {
     const batches = decodeRows(bySource.get(source) ?? Buffer.alloc(0));
     const table: Table | undefined = head && { ...head, batches };
     const ready = (): ReadyAttempts =>
@@ -82,7 +85,7 @@ function inputsOf({ sources }: Plan, parts: Uint8Array[]): OpenInputs {
         [...batches].flat().map(({ cells }) => JSON.parse(cells[1])),
       );
     if (role === "logs") inputs.logs.push(table ?? ready());
-    else if (role === "marks") inputs.marks = ready();
+    else if (role === "marks") inputs.marks = { ...ready(), items };
     else inputs[role] = table;
   }
   return inputs;

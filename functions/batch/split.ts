@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "../../core/errors.ts";
 import type { OnProgress } from "../../core/progress.ts";
-import type { ReadyAttempts } from "../../formats/logs/assemble.ts";
+import type { OpenInputs, ReadyAttempts } from "../../formats/logs/assemble.ts";
 import { keyColumns } from "../../formats/logs/columns.ts";
 import { covariateFields } from "../../formats/logs/fields.ts";
 import { logLayout } from "../../formats/logs/layout.ts";
@@ -10,11 +10,11 @@ import { type InputFiles, withOpenInputs } from "../../formats/logs/open.ts";
 import type { ReadOptions } from "../../formats/logs/options.ts";
 import { Report } from "../../formats/logs/report.ts";
 import { isGzip, type Source } from "../../formats/table/source.ts";
-import type { Table } from "../../formats/table/table.ts";
+import type { Table, TableHead } from "../../formats/table/table.ts";
 import { readJson } from "../store/json.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import type { ShardRow } from "./blocks.ts";
-import { Dealer } from "./dealer.ts";
+import { Dealer, type Destination } from "./dealer.ts";
 import {
   type BatchJob,
   type BatchSpec,
@@ -34,6 +34,17 @@ export interface SplitOptions {
   signal?: AbortSignal;
   /** How many shards to make. By default, the input's size decides. */
   shards?: number;
+}
+
+export interface DealtPiece {
+  dealer: string;
+  lines: number;
+  parts: number[];
+}
+
+interface FileSplitOptions extends SplitOptions {
+  /** Deals a log in pieces, or gives `undefined` to have it dealt here. */
+  inPieces?(head: TableHead, source: number, destination: Destination): Promise<DealtPiece[] | undefined>;
 }
 
 /** Splits a job's uploads. Once it has returned they are no longer needed, and running it again does nothing. */
@@ -77,7 +88,7 @@ export async function splitFiles(
   job: BatchJob,
   files: InputFiles,
   tableBytes: number,
-  options: SplitOptions,
+  options: FileSplitOptions,
 ): Promise<{ shards: number; personalNotes: string[] }> {
   const keys = batchKeys(job);
   const reading = job.reading ?? {};
@@ -85,27 +96,16 @@ export async function splitFiles(
   const split = randomUUID();
   const report = new Report();
   const plan = await withOpenInputs(files, reading, report, async (inputs): Promise<Plan> => {
-    const open = [
-      ...inputs.logs.map((input) => ({ role: "logs" as const, input })),
-      ...(["marks", "outcomes", "covariates"] as const).flatMap((role) =>
-        inputs[role] ? [{ role, input: inputs[role] }] : [],
-      ),
-    ];
-    const sources = open.map(({ role, input }) => plannedSource(role, input, reading));
-    const ready = open.reduce((count, { input }) => count + ("attempts" in input ? input.count : 0), 0);
-    const shards = options.shards ?? shardCount(tableBytes, ready);
-    const dealer = new Dealer(store, (shard) => keys.rows(split, shard), shards);
-    try {
-      for (const [index, { input }] of open.entries()) {
-        const batches = "attempts" in input ? readyRows(input) : input.batches;
-        await dealSource(dealer, index, batches, studentReader(sources[index], reading), options);
-      }
-      await dealer.flush();
-    } finally {
-      await dealer.written();
-    }
+    const ready = [...inputs.logs, inputs.marks].map((input) => (input && "attempts" in input ? input.count : 0));
+    const shards =
+      options.shards ??
+      shardCount(
+        tableBytes,
+        ready.reduce((sum, count) => sum + count),
+      );
+    const dealt = await dealInputs(store, inputs, { job, split, shards, name: "rest" }, options);
     const remarks = report.remarks.filter((remark) => !remark.personal);
-    return { version: 1, split, shards, parts: dealer.parts, sources, keyParts: keyPartsOf(inputs, reading), remarks };
+    return { version: 1, split, shards, ...dealt, keyParts: keyPartsOf(inputs, reading), remarks };
   }).catch(async (error) => {
     await store.erase(keys.rows(split));
     throw error;
@@ -117,10 +117,45 @@ export async function splitFiles(
   return { shards: winner.shards, personalNotes };
 }
 
+async function dealInputs(
+  store: ObjectStore,
+  inputs: OpenInputs,
+  destination: Destination,
+  options: FileSplitOptions,
+): Promise<Pick<Plan, "sources" | "parts" | "linesBefore">> {
+  const { reading = {} } = destination.job;
+  const files = (["logs", "marks", "outcomes", "covariates"] as const).flatMap((role) =>
+    [inputs[role] ?? []].flat().map((input) => ({ input, source: plannedSource(role, input, reading) })),
+  );
+  const dealer = new Dealer(store, destination);
+  const partCounts = [dealer.parts];
+  const linesBefore: Plan["linesBefore"] = {};
+  try {
+    for (const [index, { input, source }] of files.entries()) {
+      const head = source.role === "logs" ? source.head : undefined;
+      const pieces = head && (await options.inPieces?.(head, index, destination));
+      let lines = 0;
+      for (const piece of pieces ?? []) {
+        partCounts.push(piece.parts);
+        linesBefore[piece.dealer] = lines;
+        lines += piece.lines;
+      }
+      if (pieces) continue;
+      const batches = "attempts" in input ? readyRows(input) : input.batches;
+      await dealSource(dealer, index, batches, studentReader(source, reading), options);
+    }
+    await dealer.flush();
+  } finally {
+    await dealer.written();
+  }
+  const parts = dealer.parts.map((_, shard) => partCounts.reduce((sum, counts) => sum + counts[shard], 0));
+  return { sources: files.map(({ source }) => source), parts, linesBefore };
+}
+
 /** Reads a table's columns as a shard will, so that a wrong header fails here and at once. */
 function plannedSource(role: PlannedSource["role"], input: Table | ReadyAttempts, reading: ReadOptions): PlannedSource {
-  if ("attempts" in input) return { role, name: input.name };
-  const head = { name: input.name, headerLine: input.headerLine, columns: input.columns };
+  if ("attempts" in input) return { role, name: input.name, items: input.items };
+  const head = { name: input.name, separator: input.separator, headerLine: input.headerLine, columns: input.columns };
   if (role === "logs") logLayout(head, reading);
   if (role === "covariates") covariateFields(head, keyColumns(head, reading, false).used, reading);
   return { role, name: input.name, head };

@@ -66,6 +66,11 @@ test("a bad row stops the run and writes nothing, unless rejected rows have a fi
   expect(textOf("rejected.csv")).toMatch(/\nbad\.csv,3,/);
 });
 
+test("refuses a sheet whose stated maximum is not the model's", async () => {
+  const marks = write("other.csv", "student,Q1,Q2\nMax marks,7,1\na,1,0\nb,0,1");
+  await expect(scoreFiles(bundle, { marks }, { out: path("no.csv") })).rejects.toThrow(/Q1 is out of 7 here/);
+});
+
 test("never writes over an input", async () => {
   await expect(scoreFiles(bundle, { logs: path("logs.csv") }, { out: path("logs.csv") })).rejects.toThrow(
     /overwritten/,
@@ -81,6 +86,19 @@ describe("a large input", () => {
     const close = (cell) => (/^-?\d+\.\d+$/.test(cell) ? expect.closeTo(Number(cell), 4) : cell);
     const value = (cell) => (/^-?\d+\.\d+$/.test(cell) ? Number(cell) : cell);
     expect(cells("expected.csv").map(value)).toEqual(cells("small.csv").map(close));
+  });
+
+  test.each([
+    ["in pieces", ""],
+    ["whole where a cut falls inside a quoted cell", "\n"],
+  ])("is split %s, with the right line for a bad row", async (_, inner) => {
+    const wide = (row, index) => `${row},"${index ? "x".repeat(17e6 / rows.length) + inner : "extra"}"\n`;
+    const rows = textOf("logs.csv").trim().split("\n");
+    const text = rows.map(wide).join("");
+    const options = { out: path("cut.csv"), rejected: path("cut-rejected.csv"), threads: 2 };
+    await scoreFiles(bundle, { logs: write("cut-logs.csv", `${text}last,Q1`) }, options);
+    expect(textOf("cut.csv")).toBe(textOf("expected.csv"));
+    expect(textOf("cut-rejected.csv")).toContain(`cut-logs.csv,${text.split("\n").length},`);
   });
 
   test("goes on from the shards that a failed run finished", async () => {

@@ -78,7 +78,7 @@ test("any cells survive a shard", () => {
     fc.property(fc.array(fc.tuple(fc.nat(2), row)), (rows) => {
       const writer = new BlockWriter();
       for (const [source, one] of rows) writer.add(source, 0, one);
-      const bySource = rowsBySource(writer.take());
+      const bySource = rowsBySource(writer.take().map((body) => ({ body, linesBefore: 0 })));
       expect(bySource.size).toBe(new Set(rows.map(([source]) => source)).size);
       for (const [source, bytes] of bySource) {
         const added = rows.filter(([own]) => own === source).map(([, one]) => one);

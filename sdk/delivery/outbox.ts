@@ -23,6 +23,8 @@ export interface Outbox {
 const SHELVE_AFTER_MS = 200;
 const SEND_AFTER_MS = 2000;
 const LONGEST_WAIT_MS = 30_000;
+/** A host waits on `stop` to hand in, so storage that never answers must not hold it up. */
+const SHELF_WAIT_MS = 5000;
 const PARCEL_EVENTS = 50;
 const REQUEST_BYTES = 60_000;
 /** Half of the 64 KiB that a page's keepalive requests share. The rest is for the host to save its answers. */
@@ -114,9 +116,13 @@ export function createOutbox(attempt: string, send: Sender, report: Report): Out
     return draining;
   }
 
-  const recovered = shelf.leftovers.then((parcels) => {
-    unsent.push(...parcels);
-    if (parcels.length) flush();
+  const recovered = new Promise<void>((resolve) => {
+    setTimeout(resolve, SHELF_WAIT_MS);
+    shelf.leftovers.then((parcels) => {
+      unsent.push(...parcels);
+      if (parcels.length) flush();
+      resolve();
+    });
   });
   const flushAll = (): Promise<boolean> => {
     pack();

@@ -66,7 +66,7 @@ export function openShelf(attempt: string, report: Report): Shelf {
     leftovers: readLeftovers().catch((error) => reportOnce(error) ?? []),
     put: (parcel) => write((store) => store.put(parcel)),
     remove,
-    close: () => opening.then((database) => database?.close()),
+    close: () => void opening.then((database) => database?.close()),
   };
 }
 

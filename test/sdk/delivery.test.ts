@@ -77,7 +77,7 @@ test("while the server is down, the waits between tries grow however busy the st
   harness.intercept(() => takeSteps(page, 1).then(() => harness.answer(503)));
   await takeSteps(page, 1);
   for (let tries = 0; tries < 8; tries++) await flush(page);
-  const waits = await page.evaluate("waits.slice(1)");
+  const waits = await page.evaluate("waits.slice(-8)");
   const longest = [1, 2, 4, 8, 16, 30, 30, 30].map((seconds) => 1000 * seconds);
   expect(longest.map((most, index) => waits[index] >= most / 2 && waits[index] <= most)).not.toContain(false);
   expect(new Set(waits).size).toBe(8);
@@ -140,6 +140,13 @@ test("where storage is forbidden, events are delivered from memory", async () =>
   expect(steps(await log())).toEqual(numbered(60));
   expect(await page.evaluate("faults")).toEqual(["Error: No"]);
   expect(uncaught).toEqual([]);
+});
+
+test("storage that never answers does not hold up handing in", async () => {
+  const { page, stored } = await harness.sit("", { before: "indexedDB.open = () => ({})" });
+  await takeSteps(page, 1);
+  expect(await page.evaluate("capture.stop()")).toBe(true);
+  expect(await stored()).toEqual(["Q1 enter", "Q1 step:0", "Q1 leave"]);
 });
 
 // Sleep looks like the forward jump: the wall clock moves on while the monotonic one stands still.

@@ -8,9 +8,7 @@ export interface MarksScores {
   /** The posterior mean of θ, and its standard error. */
   ability: Float32Array;
   abilitySe: Float32Array;
-  /** Each item's score probabilities given the other items' evidence, by IRT alone. Laid out as evidence is. */
-  irtProbabilities: Float32Array;
-  /** The same by the blend that did best on held-out students. */
+  /** Each item's score probabilities given the other items' evidence, laid out as evidence is. */
   blendProbabilities: Float32Array;
   /** For each item, its Fisher information averaged over the student's posterior. */
   information: Float32Array;
@@ -32,12 +30,11 @@ export interface MarksScorer {
 const SCORE_VALUES_A_SLICE = 10_000;
 
 /** The length of a student's row in each output. */
-export function scoreWidths({ items, archetypes }: MarksModel): Record<keyof MarksScores, number> {
+function scoreWidths({ items, archetypes }: MarksModel): Record<keyof MarksScores, number> {
   const { width } = evidenceLayout(items);
   return {
     ability: 1,
     abilitySe: 1,
-    irtProbabilities: width,
     blendProbabilities: width,
     information: items.length,
     archetypeProbabilities: archetypes?.list.length ?? 0,

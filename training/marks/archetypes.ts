@@ -3,6 +3,7 @@
  * everyone else with similar overall marks. That comparison uses no model of ability, which strong archetypes would bend.
  */
 import { descending, group, mean, range, sum } from "d3-array";
+import { questionLabel } from "../../core/cohort/wording.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { Archetype, Archetypes } from "../../core/marks/model.ts";
 import { correlation } from "../evaluation/figures.ts";
@@ -118,7 +119,9 @@ function namesOf(chosen: readonly MatrixItem[], items: readonly MatrixItem[]): s
     list.filter(({ topic }) => topic === name).length;
   return [
     ...new Set(
-      chosen.map(({ id, topic }) => (topic && 2 * inTopic(chosen, topic) >= inTopic(items, topic) ? topic : id)),
+      chosen.map(({ id, topic }) =>
+        topic && 2 * inTopic(chosen, topic) >= inTopic(items, topic) ? topic : questionLabel(id),
+      ),
     ),
   ];
 }

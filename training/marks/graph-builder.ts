@@ -7,7 +7,7 @@ import { range, sum } from "d3-array";
 import { evidenceLayout } from "../../core/marks/evidence.ts";
 import { isPass } from "../../core/marks/matrix.ts";
 import { type MarkedItem, maxMark } from "../../core/marks/model.ts";
-import { Graph, type Shape, type Value } from "../onnx/graph.ts";
+import { Graph, type Value } from "../onnx/graph.ts";
 
 /** Low enough to change nothing, and high enough that float32 does not slow down on denormals. */
 const LOWEST_LOG_WEIGHT = -50;
@@ -16,8 +16,6 @@ interface GraphItems {
   items: MarkedItem[];
   frequencies: Float64Array[];
 }
-
-export const rowsOf = (output: string): Shape => ["students", `${output}Width`];
 
 /** 1 if the k-th score value is a pass, and 0 if a fail. */
 export const sideOf = (item: MarkedItem, k: number): number => +isPass(item.scoreValues[k], maxMark(item));
@@ -102,7 +100,7 @@ export class MarksGraph extends Graph {
 
   /** [columns, N] to a row for each student. */
   outputRows(name: string, value: Value): void {
-    this.output(name, this.op("Transpose", [value]), "float", rowsOf(name));
+    this.output(name, this.op("Transpose", [value]), "float", ["students", `${name}Width`]);
   }
 
   /** [J, K, N] to the layout of evidence. */

@@ -2,7 +2,7 @@
 import { abilityGrid, informationAt, scoreProbabilitiesAt } from "../../core/marks/irt.ts";
 import type { MarksModel } from "../../core/marks/model.ts";
 import type { Value } from "../onnx/graph.ts";
-import { MarksGraph, rowsOf, sideOf } from "./graph-builder.ts";
+import { MarksGraph, sideOf } from "./graph-builder.ts";
 import { HIDDEN_UNITS, LEVELS, type LinksNetwork, levelOf, OUTPUT_WIDTH } from "./links-network.ts";
 import { classesOf, type Mixture, type MixtureClass } from "./mixture-em.ts";
 
@@ -31,13 +31,12 @@ export function marksGraph(models: ServedModels): Uint8Array {
   const { items, mixture, links, blend } = models;
   const g = new MarksGraph(models);
   const irt = writeIrt(g, models);
-  g.outputByScoreValue("irtProbabilities", irt);
-  const sides = g.op("MatMul", [g.perScoreValue(2, (j, side, k) => +(sideOf(items[j], k) === side)), irt]);
   const mixtureSides = mixture && writeMixture(g, classesOf(mixture));
   if (!blend) {
-    g.output("blendProbabilities", "irtProbabilities", "float", rowsOf("blendProbabilities"));
+    g.outputByScoreValue("blendProbabilities", irt);
     return g.toModel();
   }
+  const sides = g.op("MatMul", [g.perScoreValue(2, (j, side, k) => +(sideOf(items[j], k) === side)), irt]);
   const terms = [g.op("Mul", [g.logitOf(sides), g.scalar(blend.irt)])];
   if (mixtureSides && blend.mixture) terms.push(g.op("Mul", [g.logitOf(mixtureSides), g.scalar(blend.mixture)]));
   if (links && blend.links) terms.push(g.op("Mul", [writeLinks(g, links), g.scalar(blend.links)]));

@@ -27,8 +27,9 @@ interface ItemStatistics {
 
 const STANDARD: AbilityDistribution = { mean: 0, sd: 1 };
 const MAX_ROUNDS = 200;
-/** In logits. */
-const TOLERANCE = 5e-4;
+const TOLERANCE = 2e-3;
+/** A Newton step this short cannot overshoot, so it is not checked. */
+const SAFE_STEP = 0.2;
 /** The slope's prior is Student's t, so that a very steep or a negative slope survives given the evidence. */
 const SLOPE_PRIOR_DEGREES = 4;
 const SLOPE_PRIOR_RELATIVE_SCALE = 0.5;
@@ -39,26 +40,27 @@ export function fitIrt(responses: Responses): IrtFit & { logLikelihood: number }
     ...firstGuess(item, counts[j]),
     students: sum(counts[j]),
   }));
-  for (let round = 0, settled = responses.students === 0; ; round++) {
+  for (let round = 1; ; round++) {
     const { thetas, statistics, cohort, logLikelihood } = expectation(responses, { items, ability: STANDARD }, counts);
-    if (settled || round === MAX_ROUNDS) return { items, ability: STANDARD, logLikelihood };
     const toStandard = { mean: -cohort.mean / cohort.sd, sd: 1 / cohort.sd };
     const next = items.map((item, j) => rescaled(newtonStep(item, statistics[j], thetas), toStandard));
-    settled = next.every(
-      (item, j) => Math.abs(item.slope / typicalSlope(item) - items[j].slope / typicalSlope(item)) < TOLERANCE,
-    );
-    settled &&= next.every((item, j) =>
-      item.intercepts.every((value, k) => Math.abs(value - items[j].intercepts[k]) < 10 * TOLERANCE),
-    );
+    const settled = next.every((item, j) => movement(items[j], item) < TOLERANCE);
+    if (settled || round === MAX_ROUNDS) return { items, ability: STANDARD, logLikelihood };
     items = next;
   }
+}
+
+/** The largest change in a parameter, in logits, counting the slope as a share of a typical one. */
+function movement(from: IrtItem, to: IrtItem): number {
+  const intercepts = from.intercepts.map((value, k) => Math.abs(value - to.intercepts[k]));
+  return Math.max(Math.abs(from.slope - to.slope) / typicalSlope(from), ...intercepts);
 }
 
 /** The cohort's mean and SD of ability, with the items held fixed. */
 export function cohortAbility(responses: Responses, { items, ability: start }: IrtFit): AbilityDistribution {
   const counts = scoreCounts(responses);
   let ability = start;
-  for (let round = 0, change = 1; round < MAX_ROUNDS && change > TOLERANCE; round++) {
+  for (let round = 0, change = 1; round < MAX_ROUNDS && change > TOLERANCE / 4; round++) {
     const { cohort } = expectation(responses, { items, ability }, counts);
     change = Math.abs(cohort.mean - ability.mean) + Math.abs(cohort.sd - ability.sd);
     ability = cohort;
@@ -185,14 +187,11 @@ function newtonStep(item: IrtItem, statistics: ItemStatistics, thetas: Float64Ar
     slope: item.slope + length * step[0],
     intercepts: item.intercepts.map((value, k) => k && value + length * step[k]),
   });
-  if (step.every((change, k) => Math.abs(k ? change : change / centre) < SAFE_STEP)) return moved(1);
+  if (movement(item, moved(1)) < SAFE_STEP) return moved(1);
   const before = objective(item);
   for (let length = 1; length > 1e-6; length /= 2) if (objective(moved(length)) >= before) return moved(length);
   return item;
 }
-
-/** In logits. A Newton step this short cannot overshoot, so it is not checked. */
-const SAFE_STEP = 0.1;
 
 /** Takes the lower triangle. The small ridge covers score values too unlikely to have any curvature. */
 function solveSymmetric(lower: number[][], right: number[]): number[] {

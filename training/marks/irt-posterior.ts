@@ -7,7 +7,7 @@
 import type { AbilityGrid } from "../../core/marks/irt.ts";
 import type { IrtItem } from "../../core/marks/model.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
-import { MISSING, type Responses } from "./responses.ts";
+import { MAX_SCORE_VALUES, MISSING, type Responses } from "./responses.ts";
 
 /** One student's posterior. The object is reused for the next student. */
 export class Posterior {
@@ -16,10 +16,10 @@ export class Posterior {
   first = 0;
   last = 0;
   readonly weights: Float64Array;
-  mean = 0.5;
-  variance = 0.5;
+  mean = Number.NaN;
+  variance = Number.NaN;
   /** Of the student's marks, less the intercepts of their scores. */
-  logLikelihood = 0.5;
+  logLikelihood = Number.NaN;
 
   constructor(nodes: number) {
     this.weights = new Float64Array(nodes);
@@ -27,6 +27,7 @@ export class Posterior {
 }
 
 const NEGLIGIBLE_WEIGHT = 1e-8;
+const logitBuffer = new Float64Array(MAX_SCORE_VALUES);
 
 /**
  * Calls `onStudent` for each student, and `onGroup` after each run of students who were given the same items.
@@ -41,46 +42,57 @@ export function visitPosteriors(
 ): void {
   const { thetas } = grid;
   const [width, nodes] = [items.length, thetas.length];
-  const logNormalisers = items.map((item) => thetas.map((theta) => logNormaliser(item, theta)));
-  const weightedMarks = items.map(({ slope, scoreValues }) => Float64Array.from(scoreValues, (mark) => slope * mark));
+  const logNormalisers = new Float64Array(width * nodes);
+  const weightedMarks = new Float64Array(width * MAX_SCORE_VALUES);
+  for (const [j, item] of items.entries()) {
+    for (let q = 0; q < nodes; q++) logNormalisers[j * nodes + q] = logNormaliser(item, thetas[q]);
+    for (const [k, mark] of item.scoreValues.entries()) weightedMarks[j * MAX_SCORE_VALUES + k] = item.slope * mark;
+  }
   const logPrior = grid.weights.map(Math.log);
-  const [logBase, ratios, givenBuffer] = [new Float64Array(nodes), new Float64Array(nodes), new Int32Array(width)];
+  const [logBase, ratios] = [new Float64Array(nodes), new Float64Array(nodes)];
   const posterior = new Posterior(nodes);
+  const givenBuffer = new Int32Array(width);
   for (let row = 0; row < students; ) {
     let count = 0;
     for (let j = 0; j < width; j++) if (scores[row * width + j] !== MISSING) givenBuffer[count++] = j;
     const given = givenBuffer.subarray(0, count);
     logBase.set(logPrior);
-    for (let i = 0; i < count; i++) {
-      const logs = logNormalisers[given[i]];
-      for (let q = 0; q < nodes; q++) logBase[q] -= logs[q];
-    }
-    for (let q = 0; q < nodes - 1; q++) ratios[q] = Math.exp(logBase[q + 1] - logBase[q]);
-    do {
-      let statistic = 0;
-      for (let i = 0; i < count; i++) statistic += weightedMarks[given[i]][scores[row * width + given[i]]];
-      fillPosterior(posterior, statistic, thetas, logBase, ratios);
-      posterior.row = row++;
+    fillBase(logBase, ratios, logNormalisers, given);
+    for (const end = endOfGroup(scores, row, width); row < end; row++) {
+      fillPosterior(posterior, statisticOf(scores, row * width, given, weightedMarks), thetas, logBase, ratios);
+      posterior.row = row;
       onStudent(posterior, given);
-    } while (row < students && givenSameAsPrevious(scores, row * width, width));
+    }
     onGroup?.(given);
   }
 }
 
-/** ln Z(θ) = ln Σ exp(slope · mark · θ + intercept). */
-export function logNormaliser({ slope, scoreValues, intercepts }: IrtItem, theta: number): number {
-  const logits = logitBuffer.subarray(0, scoreValues.length);
-  for (let k = 0; k < logits.length; k++) logits[k] = slope * scoreValues[k] * theta + intercepts[k];
-  return softmaxInPlace(logits);
+/** Divides the prior by each given item's Z(θ), and takes each node's ratio to the one before. */
+function fillBase(logBase: Float64Array, ratios: Float64Array, logNormalisers: Float64Array, given: Int32Array): void {
+  const nodes = logBase.length;
+  for (let i = 0; i < given.length; i++) {
+    for (let q = 0, start = given[i] * nodes; q < nodes; q++) logBase[q] -= logNormalisers[start + q];
+  }
+  for (let q = 0; q < nodes - 1; q++) ratios[q] = Math.exp(logBase[q + 1] - logBase[q]);
 }
 
-/** A score's index fits a signed byte. */
-const logitBuffer = new Float64Array(128);
+function statisticOf(scores: Int8Array, start: number, given: Int32Array, weightedMarks: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < given.length; i++) total += weightedMarks[given[i] * MAX_SCORE_VALUES + scores[start + given[i]]];
+  return total;
+}
 
-function givenSameAsPrevious(scores: Int8Array, start: number, width: number): boolean {
-  let signs = 0;
-  for (let cell = start; cell < start + width; cell++) signs |= scores[cell] ^ scores[cell - width];
-  return signs >= 0;
+/** The first row after `row` that was given different items. Only MISSING is negative, so signs tell. */
+function endOfGroup(scores: Int8Array, row: number, width: number): number {
+  let cell = (row + 1) * width;
+  while (cell < scores.length && (scores[cell] ^ scores[cell - width]) >= 0) cell++;
+  return Math.floor(cell / width);
+}
+
+/** ln Z(θ) = ln Σ exp(slope · mark · θ + intercept). */
+export function logNormaliser({ slope, scoreValues, intercepts }: IrtItem, theta: number): number {
+  for (let k = 0; k < scoreValues.length; k++) logitBuffer[k] = slope * scoreValues[k] * theta + intercepts[k];
+  return softmaxInPlace(logitBuffer, 0, scoreValues.length);
 }
 
 function fillPosterior(

@@ -17,7 +17,7 @@ export interface Responses {
 }
 
 const MAX_WHOLE_MARKS = 40;
-const MAX_SCORE_VALUES = 2 * MAX_WHOLE_MARKS + 1;
+export const MAX_SCORE_VALUES = 2 * MAX_WHOLE_MARKS + 1;
 const STEPS_FOR_FINE_MARKS = 20;
 
 /** 0, the maximum, every mark seen, and every whole mark too, since one that nobody scored is still a mark. */
@@ -26,7 +26,7 @@ export function markedItems({ items, marks }: MarksMatrix): MarkedItem[] {
     const values = new Set([0, max, ...(max <= MAX_WHOLE_MARKS ? range(max) : [])]);
     const limit = Math.min(MAX_SCORE_VALUES, Math.max(2 * max, STEPS_FOR_FINE_MARKS) + 1);
     for (let cell = column; cell < marks.length && values.size <= limit; cell += items.length) {
-      if (marks[cell] > 0) values.add(marks[cell]);
+      if (marks[cell] > 0 && (marks[cell] % 1 !== 0 || max > MAX_WHOLE_MARKS)) values.add(marks[cell]);
     }
     const evenSteps = range(STEPS_FOR_FINE_MARKS).map((step) => (max * step) / STEPS_FOR_FINE_MARKS);
     return { id, scoreValues: values.size > limit ? [...evenSteps, max] : [...values].sort((a, b) => a - b) };

@@ -43,7 +43,8 @@ test("soft evidence gives Bayes' answer, as plain integration does", async () =>
   const ability = expected((theta) => theta);
   expect(scores.ability[0]).toBeCloseTo(ability, 3);
   expect(scores.abilitySe[0]).toBeCloseTo(Math.sqrt(expected((theta) => (theta - ability) ** 2)), 2);
-  for (const [k, chance] of itemPart(layout, scores.irtProbabilities, 0, 4).entries()) {
+  const byIrt = await (await trained(matrix, { irtOnly: true })).scorer.score(evidence);
+  for (const [k, chance] of itemPart(layout, byIrt.blendProbabilities, 0, 4).entries()) {
     expect(chance).toBeCloseTo(
       expected((theta) => curve(model.items[4], theta)[k], 4),
       3,

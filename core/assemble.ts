@@ -90,6 +90,10 @@ function addMarksParts(estimate: Estimate, attempt: Attempt, { scorer: { model }
   // The stopping rule goes by the standard error that is reported.
   if (estimate.ability.scale === "theta") scores.abilitySe[row] = estimate.ability.se;
   const seen = new Set(Object.keys(attempt.marks ?? {}));
-  for (const { item } of attempt.events) seen.add(item);
+  let latest: string | undefined;
+  for (const { item } of attempt.events) {
+    if (item !== latest) seen.add(item);
+    latest = item;
+  }
   estimate.next = nextStep(model, scores, row, (item) => seen.has(model.items[item].id));
 }

@@ -57,7 +57,7 @@ export function itemEstimatesFromLogs(
     const estimate =
       estimates[marked] ??
       withThin(
-        itemEstimate(item, itemPart(scorer.layout, scores.irtProbabilities, row, marked)),
+        itemEstimate(item, itemPart(scorer.layout, scores.blendProbabilities, row, marked)),
         log && "In training, too few students' marks on this item differed for its log to be learnt.",
       );
     if (log?.rapidGuess) estimate.rapidGuess = true;

@@ -64,14 +64,28 @@ export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
   return total;
 }
 
+/** All zeros between calls. A `Set` for each log would cost as much as all its other features. */
+let seenTokens = new Uint8Array();
+
+function distinctCount(index: FeatureIndex, tokens: readonly number[]): number {
+  if (seenTokens.length < index.tokens.length) seenTokens = new Uint8Array(index.tokens.length);
+  let count = 0;
+  for (const token of tokens) {
+    count += 1 - seenTokens[token];
+    seenTokens[token] = 1;
+  }
+  for (const token of tokens) seenTokens[token] = 0;
+  return count;
+}
+
 export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
-  const kinds = { item: 0, tool: 0, system: 0 };
-  let [changes, repeats, lastAnswer] = [-1, 0, -1];
+  let [onItem, onTools, changes, repeats, lastAnswer] = [0, 0, -1, 0, -1];
   let [pauses, sum, squares, longest, first, last] = [0, 0, 0, Number.NaN, Number.NaN, Number.NaN];
   for (let k = 0; k < log.tokens.length; k++) {
     const token = log.tokens[k];
     const { kind, answers, opensVisit } = index.tokens[token];
-    kinds[kind]++;
+    if (kind === "item") onItem++;
+    if (kind === "tool") onTools++;
     if (k > 0 && token === log.tokens[k - 1]) repeats++;
     if (answers && token !== lastAnswer) changes++;
     if (answers) lastAnswer = token;
@@ -86,7 +100,7 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
   return [
     Math.log1p(log.seconds),
     Math.log1p(log.tokens.length),
-    Math.log1p(new Set(log.tokens).size),
+    Math.log1p(distinctCount(index, log.tokens)),
     first,
     last,
     sum / pauses,
@@ -96,9 +110,9 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
     Math.log1p(log.visits),
     Math.log1p(Math.max(0, changes)),
     Math.log1p(repeats),
-    Math.log1p(kinds.item),
-    Math.log1p(kinds.tool),
-    Math.log1p(kinds.system),
+    Math.log1p(onItem),
+    Math.log1p(onTools),
+    Math.log1p(log.tokens.length - onItem - onTools),
     Math.log1p(toolSeconds(index, log)),
   ];
 }

@@ -51,7 +51,7 @@ export function scoreJointly(
   return scorer.score(evidence);
 }
 
-/** An item's own log beside what IRT expects of it from the other items. */
+/** An item's own log beside what the models of marks expect of it from the other items. */
 export function contextCase(
   own: Blend,
   head: ItemHead,
@@ -60,7 +60,7 @@ export function contextCase(
   scores: MarksScores,
   row: number,
 ): BlendCase {
-  const expected = itemPart(scorer.layout, scores.irtProbabilities, row, head.marked);
+  const expected = itemPart(scorer.layout, scores.blendProbabilities, row, head.marked);
   const others = reading.base.map((logRate, k) => Math.log(expected[k] + 1e-6) - logRate);
   const { conditions, base } = reading;
   return { head: reading.head, conditions, base, signals: { own: blendSignals(own, reading), others } };

@@ -18,7 +18,9 @@ export const WARNINGS = {
 const TIME = ITEM_FEATURES.indexOf("time");
 
 export function unknownActionCount({ unknownTokens }: FeatureIndex, { item, tokens }: ItemLog): number {
-  return tokens.reduce((count, token) => count + Number(token === unknownTokens[item]), 0);
+  let count = 0;
+  for (const token of tokens) if (token === unknownTokens[item]) count++;
+  return count;
 }
 
 export function logWarnings(index: FeatureIndex, { events }: Attempt, { logs, covariates }: Digest): string[] {

@@ -8,7 +8,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { median, quantile, range, sum } from "d3-array";
+import { quantile, range, sum } from "d3-array";
 import pLimit from "p-limit";
 import type { LabelledAttempt } from "../core/attempt.ts";
 import { ApiError, type Client, createClient, type EventBatch } from "../sdk/client/index.ts";
@@ -71,27 +71,47 @@ async function liveClass(host: Client): Promise<void> {
     await host.updateAttempt(id, { marks: attempt.marks });
     return id;
   });
-  const milliseconds = async (work: () => Promise<unknown>): Promise<number> => 1000 * (await timed(work)).seconds;
 
   // Estimates of single attempts are not cached, so each of these reads the store and runs the model.
-  const estimates: number[] = [];
+  const estimates: Cost[] = [];
   for (const n of range(CLASS_SIZE + ESTIMATES))
-    estimates.push(await milliseconds(() => host.readEstimate(ids[n % CLASS_SIZE])));
-  const [p50, p99] = [0.5, 0.99].map((p) => quantile(estimates.slice(CLASS_SIZE), p)?.toFixed(1));
-  printRow("Warm estimate of a 30-item attempt, p99", `${p99} ms (median ${p50} ms)`, "", "< 20 ms");
+    estimates.push(await costOf(() => host.readEstimate(ids[n % CLASS_SIZE])));
+  printRow("Warm estimate of a 30-item attempt, p99", describe(estimates.slice(CLASS_SIZE), 0.99), "", "< 20 ms");
 
   const cohort = await host.openCohort(names);
   await host.readCohort(cohort.id);
   for (const changed of [CLASS_SIZE, CLASS_SIZE / 10]) {
-    const refreshes: number[] = [];
+    const refreshes: Cost[] = [];
     for (const _ of range(REFRESHES)) {
       const batch = { stream: randomUUID(), events: [{ seq: 0, time: 3.6e6, item: "Q30", action: "enter" }] };
       await pLimit(8).map(ids.slice(0, changed), (id) => host.appendEvents(id, batch));
-      refreshes.push(await milliseconds(() => host.readCohort(cohort.id)));
+      refreshes.push(await costOf(() => host.readCohort(cohort.id)));
     }
-    const figure = `${median(refreshes)?.toFixed(0)} ms (slowest ${Math.max(...refreshes).toFixed(0)} ms)`;
-    printRow(`Refresh of a live class of ${CLASS_SIZE}, ${changed} of them changed`, figure, "", "< 300 ms");
+    const figure = `Slowest refresh of a live class of ${CLASS_SIZE}, ${changed} of them changed`;
+    printRow(figure, describe(refreshes, 1), "", "< 300 ms");
   }
+}
+
+/** In milliseconds. The server's CPU time shows how much of the wait was other load on the machine. */
+interface Cost {
+  wait: number;
+  serverCpu: number;
+}
+
+async function costOf(work: () => Promise<unknown>): Promise<Cost> {
+  const cpuSoFar = async (): Promise<number> => {
+    server.send("cpu");
+    const [{ user, system }] = await once(server, "message");
+    return (user + system) / 1000;
+  };
+  const before = await cpuSoFar();
+  const { seconds } = await timed(work);
+  return { wait: 1000 * seconds, serverCpu: (await cpuSoFar()) - before };
+}
+
+function describe(costs: Cost[], share: number): string {
+  const at = (p: number, kind: keyof Cost): string => `${quantile(costs, p, (cost) => cost[kind])?.toFixed(1)} ms`;
+  return `${at(share, "wait")} (median ${at(0.5, "wait")}; median server CPU ${at(0.5, "serverCpu")})`;
 }
 
 function batchesOf({ events }: LabelledAttempt): EventBatch[] {

@@ -6,6 +6,8 @@ export interface Tensor {
 }
 
 export interface OnnxSession {
+  /** How many times larger than the CPU's its batches should be. */
+  readonly batchScale?: number;
   run(inputs: Record<string, Tensor>): Promise<Record<string, Tensor>>;
   release(): Promise<void>;
 }

@@ -13,6 +13,9 @@ export interface NodeRuntime extends OnnxRuntime {
 /** One thread a session: work is spread over worker threads, which also keeps results repeatable. */
 const SESSION_DEFAULTS = { intraOpNumThreads: 1, interOpNumThreads: 1, enableMemPattern: false, logSeverityLevel: 3 };
 
+/** A GPU is dispatched to for each step of a sequence, whatever the batch's size, so small batches leave it idle. */
+const GPU_BATCH_SCALE = 32;
+
 const NEEDS = {
   cuda: "Linux on x64, an NVIDIA GPU, CUDA, cuDNN 9, and the CUDA provider that onnxruntime-node downloads at install",
   webgpu: "a GPU with a Vulkan, Metal or Direct3D 12 driver, and on Linux x64 the Vulkan loader (libvulkan1)",
@@ -34,17 +37,20 @@ function onDevice(native: OnnxRuntimeModule, device: Device): OnnxRuntime {
   const runtime = adaptOnnxRuntime(native, { ...SESSION_DEFAULTS, executionProviders: [device] });
   if (device === "cpu") return runtime;
   return {
-    open: (model, sessionOptions) =>
-      runtime.open(model, sessionOptions).catch(async (cause: Error) => {
+    async open(model, sessionOptions) {
+      try {
+        return { ...(await runtime.open(model, sessionOptions)), batchScale: GPU_BATCH_SCALE };
+      } catch (cause) {
         // A model that is at fault fails here too, with its own error.
         await (await onDevice(native, "cpu").open(model)).release();
-        const reason = cause.message
+        const reason = (cause as Error).message
           .trim()
           .split(/\. |\n/)
           .at(-1);
         throw new InputError(`The ${device} device is not available (${reason}). It needs ${NEEDS[device]}.`, {
           cause,
         });
-      }),
+      }
+    },
   };
 }

@@ -121,7 +121,7 @@ async function runMembers(
   const rows = withExpertColumns(index, encoded, columns);
   const outputs: Float32Array[] = [];
   let width = 0;
-  for (const { places, feeds } of sequenceBatches(rows)) {
+  for (const { places, feeds } of sequenceBatches(rows, undefined, session.batchScale)) {
     const results = await session.run({ ...feeds, ...sparseFeeds(rows.sparse, places) });
     members.forEach((member, m) => {
       const { data, dims } = results[member];

@@ -39,10 +39,11 @@ export interface SequenceBatch {
 }
 
 /** Batches of all the rows, or of those in `rowIndexes`. */
-export function* sequenceBatches(rows: SequenceRows, rowIndexes?: Int32Array): Generator<SequenceBatch> {
+export function* sequenceBatches(rows: SequenceRows, rowIndexes?: Int32Array, scale = 1): Generator<SequenceBatch> {
   const chosen = rowIndexes ?? new Int32Array(rows.count).map((_, row) => row);
   const lengths = chosen.map((row) => rowLength(rows, row));
-  for (const places of packByLength(lengths, SERVING_LIMITS)) {
+  const limits = { rows: scale * SERVING_LIMITS.rows, steps: scale * SERVING_LIMITS.steps };
+  for (const places of packByLength(lengths, limits)) {
     const batch = places.map((place) => chosen[place]);
     yield { places, feeds: sequenceFeeds(rows, batch) };
   }

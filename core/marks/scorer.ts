@@ -50,7 +50,7 @@ export async function createMarksScorer(
   const session = await runtime.open(graph);
   const layout = evidenceLayout(model.items);
   const widths = Object.entries(scoreWidths(model));
-  const sliceSize = Math.max(16, Math.floor(SCORE_VALUES_A_SLICE / layout.width));
+  const sliceSize = (session.batchScale ?? 1) * Math.max(16, Math.floor(SCORE_VALUES_A_SLICE / layout.width));
   return {
     model,
     layout,

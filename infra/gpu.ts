@@ -42,7 +42,14 @@ export class GpuQueue extends Construct {
       maxvCpus: workers * CORES,
     });
     acknowledge(computeEnvironment, "IAM4", "AWS Batch's instances need AWS's own policy for joining ECS.");
-    this.queue = new batch.JobQueue(this, "Queue", { computeEnvironments: [{ computeEnvironment, order: 1 }] });
+    this.queue = new batch.JobQueue(this, "Queue", {
+      computeEnvironments: [{ computeEnvironment, order: 1 }],
+      // Otherwise a job for which no instance can be had waits for ever.
+      jobStateTimeLimitActions: Object.values(batch.JobStateTimeLimitActionsReason).map((reason) => ({
+        reason,
+        maxTime: Duration.hours(2),
+      })),
+    });
 
     const jobRole = new Role(this, "Role", { assumedBy: new ServicePrincipal("ecs-tasks.amazonaws.com") });
     grantWorker(jobRole, bucket);

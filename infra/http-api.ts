@@ -1,5 +1,11 @@
 import { AccessLogFormat } from "aws-cdk-lib/aws-apigateway";
-import { type DomainMappingOptions, HttpApi, LogGroupLogDestination } from "aws-cdk-lib/aws-apigatewayv2";
+import {
+  type DomainMappingOptions,
+  HttpApi,
+  HttpRoute,
+  HttpRouteKey,
+  LogGroupLogDestination,
+} from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
@@ -16,10 +22,9 @@ const ACCESS_LOG = {
   error: "$context.error.message",
 };
 
-export function httpApi(scope: Construct, handler: IFunction, rate: number, domain?: DomainMappingOptions): HttpApi {
+export function httpApi(scope: Construct, rate: number, domain?: DomainMappingOptions): HttpApi {
   const api = new HttpApi(scope, "Http", {
     apiName: scope.node.path.replaceAll("/", "-"),
-    defaultIntegration: new HttpLambdaIntegration("Api", handler),
     createDefaultStage: false,
   });
   api.addStage("Stage", {
@@ -31,6 +36,11 @@ export function httpApi(scope: Construct, handler: IFunction, rate: number, doma
       format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
     },
   });
-  acknowledge(api, "APIG4", "The app itself checks an API key or a signed token on every route that holds data.");
   return api;
+}
+
+export function routeAllTo(api: HttpApi, handler: IFunction): void {
+  const integration = new HttpLambdaIntegration("Api", handler);
+  new HttpRoute(api, "Everything", { httpApi: api, routeKey: HttpRouteKey.DEFAULT, integration });
+  acknowledge(api, "APIG4", "The app itself checks an API key or a signed token on every route that holds data.");
 }

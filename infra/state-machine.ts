@@ -1,5 +1,6 @@
 /** Split, then score the shards on Lambda or on the GPU queue, then merge. Only ids and shard numbers pass between states. */
 import { Duration } from "aws-cdk-lib";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
 import { BatchSubmitJob, LambdaInvoke } from "aws-cdk-lib/aws-stepfunctions-tasks";
@@ -44,7 +45,12 @@ export function jobStateMachine(scope: Construct, { worker, concurrency, gpu }: 
     logs: { destination: logGroup(scope, "JobsLogs"), level: sfn.LogLevel.ALL },
     tracingEnabled: true,
   });
-  acknowledge(machine, "IAM5", "Log delivery and X-Ray take no resource, and executions are named at run time.");
+  // CDK leaves these out, and without them Step Functions can neither poll nor stop what it has submitted.
+  if (gpu)
+    machine.addToRolePolicy(
+      new PolicyStatement({ actions: ["batch:DescribeJobs", "batch:TerminateJob"], resources: ["*"] }),
+    );
+  acknowledge(machine, "IAM5", "Log delivery and X-Ray take no resource. Executions and jobs are named at run time.");
   return machine;
 }
 
@@ -69,8 +75,6 @@ function submit(scope: Construct, gpu: GpuQueue): BatchSubmitJob {
     jobDefinitionArn: gpu.definition.jobDefinitionArn,
     arraySize: gpu.workers,
     containerOverrides: { environment: { [AWS_ENVIRONMENT.jobRun]: `{% $string({${RUN}}) %}` } },
-    // A queue with no GPU quota behind it waits for ever.
-    taskTimeout: sfn.Timeout.duration(Duration.hours(12)),
     outputs: {},
   });
 }

@@ -36,9 +36,8 @@ export function dataBucket(scope: Construct, retentionDays: number, origins: str
       },
     ],
     // For a dashboard that uploads and downloads a job's files by presigned links.
-    cors:
-      origins.length > 0
-        ? [{ allowedOrigins: origins, allowedMethods: [s3.HttpMethods.GET, s3.HttpMethods.PUT], allowedHeaders: ["*"] }]
-        : undefined,
+    cors: [
+      { allowedOrigins: origins, allowedMethods: [s3.HttpMethods.GET, s3.HttpMethods.PUT], allowedHeaders: ["*"] },
+    ],
   });
 }

@@ -13,7 +13,7 @@ import { addAlarms } from "./alarms.ts";
 import { lambdaCode, packagedHandlers } from "./code.ts";
 import { nodeFunction } from "./function.ts";
 import { type GpuOptions, GpuQueue } from "./gpu.ts";
-import { httpApi } from "./http-api.ts";
+import { httpApi, routeAllTo } from "./http-api.ts";
 import { jobStateMachine } from "./state-machine.ts";
 import { dataBucket } from "./storage.ts";
 
@@ -63,6 +63,8 @@ export class Workings extends Construct {
 
   constructor(scope: Construct, id: string, props: WorkingsProps = {}) {
     super(scope, id);
+    // Whatever the app's own flags: the other way is an ACL, which S3 has deprecated.
+    this.node.setContext("@aws-cdk/aws-s3:serverAccessLogsUseBucketPolicy", true);
     const { tenants = ["default"], retentionDays = 400, requestsPerSecond = 1000, jobConcurrency = 50 } = props;
     const { handlers = packagedHandlers(), architecture = Architecture.X86_64 } = props;
     const gpuOptions = props.gpu === true ? {} : props.gpu || undefined;
@@ -73,7 +75,11 @@ export class Workings extends Construct {
     checkCount("gpu.workers", gpuOptions?.workers ?? 2, 2, 250);
     const origins = (props.origins ?? []).map((text) => (Token.isUnresolved(text) ? text : checkedOrigin(text)));
 
-    this.bucket = dataBucket(this, retentionDays, origins);
+    this.api = httpApi(this, requestsPerSecond, props.domain);
+    this.url = this.api.apiEndpoint;
+    // The API serves the dashboard, which uploads to the bucket.
+    const ownOrigins = [this.url, ...(props.domain ? [`https://${props.domain.domainName.name}`] : [])];
+    this.bucket = dataBucket(this, retentionDays, [...origins, ...ownOrigins]);
     const common = { code: lambdaCode(this, handlers, architecture), architecture };
     const bucketSetting = { [ENVIRONMENT.bucket]: this.bucket.bucketName };
 
@@ -113,8 +119,7 @@ export class Workings extends Construct {
     allow(api.role, ["secretsmanager:GetSecretValue"], [signing.secretArn, ...Object.values(keyArns)]);
     allow(api.role, ["states:StartExecution"], [this.jobs.stateMachineArn]);
     this.apiFunction = api.handler;
-    this.api = httpApi(this, api.handler, requestsPerSecond, props.domain);
-    this.url = this.api.apiEndpoint;
+    routeAllTo(this.api, api.handler);
 
     this.alarms = addAlarms(this, this.api, api.handler, this.jobs);
     if (props.alarmEmail) this.alarms.addSubscription(new EmailSubscription(props.alarmEmail));

@@ -1,6 +1,8 @@
 /** The API's Lambda, behind an HTTP API. */
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { handle } from "@hono/aws-lambda";
+import { serveStatic } from "@hono/node-server/serve-static";
 import { createApp } from "../app.ts";
 import { describeFault } from "../http/problem.ts";
 import { AWS_ENVIRONMENT, type Settings } from "../settings.ts";
@@ -15,8 +17,6 @@ const SECRETS_MS = 5 * 60_000;
 
 const store = deployedStore();
 const jobs = stepFunctionsRunner(setting(AWS_ENVIRONMENT.stateMachineArn), AWS_ENVIRONMENT.gpuWorkers in process.env);
-const handlerFor = (settings: Settings): Handler =>
-  handle(createApp({ ...settings, store, jobs, log: (entry) => console.log(JSON.stringify(entry)) }));
 
 let settings = await fetchSettings();
 let answer = handlerFor(settings);
@@ -36,4 +36,11 @@ async function refreshSettings(): Promise<void> {
   } catch (error) {
     console.error(JSON.stringify({ route: "secrets", fault: describeFault(error) }));
   }
+}
+
+function handlerFor(latest: Settings): Handler {
+  const app = createApp({ ...latest, store, jobs, log: (entry) => console.log(JSON.stringify(entry)) });
+  app.get("/dashboard", (context) => context.redirect("/dashboard/"));
+  app.get("/dashboard/*", serveStatic({ root: join(import.meta.dirname, "pages") }));
+  return handle(app);
 }

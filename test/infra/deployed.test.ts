@@ -1,0 +1,185 @@
+/** The assets that `cdk deploy` would upload, under the Lambda emulator, against MinIO, held to their roles' policies. */
+import { randomBytes } from "node:crypto";
+import { gzipSync } from "node:zlib";
+import { GetObjectCommand, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
+import { App } from "aws-cdk-lib";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { largestGap } from "../../bench/compare-devices.ts";
+import { createScorer } from "../../core/scorer.ts";
+import { logsCsv } from "../../formats/logs/write.ts";
+import { csvText } from "../../formats/table/write.ts";
+import { s3Store } from "../../functions/store/s3.ts";
+import { WorkingsStack } from "../../infra/index.ts";
+import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import { marksSheetRows } from "../../training/simulate/index.ts";
+import { deploy } from "../lambda-runtime/deployment.ts";
+import { gatewayFetch } from "../lambda-runtime/emulator.ts";
+import { isAllowed, openGate } from "../lambda-runtime/gate.ts";
+import { buildHandlers } from "../lambda-runtime/handlers.ts";
+import { resolveStack } from "../lambda-runtime/template.ts";
+import { asBatch } from "../support/api.ts";
+import { smallBundle } from "../support/bundle.ts";
+import { startMinio } from "../support/minio.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { softwareGpu } from "../support/software-gpu.ts";
+
+const scratch = scratchFolder();
+const simulation = await smallBundle();
+const { bundle } = simulation;
+const attempts = simulation.attempts.slice(0, 30).map(({ student, events }) => ({ student, events }));
+const expected = await (await createScorer(bundle, await loadOnnxRuntime())).score(attempts);
+const logs = [{ name: "logs.csv.gz", content: gzipSync([...logsCsv(attempts)].join("")) }];
+
+async function synthesise(name, packages) {
+  const app = new App({ outdir: scratch.path(name, "cdk.out") });
+  const handlers = await buildHandlers(scratch.path(name), packages);
+  return resolveStack(app, new WorkingsStack(app, "Workings", { handlers, gpu: name === "native" }));
+}
+
+const running = {};
+beforeAll(async () => {
+  running.minio = await startMinio();
+  running.stack = await synthesise("native");
+  running.aws = await deploy(running.stack, running.minio.env);
+  running.api = await running.aws.coldApi();
+  running.host = running.api.as();
+  await running.host.publishModel("mock", bundle);
+});
+afterEach(() => expect(Object.values(running.aws.gates).flatMap(({ denied }) => denied)).toEqual([]));
+afterAll(async () => {
+  await running.aws?.stop();
+  await running.minio?.stop();
+});
+
+const submit = (options) => running.host.submitJob({ test: "mock", logs, format: "jsonl", ...options });
+
+async function estimatesOf(job) {
+  const { state, error, result } = await running.host.readJob(job);
+  expect([state, error]).toEqual(["done", undefined]);
+  const lines = (await (await running.host.downloadJobFile(result.estimates)).text()).trim().split("\n");
+  return lines.map((line) => JSON.parse(line)).sort((a, b) => a.student.localeCompare(b.student));
+}
+
+test("an attempt goes from its start to the library's estimate", async () => {
+  const { id, token } = await running.host.startAttempt({ test: "mock", student: attempts[0].student });
+  await running.api.as(token).appendEvents(id, asBatch(attempts[0].events));
+  const { items, ability } = await running.host.readEstimate(id);
+  expect(largestGap([items, ability], [expected[0].items, expected[0].ability])).toBeLessThan(1e-4);
+  await expect(running.api.as("x".repeat(48)).readEstimate(id)).rejects.toMatchObject({ status: 401 });
+});
+
+test("a marks sheet gets its report, and the dashboard is served", async () => {
+  const { id } = await running.host.openCohort({ test: "mock", cohort: "C1" });
+  const sheet = await running.host.uploadSheet(id, csvText([...marksSheetRows(simulation)]));
+  expect(await running.host.readSheetReport(id, sheet.id)).toContain("<svg");
+  const page = await gatewayFetch(running.api.emulator)("https://api.example.org/dashboard/");
+  expect([page.status, await page.text()]).toEqual([200, expect.stringContaining("main.js")]);
+});
+
+test("a job follows the state machine to the library's estimates, though every step is delivered twice", async () => {
+  const { job, state } = await submit();
+  await running.host.resumeJob(job);
+  expect(state).toBe("splitting");
+  const steps = [];
+  await running.aws.runExecutions((perform) => async (resource, parameters) => {
+    steps.push(parameters.Payload.step);
+    await perform(resource, parameters);
+    return perform(resource, parameters);
+  });
+  expect(steps).toEqual(["split", "score", "merge"]);
+  expect(largestGap(await estimatesOf(job), expected)).toBeLessThan(1e-4);
+});
+
+test("a step that keeps failing fails the job, which then resumes", async () => {
+  const { job } = await submit();
+  const breakMerge = (perform) => (resource, parameters) =>
+    parameters.Payload.step === "merge" ? Promise.reject(new Error("Out of memory")) : perform(resource, parameters);
+  await expect(running.aws.runExecutions(breakMerge)).rejects.toThrow("The execution failed");
+  expect(await running.host.readJob(job)).toMatchObject({ state: "failed", progress: { done: 1, total: 1 } });
+  await running.host.resumeJob(job);
+  await running.aws.runExecutions();
+  expect(await estimatesOf(job)).toHaveLength(attempts.length);
+});
+
+test("the GPU array job gives the same estimates, on software Vulkan", async () => {
+  const { job } = await submit({ gpu: true });
+  const onWebGpu = { ...softwareGpu(scratch.path("vulkan")), WORKINGS_DEVICE: "webgpu" };
+  const gates = [];
+  await running.aws.runExecutions((perform) => async (resource, parameters) => {
+    if (!resource.endsWith(":batch:submitJob.sync")) return perform(resource, parameters);
+    return gates.push(await running.aws.submitToGpu(parameters, onWebGpu));
+  });
+  expect(gates).toMatchObject([{ denied: [] }]);
+  expect(largestGap(await estimatesOf(job), expected)).toBeLessThan(1e-4);
+});
+
+test("without onnxruntime-node the stack still scores, on WebAssembly", async () => {
+  const aws = await deploy(await synthesise("wasm", ["onnxruntime-web"]), running.minio.env);
+  try {
+    const { id } = await running.host.startAttempt({ test: "mock", student: attempts[1].student });
+    await running.host.appendEvents(id, asBatch(attempts[1].events));
+    const { items } = await (await aws.coldApi()).as().readEstimate(id);
+    expect(largestGap(items, expected[1].items)).toBeLessThan(1e-4);
+  } finally {
+    await aws.stop();
+  }
+});
+
+test("erasure leaves the student in no version of any object", async () => {
+  const { client, bucket: Bucket } = running.minio;
+  const holding = async (student) => {
+    const { Versions } = await client.send(new ListObjectVersionsCommand({ Bucket }));
+    const read = async ({ Key, VersionId }) =>
+      (await client.send(new GetObjectCommand({ Bucket, Key, VersionId }))).Body.transformToString();
+    const bodies = await Promise.all(Versions.map(read));
+    return Versions.filter((_, index) => bodies[index].includes(student)).map(({ Key }) => Key);
+  };
+  const { student } = attempts[0];
+  expect(await holding(student)).toContainEqual(expect.stringMatching(/results/));
+  expect(await running.host.eraseStudent(student)).toMatchObject({ attempts: 1, jobs: 3 });
+  expect(await holding(student)).toEqual([]);
+  await running.aws.runExecutions();
+  expect(await holding(student)).toEqual([]);
+  for (const { job } of await running.host.listJobs()) expect(await estimatesOf(job)).toHaveLength(attempts.length - 1);
+});
+
+test("a worker can write a large object and abandon one, and can touch nothing outside jobs", async () => {
+  const { statements } = running.stack.lambda("jobs.handler");
+  const store = s3Store(running.minio.bucket, { ...running.minio.config, endpoint: running.aws.gates.worker.url });
+  async function* cutShort() {
+    yield randomBytes(17 * 2 ** 20);
+    await expect
+      .poll(() => running.aws.gates.worker.calls.filter(({ resource }) => resource.endsWith("/large")).length, {
+        timeout: 60_000,
+      })
+      .toBe(2);
+    throw new Error("Cut short");
+  }
+  await expect(store.write("jobs/default/large", cutShort())).rejects.toThrow("Cut short");
+  const gate = await openGate(statements, running.minio.config.endpoint);
+  const confined = s3Store(running.minio.bucket, { ...running.minio.config, endpoint: gate.url });
+  await Promise.allSettled([
+    confined.get("attempts/default/a"),
+    confined.put("models/default/m", ""),
+    confined.erase("sheets/"),
+  ]);
+  gate.close();
+  expect(gate.denied).toHaveLength(3);
+});
+
+test("every action that a role is granted has been used", () => {
+  for (const [role, handler] of [
+    ["api", "api.handler"],
+    ["worker", "jobs.handler"],
+  ]) {
+    const grants = running.stack
+      .lambda(handler)
+      .statements.flatMap((statement) =>
+        [statement.Action]
+          .flat()
+          .flatMap((Action) => [statement.Resource].flat().map((Resource) => ({ ...statement, Action, Resource }))),
+      );
+    const isUsed = (grant) => running.aws.gates[role].calls.some((call) => isAllowed([grant], call));
+    expect(grants.filter((grant) => !grant.Action.startsWith("logs:") && !isUsed(grant))).toEqual([]);
+  }
+});

@@ -1,5 +1,7 @@
 import { Command, Option } from "commander";
+import type { OnProgress } from "../../core/progress.ts";
 import type { ResultFormat } from "../../functions/batch/estimates-table.ts";
+import type { BatchSummary } from "../../functions/batch/merge.ts";
 import type { Device } from "../../runtime/onnx.ts";
 import { positiveNumber, wholeNumber } from "../arguments.ts";
 import { addInputOptions, type InputOptions, readOptionsOf } from "../inputs.ts";
@@ -50,9 +52,10 @@ async function score(folder: string, options: Options): Promise<void> {
   } = options;
   const settings = { out, format, rejected, minutes, device, threads, reading: readOptionsOf(options) };
   const bundle = await openBundle(folder);
-  const summary = await withProgress((onProgress) =>
-    scoreFiles(bundle, { logs, marks, outcomes, covariates }, { ...settings, onProgress }),
-  );
+  const run = (onProgress?: OnProgress): Promise<BatchSummary> =>
+    scoreFiles(bundle, { logs, marks, outcomes, covariates }, { ...settings, onProgress });
+  // A bar would be drawn over results that go to the same terminal.
+  const summary = await (out === process.stdout && process.stdout.isTTY ? run() : withProgress(run));
   note(...summary.notes);
   if (summary.rejected > 0) note(`Rows that could not be read, listed in ${rejected}: ${summary.rejected}`);
 }

@@ -95,7 +95,7 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Run):
   async function* results(scorer: Scorer): AsyncGenerator<string> {
     // The header waits for the first estimates, so that a refusal prints nothing.
     let header = table.header;
-    for await (const lines of scoredLines(attempts, scorer, table, scoring, report)) {
+    for await (const lines of scoredLines(attempts, scorer, table, scoring, report, options.onProgress)) {
       yield header + lines;
       header = "";
     }

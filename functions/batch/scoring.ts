@@ -4,6 +4,7 @@ import type { Manifest } from "../../core/bundle.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { maxMark } from "../../core/marks/model.ts";
+import type { OnProgress } from "../../core/progress.ts";
 import { type Scorer, slicesOf } from "../../core/scorer.ts";
 import {
   assembleAttempts,
@@ -67,7 +68,9 @@ export async function* scoredLines(
   table: EstimatesTable,
   options: ScoringOptions,
   report: Report,
+  onProgress?: OnProgress,
 ): AsyncGenerator<string> {
+  let done = 0;
   const hasRejected = report.rejected.length > 0;
   for (const slice of slicesOf(attempts)) {
     const estimates = await scoreWhatCanBe(slice, scorer, options, report);
@@ -76,6 +79,8 @@ export async function* scoredLines(
         estimate.warnings = [...(estimate.warnings ?? []), ROWS_REJECTED];
       }
     }
+    done += slice.length;
+    if (slice.length < attempts.length) onProgress?.("Scoring", done, attempts.length);
     yield estimates.map(table.line).join("");
   }
 }

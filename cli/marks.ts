@@ -47,7 +47,7 @@ export async function runMarks(files: string[], options: MarksCommandOptions): P
   const { notes, issues } = analysis;
   note(...notes, ...issues.slice(0, MOST_ISSUES).map(({ cell, message }) => `${cell}: ${message}`));
   if (issues.length > MOST_ISSUES)
-    note(`${counted(issues.length - MOST_ISSUES, "more doubtful cell")}: see the report.`);
+    note(`${counted(issues.length - MOST_ISSUES, "more doubtful cell")}: the workbook and the JSON list them all.`);
   for (const [index, out] of outs.entries()) {
     const content = await renderers[index](analysis, options);
     await mkdir(dirname(out), { recursive: true });

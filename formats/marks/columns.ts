@@ -5,7 +5,7 @@ import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
 import { isMark, parseEntry, parseMaximum } from "./entries.ts";
 import type { GridRow } from "./grid.ts";
-import type { Header } from "./header.ts";
+import { type Header, SAMPLE_ROWS } from "./header.ts";
 import { type ColumnRole, columnRole, looksLikeQuestion, namesStudents, parseQuestionHeading } from "./labels.ts";
 import type { RawQuestion } from "./raw-table.ts";
 
@@ -16,7 +16,6 @@ export interface Columns {
   notes: string[];
 }
 
-const SAMPLE_ROWS = 500;
 const LONGEST_ID = 200;
 
 export function readColumns(header: Header, place: string): Columns {

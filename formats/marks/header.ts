@@ -3,32 +3,29 @@ import { InputError } from "../../core/errors.ts";
 import { isMark, parseEntry, parseMaximum } from "./entries.ts";
 import type { Grid, GridRow } from "./grid.ts";
 import { columnRole, looksLikeQuestion, namesStudents, type RowRole, rowRole } from "./labels.ts";
+import { checkLimit, MAX_COLUMNS } from "./limits.ts";
 
 export interface Header {
   title?: string;
   headings: string[];
   /** The rows that describe the questions, by what they hold. */
   described: Partial<Record<RowRole, string[]>>;
+  /** Rows of the head whose labels are not known. */
+  passedOver: GridRow[];
   body: GridRow[];
 }
 
 const MOST_HEAD_ROWS = 50;
 /** A row's label stands in one of the columns that name the students. */
 const LABEL_COLUMNS = 12;
-const SAMPLE_ROWS = 500;
+/** How many rows are looked at to judge a column. */
+export const SAMPLE_ROWS = 500;
 
 export const filled = ({ cells }: GridRow): string[] => cells.filter(Boolean);
 
-export function findHeader({ rows, place }: Grid): Header {
-  const top = rows.slice(0, MOST_HEAD_ROWS);
-  const widest = Math.max(...top.map((row) => filled(row).length));
-  const isWide = (row: GridRow): boolean => filled(row).length >= Math.max(2, widest / 2);
-  const naming = top.filter(({ cells }) => cells.some((cell) => namesStudents(columnRole(cell))));
-  const main =
-    naming.find(isWide) ??
-    naming.findLast((row) => filled(row).every(columnRole) && top.slice(0, top.indexOf(row)).some(isWide)) ??
-    top.find((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
-  if (!main) throw new InputError(`${place}: no header row was found. Name the columns: Student, then each question.`);
+export function findHeader(grid: Grid): Header {
+  const { rows } = grid;
+  const main = mainRow(grid);
   const start = rows.indexOf(main);
   const above = rows.slice(0, start);
   const described: Header["described"] = {};
@@ -37,16 +34,43 @@ export function findHeader({ rows, place }: Grid): Header {
     if (role) described[role] ??= row.cells;
   }
   // The questions are named above, and the row that names the other columns holds their maxima.
-  if (described.question && coversWithMaxima(main, { ...main, cells: described.question }))
-    described.max ??= main.cells;
+  const questionRow = described.question && { ...main, cells: described.question };
+  if (questionRow && coversWithMaxima(main, questionRow)) described.max ??= main.cells;
+  const passedOver: GridRow[] = [];
   let end = start + 1;
-  for (; end < rows.length; end++) {
-    const role = roleBelow(rows[end], main, rows.slice(end + 1, end + SAMPLE_ROWS));
-    if (!role) break;
-    described[role] ??= rows[end].cells;
+  for (; end < Math.min(rows.length, start + MOST_HEAD_ROWS); end++) {
+    const later = rows.slice(end + 1, end + SAMPLE_ROWS);
+    const role = roleBelow(rows[end], main, later);
+    if (role) described[role] ??= rows[end].cells;
+    else if (headGoesOn(later, described)) passedOver.push(rows[end]);
+    else break;
   }
   const title = above.map(filled).find((cells) => cells.length === 1 && !cells[0].startsWith("#"))?.[0];
-  return { title, headings: headingsOf(main.cells, described), described, body: rows.slice(end) };
+  return { title, headings: headingsOf(main.cells, described), described, passedOver, body: rows.slice(end) };
+}
+
+/** The row that heads the students' column, or else the first that spans the sheet. */
+function mainRow({ rows, place }: Grid): GridRow {
+  const top = rows.slice(0, MOST_HEAD_ROWS);
+  checkLimit(place, Math.max(...top.map(({ cells }) => cells.findLastIndex(Boolean))), MAX_COLUMNS, "columns");
+  const widest = Math.max(...top.map((row) => filled(row).length));
+  const isWide = (row: GridRow): boolean => filled(row).length >= Math.max(2, widest / 2);
+  const naming = top.filter(({ cells }) => cells.some((cell) => namesStudents(columnRole(cell))));
+  const main =
+    naming.find(isWide) ??
+    naming.findLast((row) => filled(row).every(columnRole) && top.slice(0, top.indexOf(row)).some(isWide)) ??
+    top.find((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
+  if (main) return main;
+  throw new InputError(`${place}: no header row was found. Name the columns: Student, then each question.`);
+}
+
+/** Whether a row of maxima or topics is just ahead, with students under it. */
+function headGoesOn(later: GridRow[], described: Header["described"]): boolean {
+  const isAwaited = (row: GridRow): boolean => {
+    const label = labelOf(row);
+    return (label === "max" || label === "topic") && !described[label] && !isAlsoAName(filled(row)[0]);
+  };
+  return later.length > 5 && later.slice(0, 2).some(isAwaited);
 }
 
 function labelOf({ cells }: GridRow): RowRole | undefined {
@@ -62,13 +86,8 @@ function overQuestions({ cells }: GridRow, main: GridRow): string[] {
 function roleAbove(row: GridRow, main: GridRow): RowRole | undefined {
   const label = filled(row).length > 2 ? labelOf(row) : undefined;
   if (label === "max" && !coversWithMaxima(row, main)) return undefined;
-  if (
-    label === "paper" &&
-    !filled(row)
-      .slice(1)
-      .every((cell) => /^(paper|p)? ?\d[fh]?(?![\w/.-])/i.test(cell))
-  )
-    return undefined;
+  const namesPaper = (cell: string, index: number): boolean => !index || /^(paper|p)? ?\d[fh]?(?![\w/.-])/i.test(cell);
+  if (label === "paper" && !filled(row).every(namesPaper)) return undefined;
   return label ?? guessAbove(row, main);
 }
 

@@ -7,6 +7,7 @@ export const MAX_BYTES = 200e6;
 export const MAX_CELLS = 20e6;
 export const MAX_ROWS = 5e6;
 export const MAX_QUESTIONS = 500;
+export const MAX_COLUMNS = 5000;
 export const MAX_SHEETS = 100;
 /** Marks on one question. */
 export const MAX_MARK = 1000;

@@ -84,6 +84,16 @@ describe("a teacher's sheet", () => {
     expect(sheet.students[0].student).toBe("a");
   });
 
+  it("passes over rows of the head that it does not know, and says so", async () => {
+    const students = Array.from({ length: 6 }, (_, i) => `s${i},1,0,1`);
+    const sheet = await read(
+      ["Name,1,2,3", "Video clip,12,340,71", "Max marks,2,2,3", "Code,U12,U7,M40", ...students].join("\n"),
+    );
+    expect(maxima(sheet)).toBe("1/2 2/2 3/3");
+    expect(sheet.students).toHaveLength(6);
+    expect(sheet.notes).toContain("Rows not read as students: 2 (Video clip) and 4 (Code).");
+  });
+
   it("runs merged topic cells on", async () => {
     const { questions } = await read(",Number,,Algebra,\nName,1,2,3,4\na,1,0,1,1");
     expect(questions.map(({ topic }) => topic)).toEqual(["Number", "Number", "Algebra", "Algebra"]);

@@ -2,6 +2,7 @@
  * The expert features of an item and of a test, before standardising. Counts and times are ln(1 + x), and what cannot
  * be measured is NaN. The count of each action and the time spent after it are features of tokens: see rows.ts.
  */
+import { Z_90 } from "../maths.ts";
 import type { ItemLog } from "./item-logs.ts";
 import type { FeatureIndex } from "./layout.ts";
 
@@ -40,6 +41,9 @@ export const TEST_FEATURES = [
   "share of fast items",
   "share of very fast items",
   "share of rapid guesses",
+  "depth of fast items",
+  "margin over too fast",
+  "time follows the items",
   "actions against the usual",
   "revisits",
   "total answer changes",
@@ -52,6 +56,8 @@ const VISITS = ITEM_FEATURES.indexOf("visits");
 const ANSWER_CHANGES = ITEM_FEATURES.indexOf("answer changes");
 const TOOL_ACTIONS = ITEM_FEATURES.indexOf("tool actions");
 const RECENT_ITEMS = 5;
+/** A student's own variance of pace is shrunk towards the usual one, which counts as so many items. */
+const [USUAL_PACE_VARIANCE, PRIOR_ITEMS] = [0.7, 8];
 
 /** A log with its expert features as z-scores. */
 export interface MeasuredLog extends ItemLog {
@@ -130,6 +136,9 @@ export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]):
   const quantile = (share: number): number => paces[Math.round(share * (paces.length - 1))] ?? Number.NaN;
   const meanPace = meanOver(timed, pace);
   const timingOf = (log: MeasuredLog) => items[log.item].timing ?? { meanSeconds: 0, intensity: 0, noiseVariance: 1 };
+  const paceVariance = meanOver(timed, (log) => (pace(log) - meanPace) ** 2);
+  const meanIntensity = meanOver(timed, (log) => timingOf(log).intensity);
+  const demand = (log: MeasuredLog): number => timingOf(log).intensity - meanIntensity;
   // The posterior mean of speed: Σ precision × (intensity − ln time) / (Σ precision + 1 / variance of speed).
   const speed =
     total(timed, (log) => (timingOf(log).intensity - Math.log1p(log.seconds)) / timingOf(log).noiseVariance) /
@@ -143,7 +152,7 @@ export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]):
     Math.log1p(seconds) - Math.log1p(total(timed, (log) => timingOf(log).meanSeconds)),
     timed.length > 0 ? speed : Number.NaN,
     -meanOver(timed.slice(-RECENT_ITEMS), pace),
-    Math.sqrt(meanOver(timed, (log) => (pace(log) - meanPace) ** 2)),
+    Math.sqrt(paceVariance),
     quantile(0),
     quantile(0.25),
     quantile(0.5),
@@ -151,6 +160,13 @@ export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]):
     meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[1] ?? 0))),
     meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[0] ?? 0))),
     meanOver(timed, (log) => Number(log.rapidGuess)),
+    meanOver(timed, (log) => Math.max(0, -pace(log))),
+    // How many of the student's own SDs lie between their usual pace and the 5th percentile.
+    (meanPace + Z_90) /
+      Math.sqrt((paceVariance * timed.length + USUAL_PACE_VARIANCE * PRIOR_ITEMS) / (timed.length + PRIOR_ITEMS)),
+    // The slope of their times on the items' usual times, less 1: a disengaged student gives every item the same time.
+    total(timed, (log) => demand(log) * (Math.log1p(log.seconds) - timingOf(log).intensity)) /
+      (total(timed, (log) => demand(log) ** 2) + 0.5),
     ...[ACTIONS, VISITS, ANSWER_CHANGES, TOOL_ACTIONS].map((feature) => meanOver(logs, (log) => log.features[feature])),
   ];
 }

@@ -14,7 +14,7 @@ export interface Example<Case extends BlendCase = BlendCase> {
 }
 
 /** Precisions of the normal priors. They keep a blend near an even mix where there are few students. */
-const PRIOR = { logWeight: 1.5, condition: 0.3, head: 8, bias: 60, spread: 1 };
+const PRIOR = { logWeight: 4, condition: 0.3, head: 8, bias: 60, spread: 1 };
 
 /** `outputs` is the length of each head's base. `evenWeight` is what each signal gets before any evidence. */
 export function fitBlend(

@@ -25,7 +25,7 @@ interface Piece {
 }
 
 const MIN_PIECE_BYTES = 4e6;
-const MAX_PIECE_BYTES = 48e6;
+const MAX_PIECE_BYTES = 32e6;
 
 /** `undefined` where the file cannot be cut. */
 export async function dealInPieces(

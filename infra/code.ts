@@ -24,7 +24,7 @@ export function lambdaCode(scope: Construct, handlers: string, architecture: Arc
     Annotations.of(scope).addWarningV2(
       "workings:wasm",
       "onnxruntime-node is not installed, so the functions get the slower WebAssembly build. For the native one, " +
-        "install onnxruntime-node@1.31 with ONNXRUNTIME_NODE_INSTALL=skip in the environment.",
+        "run: ONNXRUNTIME_NODE_INSTALL=skip npm install --include=optional",
     );
   }
   const tryBundle = (asset: string): boolean => {

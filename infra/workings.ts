@@ -78,7 +78,10 @@ export class Workings extends Construct {
     this.api = httpApi(this, requestsPerSecond, props.domain);
     this.url = this.api.apiEndpoint;
     // The API serves the dashboard, which uploads to the bucket.
-    const ownOrigins = [this.url, ...(props.domain ? [`https://${props.domain.domainName.name}`] : [])];
+    const ownOrigins = [
+      this.url,
+      ...(props.domain ? [`https://${props.domain.domainName.domainNameRef.domainName}`] : []),
+    ];
     this.bucket = dataBucket(this, retentionDays, [...origins, ...ownOrigins]);
     const common = { code: lambdaCode(this, handlers, architecture), architecture };
     const bucketSetting = { [ENVIRONMENT.bucket]: this.bucket.bucketName };

@@ -24,13 +24,16 @@ export const JOB_LIMITS = {
   listed: 50,
 } as const;
 
-/** Files are given by name, such as `logs.csv.gz`. At least one of `logs` and `marks` is needed. */
+/** Files are given by name, such as `logs.csv.gz`. It needs `logs`, `marks` or `outcomes`. */
 export interface JobRequest {
   /** Whose current model scores the whole job. A cohort's token may leave it out, and has no other choice. */
   test?: string;
   logs?: string[];
+  /** A teacher's sheet, which is read whole. */
   marks?: string;
   covariates?: string;
+  /** Marks as a plain table of `student` and a column for each item, which is streamed. */
+  outcomes?: string;
   reading?: JobReading;
   /** Use nothing after this many minutes from each attempt's first event. */
   minutes?: number;
@@ -76,7 +79,7 @@ export interface Job {
   state: JobState;
   /** ISO 8601. */
   createdAt: string;
-  /** The names of its logs, then its marks, then its covariates. */
+  /** The names of its logs, marks, covariates and outcomes, in that order. */
   files: string[];
   /** Where to `PUT` each of `files`, in the same order. Present until the job has read them. */
   uploads?: FileLink[];

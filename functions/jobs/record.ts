@@ -66,20 +66,19 @@ export async function stopJob(
   return record;
 }
 
-/** Logs, then marks, then covariates. */
+/** In the order that the client uploads them. */
 export function uploadsOf(tenant: Tenant, record: JobRecord): Upload[] {
-  const { logs, marks, covariates } = specOf(tenant, record).inputs;
-  return [logs ?? [], marks ?? [], covariates ?? []].flat();
+  const { logs = [], marks, covariates, outcomes } = specOf(tenant, record).inputs;
+  return [...logs, marks, covariates, outcomes].filter((upload) => upload !== undefined);
 }
 
 export function specOf(tenant: Tenant, { job, request }: JobRecord): BatchSpec {
-  const { logs, marks, covariates, reading, minutes, format = "csv" } = request;
+  const { logs, reading, minutes, format = "csv" } = request;
   const upload = (slot: string, name: string): Upload => ({ key: uploadsFolder(tenant, job) + slot, name });
-  const inputs = {
-    logs: logs?.map((name, index) => upload(`logs-${index}`, name)),
-    marks: marks === undefined ? undefined : upload("marks", marks),
-    covariates: covariates === undefined ? undefined : upload("covariates", covariates),
-  };
+  const inputs: BatchSpec["inputs"] = { logs: logs?.map((name, index) => upload(`logs-${index}`, name)) };
+  for (const role of ["marks", "covariates", "outcomes"] as const) {
+    if (request[role] !== undefined) inputs[role] = upload(role, request[role]);
+  }
   return {
     folder: dataFolder(tenant, job),
     inputs,

@@ -30,13 +30,14 @@ export const jobRequest: z.ZodType<JobRequest> = z
     logs: names.describe("The names of the log files."),
     marks: name,
     covariates: name,
+    outcomes: name,
     reading: reading.partial(),
     minutes: z.number().positive(),
     format: z.enum(["csv", "jsonl"]),
     gpu: z.boolean(),
   })
   .partial()
-  .refine(({ logs, marks }) => logs ?? marks, "Name logs or marks to score")
+  .refine(({ logs, marks, outcomes }) => logs ?? marks ?? outcomes, "Name logs, marks or outcomes to score")
   .meta({ id: "JobRequest" });
 
 const fileLink = z.object({ name: z.string(), url: z.string() }).meta({ id: "FileLink" });

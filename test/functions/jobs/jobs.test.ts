@@ -134,7 +134,7 @@ test("a job that cannot run is refused at once", async () => {
   const { submit } = await server();
   await expect(submit({ test: "unpublished" })).rejects.toThrow(/No model/);
   await expect(submit({ gpu: true })).rejects.toThrow(/no GPU/);
-  await expect(submit({ logs: undefined })).rejects.toThrow(/logs or marks/);
+  await expect(submit({ logs: undefined })).rejects.toThrow(/logs, marks or outcomes/);
 });
 
 describe("just before each of a job's writes", () => {

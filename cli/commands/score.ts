@@ -26,7 +26,7 @@ export const scoreCommand: Command = addInputOptions(
   .option("--out <file>", "where to write (default: standard output); a large run that is killed resumes")
   .option("--rejected <file>", "list rows that cannot be read here and score the rest, instead of stopping")
   .addOption(new Option("--device <device>", "where the model runs").choices(["cpu", "cuda", "webgpu"]).default("cpu"))
-  .option("--threads <n>", "workers for a large input (default: one a core)", wholeNumber(1, 256))
+  .option("--threads <n>", "workers for a large input (default: one a core, as memory allows)", wholeNumber(1, 256))
   .action(score);
 
 async function score(folder: string, options: Options): Promise<void> {

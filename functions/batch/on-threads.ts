@@ -1,7 +1,9 @@
 /** Runs a job's three steps on this machine's worker threads. */
+import { availableParallelism, totalmem } from "node:os";
 import pLimit from "p-limit";
 import type { Bundle } from "../../core/bundle.ts";
 import { isInputError } from "../../core/errors.ts";
+import { clamp } from "../../core/maths.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import { createScorer, type Scorer } from "../../core/scorer.ts";
 import type { InputFiles } from "../../formats/logs/open.ts";
@@ -25,12 +27,20 @@ export interface LocalJob {
 }
 
 const MAX_TRIES = 3;
+/** About twice what a worker's heap and ONNX Runtime's buffers come to. */
+const BYTES_PER_THREAD = 1e9;
+
+/** One a core, as far as the machine's or the container's memory allows. */
+function defaultThreads(): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return clamp(Math.floor(memory / BYTES_PER_THREAD), 1, availableParallelism());
+}
 
 export async function runOnThreads(
   local: LocalJob,
   files: InputFiles,
   tables: LocalFile[],
-  { threads: count, onProgress }: { threads?: number; onProgress?: OnProgress },
+  { threads: count = defaultThreads(), onProgress }: { threads?: number; onProgress?: OnProgress },
 ): Promise<Gathered> {
   const { workFolder, job } = local;
   const store = folderStore(workFolder);

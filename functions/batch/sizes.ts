@@ -1,4 +1,4 @@
-/** Small enough for a worker to hold its attempts in about 100 MB, and to score them in a second or two. */
+/** Small enough that a worker's memory stays low, and that a killed one loses little. */
 const SHARD_BYTES = 8e6;
 const SHARD_ATTEMPTS = 10_000;
 const MAX_SHARDS = 1000;

@@ -1,6 +1,6 @@
 /** Learns the feature layout from training attempts alone: vocabulary, usual times, pairs of actions, and scales. */
-import { ascending, deviation, greatest, mean, median, quantileSorted, sum, variance } from "d3-array";
-import { actionTraits } from "../../core/actions.ts";
+import { ascending, deviation, greatest, mean, median, quantileSorted, variance } from "d3-array";
+
 import { type Attempt, ownValue } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { compressCovariate, digestAttempt } from "../../core/logs/digest.ts";
@@ -12,21 +12,14 @@ import {
   toolSeconds,
 } from "../../core/logs/expert-features.ts";
 import { type ItemLog, splitByItem } from "../../core/logs/item-logs.ts";
-import {
-  type FeatureIndex,
-  type FeatureLayout,
-  indexLayout,
-  type LoggedItem,
-  type Scale,
-} from "../../core/logs/layout.ts";
+import { type FeatureIndex, type FeatureLayout, indexLayout, type Scale } from "../../core/logs/layout.ts";
 import { meanSecondsByType } from "../../core/logs/steps.ts";
+import { FEWEST_SHARING, fitVocabulary } from "./vocabulary.ts";
 
-/** What fewer students did teaches nothing, and may be text that one of them typed. */
-const MIN_STUDENTS = 3;
 const MIN_PAIR_STUDENTS = 8;
-const MAX_ACTIONS = 6000;
+
 const MAX_PAIRS = 12_000;
-const MAX_ITEMS = 1000;
+
 const MAX_COVARIATES = 500;
 /** Enough attempts to settle a mean and a percentile. */
 const SCALE_SAMPLE = 5000;
@@ -68,71 +61,6 @@ function rarity({ items }: FeatureLayout, attempts: readonly Attempt[]): number 
   return Math.max(1, ...items.map(({ visitors }) => attempts.length / visitors));
 }
 
-interface Tally {
-  students: number;
-  lastAttempt: number;
-  events: number;
-  /** Events after which the student was next seen elsewhere or nowhere, and logs that end in this action. */
-  exits: number;
-}
-
-function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout, "items" | "unknownShare"> {
-  const newTally = (): Tally => ({ students: 0, lastAttempt: -1, events: 0, exits: 0 });
-  const items = new Map<string, Tally & { type?: string; actions: Map<string, Tally> }>();
-  attempts.forEach(({ events }, attempt) => {
-    events.forEach(({ item: id, action, itemType }, place) => {
-      const item = items.get(id) ?? { ...newTally(), actions: new Map<string, Tally>() };
-      const own = item.actions.get(action) ?? newTally();
-      if (item.events === 0) items.set(id, item);
-      if (own.events === 0) item.actions.set(action, own);
-      item.type ??= itemType;
-      for (const tally of [item, own]) {
-        tally.events++;
-        if (tally.lastAttempt !== attempt) tally.students++;
-        tally.lastAttempt = attempt;
-        if (events[place + 1]?.item !== id) tally.exits++;
-      }
-    });
-  });
-  const kept = [...items].filter(([, item]) => item.students >= MIN_STUDENTS);
-  if (kept.length > MAX_ITEMS)
-    throw new InputError(
-      `The logs have ${kept.length} items; a model takes at most ${MAX_ITEMS}. Train one for each test.`,
-    );
-  const supports = kept.flatMap(([, item]) => [...item.actions.values()].map(({ students }) => students));
-  const fewest = Math.max(MIN_STUDENTS, (supports.sort((a, b) => b - a)[MAX_ACTIONS] ?? 0) + 1);
-  let knownEvents = 0;
-  const logged = kept.map(([id, item]): LoggedItem => {
-    const actions = [...item.actions].filter(([, own]) => own.students >= fewest).sort(([a], [b]) => ascending(a, b));
-    // An action that closes visits is known by its name, or by nearly always being the last of one.
-    const closers = actions.filter(([action, own]) => {
-      const { closesVisit, opensVisit } = actionTraits(action);
-      return closesVisit || (!opensVisit && own.exits >= 0.9 * own.events);
-    });
-    knownEvents += sum(actions, ([, own]) => own.events);
-    return {
-      id,
-      type: item.type,
-      visitors: item.students,
-      actions: actions.map(([action]) => action),
-      closers: closers.map(([action]) => action),
-      closes: sum(closers, ([, own]) => own.exits) >= 0.7 * item.exits,
-      scales: [],
-    };
-  });
-  const byId = new Intl.Collator("en", { numeric: true });
-  return {
-    items: logged.sort((a, b) => byId.compare(a.id, b.id) || ascending(a.id, b.id)),
-    unknownShare:
-      1 -
-      knownEvents /
-        Math.max(
-          1,
-          sum(kept, ([, item]) => item.events),
-        ),
-  };
-}
-
 function fitCovariates(attempts: readonly Attempt[]): FeatureLayout["covariates"] {
   const names = new Set<string>();
   for (const { covariates } of attempts) for (const name of Object.keys(covariates ?? {})) names.add(name);
@@ -160,7 +88,7 @@ function fitTiming(index: FeatureIndex, attempts: readonly ItemLog[][]): void {
   const typeSeconds = attempts.map((logs) => meanSecondsByType(index, logs));
   for (const [item, logs] of byItem) {
     const seconds = logs.map((log) => log.seconds);
-    if (logs.length < MIN_STUDENTS || !((greatest(seconds) ?? 0) > 0)) continue;
+    if (logs.length < FEWEST_SHARING || !((greatest(seconds) ?? 0) > 0)) continue;
     // A test left open overnight must not turn everyone else's answers into rapid guesses.
     const ceiling = cutsOf(seconds)[4] * 3 || Number.POSITIVE_INFINITY;
     layout.items[item].timing = {

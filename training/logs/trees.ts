@@ -2,9 +2,10 @@
  * Gradient-boosted oblivious trees on the expert columns. Every node of a level asks the same question, so a row's leaf
  * is a binary number. That regularises well on a few hundred students, and serves as a handful of tensor operations.
  */
-import { bisectLeft } from "d3-array";
+
 import { type Random, seededRandom } from "../../core/random.ts";
 import type { Job } from "../../runtime/threads.ts";
+import { type BinnedColumn, binColumns } from "./binned-columns.ts";
 import {
   type CrossFitted,
   errorOf,
@@ -37,16 +38,6 @@ export interface TreesInput {
   learningRate: number;
 }
 
-/** Most columns are mostly one value, so only the rows outside the commonest bin are listed. */
-interface BinnedColumn {
-  column: number;
-  thresholds: number[];
-  commonBin: number;
-  rows: Int32Array;
-  bins: Uint8Array;
-}
-
-const MAX_BINS = 24;
 const COLUMN_SHARE = 0.2;
 const PATIENCE = 15;
 
@@ -68,43 +59,6 @@ export function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
   const served = start(-1);
   for (let size = 0; size < best.size; size++) served.grow();
   return { heldOut: boosters.map((booster) => booster.model(best.size)), served: served.model(best.size) };
-}
-
-function binColumns({ rows: { expert, expertWidth } }: Problem, { rows }: HeadRows): BinnedColumn[] {
-  const binned: BinnedColumn[] = [];
-  const [values, bins, places] = [
-    new Float32Array(rows.length),
-    new Uint8Array(rows.length),
-    rows.map((_, place) => place),
-  ];
-  for (let column = 0; column < expertWidth; column++) {
-    for (let place = 0; place < rows.length; place++) values[place] = expert[rows[place] * expertWidth + column];
-    const thresholds = thresholdsOf(values.toSorted());
-    if (thresholds.length === 0) continue;
-    const counts = new Array<number>(thresholds.length + 1).fill(0);
-    for (let place = 0; place < rows.length; place++) {
-      bins[place] = bisectLeft(thresholds, values[place]);
-      counts[bins[place]]++;
-    }
-    const commonBin = counts.indexOf(Math.max(...counts));
-    const uncommon = places.filter((place) => bins[place] !== commonBin);
-    binned.push({ column, thresholds, commonBin, rows: uncommon, bins: bins.filter((bin) => bin !== commonBin) });
-  }
-  return binned;
-}
-
-/** Midway between neighbouring values, so that rounding on another machine cannot move a common value across one. */
-function thresholdsOf(sorted: Float32Array): number[] {
-  const thresholds: number[] = [];
-  const binSize = Math.max(3, sorted.length / MAX_BINS);
-  for (let place = 1, last = 0; place < sorted.length; place++) {
-    if (sorted[place] - sorted[place - 1] < 1e-4) continue;
-    const longRunFollows = sorted[Math.floor(place + binSize)] === sorted[place];
-    if (place - last < (longRunFollows ? 3 : binSize)) continue;
-    thresholds.push(Math.fround((sorted[place] + sorted[place - 1]) / 2));
-    last = place;
-  }
-  return thresholds;
 }
 
 class Booster {
@@ -139,7 +93,8 @@ class Booster {
     this.#moments = new Float64Array(rows.length * this.#stride);
     this.#ridge = outputs === 1 ? 20 : 4;
     this.#leafOf = new Uint8Array(rows.length);
-    this.#histogram = new Float64Array(2 ** settings.depth * (2 * MAX_BINS + 2) * this.#stride);
+    const bins = 1 + Math.max(0, ...columns.map(({ thresholds }) => thresholds.length));
+    this.#histogram = new Float64Array(2 ** settings.depth * bins * this.#stride);
     this.#updateMoments();
   }
 

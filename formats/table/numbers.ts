@@ -1,3 +1,5 @@
+/** Number parsers need to be told the locale. A file names none, so its decimal mark is worked out from its cells. */
+
 export type DecimalMark = "." | ",";
 
 const MISSING = /^(|na|n\/a|#n\/a|nan|null|none|\\n|[.\-–—])$/i;
@@ -16,29 +18,6 @@ export const isMissing = (text: string): boolean => text.length <= 4 && MISSING.
  * and `1.234`. Without it the first is `undefined` and the second a fraction.
  */
 export function parseNumber(text: string, decimalMark?: DecimalMark): number | undefined {
-  const quick = decimalMark === "," ? Number.NaN : shortDecimal(text);
-  return Number.isNaN(quick) ? spelledAnyWay(text, decimalMark) : quick;
-}
-
-const [POINT, ZERO] = [46, 48];
-const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
-
-/** Nearly every cell of a log is such a number. Up to 15 digits and their power of ten are exact, so one division rounds right. */
-function shortDecimal(text: string): number {
-  const { length } = text;
-  if (length === 0 || length > 15) return Number.NaN;
-  let digits = 0;
-  let places = 0;
-  for (let at = 0; at < length; at++) {
-    const code = text.charCodeAt(at);
-    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
-    else if (code === POINT && places === 0 && at < length - 1) places = length - 1 - at;
-    else return Number.NaN;
-  }
-  return digits / POWERS_OF_TEN[places];
-}
-
-function spelledAnyWay(text: string, decimalMark?: DecimalMark): number | undefined {
   if (decimalMark !== "," && PLAIN.test(text)) return finite(Number(text));
   const signed = text.replace("−", "-");
   const mark = EITHER_WAY.exec(signed)?.[1];

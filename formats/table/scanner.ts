@@ -1,8 +1,8 @@
 /**
- * Cuts delimited text into rows (RFC 4180, with any line ending). It is written here because batch scoring reads every
- * row twice, and csv-parse, which the tests hold it to, is several times slower. A row with broken quotes costs only its
- * own line.
+ * Cuts chunks of delimited text into numbered rows. csv-parse reads quoted cells. A line that has none has no grammar and
+ * is just cut at the separator, which is several times faster. A row with broken quotes costs only its own line.
  */
+import { CsvError, parse } from "csv-parse/sync";
 
 export interface Row {
   /** The line of the file that the row starts on, from 1. */
@@ -11,24 +11,26 @@ export interface Row {
   number: number;
   /** Unquoted and trimmed. */
   cells: string[];
-  /** Why the row could not be read. Its cells are then those before the fault. */
+  /** Why the row could not be read. Its cells are then its line cut at each separator. */
   fault?: string;
 }
 
 export const MAX_ROW_LENGTH = 1_000_000;
 
-const [LINE_FEED, RETURN, SPACE, QUOTE, APOSTROPHE, EQUALS, DELETE] = [10, 13, 32, 34, 39, 61, 127];
-const NEEDS_MORE_TEXT = -1;
-const LINE_BREAKS = /\r\n?|\n/g;
+const [SPACE, APOSTROPHE, EQUALS, DELETE] = [32, 39, 61, 127];
+/** How many lines csv-parse is given at first. It bounds the work that a broken row wastes. */
+const WINDOW = 64;
 
 export class RowScanner {
-  readonly #separator: number;
+  readonly #separator: string;
+  readonly #quotedCell: RegExp;
   #unread = "";
   #line = 1;
   #number = 1;
 
   constructor(separator: string) {
-    this.#separator = separator.charCodeAt(0);
+    this.#separator = separator;
+    this.#quotedCell = new RegExp(`(^|[${separator}]) *"`);
   }
 
   /** The line that the next row starts on. */
@@ -43,80 +45,81 @@ export class RowScanner {
 
   /** The rows that `chunk` completes, without the empty ones. */
   scan(chunk: string, isLast: boolean): Row[] {
-    // Joining gives a flat string, which is quicker to index than the pair that `+` gives.
-    const text = [this.#unread, chunk, isLast ? "\n\n" : ""].join("");
+    const text = this.#unread + chunk + (isLast ? "\n" : "");
+    // A carriage return at the very end may be half of a line break.
+    const lines = text.includes("\r") ? text.split(/\r\n|\r(?!$)|\n/) : text.split("\n");
+    const unfinished = lines.pop();
+    const hasQuotes = text.includes('"');
     const rows: Row[] = [];
-    let start = 0;
-    while (start < text.length) {
-      const next = this.#scanRow(text, start, isLast, rows);
-      if (next === NEEDS_MORE_TEXT) break;
-      start = next;
+    let at = 0;
+    while (at < lines.length) {
+      const line = this.#line;
+      if (hasQuotes && this.#quotedCell.test(lines[at])) this.#parseQuoted(lines, at, isLast, rows);
+      else this.#add(this.#cut(lines[at]), 1, rows);
+      if (this.#line === line) break;
+      at += this.#line - line;
     }
-    this.#unread = text.slice(start);
+    this.#unread = [...lines.slice(at), unfinished].join("\n");
     return rows;
   }
 
-  /** Returns where the next row starts. */
-  #scanRow(text: string, start: number, isLast: boolean, rows: Row[]): number {
-    const separator = this.#separator;
-    const length = text.length;
-    const cells: string[] = [];
-    let at = start;
-    let code = 0;
-    let innerBreaks = 0;
-    let filled = false;
-    do {
-      while (at < length && text.charCodeAt(at) === SPACE) at++;
-      let from = at;
-      let cell: string | undefined;
-      if (at < length && text.charCodeAt(at) === QUOTE) {
-        const close = closingQuote(text, at + 1);
-        if (close === NEEDS_MORE_TEXT) {
-          if (!isLast && length - start <= MAX_ROW_LENGTH) return NEEDS_MORE_TEXT;
-          return this.#skipLine(text, start, rows, cells, "a quotation mark is opened and never closed");
-        }
-        cell = text.slice(at + 1, close);
-        if (cell.includes('"')) cell = cell.replaceAll('""', '"');
-        if (cell.includes("\n") || cell.includes("\r")) innerBreaks += cell.match(LINE_BREAKS)?.length ?? 0;
-        from = at = close + 1;
+  /** Takes at least one row from `first` on, unless that row's closing quote may be in the next chunk. */
+  #parseQuoted(lines: string[], first: number, isLast: boolean, rows: Row[]): void {
+    for (let size = WINDOW; ; size *= 4) {
+      const text = lines.slice(first, first + size).join("\n");
+      const { records, error } = this.#parse(text, false);
+      for (const cells of records) this.#add(cells, linesOf(cells), rows);
+      if (records.length > 0) return;
+      const isOpen = error === "CSV_QUOTE_NOT_CLOSED";
+      if (isOpen && text.length <= MAX_ROW_LENGTH) {
+        if (first + size < lines.length) continue;
+        if (!isLast) return;
       }
-      for (; at < length; at++) {
-        code = text.charCodeAt(at);
-        if (code === separator || code === LINE_FEED || code === RETURN) break;
-      }
-      if (at === length) return NEEDS_MORE_TEXT;
-      if (cell === undefined) cell = text.slice(from, at);
-      else if (at > from && text.slice(from, at).trim() !== "") {
-        return this.#skipLine(text, start, rows, cells, "a quoted cell has text after its closing quotation mark");
-      }
-      if (cell.length > 0 && needsTidying(cell)) cell = tidy(cell);
-      if (cell.length > 0) filled = true;
-      cells.push(cell);
-      at++;
-    } while (code === separator);
-    if (code === RETURN) {
-      if (at === length) return NEEDS_MORE_TEXT;
-      if (text.charCodeAt(at) === LINE_FEED) at++;
+      // A quotation mark inside an unquoted cell, as in 5" or ="007", is only text.
+      const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(lines[first], true).records : [];
+      const fault = isOpen ? "a quotation mark is opened and never closed" : "a quotation mark is out of place";
+      this.#add(relaxed ?? this.#cut(lines[first]), 1, rows, relaxed ? undefined : fault);
+      return;
     }
-    if (filled) rows.push({ line: this.#line, number: this.#number, cells, fault: undefined });
-    this.#line += 1 + innerBreaks;
+  }
+
+  /** The records before the first error, and its code. */
+  #parse(text: string, relaxed: boolean): { records: string[][]; error?: string } {
+    const options = { delimiter: this.#separator, record_delimiter: "\n", relax_column_count: true, trim: true };
+    const read = (to?: number): string[][] => parse(text, { ...options, relax_quotes: relaxed, to });
+    try {
+      return { records: read() };
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      return { records: error.records ? read(Number(error.records)) : [], error: error.code };
+    }
+  }
+
+  #cut(line: string): string[] {
+    const cells: string[] = [];
+    let start = 0;
+    for (let end = line.indexOf(this.#separator); end >= 0; end = line.indexOf(this.#separator, start)) {
+      cells.push(line.slice(start, end));
+      start = end + 1;
+    }
+    cells.push(line.slice(start));
+    return cells;
+  }
+
+  #add(cells: string[], lines: number, rows: Row[], fault?: string): void {
+    let filled = false;
+    for (let index = 0; index < cells.length; index++) {
+      if (cells[index].length > 0 && needsTidying(cells[index])) cells[index] = tidy(cells[index]);
+      if (cells[index].length > 0) filled = true;
+    }
+    if (filled) rows.push({ line: this.#line, number: this.#number, cells, fault });
+    this.#line += lines;
     this.#number++;
-    return at;
-  }
-
-  #skipLine(text: string, start: number, rows: Row[], cells: string[], fault: string): number {
-    LINE_BREAKS.lastIndex = start;
-    if (!LINE_BREAKS.test(text) || LINE_BREAKS.lastIndex === text.length) return NEEDS_MORE_TEXT;
-    rows.push({ line: this.#line++, number: this.#number++, cells, fault });
-    return LINE_BREAKS.lastIndex;
   }
 }
 
-function closingQuote(text: string, from: number): number {
-  let at = text.indexOf('"', from);
-  while (at >= 0 && at + 1 < text.length && text.charCodeAt(at + 1) === QUOTE) at = text.indexOf('"', at + 2);
-  return at < 0 ? NEEDS_MORE_TEXT : at;
-}
+const linesOf = (cells: string[]): number =>
+  cells.reduce((lines, cell) => lines + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 1);
 
 function needsTidying(cell: string): boolean {
   const first = cell.charCodeAt(0);

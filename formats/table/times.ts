@@ -1,3 +1,8 @@
+/**
+ * Date libraries need to be told the format, and `Date.parse` guesses: it takes 01/03 month first, and a time without a
+ * zone in the machine's own, so that one log would give different gaps on different machines.
+ */
+
 /** Seconds since 1970, or since midnight where there is no date. A time without a zone is taken as UTC. */
 export interface Timestamp {
   /** Read day first, where the date is all numbers. NaN if only `monthFirst` is a real date. */

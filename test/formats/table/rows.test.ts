@@ -26,7 +26,7 @@ describe("the scanner", () => {
         const quote = (cell) => (/[",\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
         const text = rows.map((row) => row.map(quote).join(",")).join(ending);
         const expected = parse(text, { relax_column_count: true, record_delimiter: ["\r\n", "\n", "\r"] })
-          .map((row) => row.map((cell) => cell.trim()))
+          .map((row) => row.map((cell) => cell.trim().replaceAll("\r\n", "\n")))
           .filter((row) => row.some(Boolean));
         expect(scanInChunks(text, size).map((row) => row.cells)).toEqual(expected);
       }),
@@ -49,6 +49,17 @@ describe("the scanner", () => {
       [1, 1],
       [3, 3],
       [6, 5],
+    ]);
+  });
+
+  test("keeps empty cells between tabs, long quoted cells, and quotes inside plain cells", () => {
+    const long = "x\n".repeat(300).trim();
+    const rows = new RowScanner("\t").scan(`\t"a"\t\t "b" \t\n"${long}"\t1\n="007"\t"c"\n \n"d"\n""`, true);
+    expect(rows.map(({ line, cells }) => [line, ...cells])).toEqual([
+      [1, "", "a", "", "b", ""],
+      [2, long, "1"],
+      [302, "007", "c"],
+      [304, "d"],
     ]);
   });
 

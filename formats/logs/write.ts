@@ -1,27 +1,40 @@
 /** Attempts as the plain CSV files that `readAttempts` reads. Each function yields a header, then a chunk an attempt. */
 import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import { type Cell, csvLine } from "../table/write.ts";
+import { Report } from "./report.ts";
+import { withoutRepeats } from "./ties.ts";
 
 type Attempts = readonly LabelledAttempt[];
 type Field = [name: string, cellOf: (attempt: LabelledAttempt) => Cell];
 
 /**
+ * `numbered` adds an `order` column. Without it, the reader would take two real events that are alike for one row written
+ * twice. Set it yourself when joining the output of several calls, so that they have the same columns.
+ *
  * @example
  * await writeFile("logs.csv", logsCsv(attempts));
  */
-export function* logsCsv(attempts: Attempts): Generator<string> {
+export function* logsCsv(
+  attempts: Attempts,
+  numbered: boolean = attempts.length > 1 && attempts.some(hasRepeats),
+): Generator<string> {
   const keys = keyFields(attempts);
   const timed = attempts.some(({ events }) => events.some((event) => event.time !== undefined));
   const typed = attempts.some(({ events }) => events.some((event) => event.itemType !== undefined));
-  const optional = (time: Cell, itemType: Cell): Cell[] => [...(timed ? [time] : []), ...(typed ? [itemType] : [])];
-  yield csvLine([...keys.map(([name]) => name), "item", "action", ...optional("time", "item_type")]);
+  const optional = (...cells: Cell[]): Cell[] => cells.filter((_, index) => [timed, typed, numbered][index]);
+  yield csvLine([...keys.map(([name]) => name), "item", "action", ...optional("time", "item_type", "order")]);
   for (const attempt of attempts) {
     const key = keys.map(([, cellOf]) => cellOf(attempt));
     yield attempt.events
-      .map(({ item, action, time, itemType }) => csvLine([...key, item, action, ...optional(time, itemType)]))
+      .map(({ item, action, time, itemType }, index) =>
+        csvLine([...key, item, action, ...optional(time, itemType, index + 1)]),
+      )
       .join("");
   }
 }
+
+const hasRepeats = ({ events }: LabelledAttempt): boolean =>
+  withoutRepeats(events, new Report()).length < events.length;
 
 /** Marks, and whichever of `ability`, `efficient`, `inefficiency` and `group` are known. */
 export function outcomesCsv(attempts: Attempts): Generator<string> {

@@ -184,12 +184,23 @@ describe("joining", () => {
   ])("refuses outcomes %j", (outcomes, message) => expect(read({ logs, outcomes })).rejects.toThrow(message));
 });
 
+test("real events that are alike are written with a running number, and all read back", async () => {
+  const events = ["a", "a", "b", "a"].map((action) => ({ item: "Q1", action, time: 1 }));
+  const logs = [
+    ...logsCsv([
+      { student: "s", events },
+      { student: "t", events: [] },
+    ]),
+  ].join("");
+  expect((await read({ logs })).attempts[0].events).toEqual(events);
+});
+
 test("what is written reads back the same, whatever the names", () => {
   const name = fc.constantFrom("__proto__", "constructor", "=1+1", "-1_0", 'a,"b"', "x;y", "007", "é\n字");
   const attempt = fc.record({
     events: fc
       .array(fc.record({ item: name, action: name, itemType: name }), { minLength: 1, maxLength: 5 })
-      .map((events) => events.map((event, index) => ({ ...event, time: index * 1.125 }))),
+      .map((events) => events.map((event, index) => ({ ...event, time: Math.floor(index / 3) * 1.125 }))),
     ability: fc.integer().map((value) => value / 1000),
     efficient: fc.boolean(),
     group: name,

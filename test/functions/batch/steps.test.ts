@@ -6,7 +6,8 @@ import { beforeAll, expect, test } from "vitest";
 import { seededRandom } from "../../../core/random.ts";
 import { createScorer } from "../../../core/scorer.ts";
 import { readAttempts } from "../../../formats/logs/read.ts";
-import { logsCsv, outcomesCsv } from "../../../formats/logs/write.ts";
+import { outcomesCsv } from "../../../formats/logs/write.ts";
+import { csvLine } from "../../../formats/table/write.ts";
 import { BlockWriter, decodeRows, rowsBySource } from "../../../functions/batch/blocks.ts";
 import { eraseFromBatch } from "../../../functions/batch/erase.ts";
 import { batchKeys } from "../../../functions/batch/job.ts";
@@ -35,9 +36,9 @@ beforeAll(async () => {
   scorer = await createScorer(small.bundle, await loadOnnxRuntime());
   attempts = small.attempts.slice(0, 30).map(({ student, events, marks }) => ({ student, events, marks }));
   attempts[0].student = AWKWARD;
-  const [header] = logsCsv(attempts);
-  const rows = attempts.flatMap((attempt) =>
-    attempt.events.map((event) => [...logsCsv([{ ...attempt, events: [event] }])][1]),
+  const header = "student,item,action,time\n";
+  const rows = attempts.flatMap(({ student, events }) =>
+    events.map(({ item, action, time }) => csvLine([student, item, action, time])),
   );
   logs = header + shuffler(seededRandom(1))(rows).join("");
 });

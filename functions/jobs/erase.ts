@@ -1,6 +1,7 @@
 import { isRunning } from "../../core/wire/jobs.ts";
 import { batchKeys } from "../batch/job.ts";
 import type { Tenant } from "../records/tenant.ts";
+import { keySegment } from "../store/object-store.ts";
 import { changeJob, dataFolder, deleteJob, type JobRecord, jobIds, readJob, specOf, uploadsFolder } from "./record.ts";
 import type { JobRunner } from "./runner.ts";
 
@@ -32,6 +33,9 @@ async function eraseFromJob(tenant: Tenant, job: string, student: string, runner
   }
   const spec = specOf(tenant, record);
   const { plan, results } = batchKeys(spec);
+  // Lets a call that was cut short by a time limit make headway when it is repeated.
+  const searched = `${dataFolder(tenant, job)}searched/${keySegment(student)}`;
+  if (record.state === "done" && (await store.head(searched))) return false;
   if (!(await store.head(plan))) {
     // Retention has begun to take this job, and what is left of it can no longer be searched.
     await deleteJob(tenant, job);
@@ -49,6 +53,7 @@ async function eraseFromJob(tenant: Tenant, job: string, student: string, runner
   }
   await store.eraseOldVersions(dataFolder(tenant, job));
   if (record.state === "merging") await runner?.start({ tenant: tenant.name, job, run: record.run }, false);
+  await store.put(searched, "");
   return held;
 }
 

@@ -29,6 +29,9 @@ const { bundle } = simulation;
 const attempts = simulation.attempts.slice(0, 30).map(({ student, events }) => ({ student, events }));
 const expected = await (await createScorer(bundle, await loadOnnxRuntime())).score(attempts);
 const logs = [{ name: "logs.csv.gz", content: gzipSync([...logsCsv(attempts)].join("")) }];
+// Shards are counted from a file's size, and these empty lines make three.
+const padded = gzipSync([...logsCsv(attempts), "\n".repeat(1.7e6)].join(""), { level: 0 });
+const threeShards = { logs: [{ name: "logs.csv.gz", content: padded }] };
 
 async function synthesise(name, packages) {
   const app = new App({ outdir: scratch.path(name, "cdk.out") });
@@ -77,7 +80,7 @@ test("a marks sheet gets its report, and the dashboard is served", async () => {
 });
 
 test("a job follows the state machine to the library's estimates, though every step is delivered twice", async () => {
-  const { job, state } = await submit();
+  const { job, state } = await submit(threeShards);
   await running.host.resumeJob(job);
   expect(state).toBe("splitting");
   const steps = [];
@@ -86,7 +89,7 @@ test("a job follows the state machine to the library's estimates, though every s
     await perform(resource, parameters);
     return perform(resource, parameters);
   });
-  expect(steps).toEqual(["split", "score", "merge"]);
+  expect(steps).toEqual(["split", "score", "score", "score", "merge"]);
   expect(largestGap(await estimatesOf(job), expected)).toBeLessThan(1e-4);
 });
 
@@ -102,7 +105,7 @@ test("a step that keeps failing fails the job, which then resumes", async () => 
 });
 
 test("the GPU array job gives the same estimates, on software Vulkan", async () => {
-  const { job } = await submit({ gpu: true });
+  const { job } = await submit({ ...threeShards, gpu: true });
   const onWebGpu = { ...softwareGpu(scratch.path("vulkan")), WORKINGS_DEVICE: "webgpu" };
   const gates = [];
   await running.aws.runExecutions((perform) => async (resource, parameters) => {

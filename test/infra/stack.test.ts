@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { App, Stack, Validations } from "aws-cdk-lib";
+import { DomainName } from "aws-cdk-lib/aws-apigatewayv2";
+import { Certificate } from "aws-cdk-lib/aws-certificatemanager";
 import { Architecture } from "aws-cdk-lib/aws-lambda";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { beforeAll, expect, test } from "vitest";
@@ -103,6 +105,22 @@ test("the asset holds one platform's ONNX Runtime and is under 70 MB", () => {
     expect(files.filter((path) => path.endsWith(".node"))).toEqual([expect.stringContaining(`linux/${platform}/`)]);
     expect(files.reduce((bytes, path) => bytes + statSync(path).size, 0)).toBeLessThan(70e6);
   }
+});
+
+test("a custom domain may upload from the dashboard that it serves", () => {
+  const app = new App({ outdir: scratch.path("domain") });
+  const stack = new Stack(app, "Host");
+  const certificate = Certificate.fromCertificateArn(
+    stack,
+    "Certificate",
+    "arn:aws:acm:us-east-1:111111111111:certificate/a",
+  );
+  const domainName = new DomainName(stack, "Domain", { domainName: "workings.example.org", certificate });
+  new Workings(stack, "Workings", { handlers, domain: { domainName } });
+  const bucket = resolveStack(app, stack)
+    .ofType("AWS::S3::Bucket")
+    .find(({ id }) => id.includes("Data"));
+  expect(bucket.Properties.CorsConfiguration.CorsRules[0].AllowedOrigins[1]).toMatch(/^https:.*Domain/);
 });
 
 test.each([

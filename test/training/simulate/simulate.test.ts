@@ -1,5 +1,5 @@
 import { mean } from "d3-array";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { sampleCorrelation, sampleStandardDeviation } from "simple-statistics";
 import { describe, expect, test } from "vitest";
 import { simulate, simulateTest } from "../../../training/simulate/index.ts";
@@ -14,15 +14,15 @@ test("a student depends on the seed and their index alone", () => {
   expect(simulateTest({ items: 20, seed: 2 }).student(700).attempt).not.toEqual(attempts[700]);
 });
 
-test("any test gives ordered logs inside the time allowed, and possible marks", () => {
+test("any test gives ordered logs inside the time allowed, and possible marks", async () => {
   const options = fc.record({ seed: fc.nat(), items: fc.integer({ min: 1, max: 15 }), adaptive: fc.boolean() });
-  fc.assert(
+  await fc.assert(
     fc.property(options, fc.nat(1e6), (chosen, index) => {
       const simulated = simulateTest(chosen);
       const { attempt } = simulated.student(index);
       const times = attempt.events.map(({ time }) => time);
       expect(times).toEqual(times.toSorted((a, b) => a - b));
-      expect(times.at(-1)).toBeLessThanOrEqual(60 * simulated.minutes * (attempt.timeAllowance ?? 1) + 1);
+      expect(times.at(-1) ?? 0).toBeLessThanOrEqual(60 * simulated.minutes * (attempt.timeAllowance ?? 1) + 1);
       for (const item of simulated.items) {
         if (item.id in attempt.marks) expect(item.scoreValues).toContain(attempt.marks[item.id]);
       }

@@ -31,7 +31,7 @@ export async function writeSimulatedFiles({ out, students, ...options }: Options
     function* logs(): Generator<string> {
       for (let index = 0; index < students; index++) {
         const { attempt, truth } = test.student(index);
-        yield* logsCsv([attempt]).drop(index === 0 ? 0 : 1);
+        yield* logsCsv([attempt], false).drop(index === 0 ? 0 : 1);
         events += attempt.events.length;
         simulation.attempts.push({ ...attempt, events: [] });
         simulation.truth.push(truth);

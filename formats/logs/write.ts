@@ -14,10 +14,7 @@ type Field = [name: string, cellOf: (attempt: LabelledAttempt) => Cell];
  * @example
  * await writeFile("logs.csv", logsCsv(attempts));
  */
-export function* logsCsv(
-  attempts: Attempts,
-  numbered: boolean = attempts.length > 1 && attempts.some(hasRepeats),
-): Generator<string> {
+export function* logsCsv(attempts: Attempts, numbered: boolean = attempts.some(hasRepeats)): Generator<string> {
   const keys = keyFields(attempts);
   const timed = attempts.some(({ events }) => events.some((event) => event.time !== undefined));
   const typed = attempts.some(({ events }) => events.some((event) => event.itemType !== undefined));

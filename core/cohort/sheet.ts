@@ -72,6 +72,14 @@ export function sheetAttempts({ questions, students }: MarksSheet): LabelledAtte
 /** Adding decimal marks leaves binary dust: 0.1 + 0.2. */
 export const roundMark = (mark: number): number => Math.round(mark * 1e6) / 1e6;
 
+/** `3a`, `Q3a` and `Q. 3(a)` are one question. */
+export const plainId = (id: string): string =>
+  id
+    .toLowerCase()
+    .replace(/[\s()]/g, "")
+    .replace(/^(question|item|q)[._]?(?=\d)/, "")
+    .replace(/^0+(?=\d)/, "");
+
 /** One form for an id however a spreadsheet re-saved it or a person retyped it: `007` and `7`, `Li, Wei` and `wei li`. */
 export function looseKey(text: string): string {
   const words = text

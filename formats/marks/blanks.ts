@@ -5,7 +5,7 @@
  * only where the sheet describes one fixed paper.
  */
 import { type Question, roundMark } from "../../core/cohort/sheet.ts";
-import { type Entry, isMark } from "./entries.ts";
+import { type Entry, isMark, parseEntry } from "./entries.ts";
 import type { BlankRule, RawRow, RawTable } from "./raw-table.ts";
 
 export interface Design {
@@ -23,6 +23,26 @@ const MOST = 0.7;
 const FEWEST_FOR_A_PATTERN = 4;
 /** More blanks than this, beside written zeros, are booklets or an item bank rather than questions left. */
 const SPARSE = 0.4;
+
+/**
+ * Each row's entries. A cross stands where a cell would otherwise be empty. So does NA, unless the sheet has empty
+ * cells too, and so means something else by it.
+ */
+export function readEntries(
+  rows: readonly RawRow[],
+  { questions }: RawTable,
+): { entries: Entry[][]; hasCrosses: boolean } {
+  const entries = rows.map(({ cells }) => cells.map((text, column) => parseEntry(text, questions[column].max)));
+  const has = (entry: Entry): boolean => entries.some((row) => row.includes(entry) && row.some(isMark));
+  const [hasCrosses, notApplicable] = [has("cross"), has("empty") ? "not given" : "empty"] as const;
+  for (const row of entries) {
+    row.forEach((entry, column) => {
+      if (entry === "cross") row[column] = "empty";
+      else if (entry === "not applicable") row[column] = notApplicable;
+    });
+  }
+  return { entries, hasCrosses };
+}
 
 /** The design of each tier's paper. Students without a tier share one. */
 export function findDesigns(
@@ -107,6 +127,7 @@ export function usualBlankRule(
   const blankShare = blanks / (blanks + marks);
   const leavesZerosOut = zeros === 0 && ones >= 10 && blankShare >= OFTEN_BLANK;
   const isOnePaper =
-    table.questions.some(({ max }) => max !== undefined) || table.rows.some(({ totals }) => totals.length > 0);
+    table.questions.some(({ max }) => max !== undefined) ||
+    table.rows.some(({ totals, name }) => totals.length > 0 || name);
   return leavesZerosOut || (isOnePaper && (zeros === 0 || blankShare <= SPARSE)) ? "zero" : "missing";
 }

@@ -1,12 +1,15 @@
 /** Decides which of a sheet's columns are questions, and what is stated of each. */
 
+import { sum } from "d3-array";
 import { columnLetters } from "../../core/cohort/addresses.ts";
 import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
-import { isMark, parseEntry, parseMaximum } from "./entries.ts";
+import { withoutDerived } from "./derived.ts";
+import { isMark, parseEntry, parseMaximum, sharedMaximum } from "./entries.ts";
 import type { GridRow } from "./grid.ts";
 import { type Header, SAMPLE_ROWS } from "./header.ts";
-import { type ColumnRole, columnRole, looksLikeQuestion, namesStudents, parseQuestionHeading } from "./labels.ts";
+import { looksLikeQuestion, parseQuestionHeading, questionNumber } from "./headings.ts";
+import { type ColumnRole, columnRole, namesStudents } from "./labels.ts";
 import type { RawQuestion } from "./raw-table.ts";
 
 export interface Columns {
@@ -17,17 +20,22 @@ export interface Columns {
 }
 
 const LONGEST_ID = 200;
+const DATE = /^(\d{4}-\d\d-\d\d|\d\d?-[A-Z][a-z]{2}|\d\d?\/\d\d?\/\d{4})$/;
 
-export function readColumns(header: Header, place: string): Columns {
+export function readColumns(found: Header, place: string): Columns {
+  const sample = found.body.slice(0, SAMPLE_ROWS);
+  const header = withMergedHeadings(found, sample);
   const { headings, described } = header;
-  const sample = header.body.slice(0, SAMPLE_ROWS);
   const roles = rolesOf(header);
   const notes: string[] = [];
   const unrecognised = roles.some(namesStudents) ? undefined : guessNames(headings, sample);
   if (unrecognised !== undefined) roles[unrecognised] = "person";
   const open = [...headings.keys()].filter((column) => !roles[column]);
-  const numeric = open.filter((column) => headings[column] && holdsMarks(column, header, sample));
-  const columns = withoutDerived(numeric, roles, header, sample);
+  const maxima = headings.map((_, column) => statedMaximum(column, header, sample));
+  const numeric = open.filter(
+    (column) => headings[column] && (maxima[column] !== undefined || holdsMarks(column, headings[column], sample)),
+  );
+  const columns = withoutDerived(numeric, { header, sample, roles, maxima });
   if (columns.length === 0) {
     throw new InputError(
       `${place}: no column holds question marks. Its columns are ${listed(headings.filter(Boolean))}.`,
@@ -42,21 +50,60 @@ export function readColumns(header: Header, place: string): Columns {
     const names = unused.map((column) => `${columnLetters(column)} (${headings[column].slice(0, 40) || "no heading"})`);
     notes.push(`Columns not read as questions: ${listed(names)}.`);
   }
-  checkIsHeader(
-    columns.map((column) => headings[column]),
-    place,
-  );
+  if (!headings.some((heading) => namesStudents(columnRole(heading))))
+    checkIsHeader(
+      columns.map((column) => headings[column]),
+      place,
+    );
+  const dates = columns.filter((column) => DATE.test(headings[column])).map(columnLetters);
+  if (dates.length > 0)
+    notes.push(`Headings that look like dates, perhaps typed as 1/3 or 1-3, are kept as they are: ${listed(dates)}.`);
   const totals = [...roles.keys()].filter((column) => roles[column] === "total" || roles[column] === "mark");
-  const [topics, papers] = [described.topic, described.paper].map((row) => spread(row, columns));
-  const questions = headingsAsQuestions(columns, header).map((question, index) => ({
+  const [topics, papers] = [described.topic, described.paper].map((row) =>
+    unmerge(columns.map((column) => row?.[column])),
+  );
+  const questions = headingsAsQuestions(columns, header, maxima).map((question, index) => ({
     ...question,
     column: columns[index],
-    topic: topics[index],
+    topic: topics[index] ?? question.topic,
     paper: papers[index]?.replace(/^(p ?)?(?=\d)/i, "Paper "),
     text: described.text?.[columns[index]] || question.text,
     optional: !/^(|no?|false|0|compulsory|required|-)$/i.test(described.optional?.[columns[index]] ?? ""),
   }));
   return { roles, questions, totals, notes };
+}
+
+/** `Q3` merged across columns of marks, with no row of parts under it, heads `Q3.1` and `Q3.2`. */
+function withMergedHeadings(header: Header, sample: GridRow[]): Header {
+  const headings = [...header.headings];
+  const width = headings.length;
+  const last = headings.findLastIndex(looksLikeQuestion);
+  const maxima = (header.described.max ?? []).map((cell) => parseMaximum(cell) ?? 0);
+  const isMarked = (column: number): boolean =>
+    column < width && sample.filter(({ cells }) => isMark(parseEntry(cells[column]))).length > sample.length / 2;
+  for (let start = 0; start <= last; start++) {
+    if (!looksLikeQuestion(headings[start]) || parseQuestionHeading(headings[start]).max !== undefined) continue;
+    let end = start + 1;
+    while (!headings[end] && isMarked(end)) end++;
+    // At a paper's end an unheaded column may be its total, so it needs a small maximum.
+    if (!(questionNumber(headings[end] ?? "") > questionNumber(headings[start]))) {
+      end = start + 1;
+      while (!headings[end] && isMarked(end) && maxima[end] > 0 && maxima[end] < sum(maxima.slice(0, start)) / 2) end++;
+    }
+    if (end === start + 1) continue;
+    for (let column = start; column < end; column++)
+      headings[column] = `${header.headings[start]}.${column - start + 1}`;
+  }
+  return { ...header, headings };
+}
+
+function statedMaximum(column: number, { headings, described }: Header, sample: GridRow[]): number | undefined {
+  const beside = columnRole(headings[column + 1]) === "max" ? sample.find(({ cells }) => cells[column + 1]) : undefined;
+  return (
+    parseMaximum(described.max?.[column] || beside?.cells[column + 1]) ??
+    parseQuestionHeading(headings[column].slice(-LONGEST_ID)).max ??
+    sharedMaximum(sample.map(({ cells }) => cells[column]).filter(Boolean))
+  );
 }
 
 /** Where questions go by their topics, "Number" or "Sets" with a maximum is a question too. */
@@ -65,7 +112,8 @@ function rolesOf({ headings, described }: Header): Columns["roles"] {
   return headings.map((heading, column) => {
     const role = columnRole(heading);
     const max = parseMaximum(described.max?.[column]);
-    return byTopic && (role === "other" || role === "group") && max && max !== 100 ? undefined : role;
+    const isTopic = role === "other" || role === "group" || (role === "total" && /area|cost|angle/i.test(heading));
+    return byTopic && isTopic && max && max !== 100 ? undefined : role;
   });
 }
 
@@ -75,7 +123,9 @@ function guessNames(headings: string[], sample: GridRow[]): number | undefined {
     const texts = sample.map(({ cells }) => cells[column]).filter(Boolean);
     return texts.length > 10 && new Set(texts).size >= 0.9 * texts.length;
   };
-  const firstQuestion = headings.findIndex((heading, column) => looksLikeQuestion(heading) && !differs(column));
+  const firstQuestion = headings.findIndex(
+    (heading, column) => looksLikeQuestion(heading) && holdsMarks(column, heading, sample) && !differs(column),
+  );
   if (firstQuestion === 0) return undefined;
   return Math.max(
     0,
@@ -83,50 +133,14 @@ function guessNames(headings: string[], sample: GridRow[]): number | undefined {
   );
 }
 
-function holdsMarks(column: number, { headings, described }: Header, sample: GridRow[]): boolean {
+function holdsMarks(column: number, heading: string, sample: GridRow[]): boolean {
   const entries = sample.map(({ cells }) => parseEntry(cells[column]));
   const unreadable = entries.filter((entry) => entry === "unreadable").length;
-  const max = parseMaximum(described.max?.[column]) ?? parseQuestionHeading(headings[column]).max;
-  if (max !== undefined) return true;
   const marks = entries.filter(isMark).length;
-  if (looksLikeQuestion(headings[column])) return unreadable <= Math.max(1, marks);
+  if (looksLikeQuestion(heading)) return unreadable <= Math.max(1, marks);
   // Nobody in the sample may have been given the question.
-  const isUntried = unreadable === 0 && (sample.length === SAMPLE_ROWS || /\d/.test(headings[column]));
+  const isUntried = unreadable === 0 && (sample.length === SAMPLE_ROWS || /\d/.test(heading));
   return marks > unreadable || isUntried;
-}
-
-/** Leaves out numbers that are not marks: a reading age before the questions, topic subtotals after them. */
-function withoutDerived(columns: number[], roles: Columns["roles"], header: Header, sample: GridRow[]): number[] {
-  const { headings, described } = header;
-  const numbered = columns.filter((column) => looksLikeQuestion(headings[column]));
-  const hasMax = (column: number): boolean => parseMaximum(described.max?.[column]) !== undefined;
-  const mostHaveMax = columns.filter(hasMax).length > columns.length / 2;
-  const mostNumbered = numbered.length > columns.length / 2;
-  const [first, last] = [numbered[0], numbered.at(-1) ?? 0];
-  const kept = columns.filter((column) => {
-    if (numbered.includes(column)) return true;
-    if (mostHaveMax && !hasMax(column)) return false;
-    if (!mostNumbered) return true;
-    if (column < first) return hasMax(column) || parseQuestionHeading(headings[column]).max !== undefined;
-    const followsTotal = column > last && roles.slice(last, column).some(Boolean);
-    return !followsTotal && !described.topic?.includes(parseQuestionHeading(headings[column]).id);
-  });
-  const total = kept.findIndex(
-    (column, index) => !numbered.includes(column) && isSumOf(kept.slice(0, index), column, sample),
-  );
-  if (total < 0) return kept;
-  roles[kept[total]] = "total";
-  return kept.filter((column, index) => index < total || numbered.includes(column));
-}
-
-/** A total under a heading that is not recognised, as in another language. */
-function isSumOf(parts: number[], column: number, sample: GridRow[]): boolean {
-  const mark = (text: string): number => Number(parseEntry(text)) || 0;
-  const scored = sample.slice(0, 50).filter(({ cells }) => mark(cells[column]) > 0);
-  const agreeing = scored.filter(
-    ({ cells }) => Math.abs(parts.reduce((sum, part) => sum + mark(cells[part]), 0) - mark(cells[column])) < 0.01,
-  );
-  return parts.length > 2 && scored.length > 2 && agreeing.length >= 0.8 * scored.length;
 }
 
 /** A row of marks has repeats and zeros; a row of question numbers does not. */
@@ -137,24 +151,30 @@ function checkIsHeader(headings: string[], place: string): void {
   }
 }
 
-function headingsAsQuestions(columns: number[], { headings, described }: Header): RawQuestion[] {
+function headingsAsQuestions(
+  columns: number[],
+  { headings, described }: Header,
+  maxima: (number | undefined)[],
+): RawQuestion[] {
   const texts = columns.map((column) => headings[column].slice(-LONGEST_ID * 10));
-  const parsed = texts.map(parseQuestionHeading);
   // In `3(1), 3(2), 4` the brackets number the parts.
-  const stated = parsed.filter(({ max }) => max !== undefined);
   const areParts = texts.some(
     (text, index) => /\d\(2\)$/.test(text) && texts[index - 1] === text.replace("(2)", "(1)"),
   );
-  return parsed.map((question, index) => {
-    const { id, max, text } =
-      areParts && stated.length > 0 ? { id: texts[index], max: undefined, text: undefined } : question;
-    return { id: id.slice(0, LONGEST_ID), max: parseMaximum(described.max?.[columns[index]]) ?? max, text };
-  });
+  const parsed = texts.map(parseQuestionHeading);
+  // Titles that several questions share are their topics.
+  const titles = parsed.flatMap(({ text }) => text ?? []);
+  const areTopics = titles.length > columns.length / 2 && new Set(titles).size <= 0.7 * titles.length;
+  return parsed.map(({ id, text }, index) => ({
+    id: (areParts ? texts[index] : id).slice(0, LONGEST_ID),
+    max: areParts ? parseMaximum(described.max?.[columns[index]]) : maxima[columns[index]],
+    [areTopics ? "topic" : "text"]: text,
+  }));
 }
 
-/** A row's value for each question. Where most are empty, cells were merged, and each value runs on to the next. */
-function spread(row: string[] | undefined, columns: number[]): (string | undefined)[] {
-  const values = columns.map((column) => row?.[column]?.replace(/\s+/g, " ") || undefined);
+/** Where most values are empty and none is repeated, cells were merged, and each value runs on to the next. */
+export function unmerge(texts: readonly (string | undefined)[]): (string | undefined)[] {
+  const values = texts.map((text) => text?.replace(/\s+/g, " ") || undefined);
   const given = values.filter((value) => value !== undefined);
   const wereMerged = given.every((value, index) => value !== given[index - 1]) && given.length <= 0.7 * values.length;
   let current: string | undefined;

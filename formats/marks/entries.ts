@@ -2,17 +2,22 @@
 import { roundMark } from "../../core/cohort/sheet.ts";
 import { parseNumber } from "../table/numbers.ts";
 
-export type Entry = number | "empty" | "absent" | "not given" | "no response" | "unreadable";
+export type Entry =
+  number | "empty" | "absent" | "not given" | "not applicable" | "cross" | "no response" | "unreadable";
 
 const CODES: readonly [RegExp, Entry][] = [
   [/^([-–—.]*)$/, "empty"],
   [/^(a|ab|abs|absent|absence|away|ill|sick|dna|dns|did not (attend|sit)|missed|missing|no show)\.?$/i, "absent"],
-  [/^(na|n\/a|#n\/a|nan|null|none|\\n|ex|exempt|excused)$/i, "not given"],
-  [/^(nr|n\/r|no response|not (attempted|answered)|omit(ted)?|skipped|blank)$/i, "no response"],
+  [/^(left( school)?|leaver|withdrawn|off roll|not sat)$/i, "absent"],
+  [/^n[./]?a\.?$/i, "not applicable"],
+  [/^[x×/\\]$/i, "cross"],
+  [/^(#n\/a|nan|null|none|\\n|ex|exempt|excused)$/i, "not given"],
+  [/^(nr|n\/r|no response|not (attempted|answered)|omit(ted)?|no attempt|dnf|skipped|blank)$/i, "no response"],
   [/^(true|correct|[✓✔]\ufe0f?)$/i, 1],
-  [/^(false|incorrect|wrong|[✗✘])$/i, 0],
+  [/^(false|incorrect|wrong|[✗✘]|o)$/i, 0],
 ];
 const FRACTIONS: Readonly<Record<string, number>> = { "¼": 0.25, "½": 0.5, "¾": 0.75 };
+const OUT_OF = /^([\d.,]{1,9}) ?\/ ?([\d.,]{1,9})$/;
 /** No mark or code is longer, and the patterns here then cannot run long. */
 const LONGEST_ENTRY = 30;
 
@@ -29,15 +34,22 @@ export function parseEntry(text = "", max?: number): Entry {
   if (mark !== undefined) return roundMark(mark) || 0;
   const [, whole = "0", part] = /^(\d+)? ?([¼½¾])$/.exec(text.replace(/ 1\/2$/, "½")) ?? [];
   if (part) return Number(whole) + FRACTIONS[part];
-  const [, scored, outOf] = /^([\d.,]+) ?\/ ?([\d.,]+)$/.exec(text) ?? [];
+  const [, scored, outOf] = OUT_OF.exec(text) ?? [];
   if (scored && max !== undefined && parseMark(outOf) === max) return parseMark(scored) ?? "unreadable";
   return CODES.find(([pattern]) => pattern.test(text))?.[1] ?? "unreadable";
 }
 
 export const isMark = (entry: Entry): entry is number => typeof entry === "number";
 
-/** A cell of a max-marks row: `3`, `/3`, `(3)`, `3 marks`. */
+/** A cell of a max-marks row: `3`, `/3`, `3 marks`, `(3)`, or the -3 that a spreadsheet makes of that. */
 export function parseMaximum(text = ""): number | undefined {
   const entry = parseEntry(text.replace(/^(out of|max\.?|[/([])\s?|\s?(marks?|pts?|points?)?[)\]]?$/gi, ""));
-  return isMark(entry) ? entry : undefined;
+  return isMark(entry) ? Math.abs(entry) : undefined;
+}
+
+/** The maximum of a column whose marks are mostly written as `2/3`. */
+export function sharedMaximum(texts: readonly string[]): number | undefined {
+  const written = texts.flatMap((text) => OUT_OF.exec(text)?.[2] ?? []);
+  const agree = written.length > texts.length / 2 && written.every((outOf) => outOf === written[0]);
+  return agree ? parseMark(written[0]) : undefined;
 }

@@ -28,6 +28,8 @@ export interface Grid {
   address(row: number, column: number): string;
 }
 
+export const filled = ({ cells }: GridRow): string[] => cells.filter(Boolean);
+
 export async function readGrids(
   files: readonly FileInput[],
   { encoding, maxBytes = MAX_BYTES }: TextOptions,

@@ -5,10 +5,10 @@ import type { Grid } from "./grid.ts";
 import type { Header } from "./header.ts";
 import { type ColumnRole, columnRole, isSummaryLabel, namesStudents } from "./labels.ts";
 import { checkLimit, MAX_CELLS, MAX_QUESTIONS } from "./limits.ts";
-import { identityReader, type RawQuestion, type RawRow, type RawTable } from "./raw-table.ts";
+import { identityReader, type RawQuestion, type RawRow, type RawTable, type RowIdentity } from "./raw-table.ts";
 
 /** An answer without a row was not given, whatever the rule for blanks. */
-const NO_ROW = "N/A";
+const NO_ROW = "exempt";
 
 export function isLong({ headings }: Header): boolean {
   const roles = headings.map((heading) => columnRole(heading));
@@ -24,10 +24,14 @@ export function readLong(grid: Grid, { headings, body, title }: Header): RawTabl
   /** A second answer to one question starts another row, so that it is dealt with as any repeated student is. */
   const sittings = new Map<string, { rows: (RawRow & { numbers: number[] })[]; answers: number[] }>();
   let rowCount = 0;
+  // A student's name may be merged down their answers.
+  const areMerged = body.filter(({ cells }) => !cells[naming]).length > body.length / 2;
+  let identity: RowIdentity = {};
   for (const { cells, number } of body) {
-    const [identity, id, paper] = [identify(cells), cells[at("question")], cells[at("paper")] || undefined];
+    if (cells[naming] || !areMerged) identity = identify(cells);
+    const [id, paper] = [cells[at("question")], cells[at("paper")] || undefined];
     const isAnswer = id || (identity.id && cells[markAt] && !isSummaryLabel(identity.id));
-    if (!isAnswer || id === headings[at("question")]) continue;
+    if (!isAnswer || id === headings[at("question")] || /^(grand )?total$/i.test(id)) continue;
     if (!id || !(identity.id ?? identity.name)) {
       throw new InputError(`${grid.place}: row ${number} has no ${id ? "student" : "question"}.`);
     }

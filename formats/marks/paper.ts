@@ -2,8 +2,8 @@
 import type { MarksSheet, SheetStudent } from "../../core/cohort/sheet.ts";
 import { counted, listed, questionLabel } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
-import { type Design, findDesigns, usualBlankRule } from "./blanks.ts";
-import { type Entry, isMark, parseEntry } from "./entries.ts";
+import { type Design, findDesigns, readEntries, usualBlankRule } from "./blanks.ts";
+import { type Entry, isMark } from "./entries.ts";
 import { judgeRow } from "./judge.ts";
 import { settleQuestions } from "./maxima.ts";
 import type { BlankRule, RawTable } from "./raw-table.ts";
@@ -29,12 +29,15 @@ export function readPaper(whole: RawTable, rules: ReadingRules): ReadPaper {
   const findings: Findings = { issues: [], notes: [...whole.notes] };
   const table = withoutUnmarked(whole, findings.notes);
   const rows = oneRowEach(table, rules.attempt ?? "first", findings);
-  const entries = rows.map(({ cells }) => cells.map((text, column) => parseEntry(text, table.questions[column].max)));
+  const { entries, hasCrosses } = readEntries(rows, table);
   const questions = settleQuestions(table, entries, findings.notes);
   const designs = rules.blanks === "zero" ? undefined : findDesigns(table, questions, rows, entries);
   const fixed: Design = { notSet: questions.map(() => false) };
   const designOf = (row: number): Design => designs?.get(rows[row].tier) ?? fixed;
-  const blanks = rules.blanks ?? table.blanks ?? usualBlankRule(table, entries, (row) => designOf(row).notSet);
+  const blanks =
+    rules.blanks ??
+    table.blanks ??
+    (hasCrosses ? "zero" : usualBlankRule(table, entries, (row) => designOf(row).notSet));
   const parts = [...Map.groupBy(questions.keys(), (column) => questions[column].paper).values()];
   const mostIssues = 20 + MOST_DOUBTFUL * rows.length * questions.length;
   const students = rows.map((row, index) =>

@@ -2,11 +2,10 @@
 import { looseKey } from "../../core/cohort/sheet.ts";
 import { listed } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
+import { isClassName, PAPER } from "./labels.ts";
 import { type RawRow, type RawTable, tierName } from "./raw-table.ts";
 
-const PAPER = /(?<![a-z])(?:paper|p)[ _-]?(\d)([fh])?(?![a-z\d])/i;
 const TIER = /(?<![a-z])(foundation|higher|core|extended)(?![a-z])/i;
-const CLASS = /^(class|set|group|period)\b|^y?\d{1,2}[ /-]?[a-z]{1,3}\d?$/i;
 
 /** What a sheet's name or title says of which paper it is. */
 function tagsOf({ name, title = "" }: RawTable): { number?: string; tier?: string } {
@@ -38,7 +37,7 @@ export function sortIntoPapers(tables: RawTable[]): RawTable[] {
 function areClasses(a: RawTable, b: RawTable): boolean {
   const ids = ({ questions }: RawTable): string => JSON.stringify(questions.map(({ id, paper }) => [paper, id]));
   if (ids(a) !== ids(b) || JSON.stringify(tagsOf(a)) !== JSON.stringify(tagsOf(b))) return false;
-  const areNamedAsClasses = CLASS.test(a.name) && CLASS.test(b.name);
+  const areNamedAsClasses = isClassName(a.name) && isClassName(b.name);
   const who = ({ id = "", name = "" }: RawRow): string => `${looseKey(id)}\n${looseKey(name)}`;
   const known = new Set(a.rows.map(who));
   const shared = b.rows.filter((row) => known.has(who(row))).length;

@@ -45,7 +45,9 @@ export interface RawTable {
 }
 
 /** Reads who a row is about. A student's id is the first that they have of an id, an email address and a name. */
-export function identityReader(roles: readonly (ColumnRole | undefined)[]): (cells: string[]) => RowIdentity {
+export function identityReader(
+  roles: readonly (ColumnRole | undefined)[],
+): (cells: string[], classAbove?: string) => RowIdentity {
   const reader = (...wanted: ColumnRole[]): ((cells: string[]) => string | undefined) => {
     const columns = wanted.flatMap((role) => roles.flatMap((each, column) => (each === role ? [column] : [])));
     return (cells) => cells[columns.find((column) => isGiven(cells[column])) ?? -1]?.replace(/\s+/g, " ");
@@ -57,7 +59,7 @@ export function identityReader(roles: readonly (ColumnRole | undefined)[]): (cel
   const [first, last, tier, attempt, started, state] = (
     ["firstName", "lastName", "tier", "attempt", "started", "state"] as const
   ).map((role) => reader(role));
-  return (cells) => {
+  return (cells, classAbove) => {
     const parts = [first(cells), last(cells)].filter(Boolean);
     // A "Name" column beside a "Surname" one holds first names.
     const whole = name(cells) ?? "";
@@ -65,7 +67,7 @@ export function identityReader(roles: readonly (ColumnRole | undefined)[]): (cel
     return {
       id: id(cells),
       name: (parts.length === 2 ? parts : [whole, ...missing]).join(" ").trim() || undefined,
-      group: group(cells),
+      group: group(cells) ?? classAbove,
       tier: tierName(tier(cells)),
       attempt: attempt(cells),
       started: started(cells),

@@ -2,13 +2,15 @@ import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { counted, listed } from "../../core/cohort/wording.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { type FileInput, nameOf, type TextOptions } from "../table/source.ts";
+import { withoutCopies } from "./copies.ts";
 import { type Grid, readGrids } from "./grid.ts";
+import { looksLikeQuestion } from "./headings.ts";
 import { joinPapers } from "./join.ts";
-import { looksLikeQuestion } from "./labels.ts";
 import { readLayout } from "./layouts.ts";
 import { withUniqueIds } from "./maxima.ts";
 import { type ReadingRules, readPaper } from "./paper.ts";
 import { sortIntoPapers } from "./papers.ts";
+import { readQuestionList, withListedQuestions } from "./question-list.ts";
 import type { RawTable } from "./raw-table.ts";
 
 export interface MarksOptions extends ReadingRules, TextOptions {
@@ -28,8 +30,15 @@ const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
 export async function readMarks(files: readonly FileInput[], options: MarksOptions = {}): Promise<MarksSheet> {
   if (files.length === 0) throw new InputError("Give a marks sheet to read.");
   const grids = chooseSheets(await readGrids(files, options), options.sheets);
-  const { tables, skipped } = readTables(grids, Boolean(options.sheets));
-  const papers = sortIntoPapers(tables).map((table) => ({ ...readPaper(table, options), name: table.name }));
+  const lists = grids.map((grid) => (grids.length > 1 ? readQuestionList(grid) : undefined));
+  const marked = lists.every(Boolean) ? grids : grids.filter((_, index) => !lists[index]);
+  const { tables, skipped } = readTables(marked, Boolean(options.sheets));
+  const sorted = sortIntoPapers(withoutCopies(tables, skipped));
+  const list = sorted.length === 1 ? lists.flatMap((each) => each ?? []) : [];
+  const papers = sorted.map((table) => ({
+    ...readPaper(withListedQuestions(table, list), options),
+    name: table.name,
+  }));
   const { title, questions, students, issues, notes } = papers.length === 1 ? papers[0] : joinPapers(papers);
   const without = students.filter(({ total }) => total === null).map(({ student }) => student);
   if (without.length === students.length) {
@@ -61,7 +70,7 @@ function readTables(grids: Grid[], wereChosen: boolean): { tables: RawTable[]; s
   const isOptional = ({ isOneOfMany }: Grid): boolean => isOneOfMany && !wereChosen;
   const read = grids.flatMap((grid) => {
     try {
-      return [{ grid, table: readLayout(grid) }];
+      return readLayout(grid).map((table) => ({ grid, table }));
     } catch (error) {
       if (!isInputError(error) || !isOptional(grid)) throw error;
       faults.push(error);

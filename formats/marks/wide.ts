@@ -1,10 +1,10 @@
 /** A sheet with a row for each student and a column for each question. */
 import { listed } from "../../core/cohort/wording.ts";
-import { readColumns } from "./columns.ts";
-import type { Grid, GridRow } from "./grid.ts";
-import { filled, type Header, holdsMaxima, SAMPLE_ROWS } from "./header.ts";
-import { namesStudents, rowRole } from "./labels.ts";
-import { MOST_FOOT_ROWS, otherRows } from "./other-rows.ts";
+import { readColumns, unmerge } from "./columns.ts";
+import { filled, type Grid, type GridRow } from "./grid.ts";
+import { type Header, holdsMaxima, SAMPLE_ROWS } from "./header.ts";
+import { isClassName, namesStudents, rowRole } from "./labels.ts";
+import { classHeadings, MOST_FOOT_ROWS, otherRows } from "./other-rows.ts";
 import { platformOf } from "./platforms.ts";
 import { identityReader, type RawRow, type RawTable } from "./raw-table.ts";
 
@@ -15,26 +15,37 @@ export function readWide(grid: Grid, found: Header): RawTable {
   const identify = identityReader(roles);
   const naming = Math.max(0, roles.findIndex(namesStudents));
   const positions = [...questions.map(({ column }) => column), ...totals];
-  const others = new Set([...header.passedOver, ...otherRows(header, columns)]);
+  const classes = classHeadings(header, columns);
+  const others = new Set([...header.passedOver, ...otherRows(header, columns), ...classes]);
   if (others.size > 0) {
     const names = [...others].map((row) => `${row.number} (${filled(row)[0].slice(0, 40)})`);
     notes.push(`Rows not read as students: ${listed(names)}.`);
   }
   const overflowing = header.body.filter(({ cells }) => overflows(cells, header));
   const slipped = new Set(overflowing.length < header.body.length / 2 ? overflowing : []);
-  const rawRow = (row: GridRow): RawRow => ({
-    ...identify(row.cells),
+  const rawRow = (row: GridRow, group?: string): RawRow => ({
+    ...identify(row.cells, group),
     cells: questions.map(({ column }) => row.cells[column] ?? ""),
     totals: totals.map((column) => row.cells[column] ?? ""),
     address: addresser(grid, row.number, positions, naming),
     fault: slipped.has(row) ? "the row has more cells than the header, so its marks may have slipped along" : undefined,
   });
+  const rows: RawRow[] = [];
+  let group = classes.size > 0 && isClassName(header.title) ? header.title : undefined;
+  for (const row of header.body) {
+    if (classes.has(row))
+      group = filled(row)
+        .join(" ")
+        .replace(/^\w+: /, "");
+    else if (!others.has(row)) rows.push(rawRow(row, group));
+  }
+  for (const [index, merged] of unmerge(rows.map((row) => row.group)).entries()) rows[index].group = merged;
   return {
     name: grid.name,
     place: grid.place,
     title: header.title,
     questions: questions.map(({ column: _, ...question }) => question),
-    rows: header.body.filter((row) => !others.has(row)).map(rawRow),
+    rows,
     hasAttempts: roles.includes("attempt") || roles.includes("started"),
     blanks,
     notes,
@@ -58,7 +69,14 @@ function withRowsAtFoot(header: Header): Header {
   for (const row of header.body.slice(-MOST_FOOT_ROWS)) {
     const label = filled(row)[0];
     if (rowRole(label) === "topic") described.topic ??= row.cells;
-    const statesMaxima = rowRole(label) === "max" && !/^(max|maximum|marks?|total.*)$/i.test(label);
+    // "Max" may be only the highest marks, unless it is above them somewhere.
+    const isUnreached = (cell: string, column: number): boolean =>
+      column > 0 &&
+      Number(cell) > 0 &&
+      sample.every((other) => other === row || !(Number(other.cells[column]) >= Number(cell)));
+    const statesMaxima = /^max(imum)?$/i.test(label)
+      ? row.cells.filter(isUnreached).length > 1
+      : rowRole(label) === "max" && !/^(marks?|total.*)$/i.test(label);
     if (statesMaxima && holdsMaxima(row, { cells: header.headings }, sample)) described.max ??= row.cells;
   }
   return { ...header, described };

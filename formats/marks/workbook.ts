@@ -28,7 +28,11 @@ export async function readWorkbook(
   }
 }
 
-const cellText = (value: unknown): string => (value instanceof Date ? value.toISOString() : String(value ?? ""));
+/** A date without a time, and a time without a date, are written as they were typed. */
+const cellText = (value: unknown): string =>
+  value instanceof Date
+    ? value.toISOString().replace(/T00:00:00\.000Z$|^1899-12-3\dT(.{8}).*/, "$1")
+    : String(value ?? "");
 
 /** The library is given only what has been measured, packed again without compression. */
 function checkedCopy(file: string, bytes: Uint8Array, maxBytes: number): Uint8Array<ArrayBuffer> {

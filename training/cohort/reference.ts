@@ -1,16 +1,8 @@
 /** Matches a sheet's questions to those of a model fitted on another cohort. */
-import { type MarksSheet, roundMark } from "../../core/cohort/sheet.ts";
+import { type MarksSheet, plainId, roundMark } from "../../core/cohort/sheet.ts";
 import { listed, questionLabel } from "../../core/cohort/wording.ts";
 import { InputError } from "../../core/errors.ts";
 import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
-
-/** `3a`, `Q3a` and `Q. 3(a)` are one question. */
-const plainId = (id: string): string =>
-  id
-    .toLowerCase()
-    .replace(/[\s()]/g, "")
-    .replace(/^(question|item|q)[._]?(?=\d)/, "")
-    .replace(/^0+(?=\d)/, "");
 
 /** The model's item for each question: by `questionMap`, else by id. Differing maxima are refused. */
 export function matchQuestions(

@@ -87,11 +87,11 @@ describe("a teacher's sheet", () => {
   it("passes over rows of the head that it does not know, and says so", async () => {
     const students = Array.from({ length: 6 }, (_, i) => `s${i},1,0,1`);
     const sheet = await read(
-      ["Name,1,2,3", "Video clip,12,340,71", "Max marks,2,2,3", "Code,U12,U7,M40", ...students].join("\n"),
+      ["Name,1,2,3", "Lesson,12,340,71", "Max marks,2,2,3", "Unit,U12,U7,M40", ...students].join("\n"),
     );
     expect(maxima(sheet)).toBe("1/2 2/2 3/3");
     expect(sheet.students).toHaveLength(6);
-    expect(sheet.notes).toContain("Rows not read as students: 2 (Video clip) and 4 (Code).");
+    expect(sheet.notes).toContain("Rows not read as students: 2 (Lesson) and 4 (Unit).");
   });
 
   it("runs merged topic cells on", async () => {

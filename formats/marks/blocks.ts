@@ -1,0 +1,123 @@
+/** One sheet may hold several tables: classes or papers under or beside one another, and a summary at the side. */
+import { range } from "d3-array";
+import { columnLetters } from "../../core/cohort/addresses.ts";
+import { filled, type Grid, type GridRow } from "./grid.ts";
+import { type Header, MOST_HEAD_ROWS, SAMPLE_ROWS } from "./header.ts";
+import { isLettered, questionRun } from "./headings.ts";
+import { columnRole, headsSummary, isClassName, isSummaryLabel, namesStudents, PAPER, rowRole } from "./labels.ts";
+import { checkLimit, MAX_COLUMNS, MAX_SHEETS } from "./limits.ts";
+
+/** Cuts off whatever stands beyond an empty column and runs down only a few rows: boundaries, a key, class averages. */
+export function withoutSideBlock(grid: Grid): { grid: Grid; notes: string[] } {
+  const sample = grid.rows.slice(0, SAMPLE_ROWS);
+  const lastFilled = sample.map(({ cells }) => cells.findLastIndex(Boolean));
+  const width = Math.max(...lastFilled);
+  checkLimit(grid.place, width, MAX_COLUMNS, "columns");
+  const isUsed = range(width + 1).map((column) => sample.some(({ cells }) => cells[column]));
+  const hasQuestions = (from: number, to?: number): boolean =>
+    sample.slice(0, MOST_HEAD_ROWS).some(({ cells }) => questionRun(cells.slice(from, to)).length > 2);
+  const gap = range(3, width).find((column) => {
+    if (isUsed[column] || !isUsed[column + 1]) return false;
+    const height = lastFilled.filter((last) => last > column).length;
+    const [corner, next] = sample[lastFilled.findIndex((last) => last > column)].cells.slice(column + 1);
+    const isBlock =
+      height < 0.6 * sample.length ||
+      (headsSummary(corner) && next !== undefined && columnRole(next) !== "group" && height < 15);
+    return isBlock && hasQuestions(0, column) && (height <= 3 || !hasQuestions(column));
+  });
+  if (gap === undefined || grid.rows.slice(SAMPLE_ROWS).some(({ cells }) => cells.findLastIndex(Boolean) >= gap))
+    return { grid, notes: [] };
+  const rows = grid.rows.map((row) => ({ ...row, cells: row.cells.slice(0, gap) }));
+  return {
+    grid: { ...grid, rows: rows.filter(({ cells }) => cells.some(Boolean)) },
+    notes: [`The block at the side, from column ${columnLetters(gap + 1)} on, is not read as marks.`],
+  };
+}
+
+/** A grid for each table of the sheet, named after its class or paper. */
+export function splitIntoBlocks(grid: Grid, header: Header): Grid[] {
+  const blocks = sideBySide(grid, header) ?? byPaperColumn(grid, header) ?? byRepeatedHeader(grid, header);
+  checkLimit(grid.place, blocks.length, MAX_SHEETS, "tables in a sheet");
+  return blocks;
+}
+
+/** The students' column comes again, with other students in it. */
+function sideBySide(grid: Grid, { main, body }: Header): Grid[] | undefined {
+  const naming = main.cells.findIndex((cell) => namesStudents(columnRole(cell)));
+  const starts = [...main.cells.keys()].filter((column) => main.cells[column] === main.cells[naming]);
+  const differs = ({ cells }: GridRow): boolean => cells[naming] !== cells[starts[1]];
+  if (starts.length < 2 || starts[1] - naming < 3 || body.filter(differs).length < body.length / 2) return undefined;
+  const edges = starts.map((start) => start - naming);
+  if (questionRun(main.cells.slice(edges[1], edges[2])).length === 0) return undefined;
+  return edges.map((edge, block) => {
+    const rows = grid.rows
+      .map((row) => ({ ...row, cells: row.cells.slice(edge, edges[block + 1]) }))
+      .filter(({ cells }) => cells.some(Boolean));
+    const name = nameOf(rows.filter(({ number }) => number <= main.number)) ?? `Block ${block + 1}`;
+    return { ...grid, name, rows, address: (row, column) => grid.address(row, column + edge) };
+  });
+}
+
+function byPaperColumn(grid: Grid, { headings, body }: Header): Grid[] | undefined {
+  const column = headings.findIndex((heading) => columnRole(heading) === "paper");
+  const papers = Map.groupBy(column < 0 ? [] : body, ({ cells }) => cells[column] ?? "");
+  papers.delete("");
+  if (papers.size < 2) return undefined;
+  return [...papers.keys()].map((paper) => ({
+    ...grid,
+    name: paper.replace(/^(?=\d)/, "Paper "),
+    rows: grid.rows.filter(({ cells }) => cells[column] === paper || !papers.has(cells[column])),
+  }));
+}
+
+function byRepeatedHeader(grid: Grid, { main, body }: Header): Grid[] {
+  const { rows } = grid;
+  const naming = main.cells.findIndex((cell) => namesStudents(columnRole(cell)));
+  const [own, numbers] = [main.cells.slice(1).join(), questionRun(main.cells)];
+  const at = main.cells.indexOf(numbers.at(-1) ?? "");
+  const isDistinctive = numbers.length > 3 || numbers.some(isLettered);
+  const isCopy = ({ cells }: GridRow): boolean =>
+    isDistinctive && cells[at] === main.cells[at] && cells.slice(1).join() === own;
+  const isHeader = (row: GridRow): boolean =>
+    naming < 0 ? isCopy(row) : row.cells[naming] === main.cells[naming] && questionRun(row.cells).length > 0;
+  const repeats = new Set(body.filter(isHeader));
+  if (repeats.size === 0) return [grid];
+  const headers = [...rows.keys()].filter((index) => rows[index] === main || repeats.has(rows[index]));
+  const starts = headers.map((index, block) => (block === 0 ? 0 : startOfHead(rows, index)));
+  const names = headers.map((index, block) => nameOf(rows.slice(starts[block], index + 1)));
+  // A header that is only repeated for printing starts nothing new.
+  if (!names.slice(1).some(Boolean) && [...repeats].every(({ cells }) => cells.join() === main.cells.join()))
+    return [grid];
+  return starts.map((start, block) => ({
+    ...grid,
+    name: names[block] ?? `Block ${block + 1}`,
+    rows: rows.slice(start, starts[block + 1]),
+  }));
+}
+
+/** Above a header stand its title and rows of topics or maxima, back to an empty row or the last block's students. */
+function startOfHead(rows: readonly GridRow[], header: number): number {
+  let start = header;
+  for (; start > header - 5 && start > 1; start--) {
+    const row = rows[start - 1];
+    const [label, ...rest] = filled(row);
+    const standsApart = row.number > rows[start - 2].number + 1;
+    const title = titleIn(row);
+    const isTitle = title && (standsApart || rest.length > 0 || isClassName(title) || PAPER.test(title));
+    const describes = rowRole(label) || (!row.cells[0] && !/^[\d.,]+%?$/.test(label) && !isSummaryLabel(label));
+    if (!isTitle && !(rest.length > 0 && describes)) break;
+  }
+  return start;
+}
+
+/** The last title above a header, or a class's name in its corner. */
+function nameOf(head: readonly GridRow[]): string | undefined {
+  const corner = head[head.length - 1].cells[0];
+  return isClassName(corner) ? corner : head.map(titleIn).findLast(Boolean);
+}
+
+/** A lone cell, or `Class:` and the cell beside it. */
+function titleIn(row: GridRow): string | undefined {
+  const cells = filled(row);
+  return cells.length === 1 || (cells.length === 2 && columnRole(cells[0]) === "group") ? cells.at(-1) : undefined;
+}

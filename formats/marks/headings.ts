@@ -1,0 +1,62 @@
+/** What a question's heading says: its number, its part, its maximum and its title. */
+import { parseMark, parseMaximum } from "./entries.ts";
+
+/** `3a`, `Q. 12`, `Item07`, `P1 Q4`. */
+const NUMBERED = /^((paper|p) ?\d[fh]?[ _:.-]{0,3})?(question|item|task|problem|qu|qn|q)?[ ._#-]{0,2}(\d+)/i;
+const MAX_IN_HEADING =
+  /(?:[([] ?(?:max(?:imum)?[.:]? ?|out of |\/ ?)?([\d.,]{1,9}) ?(?:marks?|mks?|m|pts?|points?)? ?[)\]]|(?:\/|\bout of|\bmax[.:]?) ?([\d.,]{1,9})(?: marks?)?| ([\d.,]{1,9}) ?(?:marks?|pts?|points?))$/i;
+const TITLED = /^((?:q|question)? ?\d[\w.()]{0,9}?)(?:: |[.)]? (?:[-–] )?(?!part)(?=\p{L}{4}))(.+)$/iu;
+const PART = /^\(?([a-h]|i{1,3}|iv|v)\)?([ .]?\(?(i{1,3}|iv|v)\)?)?$/;
+
+export const looksLikeQuestion = (heading: string): boolean => NUMBERED.test(heading);
+
+export const questionNumber = (heading: string): number => Number(NUMBERED.exec(heading)?.[4]);
+
+/** `Q1 (3)`, `Q. 1 /0.79`, `3a [2 marks]`, `Q4 - Ratio (2)`, and Gradescope's `1.2: Title (2.0 pts)`. */
+export function parseQuestionHeading(heading: string): { id: string; max?: number; text?: string } {
+  const match = MAX_IN_HEADING.exec(heading);
+  const max = match?.index ? parseMark(match[1] ?? match[2] ?? match[3]) : undefined;
+  const label = max === undefined ? heading : heading.slice(0, match?.index).replace(/ ?[,:-]? ?$/, "");
+  const [, id = label, text] = TITLED.exec(label) ?? [];
+  return { id, max, text };
+}
+
+/** `b`, `(a)(ii)`, `c (2)`. */
+export const isPart = (text: string): boolean => text.length < 20 && PART.test(parseQuestionHeading(text).id);
+
+/** The question numbers among some cells, if they count up as a paper's do, and marks, ids and classes do not. */
+export function questionRun(cells: readonly string[]): string[] {
+  const numbered = cells.filter((cell) => questionNumber(cell) < 200 && !cell.endsWith("%"));
+  const steps = numbered.slice(1).filter((cell, index) => {
+    const step = questionNumber(cell) - questionNumber(numbered[index]);
+    return step === 1 || (step === 0 && cell !== numbered[index]);
+  });
+  return steps.length > 0 && steps.length >= 0.7 * (numbered.length - 1) ? numbered : [];
+}
+
+/** `Q3` and `3a` can only be questions, where `3` could be anything. */
+export const isLettered = (heading: string): boolean =>
+  /^(p\w* ?\d )?(q[a-z.]* ?\d|\d{1,2} ?\(?[a-h]i{0,3}\b)/i.test(heading);
+
+/** One heading for each column, from `3` merged across `a` and `b` in the row below. */
+export function joinParts(numbers: readonly string[], parts: readonly string[]): string[] {
+  let number = "";
+  return Array.from({ length: Math.max(numbers.length, parts.length) }, (_, column) => {
+    const part = parts[column] ?? "";
+    number = numbers[column] || (part ? number : "");
+    const joint = /^\d/.test(part) ? "." : parseMaximum(part) === undefined ? "" : " ";
+    return number && number + joint + part;
+  });
+}
+
+/** Undoes what a spreadsheet does to typed numbers (`3 a` to 3:00 AM, `1.10` to 1.1), and fills out `3a, b, c`. */
+export function mendHeadings(headings: readonly string[]): string[] {
+  let previous = "";
+  return headings.map((typed) => {
+    const heading = typed.replace(/\s+/g, " ").replace(/^0?(\d{1,2}):00(:00)?( am)?$/i, "$1a");
+    const stem = /^(.*?\d) ?\(?[a-h]/.exec(parseQuestionHeading(previous).id)?.[1];
+    if (stem && /^\(?[b-h]/.test(heading) && isPart(heading)) previous = stem + heading;
+    else previous = /^\d+\.9$/.test(previous) && heading === previous.replace(/9$/, "1") ? `${heading}0` : heading;
+    return previous;
+  });
+}

@@ -87,13 +87,13 @@ describe("expert features", () => {
     }
   });
 
-  test("are finite whatever the log", () => {
+  test("are finite whatever the log", async () => {
     const event = fc.tuple(
       fc.constantFrom("Q1", "Q2", "__proto__"),
       fc.constantFrom("enter", "leave", "choose:A", "constructor", ""),
       fc.option(fc.double({ min: -1e9, max: 1e12, noNaN: true }), { nil: undefined }),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(event), fc.constantFrom("ability", "pacing"), (rows, target) => {
         const { sparse, steps } = encodeTests(index, [digestAttempt(index, attemptOf(rows))], target);
         expect([...sparse.values, ...steps.numbers].every(Number.isFinite)).toBe(true);

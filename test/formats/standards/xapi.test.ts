@@ -143,9 +143,9 @@ describe("reading", () => {
     await expect(readStandards(scratch.path("absent.jsonl"))).rejects.toThrow("no such file");
   });
 
-  test("any value in any field is read or refused as the user's fault", () => {
+  test("any value in any field is read or refused as the user's fault", async () => {
     const field = fc.constantFrom("actor", "verb", "object", "result", "context", "id", "timestamp");
-    fc.assert(
+    await fc.assert(
       fc.property(field, fc.jsonValue(), (key, value) => {
         try {
           readXapi([{ ...sitting[1], [key]: value }], emptyReading());

@@ -19,10 +19,10 @@ test.each([
   ...["", "-", ".", "0x10", "Infinity", "1e999", "1.2.3", "1,2,3", "12 s"].map((text) => [text, undefined, undefined]),
 ])("%j with decimal mark %s is %s", (text, mark, value) => expect(parseNumber(text, mark)).toBe(value));
 
-test("reads any number as JavaScript writes it", () => {
+test("reads any number as JavaScript writes it", async () => {
   const rounded = fc.tuple(fc.integer(), fc.nat(12)).map(([digits, places]) => digits / 10 ** places);
   const numbers = fc.oneof(rounded, fc.double({ noNaN: true, noDefaultInfinity: true }));
-  fc.assert(
+  await fc.assert(
     fc.property(numbers, (value) => parseNumber(String(value)) === value),
     { numRuns: 2000 },
   );

@@ -15,7 +15,7 @@ const events = (count, from = 0, time = 0) =>
 const actionsOf = async (id) => (await host.readAttempt(id)).events.map(({ action }) => action);
 
 describe("merging streams", () => {
-  test("gives one log however batches are cut, repeated and shuffled", () => {
+  test("gives one log however batches are cut, repeated and shuffled", async () => {
     const gaps = fc.array(fc.array(fc.nat(3), { minLength: 1, maxLength: 8 }), { minLength: 1, maxLength: 3 });
     const arrivals = gaps.chain((streams) => {
       const whole = streams.map((steps, index) => {
@@ -30,7 +30,7 @@ describe("merging streams", () => {
       return fc.tuple(fc.constant(whole), fc.shuffledSubarray(twice, { minLength: twice.length }));
     });
     const logOf = (batches) => interleave(batches.reduce((streams, batch) => mergeBatch(streams, batch, 0), []));
-    fc.assert(
+    await fc.assert(
       fc.property(arrivals, ([whole, shuffled]) => {
         const log = logOf(shuffled);
         expect(log).toEqual(logOf(whole));

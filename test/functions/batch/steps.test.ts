@@ -65,7 +65,7 @@ async function everythingUnder(prefix) {
   return (await Promise.all(objects.map(({ key }) => textOf(key)))).join();
 }
 
-test("any cells survive a shard", () => {
+test("any cells survive a shard", async () => {
   const cell = fc.oneof(
     fc.string({ unit: "grapheme" }),
     fc.constantFrom("x".repeat(254), "x".repeat(255), "é".repeat(40_000)),
@@ -75,7 +75,7 @@ test("any cells survive a shard", () => {
     cells: fc.array(cell, { maxLength: 4 }),
     fault: fc.constantFrom(undefined, "bad"),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(2), row)), (rows) => {
       const writer = new BlockWriter();
       for (const [source, one] of rows) writer.add(source, 0, one);

@@ -4,8 +4,8 @@ import { auc, calibrationBins, calibrationError, kappa, logLoss } from "../../..
 import { foldsOf, stratifiedFolds } from "../../../training/evaluation/folds.ts";
 import { minimise } from "../../../training/optimise/lbfgs.ts";
 
-test("AUC is the share of positive-negative pairs in the right order, ties counting half", () => {
-  fc.assert(
+test("AUC is the share of positive-negative pairs in the right order, ties counting half", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(5), fc.nat(1)), { minLength: 1 }), (rows) => {
       const [positives, negatives] = [1, 0].map((label) => rows.filter((row) => row[1] === label));
       const wins = positives.flatMap(([a]) => negatives.map(([b]) => (Math.sign(a - b) + 1) / 2));

@@ -56,9 +56,9 @@ test("a row of 100,000 steps is scored, and changes nothing for the rows around 
   expect([...others]).toEqual([...logits.subarray(8), ...logits.subarray(0, 4)]);
 });
 
-test("packing places every row once, within both limits", () => {
+test("packing places every row once, within both limits", async () => {
   const limits = fc.record({ rows: fc.integer({ min: 1, max: 8 }), steps: fc.integer({ min: 1, max: 100 }) });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.int32Array({ min: 1, max: 60, maxLength: 50 }), limits, fc.boolean(), (lengths, limit, sorted) => {
       const batches = packByLength(lengths, limit, sorted ? lengths : lengths.toReversed()).map((batch) => [...batch]);
       expect(batches.flat().sort((a, b) => a - b)).toEqual([...lengths.keys()]);

@@ -74,9 +74,9 @@ export async function fitMembers(
 }
 
 function treeSettings({ rows, headOutputs }: Problem): Pick<TreesInput, "depth" | "maxTrees" | "learningRate"> {
-  const depth = rows.count / headOutputs.length > 6000 ? 5 : 4;
+  const depth = rows.count / headOutputs.length > 6000 ? 6 : 4;
   const maxTrees = Math.floor(
-    clamp(LEAF_BUDGET / (headOutputs.length * 2 ** depth * Math.max(...headOutputs)), 30, 200),
+    clamp(LEAF_BUDGET / (headOutputs.length * 2 ** depth * Math.max(...headOutputs)), 30, 250),
   );
-  return { depth, maxTrees, learningRate: clamp(20 / maxTrees, 0.1, 0.3) };
+  return { depth, maxTrees, learningRate: clamp(16 / maxTrees, 0.06, 0.3) };
 }

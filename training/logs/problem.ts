@@ -8,6 +8,8 @@ export interface Problem {
   targets: NetworkTargets;
   /** Each head's number of classes, or 1 for a z-score. */
   headOutputs: number[];
+  /** For each row: 1 for a whole log, 0 for one cut short. */
+  whole: Int32Array;
   /** The part that each row's student is in. For each part below `heldOutParts`, one model is fitted without it. */
   parts: Int32Array;
   heldOutParts: number;
@@ -31,8 +33,12 @@ export interface HeadRows {
   freeOutputs: number;
 }
 
-export function headRows({ rows: { heads }, targets, headOutputs, parts }: Problem, head: number): HeadRows {
-  const rows = heads.map((_, row) => row).filter((row) => heads[row] === head);
+export function headRows(
+  { rows: { heads }, targets, headOutputs, parts, whole }: Problem,
+  head: number,
+  wholeOnly = false,
+): HeadRows {
+  const rows = heads.map((_, row) => row).filter((row) => heads[row] === head && (!wholeOnly || whole[row]));
   const outputs = headOutputs[head];
   return {
     rows,

@@ -30,6 +30,7 @@ export interface PosedProblem {
 interface Labelled {
   attempt: number;
   value: number;
+  /** 1 for a whole log, and less for one cut short. */
   weight: number;
 }
 
@@ -121,6 +122,7 @@ function pose(
       weights: Float32Array.from(labels, ({ weight }) => weight),
     },
     headOutputs,
+    whole: Int32Array.from(labels, ({ weight }) => Number(weight === 1)),
     parts: Int32Array.from(labels, ({ attempt }) => parts[attempt]),
     heldOutParts,
     seed,

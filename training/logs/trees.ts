@@ -46,7 +46,9 @@ export const treesJob: Job<TreesInput, CrossFitted<TreesHead>> = { moduleUrl: im
 /** Grows the held-out models side by side until their pooled loss stops falling, then the served one to that size. */
 export function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
   const { problem, head, maxTrees } = input;
-  const rows = headRows(problem, head);
+  // A level asks one question of every row, so trees cannot treat unfinished logs apart, and those would blur the rest.
+  // The blend learns to lean on the other members for them.
+  const rows = headRows(problem, head, true);
   const columns = binColumns(problem, rows);
   const start = (part: number): Booster =>
     new Booster(rows, columns, part, input, seededRandom(problem.seed, head, part));

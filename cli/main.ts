@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** Each command file declares its options and imports its work only when run, so that `--help` starts at once. */
 import { createRequire } from "node:module";
 import { Command } from "commander";
@@ -15,9 +14,10 @@ import { simulateCommand } from "./commands/simulate.ts";
 import { studyCommand } from "./commands/study.ts";
 import { trainCommand } from "./commands/train.ts";
 import { note } from "./printing.ts";
+import { noteSlowRuntime } from "./runtime-note.ts";
 
 const { version, description } = createRequire(import.meta.url)("workings/package.json");
-const program = new Command("workings").description(description).version(version);
+const program = new Command("workings").description(description).version(version).hook("preAction", noteSlowRuntime);
 for (const command of [
   trainCommand,
   scoreCommand,

@@ -13,7 +13,14 @@ const attemptOf = (rows, more = {}) => ({
   ...more,
 });
 const layoutOf = (rows) =>
-  fitLayout([1, 1.5, 2].map((pace) => attemptOf(rows.map(([item, action, time]) => [item, action, time * pace]))));
+  fitLayout(
+    [1, 1.5, 2].map((pace) =>
+      attemptOf(
+        rows.map(([item, action, time]) => [item, action, time * pace]),
+        { student: `${pace}` },
+      ),
+    ),
+  );
 
 const LOG = [
   ["Q1", "enter", 100],
@@ -103,8 +110,10 @@ describe("expert features", () => {
 });
 
 test("the vocabulary leaves out what one student alone did", () => {
-  const attempts = [LOG, LOG, [...LOG, ["Q2", "type:my own words", 160]]].map((rows) => attemptOf(rows));
-  expect(JSON.stringify(fitLayout(attempts).layout)).not.toContain("my own words");
+  const attempts = [LOG, LOG, [...LOG, ["Q2", "type:my own words", 160]]].map((rows, student) =>
+    attemptOf(rows, { student: `${student}` }),
+  );
+  expect(fitLayout(attempts).layout.items[1].actions).toEqual(["enter", "leave", "type"]);
 });
 
 test("the first minutes hold no later event and no mark, and need times", () => {

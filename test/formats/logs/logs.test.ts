@@ -50,8 +50,8 @@ describe("order", () => {
   ];
   const inOrder = rows.map((row) => row.slice(2).replaceAll(",", " "));
 
-  test("any shuffle gives the same attempt, visits that meet included", () =>
-    fc.assert(
+  test("any shuffle gives the same attempt, visits that meet included", async () =>
+    await fc.assert(
       fc.asyncProperty(fc.shuffledSubarray(rows, { minLength: rows.length }), async (shuffled) => {
         const found = await stepsOf(shuffled);
         expect(found.filter((step) => !/ [ab] /.test(step))).toEqual(inOrder.filter((step) => !/ [ab] /.test(step)));

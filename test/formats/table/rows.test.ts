@@ -21,7 +21,7 @@ function scanInChunks(text, size) {
 describe("the scanner", () => {
   test("agrees with csv-parse, however the text is cut into chunks", async () => {
     const table = fc.array(fc.array(textOf("a", "é", " ", ",", '"', "\n", "\r\n"), { minLength: 1 }));
-    fc.assert(
+    await fc.assert(
       fc.property(table, fc.constantFrom("\n", "\r\n", "\r"), fc.integer({ min: 1, max: 9 }), (rows, ending, size) => {
         const quote = (cell) => (/[",\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
         const text = rows.map((row) => row.map(quote).join(",")).join(ending);
@@ -35,7 +35,7 @@ describe("the scanner", () => {
 
   test("reads broken text alike whole and in chunks", async () => {
     const text = fc.string({ unit: fc.constantFrom("a", ",", '"', "\n", "\r", " "), maxLength: 30 });
-    fc.assert(
+    await fc.assert(
       fc.property(text, fc.integer({ min: 1, max: 5 }), (broken, size) => {
         expect(scanInChunks(broken, size)).toEqual(scanInChunks(broken, 100));
       }),
@@ -118,8 +118,8 @@ describe("writing", () => {
     expect(cells.map(csvCell)).toEqual(["'=1+1", "'+a", "'-1_0", "'@x", "' =a", "-2", "-2"]);
   });
 
-  test("any text comes back, less its padding", () =>
-    fc.assert(
+  test("any text comes back, less its padding", async () =>
+    await fc.assert(
       fc.asyncProperty(
         fc.array(textOf("a", "1", "=", "-", "@", "'", '"', ",", ";", "\t", "|", " ", "\n")),
         async (texts) => {

@@ -1,7 +1,7 @@
 /** A sheet with a column for each student is turned on its side, and then read as any other. */
 import { max, range } from "d3-array";
 import { filled, type Grid } from "./grid.ts";
-import { isLettered, questionRun } from "./headings.ts";
+import { isLettered, questionNumber, questionRun } from "./headings.ts";
 import { columnRole } from "./labels.ts";
 import { MAX_QUESTIONS } from "./limits.ts";
 
@@ -11,7 +11,8 @@ export function hasStudentsAcross({ rows }: Grid): boolean {
   if (rows.length > 2 * MAX_QUESTIONS) return false;
   const across = rows.slice(0, HEAD_ROWS).map(({ cells }) => cells);
   const down = range(HEAD_COLUMNS).map((column) => rows.map(({ cells }) => cells[column] ?? ""));
-  return (max(down, sureness) ?? 0) > (max(across, sureness) ?? 0);
+  const hasIds = across.some((cells) => columnRole(cells[0]) === "id" && questionRun(cells).length > 1);
+  return !hasIds && (max(down, sureness) ?? 0) > (max(across, sureness) ?? 0);
 }
 
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */
@@ -19,7 +20,11 @@ function sureness(cells: string[]): number {
   const run = questionRun(cells);
   if (run.length === 0 || run.length < cells.filter(Boolean).length / 3) return 0;
   const before = cells.slice(0, cells.indexOf(run[0])).filter(Boolean);
-  return 2 * Number(run.some(isLettered)) + Number(columnRole(before.at(-1)) === "question");
+  const isLabelled = columnRole(before.at(-1)) === "question";
+  // Classes and seats also go 1A, 1B, 2A, so those need a label or an empty corner, and to start at 1 and not repeat.
+  const arePlain = before.length === 0 && questionNumber(run[0]) === 1 && new Set(run).size === run.length;
+  const areQuestions = run.some((cell) => isLettered(cell) && (isLabelled || arePlain || /^\D/.test(cell)));
+  return 2 * Number(areQuestions) + Number(isLabelled);
 }
 
 export function turn(grid: Grid): { turned: Grid; title?: string } {

@@ -128,6 +128,13 @@ it.each([
   await expectThePaper(upright[0].map((_, column) => upright.map((row) => row[column] ?? "").join()).join("\n"));
 });
 
+it.each(["11A 11B 11C 11D 11A 11B", "1a 1b 2a 2b 3a 3b"])("does not take the classes %s for questions", (classes) =>
+  expectThePaper(
+    `Name,Class,1,2,3,4\n${MARKS.map((row, i) => `${"abcdef"[i]},${classes.split(" ")[i]},${row}`).join("\n")}`,
+    "1/1 2/2 3/2 4/4",
+  ),
+);
+
 it("reads a row for each answer with merged names and totals", async () => {
   const sheet = await read("Student,Question,Mark\na,Q1,1\n,Q2,2\n,Total,3\nb,Q1,0\n,Q2,1\n,Total,1");
   expect(marks(sheet)).toEqual({ a: [1, 2], b: [0, 1] });

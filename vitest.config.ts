@@ -1,7 +1,16 @@
 import { delimiter, resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const conditions = ["workings-source", "node"];
+
+/** The install test is by far the longest. Started late, it would run on alone while the other core stood idle. */
+class InstallFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith("/install.test.ts") ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   resolve: { conditions },
@@ -12,6 +21,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 180_000,
     maxWorkers: 2,
+    sequence: { sequencer: InstallFirst },
     execArgv: ["--conditions=workings-source"],
     env: {
       PATH: [resolve(".tools/bin"), process.env.PATH].join(delimiter),

@@ -21,7 +21,10 @@ export function addRemoteOptions(command: Command): Command {
 
 export async function withClient<T>({ url }: RemoteOptions, work: (client: Client) => Promise<T>): Promise<T> {
   const token = process.env[API_KEY_VARIABLE]?.trim();
-  if (!token) throw new InputError(`Set ${API_KEY_VARIABLE} to an API key of the server.`);
+  if (!token)
+    throw new InputError(
+      `Set ${API_KEY_VARIABLE} to an API key of the server. Unless it was given keys, it has one in workings-data/credentials.env.`,
+    );
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) throw new InputError(`${url} is not an http or https URL.`);
   const { ApiError, createClient } = await import("../sdk/client/index.ts");
   try {

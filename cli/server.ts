@@ -12,9 +12,11 @@ import { InputError } from "../core/errors.ts";
 import { createApp, type LogEntry } from "../functions/app.ts";
 import { threadRunner } from "../functions/jobs/thread-runner.ts";
 import { folderStore } from "../functions/store/folder.ts";
+import type { ObjectStore } from "../functions/store/object-store.ts";
 import { dashboardApp } from "./demo/pages.ts";
 import type { Demo } from "./demo.ts";
 import { note } from "./printing.ts";
+import { API_KEY_VARIABLE } from "./remote.ts";
 import { serverSettings } from "./server-settings.ts";
 
 export interface ServeOptions {
@@ -30,6 +32,8 @@ export interface ServeOptions {
 
 /** Longer than a load balancer's usual 60 s, so that it never sends a request down a connection that is closing. */
 const KEEP_ALIVE_MS = 65_000;
+/** Node's five minutes would cut off a batch job's upload on a slow line. Headers must still come within one. */
+const REQUEST_MS = 3_600_000;
 /** A whole exam hall may connect in the same second. */
 const BACKLOG = 4096;
 /** How long requests under way get to finish once the server is told to stop. */
@@ -41,7 +45,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { bucket, demo } = options;
   const folder = options.data ?? (demo && !bucket ? await temporaryFolder() : "workings-data");
   const { keyFile, ...settings } = await serverSettings(bucket ? undefined : folder);
-  const store = bucket ? (await import("../functions/store/s3.ts")).s3Store(bucket) : folderStore(folder);
+  const store = bucket ? await openBucket(bucket) : folderStore(folder);
   const origins = [...(settings.origins ?? []), ...(options.origin ?? [])];
   const log = options.logRequests && ((entry: LogEntry): void => note(JSON.stringify(entry)));
   const jobs = threadRunner(bucket ? { bucket } : { folder }, options.gpu);
@@ -49,14 +53,14 @@ export async function serve(options: ServeOptions): Promise<void> {
 
   let pages = dashboardApp().get("/", (context) => context.redirect("/v1/openapi.json"));
   const answer = getRequestListener((request) => (API_PATH.test(request.url) ? app : pages).fetch(request));
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, answer);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_MS }, answer);
   // The port is taken first, so that a clash shows before the demo has spent time on training.
   const url = await listen(server, options);
   try {
     await jobs.resume(settings.apiKeys.map(({ tenant }) => tenant));
     const running = demo && (await startDemo(app, url, settings.apiKeys[0].key));
     if (running) pages = running.app;
-    else if (keyFile) note(`The API key is in ${keyFile}.`);
+    else if (keyFile) note(`The API key is in ${keyFile}, as ${API_KEY_VARIABLE}.`);
     const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
     console.log(url);
     await stopped;
@@ -65,6 +69,15 @@ export async function serve(options: ServeOptions): Promise<void> {
     setTimeout(() => server.closeAllConnections(), GRACE_MS).unref();
     await Promise.all([once(server.close(), "close"), jobs.close()]);
   }
+}
+
+/** A wrong name, region or credential shows now, in a line, and not at the first student's request. */
+async function openBucket(bucket: string): Promise<ObjectStore> {
+  const store = (await import("../functions/store/s3.ts")).s3Store(bucket);
+  await store.get("start-up-check").catch((error: Error) => {
+    throw new InputError(`The bucket ${bucket} cannot be read: ${error.message || error.name}`);
+  });
+  return store;
 }
 
 async function listen(server: Server, { port, host }: ServeOptions): Promise<string> {

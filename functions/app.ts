@@ -2,9 +2,10 @@
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { NEXT_CURSOR_HEADER } from "../core/wire/models.ts";
+import { onSideThread, onThisThread } from "./aside/threads.ts";
 import { authenticator, credentialIn } from "./auth/authenticate.ts";
-import { authorise } from "./auth/caller.ts";
-import { readJsonBody, validated } from "./http/body.ts";
+import { authorise, type Caller } from "./auth/caller.ts";
+import { bodyLimit, readJsonBody, validated } from "./http/body.ts";
 import { describeFault, problemOf, problemResponse } from "./http/problem.ts";
 import { rateLimiter } from "./http/rate.ts";
 import { Refusal } from "./http/refusal.ts";
@@ -24,7 +25,12 @@ export interface LogEntry {
   fault?: string;
 }
 
-export interface AppOptions extends Settings, Services {
+export interface AppOptions extends Settings, Omit<Services, "aside"> {
+  /**
+   * Live classes, marks sheets and new models are worked on in worker threads, which load this package's own files. Give `false`
+   * where those have been bundled, or where a process serves one request at a time.
+   */
+  sideThreads?: boolean;
   /** Called after every request. By default faults go to standard error and the rest nowhere. */
   log?: (entry: LogEntry) => void;
 }
@@ -44,9 +50,9 @@ const STANDING_HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options"
  * hostApp.route("/workings", workings);
  */
 export function createApp(options: AppOptions): Hono {
-  const { apiKeys, origins, log = logFaults, ...services } = options;
+  const { store, secret, jobs, sideThreads = true, log = logFaults } = options;
   const settings = checkedSettings(options);
-  const answer = answerer(settings, services);
+  const answer = answerer(settings, { store, secret, jobs, aside: sideThreads ? onSideThread : onThisThread });
   const app = new Hono();
   app.use("/v1/*", cors({ ...CORS, origin: settings.origins }));
   for (const route of routes) {
@@ -79,23 +85,29 @@ function answerer(settings: Settings, services: Services): Answerer {
     if (route.allow === "anyone") return asResponse(route, await route.handle(await inputOf(route, context, services)));
     const inHeader = credentialIn(request.headers.get("Authorization"));
     // Otherwise no body is read until the caller is known.
-    const json = !inHeader && route.tokenInBody ? await readJsonBody(request) : undefined;
+    const json = !inHeader && route.tokenInBody ? await readJsonBody(request, bodyLimit()) : undefined;
     const caller = await authenticate(inHeader ?? tokenIn(json));
     entry.tenant = caller.tenant;
     limitRate(caller);
     authorise(caller, route.allow, context.req.param());
-    const input = await inputOf(route, context, services, json);
+    const input = await inputOf(route, context, services, caller, json);
     return asResponse(route, await route.handle({ ...input, caller, tenant: tenantOf(services.store, caller.tenant) }));
   };
 }
 
-async function inputOf(route: Route, { req }: Context, services: Services, json?: unknown): Promise<Input> {
+async function inputOf(
+  route: Route,
+  { req }: Context,
+  services: Services,
+  caller?: Caller,
+  json?: unknown,
+): Promise<Input> {
   return {
     services,
     request: req.raw,
     params: route.params ? validated(route.params, req.param(), "path") : req.param(),
     query: route.query ? validated(route.query, req.query(), "query") : req.query(),
-    body: route.json && validated(route.json, json ?? (await readJsonBody(req.raw)), "body"),
+    body: route.json && validated(route.json, json ?? (await readJsonBody(req.raw, bodyLimit(caller))), "body"),
   };
 }
 

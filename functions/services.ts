@@ -1,3 +1,4 @@
+import type { RunAside } from "./aside/threads.ts";
 import type { JobRunner } from "./jobs/runner.ts";
 import type { ObjectStore } from "./store/object-store.ts";
 
@@ -8,4 +9,5 @@ export interface Services {
   secret: string;
   /** Runs batch jobs. Without one, the app refuses them. */
   jobs?: JobRunner;
+  aside: RunAside;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Command } from "commander";
@@ -28,8 +29,9 @@ export const exportCommand: Command = addRemoteOptions(new Command("export"))
         if (table === "outcomes" && !row)
           throw new InputError(`The server has no attempts at ${test}${cohort ? ` in ${cohort}` : ""}.`);
         await mkdir(out, { recursive: true });
-        if (header === BARE_HEADER) note(`No ${table} have been recorded.`);
-        else await saveWhole(join(out, `${table}.csv`), first, pages);
+        const path = join(out, `${table}.csv`);
+        if (header !== BARE_HEADER) await saveWhole(path, first, pages);
+        else note(`No ${table} have been recorded${existsSync(path) ? `: ${path} is from an earlier export` : ""}.`);
       }
     }),
   );

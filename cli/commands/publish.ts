@@ -18,9 +18,13 @@ export const publishCommand: Command = addRemoteOptions(new Command("publish"))
     if ([folder, rollback, list].filter(Boolean).length !== 1)
       throw new InputError("Give one of a model folder, --rollback and --list.");
     const bundle = folder && (await (await import("../../runtime/bundle-folder.ts")).openBundle(folder));
-    const { current, published } = await withClient(options, (client) => {
+    const { current, published } = await withClient(options, async (client) => {
       if (bundle) return client.publishModel(test, bundle);
-      return rollback ? client.rollBackModel(test) : client.listModels(test);
+      const before = await client.listModels(test);
+      if (!rollback || !before.current) return before;
+      const after = await client.rollBackModel(test, before.current);
+      note(`Withdrew ${before.current}.`);
+      return after;
     });
     if (!current) return note(`${test} has no model.`);
     console.log(

@@ -5,7 +5,7 @@
 import { randomInt } from "node:crypto";
 import { Hono } from "hono";
 import { z } from "zod";
-import { readJsonBody, validated } from "../../functions/http/body.ts";
+import { bodyLimit, readJsonBody, validated } from "../../functions/http/body.ts";
 import { problemOf, problemResponse } from "../../functions/http/problem.ts";
 import type { Client, Ticket } from "../../sdk/client/index.ts";
 import { DEMO_COHORT, DEMO_ITEMS, DEMO_TEST, markOf } from "./items.ts";
@@ -24,14 +24,14 @@ export function hostRoutes(client: Client): Hono {
     client.startAttempt({ test: DEMO_TEST, cohort: DEMO_COHORT, student, grants: ["estimates", "model"] });
   return new Hono()
     .post("/sittings", async (context) => {
-      const body = validated(sitting, await readJsonBody(context.req.raw), "body");
+      const body = validated(sitting, await readJsonBody(context.req.raw, bodyLimit()), "body");
       const student = body.student ?? `you-${randomInt(1000, 10_000)}`;
       const { id, token } = await start(student);
       const { marks, events } = await client.readAttempt(id);
       return context.json({ student, attempt: id, token, marks, events });
     })
     .post("/answers", async (context) => {
-      const { student, item, answer } = validated(submission, await readJsonBody(context.req.raw), "body");
+      const { student, item, answer } = validated(submission, await readJsonBody(context.req.raw, bodyLimit()), "body");
       const [spec] = DEMO_ITEMS.filter(({ id }) => id === item);
       const { id } = await start(student);
       // The first answer stands, so a retry or a second tab changes nothing.

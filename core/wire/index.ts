@@ -5,3 +5,4 @@ export { isRunning, JOB_LIMITS } from "./jobs.ts";
 export { LIMITS } from "./limits.ts";
 export type * from "./models.ts";
 export type { Problem, ProblemCode } from "./problem.ts";
+export type { PlatformRegistration, RegisteredPlatform, StatementsQuery } from "./standards.ts";

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Lambda takes 6 MB a request, and a binary body grows by a third on its way there. */
   bodyBytes: 4 * 2 ** 20,
+  /** From an attempt's token or from no credential, so that no one page can keep the server busy. */
+  studentBodyBytes: 256 * 2 ** 10,
   /** Of arrays and objects within a JSON body. */
   nesting: 32,
   /** Characters in the name of a test, student, attempt, cohort, item, action or covariate. */
@@ -11,6 +13,8 @@ export const LIMITS = {
   eventsPerAttempt: 20_000,
   /** The stored size of one attempt's events. */
   attemptBytes: 4 * 2 ** 20,
+  /** The choices, parents or groupings of one xAPI statement. */
+  statementList: 1000,
   /** Different marked items, and different covariates, in one test. */
   columnsPerTest: 5000,
   /** A model bundle's files, unpacked. */

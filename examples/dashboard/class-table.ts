@@ -1,11 +1,13 @@
 import type { AbilityEstimate, ArchetypeEstimate, Estimate } from "workings";
 import { type Content, counted, decimal, type Html, html, percent } from "workings/reports";
 import type { CohortAttempt } from "workings/sdk/client";
-import { shortLabel, signed } from "../shared/page.ts";
+import { chance, shortLabel, signed } from "../shared/page.ts";
 import { figureCard } from "./parts.ts";
 
 const POOR_PACING = 0.35;
 const MOST_WARNINGS = 5;
+/** One page that makes up item ids must not swamp the table. */
+const MOST_ITEMS = 200;
 export const inOrder: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Reasons for a teacher to walk over. Estimates on thin evidence give none. */
@@ -54,9 +56,10 @@ export function classTable(attempts: CohortAttempt[]): Html {
 export function classWarnings(attempts: CohortAttempt[]): Content {
   const warnings = attempts.flatMap(({ estimate }) => estimate?.warnings ?? []);
   const count = (warning: string): string => counted(warnings.filter((other) => other === warning).length, "student");
-  return [...new Set(warnings)]
+  const unscored = attempts.flatMap(({ unscored }) => (unscored ? `No estimate: ${unscored}` : []));
+  return [...unscored, ...Array.from(new Set(warnings), (warning) => `${count(warning)}: ${warning}`)]
     .slice(0, MOST_WARNINGS)
-    .map((warning) => html`<span>${count(warning)}: ${warning}</span>`);
+    .map((text) => html`<span>${text}</span>`);
 }
 
 /** A cell is absent where the model cannot give that part, and a dash where the evidence is thin. */
@@ -68,17 +71,18 @@ function estimateColumns(attempts: CohortAttempt[]): { heading: string; cell(est
   return [
     { heading: "Ability", cell: ({ ability }) => ability && intervalBar(ability, range) },
     { heading: "Next", cell: ({ next }) => next && (next.stop ? "Stop" : next.item) },
-    { heading: "Good pace", cell: ({ pacing }) => pacing && (pacing.thin ? "–" : percent(pacing.pEfficient)) },
+    { heading: "Good pace", cell: ({ pacing }) => pacing && (pacing.thin ? "–" : chance(pacing.pEfficient)) },
     { heading: "Archetype", cell: ({ archetype }) => archetype && archetypeText(archetype) },
   ];
 }
 
+/** Those that the model knows or that have marks come first, then those that the most students have seen. */
 function itemsOf(attempts: CohortAttempt[]): string[] {
-  const ids = attempts.flatMap(({ estimate, marks, visited }) => [
-    ...Object.keys({ ...estimate?.items, ...marks }),
-    ...visited,
-  ]);
-  return [...new Set(ids)].sort(inOrder);
+  const known = attempts.flatMap(({ estimate, marks }) => Object.keys({ ...estimate?.items, ...marks }));
+  const visits = new Map<string, number>();
+  for (const { visited } of attempts) for (const id of visited) visits.set(id, (visits.get(id) ?? 0) + 1);
+  const seen = [...visits].sort((a, b) => b[1] - a[1]).map(([id]) => id);
+  return [...new Set([...known, ...seen])].slice(0, Math.max(MOST_ITEMS, new Set(known).size)).sort(inOrder);
 }
 
 /** Item ids are the host's own, and may be such words as `constructor`. */
@@ -88,7 +92,7 @@ function own<T>(record: Record<string, T> | undefined, id: string): T | undefine
 
 function meanChance(attempts: CohortAttempt[], id: string): { id: string; chance: number }[] {
   const chances = attempts.flatMap(({ estimate }) => own(estimate?.items, id)?.pCorrect ?? []);
-  return chances.length > 0 ? [{ id, chance: chances.reduce((sum, chance) => sum + chance) / chances.length }] : [];
+  return chances.length > 0 ? [{ id, chance: chances.reduce((sum, one) => sum + one) / chances.length }] : [];
 }
 
 function itemCell({ estimate, marks, currentItem, visited }: CohortAttempt, id: string): Html {
@@ -102,8 +106,8 @@ function itemCell({ estimate, marks, currentItem, visited }: CohortAttempt, id: 
     return cell(kind, mark, `Marked ${mark}`);
   }
   const state = id === currentItem ? "Working on it" : visited.includes(id) ? "Seen" : "Not seen";
-  const text = item ? Math.round(100 * item.pCorrect) : state === "Not seen" ? "" : "•";
-  return cell(id === currentItem ? "now" : "", text, item ? `${state}, ${percent(item.pCorrect)} likely right` : state);
+  const text = item ? chance(item.pCorrect) : state === "Not seen" ? "" : "•";
+  return cell(id === currentItem ? "now" : "", text, item ? `${state}, ${chance(item.pCorrect)} likely right` : state);
 }
 
 type Range = [low: number, high: number];

@@ -21,7 +21,9 @@ export function runDropZone(zone: HTMLElement, onFile: (file: File) => Promise<v
   zone.ondrop = (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    take(event.dataTransfer?.files[0]);
+    const [file, second] = event.dataTransfer?.files ?? [];
+    if (second) find("#fault").textContent = "Drop one file at a time.";
+    else take(file);
   };
 }
 

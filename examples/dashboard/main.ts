@@ -39,6 +39,8 @@ function runViews(): void {
 
 const launch = readLaunch();
 addEventListener("hashchange", () => location.reload());
+// A file dropped beside a drop zone would otherwise be opened in place of the dashboard.
+for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 if (launch.token && launch.cohort) {
   document.head.append(Object.assign(document.createElement("style"), { textContent: chartStyles }));
   if (launch.title) find("h1").textContent = launch.title;

@@ -23,6 +23,7 @@ export async function runSheets(client: Client, cohort: string): Promise<void> {
     report: async (id) => saveFile(named("html"), new Blob([await client.readSheetReport(cohort, id)])),
     workbook: async (id) => saveFile(named("xlsx"), await client.readSheetWorkbook(cohort, id)),
     async delete(id) {
+      if (!confirm(`Delete ${shown?.name} and its report?`)) return;
       await client.deleteSheet(cohort, id);
       await show(undefined);
     },

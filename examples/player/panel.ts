@@ -1,6 +1,6 @@
 import type { AbilityEstimate, ArchetypeEstimate, Estimate } from "workings";
 import { type Content, type Html, html, percent } from "workings/reports";
-import { shortLabel, signed } from "../shared/page.ts";
+import { chance, shortLabel, signed } from "../shared/page.ts";
 import { QUESTIONS } from "./questions.ts";
 
 export interface Progress {
@@ -61,7 +61,7 @@ function itemsPart(estimate: Estimate, { marks, open }: Progress): Html {
           ? ["open", "now"]
           : ["", id === suggested ? "next" : ""];
     return html`<li class="${state}"><b>${id}</b><span class="column"><i style="height:${percent(item.pCorrect)}"></i></span>
-      <span>${percent(item.pCorrect)}</span><em>${note}</em></li>`;
+      <span>${chance(item.pCorrect)}</span><em>${note}</em></li>`;
   });
   return html`<div class="part"><h3>Chance of a right answer</h3><ol class="chances">${columns}</ol></div>`;
 }
@@ -75,7 +75,7 @@ function habitsPart({ pacing, archetype, items = {} }: Estimate): Html {
   const fact = (name: string, value: Content, note: Content): Html =>
     html`<div><dt>${name}</dt><dd><strong>${value}</strong>${note}</dd></div>`;
   return html`<dl class="part facts">
-    ${pacing && fact("Pacing", percent(pacing.pEfficient), pacing.thin ? "too early to tell" : "likely to use time well")}
+    ${pacing && fact("Pacing", pacing.thin ? "–" : chance(pacing.pEfficient), pacing.thin ? "too early to tell" : "likely to use time well")}
     ${fact("Rapid guesses", rapid.length, rapid.join(", ") || "none so far")}
     ${archetype && fact("Archetype", ...archetypeWords(archetype))}
   </dl>`;
@@ -84,7 +84,7 @@ function habitsPart({ pacing, archetype, items = {} }: Estimate): Html {
 function archetypeWords(archetype: ArchetypeEstimate): [name: string, note: string] {
   if (archetype.fitsNone) return ["One of a kind", "your marks fit no common pattern"];
   const [name, ...traits] = shortLabel(archetype).split("; ");
-  const chance = `${percent(archetype.probabilities[archetype.id])} likely`;
+  const likely = `${chance(archetype.probabilities[archetype.id])} likely`;
   const usually = traits.length > 0 ? `; usually ${traits.join(", ")}` : "";
-  return archetype.thin ? ["Not clear yet", `${name}: ${chance}`] : [name, chance + usually];
+  return archetype.thin ? ["Not clear yet", `${name}: ${likely}`] : [name, likely + usually];
 }

@@ -1,5 +1,5 @@
 import type { ArchetypeEstimate } from "workings";
-import { type Content, decimal, html } from "workings/reports";
+import { type Content, decimal, html, percent } from "workings/reports";
 
 export function find<E extends Element = HTMLElement>(selector: string, within: ParentNode = document): E {
   const element = within.querySelector<E>(selector);
@@ -42,6 +42,9 @@ export function signed(value: number): string {
   const text = decimal(value);
   return Number(text) > 0 ? `+${text}` : text.replace("-", "−");
 }
+
+/** An estimate is never a certainty, so it is not rounded to one. */
+export const chance = (probability: number): string => percent(Math.min(0.99, Math.max(0.01, probability)));
 
 /** An archetype's label without its figures in brackets, for tight spaces. */
 export function shortLabel({ label }: ArchetypeEstimate): string {

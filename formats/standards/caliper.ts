@@ -5,10 +5,11 @@
 import * as z from "zod";
 import { ENTER, LEAVE } from "../../core/actions.ts";
 import { InputError } from "../../core/errors.ts";
+import { listOf, name, quantity } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { type IgnoredReason, ignore, type Owner, type Reading } from "./reading.ts";
 import type { Statement } from "./statement.ts";
-import { ANSWER, chooseActions, duration, name, optional, parsed, quantity, SKIP, timestamp } from "./values.ts";
+import { ANSWER, chooseActions, duration, optional, parsed, SKIP, timestamp } from "./values.ts";
 
 /** The id of an entity, whether it is given whole or as an IRI. */
 const reference = z.preprocess((value) => (isObject(value) ? value.id : value), z.string().min(1));
@@ -27,7 +28,7 @@ const entity = z.object({
   assignable: optional(reference),
   assignee: optional(reference),
   attempt: optional(reference),
-  items: optional(z.array(reference)),
+  items: optional(listOf(reference, LIMITS.columnsPerTest)),
   startedAtTime: optional(timestamp),
   endedAtTime: optional(timestamp),
   duration: optional(duration),

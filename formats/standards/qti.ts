@@ -3,9 +3,10 @@ import type { XmlElement } from "@rgrove/parse-xml";
 import * as z from "zod";
 import { LEAVE } from "../../core/actions.ts";
 import { InputError } from "../../core/errors.ts";
+import { name, quantity } from "../../core/wire/fields.ts";
 import { ignore, type Owner, type Reading } from "./reading.ts";
 import type { Statement } from "./statement.ts";
-import { ANSWER, chooseActions, duration, name, parsed, quantity, SKIP, timestamp } from "./values.ts";
+import { ANSWER, chooseActions, duration, parsed, SKIP, timestamp } from "./values.ts";
 import { children, localName, readXml, rootNamespace } from "./xml.ts";
 
 const NAMESPACE = /^https?:\/\/www\.imsglobal\.org\/xsd\/(qti\/)?imsqti_(result_)?v[23]p\d/;

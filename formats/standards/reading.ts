@@ -30,6 +30,7 @@ export const IGNORED_BECAUSE = {
   voided: "voided",
   voidsNothing: "a voiding of a statement that was not read",
   hostOnly: "a mark, covariate or voiding sent without a host's key",
+  attemptFull: "an action in an attempt that has as many events as it may",
   erased: "from a student who has been erased",
 } as const;
 

@@ -24,6 +24,8 @@ export interface Statement extends Pick<Attempt, "covariates" | "timeAllowance">
   mark?: number;
 }
 
+export const hasActions = ({ actions }: Statement): boolean => actions.length > 0;
+
 export type Replayed = Pick<Attempt, "events" | "marks" | "covariates" | "timeAllowance">;
 
 /** Takes statements in order of arrival, which settles ties. The first with an id stands, and the latest mark. */

@@ -2,13 +2,7 @@
 import { parse as parseDuration } from "tinyduration";
 import * as z from "zod";
 import { InputError } from "../../core/errors.ts";
-import { LIMITS } from "../../core/wire/limits.ts";
 import { parseTimestamp } from "../table/times.ts";
-
-export const name = z.string().min(1).max(LIMITS.nameLength);
-
-/** Bounded so that no later sum or square can overflow. */
-export const quantity = z.number("expected a number, such as 0.5").min(-1e15).max(1e15);
 
 /** Serialisers in Java, C# and PHP write `null` for a field that they have no value for. */
 export const optional = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>

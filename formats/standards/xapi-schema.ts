@@ -1,6 +1,8 @@
 /** The parts of an xAPI 1.0.3 or 2.0 statement that are used. The rest, names included, is dropped unread. */
 import * as z from "zod";
-import { duration, name, optional, quantity, timestamp } from "./values.ts";
+import { listOf, name, quantity } from "../../core/wire/fields.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
+import { duration, optional, timestamp } from "./values.ts";
 
 export const VERBS = "http://adlnet.gov/expapi/verbs/";
 export const ACTIVITY_TYPES = "http://adlnet.gov/expapi/activities/";
@@ -27,12 +29,15 @@ const activityId = z
 const definition = z.object({
   type: optional(z.string()),
   interactionType: optional(z.string().trim().toLowerCase().max(64)),
-  choices: optional(z.array(z.object({ id: z.coerce.string() }))),
+  choices: optional(listOf(z.object({ id: z.coerce.string() }), LIMITS.statementList)),
 });
 
 const activities = z.preprocess(
   (value) => [value ?? []].flat(),
-  z.array(z.object({ id: activityId, definition: optional(z.object({ type: optional(z.string()) })) })),
+  listOf(
+    z.object({ id: activityId, definition: optional(z.object({ type: optional(z.string()) })) }),
+    LIMITS.statementList,
+  ),
 );
 
 const score = z
@@ -50,7 +55,7 @@ const extension = z.object({
   event: z
     .object({ order: z.int().min(0), action: name, time: quantity.optional(), itemType: name.optional() })
     .optional(),
-  covariates: z.array(z.tuple([name, quantity])).optional(),
+  covariates: listOf(z.tuple([name, quantity]), LIMITS.columnsPerTest).optional(),
   timeAllowance: quantity.positive().optional(),
 });
 

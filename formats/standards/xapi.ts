@@ -4,9 +4,10 @@ import { v5 as uuidFromName } from "uuid";
 import * as z from "zod";
 import { ENTER, LEAVE } from "../../core/actions.ts";
 import { InputError } from "../../core/errors.ts";
+import { name } from "../../core/wire/fields.ts";
 import { type IgnoredReason, ignore, type Owner, type Reading } from "./reading.ts";
 import type { Statement } from "./statement.ts";
-import { ANSWER, chooseActions, name, parsed, SKIP } from "./values.ts";
+import { ANSWER, chooseActions, parsed, SKIP } from "./values.ts";
 import { EXTENSION, statementId, VERBS, type XapiStatement, xapiStatement } from "./xapi-schema.ts";
 
 // Profiles each mint their own IRI for the same verb or type, and agree on its last word.

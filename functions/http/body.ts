@@ -1,18 +1,23 @@
 /** Reads request bodies within the limits of size and nesting. */
 import type { z } from "zod";
 import { LIMITS } from "../../core/wire/limits.ts";
+import type { Caller } from "../auth/caller.ts";
 import { Refusal } from "./refusal.ts";
 
-export async function readBody(request: Request): Promise<Uint8Array> {
+/** An absent `caller` is one who is not known yet. */
+export const bodyLimit = (caller?: Caller): number =>
+  !caller || caller.kind === "attempt" ? LIMITS.studentBodyBytes : LIMITS.bodyBytes;
+
+export async function readBody(request: Request, limit: number): Promise<Uint8Array> {
   const stated = request.headers.get("Content-Length");
-  checkSize(Number(stated));
-  const body = stated === null ? await readUnsized(request) : new Uint8Array(await request.arrayBuffer());
-  checkSize(body.length);
+  checkSize(Number(stated), limit);
+  const body = stated === null ? await readUnsized(request, limit) : new Uint8Array(await request.arrayBuffer());
+  checkSize(body.length, limit);
   return body;
 }
 
-export async function readJsonBody(request: Request): Promise<unknown> {
-  const body = await readBody(request);
+export async function readJsonBody(request: Request, limit: number): Promise<unknown> {
+  const body = await readBody(request, limit);
   checkNesting(body);
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(body));
@@ -31,20 +36,19 @@ export function validated<T>(schema: z.ZodType<T>, value: unknown, place: string
   throw new Refusal("invalid-request", causes.join("; "));
 }
 
-async function readUnsized(request: Request): Promise<Uint8Array> {
+async function readUnsized(request: Request, limit: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.body ?? []) {
     size += chunk.length;
-    checkSize(size);
+    checkSize(size, limit);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }
 
-function checkSize(bytes: number): void {
-  if (bytes > LIMITS.bodyBytes)
-    throw new Refusal("too-large", `A request body may hold ${LIMITS.bodyBytes / 2 ** 20} MiB.`);
+function checkSize(bytes: number, limit: number): void {
+  if (bytes > limit) throw new Refusal("too-large", `This request's body may hold ${limit / 2 ** 10} KiB.`);
 }
 
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { name } from "../../core/wire/fields.ts";
 import { JOB_LIMITS, type Job, type JobList, type JobRequest } from "../../core/wire/jobs.ts";
-import { modelHash, name, timestamp } from "../schemas/common.ts";
+import { modelHash, timestamp } from "../schemas/common.ts";
 
 export const jobParams = z.object({ job: z.string().regex(/^[0-9a-f-]{36}$/, "This is not a job's id") });
 

@@ -39,7 +39,13 @@ async function refreshSettings(): Promise<void> {
 }
 
 function handlerFor(latest: Settings): Handler {
-  const app = createApp({ ...latest, store, jobs, log: (entry) => console.log(JSON.stringify(entry)) });
+  const app = createApp({
+    ...latest,
+    store,
+    jobs,
+    sideThreads: false,
+    log: (entry) => console.log(JSON.stringify(entry)),
+  });
   app.get("/dashboard", (context) => context.redirect("/dashboard/"));
   app.get("/dashboard/*", serveStatic({ root: join(import.meta.dirname, "pages") }));
   return handle(app);

@@ -1,6 +1,6 @@
 /** The OIDC third-party login and the launch that answers it. */
 import { z } from "zod";
-import { readBody, validated } from "../http/body.ts";
+import { bodyLimit, readBody, validated } from "../http/body.ts";
 import { Refusal } from "../http/refusal.ts";
 import type { Tenant } from "../records/tenant.ts";
 import { landingUrl, verifyLaunch } from "./launch.ts";
@@ -82,6 +82,8 @@ function keeping(platform: Platform, { nonce, storageTarget }: Login): Keeping {
 
 async function fieldsOf(request: Request): Promise<Partial<Record<string, string>>> {
   const text =
-    request.method === "POST" ? new TextDecoder().decode(await readBody(request)) : new URL(request.url).search;
+    request.method === "POST"
+      ? new TextDecoder().decode(await readBody(request, bodyLimit()))
+      : new URL(request.url).search;
   return Object.fromEntries(new URLSearchParams(text));
 }

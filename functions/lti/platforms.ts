@@ -1,8 +1,10 @@
 /** The LTI platforms that a tenant has registered. A launch is trusted only as far as its registration says. */
 import { z } from "zod";
+import { name } from "../../core/wire/fields.ts";
+import type { PlatformRegistration } from "../../core/wire/standards.ts";
 import { Refusal } from "../http/refusal.ts";
 import type { Tenant } from "../records/tenant.ts";
-import { name, tokenSeconds } from "../schemas/common.ts";
+import { tokenSeconds } from "../schemas/common.ts";
 import { readJson, updateJson, type Versioned } from "../store/json.ts";
 
 const MAX_PLATFORMS = 1000;
@@ -35,7 +37,7 @@ export const registration = z.strictObject({
 
 export const platform = registration.required();
 
-export type Platform = z.output<typeof platform>;
+export type Platform = Required<PlatformRegistration>;
 
 interface PlatformsRecord extends Versioned {
   platforms: Platform[];
@@ -48,11 +50,7 @@ export async function listPlatforms(tenant: Tenant): Promise<Platform[]> {
 }
 
 /** Replaces the platform of the same name. `ownUrl` is the API's base as the registering request reached it. */
-export async function registerPlatform(
-  tenant: Tenant,
-  given: z.output<typeof registration>,
-  ownUrl: string,
-): Promise<Platform> {
+export async function registerPlatform(tenant: Tenant, given: PlatformRegistration, ownUrl: string): Promise<Platform> {
   const apiUrl = (given.apiUrl ?? ownUrl).replace(/\/$/, "");
   const added: Platform = {
     dashboardUrl: `${apiUrl}/dashboard/`,

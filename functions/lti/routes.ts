@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type RegisteredPlatform, STANDARDS_ROUTES } from "../../core/wire/standards.ts";
 import { problemOf } from "../http/problem.ts";
 import { Refusal } from "../http/refusal.ts";
 import { type Route, route } from "../http/route.ts";
@@ -17,16 +18,15 @@ import {
   removePlatform,
 } from "./platforms.ts";
 
-const PLATFORMS = "/v1/lti/platforms";
 const KEYS = "/v1/lti/keys";
 
-const registered = platform.extend({
+const registered: z.ZodType<RegisteredPlatform> = platform.extend({
   tool: z
     .object({ loginUrl: z.string(), launchUrl: z.string(), keysUrl: z.string() })
     .describe("For the platform's form."),
 });
 
-function withToolUrls(tenant: Tenant, one: Platform): z.output<typeof registered> {
+function withToolUrls(tenant: Tenant, one: Platform): RegisteredPlatform {
   const [loginUrl, launchUrl] = [toolUrl(tenant, one, "login"), toolUrl(tenant, one, "launch")];
   return { ...one, tool: { loginUrl, launchUrl, keysUrl: one.apiUrl + KEYS } };
 }
@@ -50,21 +50,19 @@ function browserRoute(about: Pick<Route, "name" | "method" | "path" | "summary">
 export const ltiRoutes: Route[] = [
   route({
     name: "registerPlatform",
-    method: "POST",
-    path: PLATFORMS,
+    ...STANDARDS_ROUTES.registerPlatform,
     summary: "Register an LTI 1.3 platform, or replace the one of this name",
     allow: ["host"],
     json: registration,
     returns: registered,
     async handle({ tenant, body, request }) {
-      const ownUrl = request.url.slice(0, request.url.indexOf(PLATFORMS));
+      const ownUrl = request.url.slice(0, request.url.indexOf(STANDARDS_ROUTES.registerPlatform.path));
       return withToolUrls(tenant, await registerPlatform(tenant, body, ownUrl));
     },
   }),
   route({
     name: "listPlatforms",
-    method: "GET",
-    path: PLATFORMS,
+    ...STANDARDS_ROUTES.listPlatforms,
     summary: "List the registered LTI platforms",
     allow: ["host"],
     returns: z.array(registered),
@@ -72,8 +70,7 @@ export const ltiRoutes: Route[] = [
   }),
   route({
     name: "removePlatform",
-    method: "DELETE",
-    path: `${PLATFORMS}/{platform}`,
+    ...STANDARDS_ROUTES.removePlatform,
     summary: "Stop accepting an LTI platform's launches",
     allow: ["host"],
     params: z.object({ platform: platformName }),

@@ -33,6 +33,12 @@ export const TOMBSTONE = { version: 1, erased: true } as const;
 
 export type StoredAttempt = AttemptRecord | typeof TOMBSTONE;
 
+export interface ReadAttempt {
+  id: string;
+  record: AttemptRecord;
+  attempt: LabelledAttempt;
+}
+
 export const attemptKey = (tenant: Tenant, id: string): string => `${tenant.folder("attempts")}${idAsPath(id)}`;
 
 export const erasedRefusal = (): Refusal => new Refusal("erased", "This student has been erased.");

@@ -1,24 +1,24 @@
 /** Starting, adding to and reading attempts. Every write here may be repeated without harm. */
-import type { LabelledAttempt } from "../../core/attempt.ts";
 import type { AppendReceipt, AttemptUpdate, EventBatch } from "../../core/wire/attempts.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
-import type { Statement } from "../../formats/standards/statement.ts";
+import { hasActions, type Statement } from "../../formats/standards/statement.ts";
 import { Refusal } from "../http/refusal.ts";
 import { readJson, updateJson } from "../store/json.ts";
-import { type AttemptRecord, asAttempt, attemptKey, living, type StoredAttempt } from "./attempt-record.ts";
+import {
+  type AttemptRecord,
+  asAttempt,
+  attemptKey,
+  living,
+  type ReadAttempt,
+  type StoredAttempt,
+} from "./attempt-record.ts";
 import { noteColumns } from "./columns.ts";
 import { type AttemptNames, attemptId, cohortId, pathAsId, testId, testOf } from "./ids.ts";
 import { currentModel } from "./models.ts";
-import { countEvents, mergeBatch } from "./streams.ts";
+import { countEvents, mergeBatch, type StoredStream } from "./streams.ts";
 import { enrol } from "./students.ts";
 import type { Tenant } from "./tenant.ts";
 import { NONE_VOIDED, readVoided, type Voided } from "./voided.ts";
-
-export interface ReadAttempt {
-  id: string;
-  record: AttemptRecord;
-  attempt: LabelledAttempt;
-}
 
 /** Returns the attempt's id, whether it is new or not. The cohort that it was first started in stands. */
 export async function startAttempt(tenant: Tenant, names: AttemptNames & { timeAllowance?: number }): Promise<string> {
@@ -44,7 +44,9 @@ export async function appendEvents(tenant: Tenant, id: string, batch: EventBatch
   const { streams } = await changeAttempt(tenant, id, (record) => {
     before = countEvents(record.streams);
     const streams = mergeBatch(record.streams, batch, arrived);
-    return streams === record.streams ? undefined : { streams };
+    if (streams === record.streams) return undefined;
+    checkEvents(streams, record.statements);
+    return { streams };
   });
   const eventCount = countEvents(streams);
   return { added: eventCount - before, eventCount };
@@ -59,7 +61,12 @@ export async function appendStatements(tenant: Tenant, id: string, statements: S
   await changeAttempt(tenant, id, (record) => {
     const seen = new Set(record.statements.map(({ id }) => id));
     const fresh = statements.filter(({ id }) => !seen.has(id) && seen.add(id));
-    return fresh.length > 0 ? { statements: record.statements.concat(fresh) } : undefined;
+    if (fresh.length === 0) return undefined;
+    const all = record.statements.concat(fresh);
+    const marks = all.filter((one) => !hasActions(one));
+    if (fresh.some(hasActions)) checkEvents(record.streams, all);
+    checkRoom(marks.length, marks);
+    return { statements: all };
   });
 }
 
@@ -91,10 +98,10 @@ export async function* listAttempts(
   tenant: Tenant,
   within: string,
   afterId?: string,
-): AsyncIterable<{ id: string; etag: string }> {
+): AsyncIterable<{ id: string; etag: string; size: number }> {
   const start = tenant.folder("attempts").length;
   const listing = tenant.store.list(`${attemptKey(tenant, within)}/`, afterId && attemptKey(tenant, afterId));
-  for await (const { key, etag } of listing) yield { id: pathAsId(key.slice(start)), etag };
+  for await (const { key, etag, size } of listing) yield { id: pathAsId(key.slice(start)), etag, size };
 }
 
 /** Undefined for an attempt that has been erased since it was listed, or before. */
@@ -131,19 +138,21 @@ async function changeAttempt(
   const changed = await updateJson<StoredAttempt>(tenant.store, attemptKey(tenant, id), async (stored) => {
     const record = living(stored);
     const changes = await changesTo(record);
-    return changes ? withinLimits({ ...record, ...changes, updatedAt: new Date().toISOString() }, changes) : record;
+    return changes ? { ...record, ...changes, updatedAt: new Date().toISOString() } : record;
   });
   return living(changed);
 }
 
-/** Only events are held to the limits, so a page that fills its attempt cannot keep the host's marks out. */
-function withinLimits(record: AttemptRecord, { streams, statements }: Partial<AttemptRecord>): AttemptRecord {
-  const count = streams ? countEvents(streams) : (statements?.length ?? 0);
-  if (count > LIMITS.eventsPerAttempt || JSON.stringify(streams ?? statements ?? []).length > LIMITS.attemptBytes) {
-    const limit = `${LIMITS.eventsPerAttempt} events in ${LIMITS.attemptBytes / 2 ** 20} MiB`;
-    throw new Refusal("attempt-full", `An attempt may hold ${limit}. None of this batch was stored.`);
-  }
-  return record;
+/** Marks have room of their own, so a page that fills its attempt cannot keep the host's out. */
+function checkEvents(streams: StoredStream[], statements: Statement[]): void {
+  const count = statements.reduce((count, { actions }) => count + actions.length, countEvents(streams));
+  checkRoom(count, [streams, statements.filter(hasActions)]);
+}
+
+function checkRoom(count: number, content: unknown): void {
+  if (count <= LIMITS.eventsPerAttempt && JSON.stringify(content).length <= LIMITS.attemptBytes) return;
+  const limit = `${LIMITS.eventsPerAttempt} events in ${LIMITS.attemptBytes / 2 ** 20} MiB`;
+  throw new Refusal("attempt-full", `An attempt may hold ${limit}. None of this batch was stored.`);
 }
 
 function withoutNulls(values: Record<string, number | null>): Record<string, number> {

@@ -3,36 +3,38 @@
  * changed, and a refresh with no change reads none.
  */
 import { LRUCache } from "lru-cache";
-import { isInputError } from "../../core/errors.ts";
-import type { Scorer } from "../../core/scorer.ts";
-import type { CohortAttempt } from "../../core/wire/cohorts.ts";
+import pLimit from "p-limit";
 import { LIMITS } from "../../core/wire/limits.ts";
-import { scorerFor } from "../scorers.ts";
-import { summarise } from "./attempt-record.ts";
-import { listAttempts, type ReadAttempt, readListed } from "./attempts.ts";
+import { type ClassBatch, classRows, moduleUrl } from "../aside/class-rows.ts";
+import { type RunAside, SIDE_THREADS } from "../aside/threads.ts";
+import { attemptKey } from "./attempt-record.ts";
+import { listAttempts } from "./attempts.ts";
 import { testOf } from "./ids.ts";
-import { publications } from "./models.ts";
+import { publications, storedZip } from "./models.ts";
 import type { Tenant } from "./tenant.ts";
-import { readVoided, type Voided } from "./voided.ts";
+import { readVoided } from "./voided.ts";
 
 interface Listed {
   id: string;
   /** Everything that the attempt's row depends on. */
   version: string;
+  /** As stored, in bytes. */
+  size: number;
 }
 
 interface View {
   tenant: Tenant;
-  voided: Voided;
-  firstModel?: string;
-  minutes?: number;
+  aside: RunAside;
+  options: Omit<ClassBatch, "stored" | "zips">;
 }
 
-/** Large batches run faster, and this bounds what is scored in vain once a page is full. */
-const SCORED_AT_ONCE = 250;
+/** Bounds what is scored in vain once a page is full. */
+const ROWS_AT_ONCE = 250;
+/** A batch is large enough to score quickly, and small enough that a class spreads over the threads. */
+const BATCH = { attempts: 50, bytes: 2 * 2 ** 20 };
 
 /** Each attempt's latest row as JSON, which is empty for an erased one. */
-const rows = new LRUCache<string, { version: string; json: string }>({
+const latestRows = new LRUCache<string, { version: string; json: string }>({
   maxSize: 32 * 2 ** 20,
   sizeCalculation: ({ version, json }) => version.length + json.length,
 });
@@ -42,14 +44,16 @@ export async function cohortPage(
   tenant: Tenant,
   cohort: string,
   { cursor, minutes }: { cursor?: string; minutes?: number },
+  aside: RunAside,
 ): Promise<{ version: string[]; json(): Promise<string> }> {
   const [published, voided] = await Promise.all([publications(tenant, testOf(cohort)), readVoided(tenant)]);
-  const view = { tenant, voided, minutes, firstModel: published.at(0)?.model };
+  const firstModel = published.at(0)?.model;
   const listed: Listed[] = [];
-  for await (const { id, etag } of listAttempts(tenant, cohort, cursor)) {
-    listed.push({ id, version: [tenant.name, id, etag, voided.version, view.firstModel, minutes].join() });
+  for await (const { id, etag, size } of listAttempts(tenant, cohort, cursor)) {
+    listed.push({ id, size, version: [tenant.name, id, etag, voided.version, firstModel, minutes].join() });
     if (listed.length > LIMITS.cohortPageSize) break;
   }
+  const view = { tenant, aside, options: { voided: voided.ids, firstModel, minutes } };
   return { version: listed.map(({ version }) => version), json: () => pageJson(view, listed) };
 }
 
@@ -58,7 +62,7 @@ async function pageJson(view: View, listed: Listed[]): Promise<string> {
   const page: string[] = [];
   let bytes = 0;
   while (page.length < wanted.length && bytes < LIMITS.pageBytes) {
-    for (const json of await rowsOf(view, wanted.slice(page.length, page.length + SCORED_AT_ONCE))) {
+    for (const json of await rowsOf(view, wanted.slice(page.length, page.length + ROWS_AT_ONCE))) {
       if (bytes < LIMITS.pageBytes) page.push(json);
       bytes += Buffer.byteLength(json);
     }
@@ -69,37 +73,41 @@ async function pageJson(view: View, listed: Listed[]): Promise<string> {
 
 async function rowsOf(view: View, listed: Listed[]): Promise<string[]> {
   const held = listed.map(({ id, version }) => {
-    const row = rows.get(id);
+    const row = latestRows.get(id);
     return row?.version === version ? row.json : undefined;
   });
   const changed = listed.filter((_, index) => held[index] === undefined);
-  const read = await Promise.all(changed.map(({ id }) => readListed(view.tenant, id, view.voided)));
-  const living = read.filter((one) => one !== undefined);
-  const fresh = new Map<string, CohortAttempt>();
-  for (const [model, group] of Map.groupBy(living, ({ record }) => record.model ?? view.firstModel)) {
-    const scored = model ? await scoreEach(await scorerFor(view.tenant, model), group, view.minutes) : [];
-    for (const [index, { id, record, attempt }] of group.entries())
-      fresh.set(id, { ...summarise(id, record, attempt), ...scored[index] });
-  }
+  // One batch is read while the others are scored.
+  const scored = await pLimit(SIDE_THREADS + 1).map(batchesOf(changed), (batch) => freshRows(view, batch));
+  const fresh = new Map(scored.flatMap((rows) => [...rows]));
   return listed.map(({ id, version }, index) => {
-    const json = held[index] ?? (fresh.has(id) ? JSON.stringify(fresh.get(id)) : "");
-    rows.set(id, { version, json });
+    const json = held[index] ?? fresh.get(id) ?? "";
+    latestRows.set(id, { version, json });
     return json;
   });
 }
 
-/** One attempt that the model refuses must not blank the whole class. */
-async function scoreEach(
-  scorer: Scorer,
-  group: ReadAttempt[],
-  minutes: number | undefined,
-): Promise<Pick<CohortAttempt, "estimate" | "unscored">[]> {
-  const attempts = group.map(({ attempt }) => attempt);
-  try {
-    return (await scorer.score(attempts, { minutes })).map((estimate) => ({ estimate }));
-  } catch (error) {
-    if (!isInputError(error)) throw error;
-    if (group.length === 1) return [{ unscored: error.message }];
-    return (await Promise.all(group.map((one) => scoreEach(scorer, [one], minutes)))).flat();
+function batchesOf(listed: Listed[]): Listed[][] {
+  const batches: Listed[][] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  for (const one of listed) {
+    if (bytes >= BATCH.bytes || batches.at(-1)?.length === BATCH.attempts) {
+      batches.push([]);
+      bytes = 0;
+    }
+    batches.at(-1)?.push(one);
+    bytes += one.size;
+  }
+  return batches;
+}
+
+async function freshRows({ tenant, aside, options }: View, batch: Listed[]): Promise<Map<string, string>> {
+  const found = await Promise.all(batch.map(({ id }) => tenant.store.get(attemptKey(tenant, id))));
+  const stored = found.flatMap((one, index) => (one ? { id: batch[index].id, body: one.body } : []));
+  let zips = {};
+  for (;;) {
+    const answer = await aside({ moduleUrl, perform: classRows, live: true }, { ...options, stored, zips });
+    if ("rows" in answer) return answer.rows;
+    zips = Object.fromEntries(await Promise.all(answer.needs.map(async (id) => [id, await storedZip(tenant, id)])));
   }
 }

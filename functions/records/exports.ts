@@ -11,7 +11,9 @@ import { COLUMN_KINDS, type Columns, readColumns } from "./columns.ts";
 import { testId } from "./ids.ts";
 import type { Tenant } from "./tenant.ts";
 
-const WRITERS = { logs: logsCsv, outcomes: outcomesCsv, covariates: covariatesCsv };
+/** Events are numbered, or a reader would take two like events in one millisecond for a repeated row. */
+const numberedLogs = (attempts: readonly LabelledAttempt[]): Generator<string> => logsCsv(attempts, true);
+const WRITERS = { logs: numberedLogs, outcomes: outcomesCsv, covariates: covariatesCsv };
 /** Keeps a page of short rows within the 30 seconds that an API gateway waits. */
 const ATTEMPTS_PER_PAGE = 2000;
 

@@ -4,10 +4,12 @@
  */
 import { buffer } from "node:stream/consumers";
 import type { Bundle } from "../../core/bundle.ts";
+import type { Scorer } from "../../core/scorer.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import type { Publication } from "../../core/wire/models.ts";
-import { packBundle, unpackBundle } from "../../core/wire/packed-bundle.ts";
+import { unpackBundle } from "../../core/wire/packed-bundle.ts";
 import { Refusal } from "../http/refusal.ts";
+import { scorerFor } from "../scorers.ts";
 import { readJson, updateJson, type Versioned } from "../store/json.ts";
 import { testId } from "./ids.ts";
 import type { Tenant } from "./tenant.ts";
@@ -34,9 +36,16 @@ export function noModel(): never {
 }
 
 export async function loadBundle(tenant: Tenant, model: string): Promise<Bundle> {
+  return unpackBundle(await storedZip(tenant, model));
+}
+
+export const loadScorer = (tenant: Tenant, model: string): Promise<Scorer> =>
+  scorerFor(model, () => storedZip(tenant, model));
+
+export async function storedZip(tenant: Tenant, model: string): Promise<Uint8Array> {
   const found = await tenant.store.get(modelKey(tenant, model));
   if (!found) throw new Refusal("no-model", `Model ${model} is not in the store. Upload it, then publish it.`);
-  return unpackBundle(found.body);
+  return found.body;
 }
 
 /** A packed bundle comes in parts, each within Lambda's limit on a request. */
@@ -44,14 +53,11 @@ export function saveModelPart(tenant: Tenant, model: string, part: number, bytes
   return tenant.store.put(partsFolder(tenant, model) + part, bytes);
 }
 
-/** Joins the first `count` parts, or finds the bundle that an earlier call stored. */
-export async function joinModelParts(tenant: Tenant, model: string, count: number): Promise<Bundle> {
+/** Joins the first `count` parts, or finds the zip that an earlier call stored. */
+export async function joinModelParts(tenant: Tenant, model: string, count: number): Promise<Uint8Array> {
   const keys = Array.from({ length: count }, (_, part) => partsFolder(tenant, model) + part);
   const parts = (await Promise.all(keys.map((key) => tenant.store.get(key)))).flatMap((part) => part?.body ?? []);
-  if (count === 0 || parts.length < count) return loadBundle(tenant, model);
-  const bundle = await unpackBundle(Buffer.concat(parts));
-  if (bundle.id !== model) throw new Refusal("invalid-request", `The parts make model ${bundle.id}, not ${model}.`);
-  return bundle;
+  return count === 0 || parts.length < count ? storedZip(tenant, model) : Buffer.concat(parts);
 }
 
 /** One part of a stored model, and whether more follow. */
@@ -63,12 +69,12 @@ export async function readModelPart(tenant: Tenant, model: string, part: number)
   return [bytes.subarray(0, LIMITS.pageBytes), bytes.length > LIMITS.pageBytes];
 }
 
-export async function publishBundle(tenant: Tenant, test: string, bundle: Bundle): Promise<Publication[]> {
-  await tenant.store.putIf(modelKey(tenant, bundle.id), packBundle(bundle), undefined);
-  await tenant.store.erase(partsFolder(tenant, bundle.id));
-  const publication = { model: bundle.id, publishedAt: new Date().toISOString() };
+export async function publish(tenant: Tenant, test: string, model: string, zip: Uint8Array): Promise<Publication[]> {
+  await tenant.store.putIf(modelKey(tenant, model), zip, undefined);
+  await tenant.store.erase(partsFolder(tenant, model));
+  const publication = { model, publishedAt: new Date().toISOString() };
   return changeHistory(tenant, test, (published) =>
-    published.at(-1)?.model === bundle.id ? published : [...published, publication],
+    published.at(-1)?.model === model ? published : [...published, publication],
   );
 }
 

@@ -2,9 +2,12 @@
  * Uploaded marks sheets. The file is not kept: only its marks as they were read, and their analysis. Erasing a student
  * takes their row out and drops the analysis, which is made again from the other rows when it is next read.
  */
+import pLimit from "p-limit";
 import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import type { AnalysedSheet, SheetSummary } from "../../core/wire/cohorts.ts";
+import { analyse, moduleUrl } from "../aside/sheets.ts";
+import type { RunAside } from "../aside/threads.ts";
 import { Refusal } from "../http/refusal.ts";
 import { readJson, updateJson, type Versioned } from "../store/json.ts";
 import { idAsPath } from "./ids.ts";
@@ -26,19 +29,24 @@ type IsErased = (student: string) => boolean;
 
 const sheetsFolder = (tenant: Tenant, cohort: string): string => `${tenant.folder("sheets")}${idAsPath(cohort)}/`;
 
-export async function saveSheet(tenant: Tenant, cohort: string, upload: SheetRecord): Promise<AnalysedSheet> {
+export async function saveSheet(
+  tenant: Tenant,
+  cohort: string,
+  upload: SheetRecord,
+  aside: RunAside,
+): Promise<AnalysedSheet> {
   const key = sheetsFolder(tenant, cohort) + upload.id;
   if (upload.earlier) await readRecord(tenant, cohort, upload.earlier);
-  const record = await analysed(tenant, cohort, withoutStudents(upload, await erasedStudents(tenant)));
+  const record = await analysed(tenant, cohort, withoutStudents(upload, await erasedStudents(tenant)), aside);
   await tenant.store.put(key, JSON.stringify(record));
   // An erasure that began during the analysis may have looked for this sheet before it was there.
   const changed = await eraseFromSheet(tenant, key, await erasedStudents(tenant));
-  return changed ? readSheet(tenant, cohort, upload.id) : { ...summaryOf(record), analysis: record.analysis };
+  return changed ? readSheet(tenant, cohort, upload.id, aside) : { ...summaryOf(record), analysis: record.analysis };
 }
 
-export async function readSheet(tenant: Tenant, cohort: string, id: string): Promise<AnalysedSheet> {
+export async function readSheet(tenant: Tenant, cohort: string, id: string, aside: RunAside): Promise<AnalysedSheet> {
   const { value, etag } = await readRecord(tenant, cohort, id);
-  const record = await analysed(tenant, cohort, value);
+  const record = await analysed(tenant, cohort, value, aside);
   if (!value.analysis) await tenant.store.putIf(sheetsFolder(tenant, cohort) + id, JSON.stringify(record), etag);
   return { ...summaryOf(record), analysis: record.analysis };
 }
@@ -60,7 +68,6 @@ export function deleteSheet(tenant: Tenant, cohort: string, id: string): Promise
 /** Returns how many sheets had a row for the student. */
 export async function eraseFromSheets(tenant: Tenant, student: string): Promise<number> {
   const keys = await Array.fromAsync(tenant.store.list(tenant.folder("sheets")), ({ key }) => key);
-  const { default: pLimit } = await import("p-limit");
   const changed = await pLimit(16).map(keys, (key) => eraseFromSheet(tenant, key, (other) => other === student));
   // A sheet that was uploaded twice has old versions, whether or not the current one changed.
   await tenant.store.eraseOldVersions(tenant.folder("sheets"));
@@ -96,19 +103,16 @@ async function analysed(
   tenant: Tenant,
   cohort: string,
   record: SheetRecord,
+  aside: RunAside,
 ): Promise<SheetRecord & { analysis: CohortAnalysis }> {
   const { sheet, title, boundaries, earlier, model, analysis } = record;
   if (analysis) return { ...record, analysis };
-  const [{ analyseCohort }, { loadOnnxRuntime }] = await Promise.all([
-    import("../../training/cohort/analyse.ts"),
-    import("../../runtime/onnx.ts"),
-  ]);
   const before = earlier
     ? await readJson<SheetRecord>(tenant.store, sheetsFolder(tenant, cohort) + earlier)
     : undefined;
   const bundle = model ? await loadBundle(tenant, model) : undefined;
-  const options = { title, boundaries, bundle, earlier: before?.value.sheet };
-  return { ...record, analysis: await analyseCohort(sheet, await loadOnnxRuntime(), options) };
+  const input = { sheet, title, boundaries, bundle, earlier: before?.value.sheet };
+  return { ...record, analysis: await aside({ moduleUrl, perform: analyse }, input) };
 }
 
 function summaryOf({ id, name, uploadedAt, sheet }: SheetRecord): SheetSummary {

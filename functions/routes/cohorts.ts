@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { CohortPage, OpenCohortRequest } from "../../core/wire/cohorts.ts";
+import { listOf, name } from "../../core/wire/fields.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { issueTicket } from "../auth/tokens.ts";
 import { unlessHeld } from "../http/etag.ts";
@@ -7,7 +8,7 @@ import { type Route, route } from "../http/route.ts";
 import { cohortPage } from "../records/cohorts.ts";
 import * as ids from "../records/ids.ts";
 import { attemptSummary } from "../schemas/attempts.ts";
-import { attemptId, cohortId, listOf, minutesQuery, name, ticket, tokenSeconds } from "../schemas/common.ts";
+import { attemptId, cohortId, minutesQuery, ticket, tokenSeconds } from "../schemas/common.ts";
 import { estimate } from "../schemas/estimate.ts";
 
 const openCohortRequest: z.ZodType<OpenCohortRequest> = z.strictObject({
@@ -43,8 +44,8 @@ export const cohortRoutes: Route[] = [
     params: z.object({ cohort: cohortId }),
     query: z.object({ cursor: attemptId.optional(), minutes: minutesQuery }),
     returns: page,
-    async handle({ tenant, params, query, request }) {
-      const { version, json } = await cohortPage(tenant, params.cohort, query);
+    async handle({ services, tenant, params, query, request }) {
+      const { version, json } = await cohortPage(tenant, params.cohort, query, services.aside);
       return unlessHeld(request, version, json);
     },
   }),

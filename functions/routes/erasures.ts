@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { ErasureReceipt, ErasureRequest } from "../../core/wire/attempts.ts";
+import { name } from "../../core/wire/fields.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { type Route, route } from "../http/route.ts";
 import { eraseFromJobs } from "../jobs/erase.ts";
 import { eraseFromSheets } from "../records/sheets.ts";
 import { eraseAttempts } from "../records/students.ts";
-import { name } from "../schemas/common.ts";
 
 const request: z.ZodType<ErasureRequest> = z.strictObject({ student: name });
 const receipt: z.ZodType<ErasureReceipt> = z.object({ attempts: z.int(), sheets: z.int(), jobs: z.int() });

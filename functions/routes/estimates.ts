@@ -4,14 +4,14 @@ import { ROUTES } from "../../core/wire/routes.ts";
 import { unlessHeld } from "../http/etag.ts";
 import { pageResponse } from "../http/page.ts";
 import { type Route, route } from "../http/route.ts";
-import { type ReadAttempt, readAttempt } from "../records/attempts.ts";
+import type { ReadAttempt } from "../records/attempt-record.ts";
+import { readAttempt } from "../records/attempts.ts";
 import { testOf } from "../records/ids.ts";
-import { currentModel, noModel, publications, readModelPart } from "../records/models.ts";
+import { currentModel, loadScorer, noModel, publications, readModelPart } from "../records/models.ts";
 import type { Tenant } from "../records/tenant.ts";
 import { attemptPath, scoreRequest } from "../schemas/attempts.ts";
 import { minutesQuery } from "../schemas/common.ts";
 import { estimate } from "../schemas/estimate.ts";
-import { scorerFor } from "../scorers.ts";
 
 export const estimateRoutes: Route[] = [
   route({
@@ -26,7 +26,7 @@ export const estimateRoutes: Route[] = [
       const read = await readAttempt(tenant, params.attempt);
       const model = await modelOf(tenant, read);
       return unlessHeld(request, [read.version, model, `${query.minutes}`], async () => {
-        const [scored] = await (await scorerFor(tenant, model)).score([read.attempt], query);
+        const [scored] = await (await loadScorer(tenant, model)).score([read.attempt], query);
         return JSON.stringify(scored);
       });
     },
@@ -39,7 +39,7 @@ export const estimateRoutes: Route[] = [
     json: scoreRequest,
     returns: estimate,
     async handle({ tenant, body: { minutes, student = "", events = [], ...rest } }) {
-      const scorer = await scorerFor(tenant, (await currentModel(tenant, rest.test)) ?? noModel());
+      const scorer = await loadScorer(tenant, (await currentModel(tenant, rest.test)) ?? noModel());
       return (await scorer.score([{ student, events, ...rest }], { minutes }))[0];
     },
   }),

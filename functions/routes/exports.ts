@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { name } from "../../core/wire/fields.ts";
 import { NEXT_CURSOR_HEADER } from "../../core/wire/models.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
 import { pageResponse } from "../http/page.ts";
 import { type Route, route } from "../http/route.ts";
 import { CURSOR, exportPage } from "../records/exports.ts";
-import { name } from "../schemas/common.ts";
 
 export const exportRoutes: Route[] = [
   route({

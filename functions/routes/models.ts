@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { name } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import type { ModelHistory, Publication, PublishRequest, RollbackRequest } from "../../core/wire/models.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
+import { moduleUrl, vetModel } from "../aside/models.ts";
 import { readBody } from "../http/body.ts";
 import { type Route, route } from "../http/route.ts";
 import { testId } from "../records/ids.ts";
-import { joinModelParts, publications, publishBundle, rollBack, saveModelPart } from "../records/models.ts";
-import { modelHash, name, timestamp } from "../schemas/common.ts";
-import { checkThatItScores } from "../scorers.ts";
+import { joinModelParts, publications, publish, rollBack, saveModelPart } from "../records/models.ts";
+import { modelHash, timestamp } from "../schemas/common.ts";
 
 const MAX_PARTS = Math.ceil(LIMITS.modelBytes / LIMITS.pageBytes);
 
@@ -34,7 +35,7 @@ export const modelRoutes: Route[] = [
     params: z.object({ model: modelHash, part: z.coerce.number().int().min(0).lt(MAX_PARTS) }),
     accepts: "application/octet-stream",
     handle: async ({ tenant, params, request }) =>
-      saveModelPart(tenant, params.model, params.part, await readBody(request)),
+      saveModelPart(tenant, params.model, params.part, await readBody(request, LIMITS.bodyBytes)),
   }),
   route({
     name: "publishModel",
@@ -43,10 +44,10 @@ export const modelRoutes: Route[] = [
     allow: ["host"],
     json: publishRequest,
     returns: history,
-    async handle({ tenant, body: { test, model, parts = 0 } }) {
-      const bundle = await joinModelParts(tenant, model, parts);
-      await checkThatItScores(bundle);
-      return historyOf(test, await publishBundle(tenant, test, bundle));
+    async handle({ services, tenant, body: { test, model, parts = 0 } }) {
+      const uploaded = await joinModelParts(tenant, model, parts);
+      const zip = await services.aside({ moduleUrl, perform: vetModel }, { model, zip: uploaded });
+      return historyOf(test, await publish(tenant, test, model, zip));
     },
   }),
   route({

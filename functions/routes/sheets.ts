@@ -1,19 +1,20 @@
-/** The spreadsheet reader, the analysis and the reports are imported when first needed, to keep a cold start short. */
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
-import type { MarksSheet } from "../../core/cohort/sheet.ts";
+import { parseBoundaries } from "../../core/cohort/boundaries.ts";
 import type { AnalysedSheet, SheetOptions, SheetSummary } from "../../core/wire/cohorts.ts";
+import { name } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { ROUTES } from "../../core/wire/routes.ts";
+import { drawReport, moduleUrl, readUpload, writeWorkbook } from "../aside/sheets.ts";
 import { readBody } from "../http/body.ts";
 import { textResponse } from "../http/gzip.ts";
 import { Refusal } from "../http/refusal.ts";
 import { type Route, route } from "../http/route.ts";
 import { idPattern, testOf } from "../records/ids.ts";
 import { noModel, publications } from "../records/models.ts";
-import { deleteSheet, listSheets, readSheet, saveSheet } from "../records/sheets.ts";
-import { cohortId, name, timestamp } from "../schemas/common.ts";
+import { deleteSheet, listSheets, readSheet, type SheetRecord, saveSheet } from "../records/sheets.ts";
+import { cohortId, timestamp } from "../schemas/common.ts";
 import { keySegment } from "../store/object-store.ts";
 
 const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -49,24 +50,21 @@ export const sheetRoutes: Route[] = [
     query: options,
     accepts: "application/octet-stream",
     returns: analysedSheet,
-    async handle({ tenant, params: { cohort }, query, request }) {
+    async handle({ services: { aside }, tenant, params: { cohort }, query, request }) {
       const { name = "marks", title, blanks, earlier } = query;
-      const content = await readBody(request);
-      const [{ readMarks }, { parseBoundaries }] = await Promise.all([
-        import("../../formats/marks/read.ts"),
-        import("../../core/cohort/boundaries.ts"),
-      ]);
-      return saveSheet(tenant, cohort, {
+      const content = await readBody(request, LIMITS.bodyBytes);
+      const upload: SheetRecord = {
         version: 1,
         id: keySegment(hash("sha256", content), JSON.stringify(query)),
         name,
         uploadedAt: new Date().toISOString(),
-        sheet: withinLimits(await readMarks([{ name, content }], { blanks, maxBytes: LIMITS.sheetBytes })),
         title,
         boundaries: query.boundaries?.split(";").map((tier) => parseBoundaries(tier)),
         earlier,
         model: query.model && ((await publications(tenant, testOf(cohort))).at(-1)?.model ?? noModel()),
-      });
+        sheet: (await aside({ moduleUrl, perform: readUpload }, { name, content, blanks })) ?? tooLarge(),
+      };
+      return saveSheet(tenant, cohort, upload, aside);
     },
   }),
   route({
@@ -85,7 +83,7 @@ export const sheetRoutes: Route[] = [
     allow: ["host", "cohort"],
     params: sheetPath,
     returns: analysedSheet,
-    handle: ({ tenant, params }) => readSheet(tenant, params.cohort, params.sheet),
+    handle: ({ services, tenant, params }) => readSheet(tenant, params.cohort, params.sheet, services.aside),
   }),
   route({
     name: "readSheetReport",
@@ -95,10 +93,10 @@ export const sheetRoutes: Route[] = [
     params: sheetPath,
     returns: "text/html",
     headers: { "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:" },
-    async handle({ tenant, params, request }) {
-      const { analysis } = await readSheet(tenant, params.cohort, params.sheet);
-      const { cohortReport } = await import("../../reports/cohort/report.ts");
-      return textResponse(request, cohortReport(analysis), { "Content-Type": "text/html; charset=utf-8" });
+    async handle({ services: { aside }, tenant, params, request }) {
+      const { analysis } = await readSheet(tenant, params.cohort, params.sheet, aside);
+      const report = await aside({ moduleUrl, perform: drawReport }, analysis);
+      return textResponse(request, report, { "Content-Type": "text/html; charset=utf-8" });
     },
   }),
   route({
@@ -108,11 +106,10 @@ export const sheetRoutes: Route[] = [
     allow: ["host", "cohort"],
     params: sheetPath,
     returns: XLSX,
-    async handle({ tenant, params }) {
-      const { analysis } = await readSheet(tenant, params.cohort, params.sheet);
-      const { cohortWorkbook } = await import("../../reports/cohort/workbook.ts");
-      const workbook = (await cohortWorkbook(analysis)) as Uint8Array<ArrayBuffer>;
-      return new Response(workbook, { headers: { "Content-Type": XLSX } });
+    async handle({ services: { aside }, tenant, params }) {
+      const { analysis } = await readSheet(tenant, params.cohort, params.sheet, aside);
+      const workbook = await aside({ moduleUrl, perform: writeWorkbook }, analysis);
+      return new Response(workbook as BodyInit, { headers: { "Content-Type": XLSX } });
     },
   }),
   route({
@@ -125,9 +122,7 @@ export const sheetRoutes: Route[] = [
   }),
 ];
 
-function withinLimits(sheet: MarksSheet): MarksSheet {
-  const students = sheet.students.length;
-  if (students <= LIMITS.sheetStudents && students * sheet.questions.length <= LIMITS.sheetMarks) return sheet;
+function tooLarge(): never {
   throw new Refusal(
     "too-large",
     `An uploaded sheet may have ${LIMITS.sheetStudents} students and ${LIMITS.sheetMarks} marks. ` +

@@ -1,8 +1,9 @@
 /** Requests are strict, so that a misspelt field is an error and not a mark quietly lost. */
 import { z } from "zod";
 import type * as Wire from "../../core/wire/attempts.ts";
+import { listOf, name, quantity } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
-import { attemptId, byName, listOf, name, quantity, timestamp, tokenSeconds } from "./common.ts";
+import { attemptId, byName, timestamp, tokenSeconds } from "./common.ts";
 
 const timeAllowance = z.number().min(0.1).max(10).describe("1.25 for 25% extra time.");
 const mark = quantity.min(0);

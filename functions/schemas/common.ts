@@ -1,11 +1,9 @@
 import { z } from "zod";
 import type { Ticket } from "../../core/wire/attempts.ts";
+import { name } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { PROBLEM_STATUS, type Problem, type ProblemCode } from "../../core/wire/problem.ts";
 import { idPattern } from "../records/ids.ts";
-
-/** A user's name for a test, student, attempt, cohort, item or action: any text. */
-export const name = z.string().min(1).max(LIMITS.nameLength);
 
 export const attemptId = z.string().regex(idPattern(3), "This is not an attempt's id");
 export const cohortId = z.string().regex(idPattern(2), "This is not a cohort's id");
@@ -13,14 +11,6 @@ export const modelHash = z.string().regex(/^[0-9a-f]{32}$/, "This is not a model
 export const timestamp = z.string().meta({ format: "date-time" });
 export const tokenSeconds = z.int().min(1).max(LIMITS.tokenSeconds).optional();
 export const minutesQuery = z.coerce.number().positive().optional().describe("Use only the first so many minutes.");
-
-/** Bounded so that no later sum or square can overflow. */
-export const quantity = z.number().min(-1e15).max(1e15);
-
-/** Like `z.array().max()`, which would first list every fault in a million elements. */
-export function listOf<T>(element: z.ZodType<T>, max: number): z.ZodType<T[]> {
-  return z.preprocess((input) => (Array.isArray(input) ? input.slice(0, max + 1) : input), z.array(element).max(max));
-}
 
 /** Like `z.record`, which would drop an item that is called `__proto__`. */
 export function byName<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
@@ -30,6 +20,8 @@ export function byName<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
       error: "Expected an object",
     })
     .superRefine((record, context) => {
+      if (Object.keys(record).length > LIMITS.columnsPerTest)
+        return context.addIssue(`Expected at most ${LIMITS.columnsPerTest} values`);
       for (const pair of Object.entries(record)) {
         const issue = entry.safeParse(pair).error?.issues[0];
         if (issue) return context.addIssue({ code: "custom", path: [pair[0]], message: issue.message });

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../core/wire/limits.ts";
+import type { StatementsQuery } from "../../core/wire/standards.ts";
 import { toXapi } from "../../formats/standards/xapi-export.ts";
 import { attemptsOf } from "../records/attempts.ts";
 import type { Tenant } from "../records/tenant.ts";
@@ -6,12 +7,7 @@ import type { Tenant } from "../records/tenant.ts";
 /** The last attempt sent whole (if any), the one after it, and how many statements of that one were sent. */
 export const CURSOR = /^([0-9a-f]{24}(?:-[0-9a-f]{24}){2})?\.([0-9a-f-]{74})\.(\d{1,9})$/;
 
-export interface ExportQuery {
-  test: string;
-  cohort?: string;
-  homePage: string;
-  cursor?: string;
-}
+type ExportQuery = StatementsQuery & { homePage: string; cursor?: string };
 
 /** One statement a line. A long attempt is more than Lambda may return, so a page can end inside one. */
 export async function exportPage(tenant: Tenant, query: ExportQuery): Promise<{ text: string; next?: string }> {

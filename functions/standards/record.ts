@@ -1,5 +1,6 @@
 /** Stores what was read from xAPI or Caliper, as far as the caller is trusted to say it. */
 import pLimit from "p-limit";
+import type { ProblemCode } from "../../core/wire/problem.ts";
 import {
   groupByAttempt,
   ignore,
@@ -7,9 +8,10 @@ import {
   type KnownAttempt,
   type Owner,
   type Reading,
+  type StatementGroup,
   startOf,
 } from "../../formats/standards/reading.ts";
-import type { Statement } from "../../formats/standards/statement.ts";
+import { hasActions, type Statement } from "../../formats/standards/statement.ts";
 import type { Caller } from "../auth/caller.ts";
 import { Refusal } from "../http/refusal.ts";
 import { appendStatements, READS_AT_ONCE, readListed, startAttempt } from "../records/attempts.ts";
@@ -29,9 +31,10 @@ export function record(tenant: Tenant, caller: Caller, reading: Reading): Promis
 async function recordForStudent(tenant: Tenant, attempt: string, reading: Reading): Promise<void> {
   const statements = reading.statements.map(({ statement }) => statement);
   ignore(reading, "hostOnly", reading.voided.size + statements.flatMap(hostPart).length);
-  await appendStatements(tenant, attempt, statements.filter(({ actions }) => actions.length > 0).map(studentPart));
+  await appendStatements(tenant, attempt, statements.filter(hasActions).map(studentPart));
 }
 
+/** One student never causes a refusal, which would have the sender retry the whole batch, others' too, for ever. */
 async function recordForHost(tenant: Tenant, reading: Reading): Promise<void> {
   await voidStatements(
     tenant,
@@ -42,21 +45,30 @@ async function recordForHost(tenant: Tenant, reading: Reading): Promise<void> {
   const known = await limit.map(Map.groupBy(unplaced, ({ student }) => student).values(), (owners) =>
     knownAttempts(tenant, owners),
   );
-  await limit.map(groupByAttempt(reading.statements, known.flat()), async ({ owner, statements }) => {
-    try {
-      const id = await startAttempt(tenant, { ...owner, test: owner.test ?? DEFAULT_TEST });
-      await appendStatements(
-        tenant,
-        id,
-        statements.flatMap((one) => [studentPart(one), ...hostPart(one)]),
-      );
-    } catch (error) {
-      // Refusing would have the sender retry the whole batch, other students' statements included, for ever.
-      if (!(error instanceof Refusal && error.code === "erased")) throw error;
-      ignore(reading, "erased", statements.length);
-    }
-  });
+  await limit.map(groupByAttempt(reading.statements, known.flat()), (group) =>
+    recordGroup(tenant, group, reading).catch((error: unknown) => {
+      if (!isRefusal(error, "erased")) throw error;
+      ignore(reading, "erased", group.statements.length);
+    }),
+  );
 }
+
+async function recordGroup(tenant: Tenant, { owner, statements }: StatementGroup, reading: Reading): Promise<void> {
+  const id = await startAttempt(tenant, { ...owner, test: owner.test ?? DEFAULT_TEST });
+  try {
+    await appendStatements(
+      tenant,
+      id,
+      statements.flatMap((one) => [studentPart(one), ...hostPart(one)]),
+    );
+  } catch (error) {
+    if (!isRefusal(error, "attempt-full")) throw error;
+    await appendStatements(tenant, id, statements.flatMap(hostPart));
+    ignore(reading, "attemptFull", statements.filter(hasActions).length);
+  }
+}
+
+const isRefusal = (error: unknown, code: ProblemCode): boolean => error instanceof Refusal && error.code === code;
 
 /**
  * A statement is stored in two parts under two ids. A browser may send it first and the host's record store later:

@@ -1,14 +1,17 @@
 /** Where xAPI clients and Caliper sensors send. Statements are taken in, but cannot be queried: this is not an LRS. */
 import { z } from "zod";
+import { name } from "../../core/wire/fields.ts";
+import { LIMITS } from "../../core/wire/limits.ts";
 import { NEXT_CURSOR_HEADER } from "../../core/wire/models.ts";
+import { STANDARDS_ROUTES } from "../../core/wire/standards.ts";
 import { CaliperVersionError, isObject, openEnvelope, readCaliper } from "../../formats/standards/caliper.ts";
 import { emptyReading, type Reading } from "../../formats/standards/reading.ts";
 import { readXapi } from "../../formats/standards/xapi.ts";
 import { statementId } from "../../formats/standards/xapi-schema.ts";
-import { readBody, readJsonBody } from "../http/body.ts";
+import { bodyLimit, readBody, readJsonBody } from "../http/body.ts";
+import { pageResponse } from "../http/page.ts";
 import { Refusal } from "../http/refusal.ts";
 import { type Route, route } from "../http/route.ts";
-import { name } from "../schemas/common.ts";
 import { CURSOR, exportPage } from "./export.ts";
 import { record } from "./record.ts";
 
@@ -39,7 +42,7 @@ export const standardsRoutes: Route[] = [
     returns: z.array(z.string()),
     async handle({ tenant, caller, request }) {
       const [version, reading] = [versionOf(request), emptyReading()];
-      const ids = readXapi([await statementsIn(request)].flat(), reading, Date.now() / 1000);
+      const ids = readXapi([await statementsIn(request, bodyLimit(caller))].flat(), reading, Date.now() / 1000);
       await record(tenant, caller, reading);
       return Response.json(ids, { headers: { ...version, ...report(reading) } });
     },
@@ -56,7 +59,7 @@ export const standardsRoutes: Route[] = [
     status: 204,
     async handle({ tenant, caller, request, query }) {
       const [version, reading] = [versionOf(request), emptyReading()];
-      const statement = await statementsIn(request);
+      const statement = await statementsIn(request, bodyLimit(caller));
       if (!isObject(statement)) throw new Refusal("invalid-request", "PUT takes one statement. POST takes an array.");
       const [id] = readXapi([{ ...statement, id: statement.id ?? query.statementId }], reading, Date.now() / 1000);
       if (id !== query.statementId) throw new Refusal("invalid-request", "The statement's id is not the statementId.");
@@ -66,8 +69,7 @@ export const standardsRoutes: Route[] = [
   }),
   route({
     name: "exportStatements",
-    method: "GET",
-    path: "/v1/xapi/export",
+    ...STANDARDS_ROUTES.exportStatements,
     summary: `Export a test's attempts as xAPI statements. While there are more, ${NEXT_CURSOR_HEADER} gives \`cursor\``,
     allow: ["host"],
     query: z.object({
@@ -82,9 +84,7 @@ export const standardsRoutes: Route[] = [
         ...query,
         homePage: query.homePage ?? new URL(request.url).origin,
       });
-      return new Response(text, {
-        headers: { "Content-Type": JSON_LINES, ...(next && { [NEXT_CURSOR_HEADER]: next }) },
-      });
+      return pageResponse(text, JSON_LINES, next);
     },
   }),
   route({
@@ -98,7 +98,7 @@ export const standardsRoutes: Route[] = [
     async handle({ tenant, caller, request }) {
       const reading = emptyReading();
       try {
-        readCaliper(openEnvelope(await readJsonBody(request)), reading);
+        readCaliper(openEnvelope(await readJsonBody(request, bodyLimit(caller))), reading);
       } catch (error) {
         throw error instanceof CaliperVersionError ? new Refusal("unsupported-version", error.message) : error;
       }
@@ -117,13 +117,15 @@ function versionOf(request: Request): Record<string, string> {
 }
 
 /** Statements with attachments come as the first part of a multipart body. The attachments are not kept. */
-async function statementsIn(request: Request): Promise<unknown> {
+async function statementsIn(request: Request, limit: number): Promise<unknown> {
   const type = request.headers.get("Content-Type") ?? "";
   const [, quoted, bare] = /^multipart\/mixed.*?boundary=(?:"([^"]+)"|([^;\s]+))/i.exec(type) ?? [];
-  if (!(quoted ?? bare)) return readJsonBody(request);
-  const [, part = ""] = new TextDecoder().decode(await readBody(request)).split(`--${quoted ?? bare}`, 2);
+  if (!(quoted ?? bare)) return readJsonBody(request, limit);
+  const [, part = ""] = new TextDecoder()
+    .decode(await readBody(request, LIMITS.bodyBytes))
+    .split(`--${quoted ?? bare}`, 2);
   const body = part.slice(part.search(/\r?\n\r?\n/));
-  return readJsonBody(new Request(request.url, { method: "POST", body }));
+  return readJsonBody(new Request(request.url, { method: "POST", body }), limit);
 }
 
 /** Both standards fix the body of the answer, so what was left out is told in a header. */

@@ -18,10 +18,13 @@ export async function readJson<T extends Versioned>(
   key: string,
 ): Promise<{ value: T; etag: string } | undefined> {
   const found = await store.get(key);
-  if (!found) return undefined;
-  const value: T = JSON.parse(decoder.decode(found.body));
-  if (value.version !== 1) throw new Error(`${key} was written by another version of Workings.`);
-  return { value, etag: found.etag };
+  return found && { value: parseRecord<T>(found.body), etag: found.etag };
+}
+
+export function parseRecord<T extends Versioned>(body: Uint8Array): T {
+  const value: T = JSON.parse(decoder.decode(body));
+  if (value.version !== 1) throw new Error("A stored record was written by another version of Workings.");
+  return value;
 }
 
 /**

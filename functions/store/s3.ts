@@ -14,6 +14,12 @@ import {
 import { checkedKey, checkedPrefix, type ObjectStore } from "./object-store.ts";
 
 /**
+ * By default the SDK waits for an answer for ever, and an attempt's later writes would all queue behind one dead
+ * connection. A request that times out is tried again by the SDK. The limit allows for a 16 MiB part on a slow line.
+ */
+const TIMEOUTS = { requestTimeout: 60_000, throwOnRequestTimeout: true };
+
+/**
  * `config` is the AWS SDK's own. Left out, the region, the endpoint and credentials come from the environment.
  *
  * @example
@@ -21,7 +27,7 @@ import { checkedKey, checkedPrefix, type ObjectStore } from "./object-store.ts";
  */
 export function s3Store(bucket: string, config: S3ClientConfig = {}): ObjectStore {
   // Otherwise a presigned PUT carries the checksum of an empty body, and S3 refuses every real one.
-  const client = new S3Client({ requestChecksumCalculation: "WHEN_REQUIRED", ...config });
+  const client = new S3Client({ requestChecksumCalculation: "WHEN_REQUIRED", requestHandler: TIMEOUTS, ...config });
   const at = (key: string): { Bucket: string; Key: string } => ({ Bucket: bucket, Key: checkedKey(key) });
   // As bytes, because the SDK takes an empty string for a stream of unknown length.
   const putting = (key: string, body: Uint8Array | string, condition = {}): PutObjectCommand =>

@@ -3,6 +3,7 @@ import { type AttemptCalls, attemptCalls } from "./attempts.ts";
 import { type CohortCalls, cohortCalls } from "./cohorts.ts";
 import { type JobCalls, jobCalls } from "./jobs.ts";
 import { type ModelCalls, modelCalls } from "./models.ts";
+import { type StandardsCalls, standardsCalls } from "./standards.ts";
 import { type ClientOptions, createTransport } from "./transport.ts";
 
 export type { Estimate } from "../../core/estimate.ts";
@@ -12,7 +13,7 @@ export { ApiError } from "./retry.ts";
 export type { ClientOptions } from "./transport.ts";
 export type { StopWatching, WatchOptions } from "./watch.ts";
 
-export interface Client extends AttemptCalls, CohortCalls, ModelCalls, JobCalls {}
+export interface Client extends AttemptCalls, CohortCalls, ModelCalls, JobCalls, StandardsCalls {}
 
 /**
  * @example
@@ -21,5 +22,11 @@ export interface Client extends AttemptCalls, CohortCalls, ModelCalls, JobCalls 
  */
 export function createClient(options: ClientOptions): Client {
   const transport = createTransport(options);
-  return { ...attemptCalls(transport), ...cohortCalls(transport), ...modelCalls(transport), ...jobCalls(transport) };
+  return {
+    ...attemptCalls(transport),
+    ...cohortCalls(transport),
+    ...modelCalls(transport),
+    ...jobCalls(transport),
+    ...standardsCalls(transport),
+  };
 }

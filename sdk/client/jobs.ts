@@ -5,10 +5,11 @@ import type { Transport } from "./transport.ts";
 /** A browser's `File` is one. Under Node, `openAsBlob` gives content that is streamed from disk. */
 export type JobFile = File | { name: string; content: Blob | Uint8Array | string };
 
-export interface JobFiles extends Omit<JobRequest, "logs" | "marks" | "covariates"> {
+export interface JobFiles extends Omit<JobRequest, "logs" | "marks" | "covariates" | "outcomes"> {
   logs?: JobFile[];
   marks?: JobFile;
   covariates?: JobFile;
+  outcomes?: JobFile;
 }
 
 export interface JobCalls {
@@ -39,10 +40,15 @@ export interface JobCalls {
 export function jobCalls({ send, json, follow }: Transport): JobCalls {
   const start = (job: string): Promise<Job> => json(JOB_ROUTES.startJob, { path: { job } });
   return {
-    async submitJob({ logs, marks, covariates, ...options }) {
-      const names = { logs: logs?.map(({ name }) => name), marks: marks?.name, covariates: covariates?.name };
+    async submitJob({ logs, marks, covariates, outcomes, ...options }) {
+      const names = {
+        logs: logs?.map(({ name }) => name),
+        marks: marks?.name,
+        covariates: covariates?.name,
+        outcomes: outcomes?.name,
+      };
       const { job, uploads = [] } = await json<Job>(JOB_ROUTES.createJob, { json: { ...options, ...names } });
-      const files = [...(logs ?? []), marks, covariates].filter((file) => file !== undefined);
+      const files = [...(logs ?? []), marks, covariates, outcomes].filter((file) => file !== undefined);
       for (const [index, file] of files.entries())
         await follow(uploads[index].url, {
           method: "PUT",

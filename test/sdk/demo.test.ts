@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
@@ -172,7 +172,7 @@ test("the browser, offline, gives the estimate of the API and the CLI within 1e-
   const rows = events.map(({ item, action, time, itemType }) => [student, item, action, time, itemType].join());
   const logs = scratch.write("logs.csv", ["student,item,action,time,item_type", ...rows].join("\n"));
   const sheet = scratch.write("marks.csv", `student,${Object.keys(marks)}\n${student},${Object.values(marks)}\n`);
-  const model = scratch.path("cache", readdirSync(scratch.path("cache"))[0]);
+  const model = scratch.path("cache", globSync("demo-*", { cwd: scratch.path("cache") })[0]);
   const { stdout, stderr } = await workings(["score", model, "--logs", logs, "--marks", sheet, "--format", "jsonl"]);
   expect(stdout, stderr).not.toBe("");
   expectClose({ ...JSON.parse(stdout), test: DEMO_TEST }, estimate);
@@ -206,6 +206,18 @@ test("the dashboard follows the class, reports on a sheet and runs a job, on acc
       .split("\n"),
   ).toHaveLength(1001);
   expect(await accessibilityFaults(page)).toEqual([]);
+});
+
+test("the dashboard says why an attempt has no estimate, and outlasts a page that makes up items", async () => {
+  const names = { test: DEMO_TEST, cohort: "odd" };
+  const events = Array.from({ length: 2000 }, (_, time) => ({ item: `made-up-${time}`, action: "enter", time }));
+  await sendAttempt(demo.host, { student: "wild", events }, names);
+  await sendAttempt(demo.host, { student: "overmarked", events: [], marks: { Q1: 7 } }, names);
+  const { id, token } = await demo.host.openCohort(names);
+  const page = await visit(`/dashboard/#${new URLSearchParams({ token, cohort: id })}`);
+  await page.waitForSelector("#class-warnings >> text=a mark of 7 on Q1");
+  const headings = await page.locator("th.item").allTextContents();
+  expect([headings.length, headings.at(-1)]).toEqual([200, "Q10"]);
 });
 
 test("given a cohort's token the dashboard shows that class alone, with no model, and names stay text", async () => {

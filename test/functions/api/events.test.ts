@@ -164,7 +164,7 @@ describe("marks and names", () => {
   test("a misspelt field is an error that names it", async () => {
     const { id } = await start();
     await expect(host.updateAttempt(id, { mark: { Q1: 1 } })).rejects.toThrow(/Unrecognized key: "mark"/);
-    await expect(host.updateAttempt(id, { marks: { Q1: "1" } })).rejects.toThrow(/body\.marks\.Q1: .*expected number/);
+    await expect(host.updateAttempt(id, { marks: { Q1: "1" } })).rejects.toThrow(/body\.marks\.Q1: expected a number/);
   });
 
   test.each(["__proto__", "constructor", "../../up", "https://lms.example.org/a?b=c&d#e", "Ünï 学生", "A"])(

@@ -21,6 +21,8 @@ describe("an export", () => {
     ];
     const events = [
       { item: "Q1", action: "enter", itemType: "choice", time: 1_800_000_000.125 },
+      { item: "Q1", action: "type", time: 1_800_000_001 },
+      { item: "Q1", action: "type", time: 1_800_000_001 },
       { item: "=SUM(A1)", action: "-choose:é", time: 1_800_000_003.5 },
     ];
     for (const { student, attempt, ...update } of sent) {
@@ -37,7 +39,7 @@ describe("an export", () => {
       expect(found.events.map(({ item, action }) => [item, action])).toEqual(
         events.map(({ item, action }) => [item, action]),
       );
-      expect(found.events[1].time - found.events[0].time).toBe(3.375);
+      expect(found.events.at(-1).time - found.events[0].time).toBe(3.375);
     }
     expect(await textOf(host.exportTable("logs", { test: "small" }))).not.toMatch(/,[=-]/);
   });

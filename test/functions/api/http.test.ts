@@ -31,6 +31,27 @@ describe("limits", () => {
     const { id } = await host.startAttempt({ test: "t", student: "s" });
     const events = Array.from({ length: 30_000 }, (_, seq) => ({ seq, time: seq, item: "Q1", action: "enter" }));
     await expect(host.appendEvents(id, { stream: "a", events })).rejects.toThrow(/^body\.events: .*2000/);
+    const marks = Object.fromEntries(events.map(({ seq }) => [seq, 1]));
+    await expect(host.updateAttempt(id, { marks })).rejects.toThrow(/^body\.marks: .*5000/);
+  });
+
+  test("a student or a stranger may send only a small body, at every route that reads one of theirs", async () => {
+    const { id, token } = await host.startAttempt({ test: "t", student: "s" });
+    const body = " ".repeat(LIMITS.studentBodyBytes + 1);
+    const student = { Authorization: `Bearer ${token}` };
+    const multipart = { ...student, "Content-Type": "multipart/mixed; boundary=b" };
+    for (const [path, headers, start = ""] of [
+      [`attempts/${id}/events`, {}],
+      [`attempts/${id}/events`, student],
+      ["xapi/statements", student],
+      ["xapi/statements", multipart, "--b\r\n\r\n"],
+      ["caliper", student],
+      ["lti/north/login", {}],
+      ["lti/north/launch", {}],
+    ])
+      expect((await app.request(`/v1/${path}`, { method: "POST", headers, body: start + body })).status, path).toBe(
+        413,
+      );
   });
 
   test("a runaway token is slowed, and its neighbour is not", async () => {

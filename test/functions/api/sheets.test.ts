@@ -10,7 +10,7 @@ import { scratchFolder } from "../../support/scratch.ts";
 const { host, as } = testApi(folderStore(scratchFolder().folder));
 const open = (cohort) => host.openCohort({ test: "mock", cohort });
 const sheetOf = (students, shift = 0) => {
-  const rows = Array.from({ length: students }, (_, n) => `s${n},${(n + shift) % 3},${n % 2},${n % 4},${n % 5}`);
+  const rows = Array.from({ length: students }, (_, n) => `s${n},${(n + shift) % 3},${n % 2},${n % 4},${1 + (n % 4)}`);
   return ["Student,Q1,Q2,Q3,Q4", "Max,2,1,3,4", ...rows].join("\n");
 };
 

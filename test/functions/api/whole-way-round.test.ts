@@ -46,6 +46,7 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
   expect((await listing.json()).attempts).toHaveLength(attempts.length);
   await run("publish --rollback --test mock");
   expect((await host.listModels("mock")).current).toBeUndefined();
+  expect(await stop(), "it ends cleanly with models open on its side threads").toBe(0);
 });
 
 test.each([

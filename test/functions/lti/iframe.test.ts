@@ -13,7 +13,7 @@ const tool = await startSite((site) => {
   site.get("/workings/dashboard/*", serveStatic({ root: pages.folder }));
 });
 const platform = await startPlatform(tool);
-await tool.send("/v1/lti/platforms", platform.registration);
+await tool.host.registerPlatform(platform.registration);
 const browser = await launchChromium(["--test-third-party-cookie-phaseout"]);
 afterAll(() => browser.close());
 

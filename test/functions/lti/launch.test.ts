@@ -136,7 +136,7 @@ describe("refusals", () => {
     const fields = await prepare();
     await register({ keysUrl: `${platform.registration.keysUrl}/moved` });
     await expectRefusal(await complete(fields), 503, "keysUrl");
-    await tool.send("/v1/lti/platforms/lms", undefined, { method: "DELETE" });
+    await tool.host.removePlatform("lms");
     await expectRefusal(await complete(fields), 404, "no longer registered");
     await expectRefusal(
       await fetch(`${platform.toolUrl("login")}?iss=${platform.origin}&login_hint=u1`),
@@ -148,7 +148,7 @@ describe("refusals", () => {
 
 describe("registration", () => {
   test("it gives the URLs for the platform's form, and a lasting public key", async () => {
-    const [{ tool: urls }] = await (await tool.send("/v1/lti/platforms")).json();
+    const [{ tool: urls }] = await tool.host.listPlatforms();
     expect(urls).toMatchObject({ loginUrl: platform.toolUrl("login"), launchUrl: platform.toolUrl("launch") });
     const { keys } = await (await fetch(urls.keysUrl)).json();
     expect((await importJWK(keys[0])).type).toBe("public");

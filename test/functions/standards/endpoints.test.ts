@@ -1,6 +1,5 @@
 import XAPI from "@xapi/xapi";
 import { describe, expect, test } from "vitest";
-import { NEXT_CURSOR_HEADER } from "../../../core/wire/models.ts";
 import { readStandards } from "../../../formats/standards/index.ts";
 import {
   COURSE,
@@ -72,6 +71,22 @@ describe("xAPI", () => {
     expect(await stored("browser")).toMatchObject({ eventCount: 3, marks: { [itemIri("Q1")]: 0 } });
   });
 
+  test("a student who fills their attempt keeps out neither their own mark nor anyone's statements", async () => {
+    const { id } = await ticketOf("filler");
+    const events = Array.from({ length: 2000 }, (_, seq) => ({ seq, time: seq, item: "Q1", action: "type" }));
+    for (let stream = 0; stream < 10; stream++) await host.appendEvents(id, { stream: `${stream}`, events });
+    const response = await post([...sitting("filler"), ...sitting("neighbour")]);
+    expect([response.status, response.headers.get("Workings-Ignored")]).toEqual([200, "attemptFull=2"]);
+    expect(await stored("filler")).toMatchObject({ eventCount: 20_000, marks: { [itemIri("Q1")]: 1 } });
+    expect((await stored("neighbour")).eventCount).toBe(2);
+  });
+
+  test("a list inside a statement has a limit", async () => {
+    const [one] = sitting("lists");
+    const response = await post({ ...one, context: { contextActivities: { parent: Array(1001).fill({ id: TEST }) } } });
+    expect((await response.json()).detail).toMatch(/^statement 1, context.contextActivities.parent: .*1000/);
+  });
+
   test("an erased student stays erased, and the rest of the batch is stored", async () => {
     await post(sitting("gone"));
     await host.eraseStudent("gone");
@@ -131,12 +146,8 @@ describe("xAPI", () => {
     }));
     await host.appendEvents(id, { stream: "a", events });
     await host.updateAttempt(id, { marks: { Q1: 2 } });
-    const pages = [];
-    for (let cursor = ""; cursor !== null; ) {
-      const response = await send(`/v1/xapi/export?test=long${cursor && `&cursor=${cursor}`}`);
-      pages.push(await response.text());
-      cursor = response.headers.get(NEXT_CURSOR_HEADER);
-    }
+    const chunks = await Array.fromAsync(host.exportStatements({ test: "long" }));
+    const pages = chunks.map((chunk) => Buffer.from(chunk).toString());
     expect(pages.length).toBeGreaterThan(1);
     const native = await host.readAttempt(id);
     expect(await readStandards(scratch.write("export.jsonl", pages.join("")))).toEqual({

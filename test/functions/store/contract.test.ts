@@ -1,14 +1,17 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { buffer, text } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
 import { ListObjectVersionsCommand } from "@aws-sdk/client-s3";
 import pLimit from "p-limit";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { folderStore } from "../../../functions/store/folder.ts";
 import { readJson } from "../../../functions/store/json.ts";
 import { s3Store } from "../../../functions/store/s3.ts";
+import { KEYS, SECRET } from "../../support/api.ts";
+import { workings } from "../../support/cli.ts";
 import { startMinio } from "../../support/minio.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
@@ -174,6 +177,31 @@ describe("S3", () => {
     const download = await fetch(await store.presignDownload("presigned", 600, 'a "b".csv'));
     expect(await download.text()).toBe("sent");
     expect(download.headers.get("Content-Disposition")).toBe('attachment; filename="a__b_.csv"');
+  });
+
+  test("gives up on a connection that never answers, and asks again", async () => {
+    const server = createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    const put = s3Store("bucket", { ...minio.config, endpoint: `http://127.0.0.1:${server.address().port}` }).put(
+      "key",
+      "",
+    );
+    await once(server, "request");
+    server.on("request", (_, response) => response.end());
+    vi.advanceTimersByTime(61_000);
+    await expect(put).resolves.toBeUndefined();
+  });
+
+  test("stops `workings serve` in one line where the bucket is missing", async () => {
+    const env = { ...minio.env, WORKINGS_SECRET: SECRET, WORKINGS_API_KEYS: `north:${KEYS.north}` };
+    const { code, stderr } = await workings(["serve", "--port", "0", "--bucket", "no-such-bucket"], { env });
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/^workings: The bucket no-such-bucket cannot be read: .*\n$/),
+    ]);
   });
 
   test("tells a missing bucket from a missing object", async () => {

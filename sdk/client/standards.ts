@@ -1,0 +1,21 @@
+import type * as Wire from "../../core/wire/standards.ts";
+import { STANDARDS_ROUTES } from "../../core/wire/standards.ts";
+import type { Transport } from "./transport.ts";
+
+export interface StandardsCalls {
+  /** A test's attempts as xAPI statements, one a line, in chunks. */
+  exportStatements(of: Wire.StatementsQuery): AsyncGenerator<Uint8Array<ArrayBuffer>>;
+  /** Accepts an LTI 1.3 platform's launches, in place of any platform of the same name. */
+  registerPlatform(platform: Wire.PlatformRegistration): Promise<Wire.RegisteredPlatform>;
+  listPlatforms(): Promise<Wire.RegisteredPlatform[]>;
+  removePlatform(name: string): Promise<void>;
+}
+
+export function standardsCalls({ send, json, pages }: Transport): StandardsCalls {
+  return {
+    exportStatements: (query) => pages(STANDARDS_ROUTES.exportStatements, { query }),
+    registerPlatform: (platform) => json(STANDARDS_ROUTES.registerPlatform, { json: platform }),
+    listPlatforms: () => json(STANDARDS_ROUTES.listPlatforms),
+    removePlatform: async (platform) => void (await send(STANDARDS_ROUTES.removePlatform, { path: { platform } })),
+  };
+}

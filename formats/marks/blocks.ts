@@ -110,10 +110,12 @@ function startOfHead(rows: readonly GridRow[], header: number): number {
   return start;
 }
 
-/** The last title above a header, or a class's name in its corner. */
+/** A class's name above a header or in its corner, or else the last title. */
 function nameOf(head: readonly GridRow[]): string | undefined {
-  const corner = head[head.length - 1].cells[0];
-  return isClassName(corner) ? corner : head.map(titleIn).findLast(Boolean);
+  const titles = head.map(titleIn);
+  return (
+    [head[head.length - 1].cells[0], ...titles].findLast((title) => isClassName(title)) ?? titles.findLast(Boolean)
+  );
 }
 
 /** A lone cell, or `Class:` and the cell beside it. */

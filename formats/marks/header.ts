@@ -192,8 +192,17 @@ function isStudentsRow(row: GridRow, main: GridRow, later: GridRow[]): boolean {
 
 /** Whether a row is positive throughout, and few of the students in `others` exceed it anywhere. */
 export function holdsMaxima(row: GridRow, main: Pick<GridRow, "cells">, others: readonly GridRow[]): boolean {
+  const isRemark = (cell: string, column: number): boolean =>
+    parseMaximum(cell) === undefined &&
+    main.cells.some(looksLikeQuestion) &&
+    !looksLikeQuestion(main.cells[column] ?? "");
   const columns = [...row.cells.keys()].filter(
-    (column) => column > 0 && row.cells[column] && !columnRole(main.cells[column]) && !rowRole(row.cells[column]),
+    (column) =>
+      column > 0 &&
+      row.cells[column] &&
+      !columnRole(main.cells[column]) &&
+      !rowRole(row.cells[column]) &&
+      !isRemark(row.cells[column], column),
   );
   const maxima = columns.map((column) => parseMaximum(row.cells[column]) ?? 0);
   const end = others.findIndex(
@@ -203,7 +212,7 @@ export function holdsMaxima(row: GridRow, main: Pick<GridRow, "cells">, others: 
   const exceeds = ({ cells }: GridRow): boolean =>
     columns.some((column, index) => Number(parseEntry(cells[column])) > maxima[index]);
   const allowed = Math.max(Number(students.length > 1), FAULTY_ROWS * students.length);
-  return !maxima.includes(0) && students.filter(exceeds).length <= allowed;
+  return columns.length > 0 && !maxima.includes(0) && students.filter(exceeds).length <= allowed;
 }
 
 /** One heading for each column, from a header that may be spread over rows. */

@@ -49,7 +49,25 @@ export async function readMarks(files: readonly FileInput[], options: MarksOptio
       `No marks for ${counted(without.length, "student")} (absent, or a blank row), listed with no total rather than 0: ${listed(without)}.`,
     );
   }
+  unifySpelling(questions, "topic");
+  unifySpelling(students, "group");
   return { title, questions: withUniqueIds(questions, notes), students, issues, notes: [...skipped, ...notes] };
+}
+
+/** `algebra` is `Algebra`, and `11a` is `11A`: each takes its commonest spelling. */
+function unifySpelling<Key extends string>(things: Partial<Record<Key, string>>[], key: Key): void {
+  const byText = Map.groupBy(things, (thing) => thing[key] ?? "");
+  byText.delete("");
+  const alike = Map.groupBy(byText, ([text]) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/\s|\.$/g, ""),
+  );
+  for (const spellings of alike.values()) {
+    const [[commonest], ...rarer] = spellings.sort(([, a], [, b]) => b.length - a.length);
+    for (const thing of rarer.flatMap(([, some]) => some)) thing[key] = commonest;
+  }
 }
 
 function chooseSheets(grids: Grid[], names: readonly string[] | undefined): Grid[] {

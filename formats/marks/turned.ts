@@ -2,7 +2,7 @@
 import { max, range } from "d3-array";
 import { filled, type Grid } from "./grid.ts";
 import { isLettered, questionNumber, questionRun } from "./headings.ts";
-import { columnRole } from "./labels.ts";
+import { columnRole, namesStudents } from "./labels.ts";
 import { MAX_QUESTIONS } from "./limits.ts";
 
 const [HEAD_ROWS, HEAD_COLUMNS] = [15, 4];
@@ -11,20 +11,26 @@ export function hasStudentsAcross({ rows }: Grid): boolean {
   if (rows.length > 2 * MAX_QUESTIONS) return false;
   const across = rows.slice(0, HEAD_ROWS).map(({ cells }) => cells);
   const down = range(HEAD_COLUMNS).map((column) => rows.map(({ cells }) => cells[column] ?? ""));
-  const hasIds = across.some((cells) => columnRole(cells[0]) === "id" && questionRun(cells).length > 1);
-  return !hasIds && (max(down, sureness) ?? 0) > (max(across, sureness) ?? 0);
+  return (max(down, (cells) => sureness(cells, false)) ?? 0) > (max(across, (cells) => sureness(cells, true)) ?? 0);
 }
 
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */
-function sureness(cells: string[]): number {
+function sureness(cells: string[], isAcross: boolean): number {
   const run = questionRun(cells);
   if (run.length === 0 || run.length < cells.filter(Boolean).length / 3) return 0;
   const before = cells.slice(0, cells.indexOf(run[0])).filter(Boolean);
-  const isLabelled = columnRole(before.at(-1)) === "question";
-  // Classes and seats also go 1A, 1B, 2A, so those need a label or an empty corner, and to start at 1 and not repeat.
-  const arePlain = before.length === 0 && questionNumber(run[0]) === 1 && new Set(run).size === run.length;
-  const areQuestions = run.some((cell) => isLettered(cell) && (isLabelled || arePlain || /^\D/.test(cell)));
-  return 2 * Number(areQuestions) + Number(isLabelled);
+  const label = columnRole(before.at(-1));
+  // Classes and seats also go 1A, 1B, 2A, so a `3a` counts for less than a `Q3`, or than a row that heads the students.
+  const areParts =
+    /^\d/.test(run[0]) &&
+    label !== "group" &&
+    label !== "form" &&
+    questionNumber(run[0]) === 1 &&
+    new Set(run).size === run.length;
+  const arePrefixed = run.every((cell) => /^\D/.test(cell));
+  const lettering = run.some(isLettered) ? (arePrefixed ? 4 : 2 * Number(areParts)) : 0;
+  const headsStudents = isAcross && !run[0].startsWith("00") && before.some((cell) => namesStudents(columnRole(cell)));
+  return lettering + (label === "question" ? 2 : 3 * Number(headsStudents));
 }
 
 export function turn(grid: Grid): { turned: Grid; title?: string } {

@@ -8,6 +8,7 @@ import { abilityGrid, markMomentsAt, scoreProbabilitiesAt } from "../../core/mar
 import type { AbilityDistribution, IrtItem } from "../../core/marks/model.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
 import type { FittedCohort } from "./fit.ts";
+import { convolve, type Totals } from "./topic-totals.ts";
 
 export interface Curve {
   scoreValues: number[];
@@ -25,6 +26,7 @@ export interface Curves {
   questions: (Curve | undefined)[];
   /** The mean and variance of the marks on some of those questions. */
   momentsOf(columns: readonly number[]): Moments;
+  totalsOf(columns: readonly number[]): Totals;
 }
 
 export interface Moments {
@@ -42,7 +44,7 @@ export interface Evidence {
   posterior: Float64Array;
 }
 
-const REMEMBERED_SETS = 1000;
+const REMEMBERED_SETS = 500;
 const LEAST_CHANCE = 1e-30;
 /** The model's own cohort counts for this many students in the prior. */
 const PRIOR_STUDENTS = 10;
@@ -52,18 +54,18 @@ export function tabulate({ model, items, scores }: FittedCohort): Curves {
   const { mean, sd } = cohortAbility(model.ability, scores);
   const questions = items.map((item) => item && curveOf(item, thetas));
   // Most students sat the same questions.
-  const known = new LRUCache<string, Moments, readonly number[]>({
-    max: REMEMBERED_SETS,
-    memoMethod: (_key, _stale, { context }) =>
-      addMoments(
-        context.map((column) => questions[column] as Curve),
-        thetas.length,
-      ),
-  });
+  const remembered = <T extends object>(compute: (curves: Curve[]) => T): ((columns: readonly number[]) => T) => {
+    const known = new LRUCache<string, T, readonly number[]>({
+      max: REMEMBERED_SETS,
+      memoMethod: (_key, _stale, { context }) => compute(context.map((column) => questions[column] as Curve)),
+    });
+    return (columns) => known.memo(String.fromCharCode(...columns), { context: columns });
+  };
   return {
     logPrior: thetas.map((theta) => -(((theta - mean) / sd) ** 2) / 2),
     questions,
-    momentsOf: (columns) => known.memo(String.fromCharCode(...columns), { context: columns }),
+    momentsOf: remembered((some) => addMoments(some, thetas.length)),
+    totalsOf: remembered(convolve),
   };
 }
 

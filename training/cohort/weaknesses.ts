@@ -10,16 +10,13 @@ import type { MatrixItem } from "../../core/marks/matrix.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
 import { addTo, averaged, type Curve, type Curves, type Evidence } from "./curves.ts";
 import type { Topic } from "./figures.ts";
+import { lowerTail, type Tail } from "./topic-totals.ts";
 
-const FALSE_ALARMS = 0.045;
-/** A topic holds more marks than a question, so its test is the likelier to find a real gap. */
-const TOPICS_SHARE = 0.75;
+/** A topic holds more marks than a question, so its test is the likelier to find a real gap, and has more to spend. */
+const FALSE_ALARMS = { topics: 0.03, questions: 0.01 };
 const FEWEST_OTHER_MARKS = 3;
 /** Nearer to the prediction than this many SDs, no mark is rare enough to need its exact chance. */
 const SCREEN = 1.3;
-const NEGLIGIBLE = 1e-7;
-/** Marks that are not whole or half are added up on this many steps. */
-const STEPS = 200;
 
 export interface Shortfalls {
   topics: Shortfall[];
@@ -46,21 +43,21 @@ export function findShortfalls(
     .map(({ topic, columns }) => ({ topic, columns: columns.filter((column) => evidence.scores[column] >= 0) }))
     .filter(({ columns }) => columns.length > 0);
   const tested = sat.filter(({ columns }) => columns.length > 1 && canTest(columns.length));
-  const weaknesses: Weakness[] = [];
   const posterior = new Float64Array(evidence.posterior.length);
+  const low: Topic[] = [];
   const byTopic = sat.map((topic) => {
     leaveOut(topic.columns, curves, evidence, posterior);
     const { mean, sd } = averaged(curves.momentsOf(topic.columns), posterior);
     const result = shortfall(topic.topic, topic.columns, mean);
-    const isLow = tested.includes(topic) && result.marks < mean - SCREEN * sd;
-    const level = (FALSE_ALARMS * TOPICS_SHARE) / tested.length;
-    if (isLow && midP(curves, evidence, topic.columns, posterior) <= level)
-      weaknesses.push({ kind: "topic", ...result });
+    if (tested.includes(topic) && result.marks < mean - SCREEN * sd) low.push(topic);
     return result;
   });
+  const weaknesses = beyondChance(low, tested, curves, evidence).map(
+    (topic): Weakness => ({ kind: "topic", ...byTopic[sat.indexOf(topic)] }),
+  );
   const expected = new Float32Array(questions.length).fill(Number.NaN);
   const predictions = evidence.columns.map((column) => predict(curves.questions[column] as Curve, evidence, column));
-  const level = taroneLevel(predictions, FALSE_ALARMS * (tested.length > 0 ? 1 - TOPICS_SHARE : 1));
+  const level = taroneLevel(predictions, FALSE_ALARMS.questions + (tested.length > 0 ? 0 : FALSE_ALARMS.topics));
   evidence.columns.forEach((column, index) => {
     const { mean, p } = predictions[index];
     expected[column] = mean;
@@ -68,6 +65,29 @@ export function findShortfalls(
       weaknesses.push({ kind: "question", ...shortfall(questions[column].id, [column], mean) });
   });
   return { topics: byTopic, weaknesses, expected };
+}
+
+/**
+ * The low topics whose mid-p value, plus each other topic's chance of one as small, is within the budget: Bonferroni's
+ * method for discrete tests. A topic with few marks can seldom give so small a value, and then takes nothing from the rest.
+ */
+function beyondChance(low: Topic[], tested: Topic[], curves: Curves, evidence: Evidence): Topic[] {
+  const tailOf = ({ columns }: Topic, limit: number): Tail[] => {
+    const posterior = new Float64Array(evidence.posterior.length);
+    leaveOut(columns, curves, evidence, posterior);
+    return lowerTail(curves.totalsOf(columns), posterior, limit);
+  };
+  return low.filter((topic) => {
+    const { steps } = curves.totalsOf(topic.columns);
+    const scored = sum(topic.columns, (column, index) => steps[index][evidence.scores[column]]);
+    const p = tailOf(topic, FALSE_ALARMS.topics)[scored]?.mid;
+    if (p === undefined) return false;
+    let spent = p;
+    return tested.every((other) => {
+      if (other !== topic) spent += tailOf(other, p).at(-1)?.atMost ?? 0;
+      return spent <= FALSE_ALARMS.topics;
+    });
+  });
 }
 
 /** Writes into `posterior` what the other marks say of ability. */
@@ -107,34 +127,4 @@ function taroneLevel(predictions: Prediction[], budget: number): number {
   let tests = 1;
   while (sum(predictions, ({ leastP }) => Number(leastP <= budget / tests)) > tests) tests++;
   return budget / tests;
-}
-
-/**
- * P(the questions add up to less than they did) + half of P(the same), by convolving their score chances at each
- * ability. Counting all of the second, with so few possible totals, would leave most of the budget unspent.
- */
-function midP(curves: Curves, { scores }: Evidence, columns: number[], posterior: Float64Array): number {
-  const used = columns.map((column) => curves.questions[column] as Curve);
-  const values = used.flatMap(({ scoreValues }) => scoreValues);
-  const fine = sum(used, ({ scoreValues }) => scoreValues.at(-1)) / STEPS;
-  const step = [1, 0.5].find((size) => size >= fine && values.every((value) => value % size === 0)) ?? fine;
-  const steps = used.map(({ scoreValues }) => scoreValues.map((value) => Math.round(value / step)));
-  const scored = sum(columns, (column, index) => steps[index][scores[column]]);
-  const sums = new Float64Array(scored + 1);
-  let chance = 0;
-  posterior.forEach((weight, node) => {
-    if (weight < NEGLIGIBLE) return;
-    sums.fill(0)[0] = 1;
-    used.forEach((curve, index) => {
-      // Downwards, so that each sum is rebuilt from ones not yet changed.
-      for (let total = scored; total >= 0; total--) {
-        let next = 0;
-        for (let k = 0; k < steps[index].length && steps[index][k] <= total; k++)
-          next += sums[total - steps[index][k]] * curve.chance[k][node];
-        sums[total] = next;
-      }
-    });
-    chance += weight * (sum(sums) - sums[scored] / 2);
-  });
-  return chance;
 }

@@ -35,7 +35,7 @@ describe("headings", () => {
 
   it.each([
     ",Number,Number,Ratio,Ratio\n,Q1,Q2,Q3,Q4",
-    ",Q1,Q2,Q3,Q4\nName,Number,Number,Ratio,Ratio",
+    ",Q1,Q2,Q3,Q4\nName,Number,number.,Ratio,RATIO",
     "Name,Q1 - Number (1),Q2 - Number (2),Q3 Ratio (2),Q4 Ratio (4)",
   ])("give topics in %j", async (head) => {
     const { questions } = await expectThePaper(`${head}\n${rows()}`);

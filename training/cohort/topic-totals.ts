@@ -1,0 +1,55 @@
+/** The chance of each total on a set of questions, by convolving their score chances at each ability. */
+import { sum } from "d3-array";
+import type { Curve } from "./curves.ts";
+
+/** Marks that are not whole or half are added up on this many steps. */
+const STEPS = 200;
+
+export interface Totals {
+  /** For each question and score value, the steps that it adds to the total. */
+  steps: number[][];
+  /** For each total, its chance at each ability. */
+  chance: Float64Array[];
+}
+
+export function convolve(curves: readonly Curve[]): Totals {
+  const values = curves.flatMap(({ scoreValues }) => scoreValues);
+  const fine = sum(curves, ({ scoreValues }) => scoreValues.at(-1)) / STEPS;
+  const step = [1, 0.5].find((size) => size >= fine && values.every((value) => value % size === 0)) ?? fine;
+  const steps = curves.map(({ scoreValues }) => scoreValues.map((value) => Math.round(value / step)));
+  const nodes = curves[0].mean.length;
+  let chance = [new Float64Array(nodes).fill(1)];
+  curves.forEach((curve, question) => {
+    const added = steps[question];
+    const next = Array.from({ length: chance.length + added[added.length - 1] }, () => new Float64Array(nodes));
+    chance.forEach((before, total) => {
+      added.forEach((size, k) => {
+        const [after, scored] = [next[total + size], curve.chance[k]];
+        for (let node = 0; node < nodes; node++) after[node] += before[node] * scored[node];
+      });
+    });
+    chance = next;
+  });
+  return { steps, chance };
+}
+
+export interface Tail {
+  /** The chance of this total or less. */
+  atMost: number;
+  /** The same, with the total itself counted half: the mid-p value. */
+  mid: number;
+}
+
+/** For each total from 0 up, for a student of uncertain ability. It stops where `mid` passes `limit`. */
+export function lowerTail({ chance }: Totals, posterior: Float64Array, limit: number): Tail[] {
+  const tail: Tail[] = [];
+  let below = 0;
+  for (const atAbility of chance) {
+    let own = 0;
+    for (let node = 0; node < posterior.length; node++) own += posterior[node] * atAbility[node];
+    if (below + own / 2 > limit) break;
+    tail.push({ atMost: below + own, mid: below + own / 2 });
+    below += own;
+  }
+  return tail;
+}

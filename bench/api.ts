@@ -1,6 +1,6 @@
 /**
  * The API under load, on simulated students and a 30-item test. The server is a second process on loopback, with a
- * folder store. Times are as the client sees them, parsing included.
+ * folder store, and shares the machine's cores with the client. Times are as the client sees them, parsing included.
  */
 import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -8,17 +8,21 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { quantile, range, sum } from "d3-array";
+import { mean, quantile, range, sum } from "d3-array";
 import pLimit from "p-limit";
 import type { LabelledAttempt } from "../core/attempt.ts";
-import { ApiError, type Client, createClient, type EventBatch } from "../sdk/client/index.ts";
+import { csvText } from "../formats/table/write.ts";
+import { ApiError, type Client, createClient, type EventBatch, LIMITS } from "../sdk/client/index.ts";
 import { simulate } from "../training/simulate/simulate.ts";
+import { marksSheetRows } from "../training/simulate/tables.ts";
 import { train } from "../training/train.ts";
 import { printRow, timed } from "./table.ts";
 
 const quick = process.argv.includes("--quick");
 const [STUDENTS, TRAINED_ON, ESTIMATES, REFRESHES] = quick ? [200, 100, 400, 3] : [1000, 600, 2000, 10];
 const CLASS_SIZE = 200;
+/** Refreshes that are not counted. In a real test the code is compiled long before the attempts are whole. */
+const WARM_UP = 5;
 const EVENTS_PER_BATCH = 25;
 const FAULT_RATE = 0.05;
 const TIME_LIMIT_MS = 600_000;
@@ -34,7 +38,11 @@ const server = fork(new URL("api-server.ts", import.meta.url), [folder, `${FAULT
 const url = `http://127.0.0.1:${(await once(server, "message"))[0]}`;
 try {
   await examHall(createClient({ url, token: keys.faulty }));
-  await liveClass(createClient({ url, token: keys.sound }));
+  const host = createClient({ url, token: keys.sound });
+  const ids = await seatClass(host);
+  await singleEstimates(host, ids);
+  await liveClass(host, ids);
+  await appendsBesideSheets(host, ids);
 } finally {
   server.kill();
   await rm(folder, { recursive: true, force: true });
@@ -56,43 +64,69 @@ async function examHall(host: Client): Promise<void> {
   const events = sum(attempts, ({ events }) => events.length).toLocaleString("en");
   const appends = sum(attempts, (attempt) => batchesOf(attempt).length);
   printRow(
-    `${STUDENTS.toLocaleString("en")} students at once, ${100 * FAULT_RATE}% of store calls failing: logs with an event lost, doubled or out of order`,
+    `${STUDENTS.toLocaleString("en")} students at once, ${100 * FAULT_RATE}% of store reads and writes failing: logs with an event lost, doubled or out of order`,
     `${wrong} (${events} events, ${Math.round(appends / seconds).toLocaleString("en")} appends/s)`,
     "",
     "0",
   );
 }
 
-async function liveClass(host: Client): Promise<void> {
+/** Whole attempts with their marks: a class at the end of its test, when scoring costs most. */
+async function seatClass(host: Client): Promise<string[]> {
   await host.publishModel(names.test, await train(simulate({ students: TRAINED_ON, items: 30, seed: 1 }).attempts));
-  const ids = await pLimit(8).map(attempts.slice(0, CLASS_SIZE), async (attempt) => {
+  return pLimit(8).map(attempts.slice(0, CLASS_SIZE), async (attempt) => {
     const { id } = await host.startAttempt({ ...names, student: attempt.student });
     for (const batch of batchesOf(attempt)) await host.appendEvents(id, batch);
     await host.updateAttempt(id, { marks: attempt.marks });
     return id;
   });
+}
 
-  // Estimates of single attempts are not cached, so each of these reads the store and runs the model.
-  const estimates: Cost[] = [];
-  for (const n of range(CLASS_SIZE + ESTIMATES))
-    estimates.push(await costOf(() => host.readEstimate(ids[n % CLASS_SIZE])));
-  printRow("Warm estimate of a 30-item attempt, p99", describe(estimates.slice(CLASS_SIZE), 0.99), "", "< 20 ms");
+/** These are not cached, so each request reads the store and runs the model. */
+async function singleEstimates(host: Client, ids: string[]): Promise<void> {
+  const costs: Cost[] = [];
+  for (const n of range(CLASS_SIZE + ESTIMATES)) costs.push(await costOf(() => host.readEstimate(ids[n % CLASS_SIZE])));
+  const events = mean(attempts.slice(0, CLASS_SIZE), ({ events }) => events.length)?.toFixed(0);
+  const figure = `Warm estimate of a 30-item attempt (${events} events) over HTTP, p99 of ${ESTIMATES} in turn`;
+  printRow(figure, describe(costs.slice(CLASS_SIZE), 0.99), "", "< 20 ms");
+}
 
+async function liveClass(host: Client, ids: string[]): Promise<void> {
   const cohort = await host.openCohort(names);
-  await host.readCohort(cohort.id);
+  const first = await costOf(() => host.readCohort(cohort.id));
+  printRow(`First view of a class of ${CLASS_SIZE}, opening the model on each thread`, `${first.wait.toFixed(0)} ms`);
   for (const changed of [CLASS_SIZE, CLASS_SIZE / 10]) {
     const refreshes: Cost[] = [];
-    for (const _ of range(REFRESHES)) {
-      const batch = { stream: randomUUID(), events: [{ seq: 0, time: 3.6e6, item: "Q30", action: "enter" }] };
-      await pLimit(8).map(ids.slice(0, changed), (id) => host.appendEvents(id, batch));
+    for (const _ of range(WARM_UP + REFRESHES)) {
+      await pLimit(8).map(ids.slice(0, changed), (id) => appendOne(host, id));
       refreshes.push(await costOf(() => host.readCohort(cohort.id)));
     }
-    const figure = `Slowest refresh of a live class of ${CLASS_SIZE}, ${changed} of them changed`;
-    printRow(figure, describe(refreshes, 1), "", "< 300 ms");
+    const figure = `Slowest of ${REFRESHES} refreshes of that class after ${WARM_UP} to warm up, ${changed} attempts changed`;
+    printRow(figure, describe(refreshes.slice(WARM_UP), 1), "", "< 300 ms");
   }
 }
 
-/** In milliseconds. The server's CPU time shows how much of the wait was other load on the machine. */
+async function appendsBesideSheets(host: Client, ids: string[]): Promise<void> {
+  const { id } = await host.openCohort(names);
+  const sheet = csvText([...marksSheetRows(simulate({ students: LIMITS.sheetStudents, items: 60, seed: 3 }))]);
+  let isBusy = true;
+  const work = range(3).map((n) => host.uploadSheet(id, sheet, { name: `${n}.csv` }));
+  const uploads = Promise.all(work).finally(() => {
+    isBusy = false;
+  });
+  const waits: number[] = [];
+  while (isBusy) waits.push(1000 * (await timed(() => appendOne(host, ids[waits.length % CLASS_SIZE]))).seconds);
+  await uploads;
+  const at = (p: number): string => `${quantile(waits, p)?.toFixed(1)} ms`;
+  printRow("Slowest append while three marks sheets of 1,500 by 60 are analysed", `${at(1)} (median ${at(0.5)})`);
+}
+
+function appendOne(host: Client, id: string): Promise<unknown> {
+  const events = [{ seq: 0, time: 3.6e6, item: "Q30", action: "enter" }];
+  return host.appendEvents(id, { stream: randomUUID(), events });
+}
+
+/** In milliseconds. The server's CPU time is over all of its threads. */
 interface Cost {
   wait: number;
   serverCpu: number;
@@ -111,7 +145,7 @@ async function costOf(work: () => Promise<unknown>): Promise<Cost> {
 
 function describe(costs: Cost[], share: number): string {
   const at = (p: number, kind: keyof Cost): string => `${quantile(costs, p, (cost) => cost[kind])?.toFixed(1)} ms`;
-  return `${at(share, "wait")} (median ${at(0.5, "wait")}; median server CPU ${at(0.5, "serverCpu")})`;
+  return `${at(share, "wait")} (median ${at(0.5, "wait")}); server CPU ${at(share, "serverCpu")} (median ${at(0.5, "serverCpu")})`;
 }
 
 function batchesOf({ events }: LabelledAttempt): EventBatch[] {

@@ -9,6 +9,9 @@ export const name = z.string().min(1).max(LIMITS.nameLength);
 export const quantity = z.number("expected a number, such as 0.5").min(-1e15).max(1e15);
 
 /** Like `z.array().max()`, which would first list every fault in a million elements. */
-export function listOf<T>(element: z.ZodType<T>, max: number): z.ZodType<T[]> {
-  return z.preprocess((input) => (Array.isArray(input) ? input.slice(0, max + 1) : input), z.array(element).max(max));
+export function listOf<T>(element: z.ZodType<T>, max: number, min = 0): z.ZodType<T[]> {
+  return z.preprocess(
+    (input) => (Array.isArray(input) ? input.slice(0, max + 1) : input),
+    z.array(element).min(min).max(max),
+  );
 }

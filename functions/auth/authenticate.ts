@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { Refusal } from "../http/refusal.ts";
 import type { Settings } from "../settings.ts";
 import type { Caller, TokenHolder } from "./caller.ts";
+import type { Expiring } from "./signed.ts";
 import { verifyToken } from "./tokens.ts";
 
 export type Authenticate = (credential: string | undefined) => Promise<Caller>;
@@ -10,7 +11,7 @@ export type Authenticate = (credential: string | undefined) => Promise<Caller>;
 export function authenticator({ secret, apiKeys }: Settings): Authenticate {
   // Credentials are looked up by digest, so the time that a lookup takes says nothing of any key.
   const hosts = new Map(apiKeys.map(({ tenant, key }) => [hash("sha256", key), tenant]));
-  const verified = new LRUCache<string, TokenHolder & { exp: number }>({ max: 20_000 });
+  const verified = new LRUCache<string, Expiring<TokenHolder>>({ max: 20_000 });
   return async (credential) => {
     if (!credential) throw new Refusal("unauthenticated", "Send an API key or a token: Authorization: Bearer ….");
     const digest = hash("sha256", credential);

@@ -2,9 +2,9 @@
  * Links that upload or download one object with no other credential. S3 presigns its own, which keeps large files away
  * from the API's limit on a request. For any other store the API signs a link to itself.
  */
-import { SignJWT } from "jose/jwt/sign";
-import { jwtVerify } from "jose/jwt/verify";
+
 import { type FileLink, JOB_LIMITS, JOB_ROUTES } from "../../core/wire/jobs.ts";
+import { secondsFromNow, sign, verify } from "../auth/signed.ts";
 import type { Upload } from "../batch/job.ts";
 import { Refusal } from "../http/refusal.ts";
 import type { Services } from "../services.ts";
@@ -24,18 +24,12 @@ export async function linkTo({ store, secret }: Services, direction: Direction, 
   const presigned =
     direction === "upload" ? store.presignUpload?.(key, seconds) : store.presignDownload?.(key, seconds, name);
   if (presigned) return { name, url: await presigned };
-  const ticket = await new SignJWT({ ...file })
-    .setProtectedHeader({ alg: "HS256" })
-    .setAudience(audience(direction))
-    .setExpirationTime(`${seconds}s`)
-    .sign(Buffer.from(secret));
+  const ticket = await sign(secret, audience(direction), { ...file, exp: secondsFromNow(seconds) });
   return { name, url: `${JOB_ROUTES.uploadFile.path}?ticket=${ticket}` };
 }
 
-export async function transferIn(ticket: string, direction: Direction, secret: string): Promise<Transfer> {
-  const checks = { algorithms: ["HS256"], audience: audience(direction), requiredClaims: ["exp"] };
-  const verified = await jwtVerify<Transfer>(ticket, Buffer.from(secret), checks).catch(() => {
+export function transferIn(ticket: string, direction: Direction, secret: string): Promise<Transfer> {
+  return verify<Transfer>(secret, audience(direction), ticket).catch(() => {
     throw new Refusal("forbidden", "The link has expired or is not this server's. Read the job again for a new one.");
   });
-  return verified.payload;
 }

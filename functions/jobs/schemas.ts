@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { name } from "../../core/wire/fields.ts";
+import { listOf, name } from "../../core/wire/fields.ts";
 import { JOB_LIMITS, type Job, type JobList, type JobRequest } from "../../core/wire/jobs.ts";
 import { modelHash, timestamp } from "../schemas/common.ts";
 
 export const jobParams = z.object({ job: z.string().regex(/^[0-9a-f-]{36}$/, "This is not a job's id") });
 
-const names = z.array(name).min(1).max(JOB_LIMITS.logFiles);
+const names = listOf(name, JOB_LIMITS.logFiles, 1);
 const columns = z.strictObject({
   student: names,
   action: names,

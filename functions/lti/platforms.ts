@@ -1,10 +1,10 @@
 /** The LTI platforms that a tenant has registered. A launch is trusted only as far as its registration says. */
 import { z } from "zod";
-import { name } from "../../core/wire/fields.ts";
+import { listOf, name } from "../../core/wire/fields.ts";
 import type { PlatformRegistration } from "../../core/wire/standards.ts";
 import { Refusal } from "../http/refusal.ts";
 import type { Tenant } from "../records/tenant.ts";
-import { tokenSeconds } from "../schemas/common.ts";
+import { attemptGrants, tokenSeconds } from "../schemas/common.ts";
 import { readJson, updateJson, type Versioned } from "../store/json.ts";
 
 const MAX_PLATFORMS = 1000;
@@ -12,7 +12,7 @@ const MAX_PLATFORMS = 1000;
 const TOKEN_SECONDS = 6 * 3600;
 
 const url = z.url({ protocol: /^https?$/ }).max(2000);
-const names = z.array(name).min(1).max(1000);
+const names = listOf(name, 1000, 1);
 
 export const platformName = z.string().regex(/^[\w-]{1,64}$/, "Use up to 64 letters, digits, - and _");
 
@@ -27,11 +27,7 @@ export const registration = z.strictObject({
   playerUrl: url.describe("Where a learner lands."),
   dashboardUrl: url.optional().describe("Where an instructor lands. This server's dashboard by default."),
   apiUrl: url.optional().describe("This server as browsers reach it. By default, as this request reached it."),
-  grants: z
-    .array(z.enum(["estimates", "model"]))
-    .max(2)
-    .optional()
-    .describe("For practice tests only."),
+  grants: attemptGrants.optional().describe("For practice tests only."),
   tokenSeconds,
 });
 

@@ -2,9 +2,8 @@
  * What ties a launch to the login that began it. The OIDC `state` is a signed token, so a login, which anyone may
  * start, stores nothing. The nonce is the hash of a secret that only the browser keeps, and is spent at the launch.
  */
-import { createHmac, hash, randomBytes } from "node:crypto";
-import { SignJWT } from "jose/jwt/sign";
-import { jwtVerify } from "jose/jwt/verify";
+import { hash, randomBytes } from "node:crypto";
+import { secondsFromNow, sign, verify } from "../auth/signed.ts";
 import { Refusal } from "../http/refusal.ts";
 import type { Tenant } from "../records/tenant.ts";
 
@@ -21,8 +20,7 @@ export interface Login {
 
 export const nonceOf = (browserSecret: string): string => hash("sha256", browserSecret);
 
-const stateKey = (secret: string, tenant: Tenant): Buffer =>
-  createHmac("sha256", secret).update(`lti-state-v1 ${tenant.name}`).digest();
+const audience = (tenant: Tenant): string => `workings-lti-state-v1 ${tenant.name}`;
 
 export async function beginLogin(
   secret: string,
@@ -30,14 +28,14 @@ export async function beginLogin(
   given: Pick<Login, "platform" | "storageTarget">,
 ): Promise<{ login: Login; state: string; browserSecret: string }> {
   const browserSecret = randomBytes(32).toString("base64url");
-  const login = { ...given, nonce: nonceOf(browserSecret), exp: Math.ceil(Date.now() / 1000) + LOGIN_SECONDS };
-  const state = await new SignJWT(login).setProtectedHeader({ alg: "HS256" }).sign(stateKey(secret, tenant));
+  const login = { ...given, nonce: nonceOf(browserSecret), exp: secondsFromNow(LOGIN_SECONDS) };
+  const state = await sign(secret, audience(tenant), login);
   return { login, state, browserSecret };
 }
 
 export async function resumeLogin(secret: string, tenant: Tenant, state: string): Promise<Login> {
   try {
-    return (await jwtVerify<Login>(state, stateKey(secret, tenant), { algorithms: ["HS256"] })).payload;
+    return await verify<Login>(secret, audience(tenant), state);
   } catch {
     throw new Refusal("unauthenticated", "The launch's state has expired, or did not come from this server.");
   }

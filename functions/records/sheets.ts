@@ -4,7 +4,7 @@
  */
 import pLimit from "p-limit";
 import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
-import type { MarksSheet } from "../../core/cohort/sheet.ts";
+import type { MarksSheet, SheetStudent } from "../../core/cohort/sheet.ts";
 import type { AnalysedSheet, SheetSummary } from "../../core/wire/cohorts.ts";
 import { analyse, moduleUrl } from "../aside/sheets.ts";
 import type { RunAside } from "../aside/threads.ts";
@@ -87,10 +87,15 @@ async function eraseFromSheet({ store }: Tenant, key: string, isErased: IsErased
 
 /** The reader's issues and notes go too, because they may quote a row. */
 function withoutStudents(record: SheetRecord, isErased: IsErased): SheetRecord {
-  const students = record.sheet.students.filter(({ student, name }) => !isErased(student) && !(name && isErased(name)));
+  const students = record.sheet.students.filter((row) => !namesOf(row).some(isErased));
   if (students.length === record.sheet.students.length) return record;
   const notes = ["The rows of erased students are left out, and so are the notes on how the sheet was read."];
   return { ...record, sheet: { ...record.sheet, students, issues: [], notes }, analysis: undefined };
+}
+
+/** The reader tells apart two rows with one id as `0042` and `0042 (2)`, or by their classes. */
+function namesOf({ student, name }: SheetStudent): string[] {
+  return [student, student.replace(/ \(.*\)′*$/, ""), name ?? student];
 }
 
 async function readRecord(tenant: Tenant, cohort: string, id: string): Promise<{ value: SheetRecord; etag: string }> {

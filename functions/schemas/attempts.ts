@@ -3,7 +3,7 @@ import { z } from "zod";
 import type * as Wire from "../../core/wire/attempts.ts";
 import { listOf, name, quantity } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
-import { attemptId, byName, timestamp, tokenSeconds } from "./common.ts";
+import { attemptGrants, attemptId, byName, timestamp, tokenSeconds } from "./common.ts";
 
 const timeAllowance = z.number().min(0.1).max(10).describe("1.25 for 25% extra time.");
 const mark = quantity.min(0);
@@ -25,7 +25,7 @@ export const startAttemptRequest: z.ZodType<Wire.StartAttemptRequest> = z.strict
   attempt: name.optional().describe("Tells a student's retakes apart."),
   cohort: name.optional(),
   timeAllowance: timeAllowance.optional(),
-  grants: listOf(z.enum(["estimates", "model"]), 2).optional(),
+  grants: attemptGrants.optional(),
   tokenSeconds,
 });
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Ticket } from "../../core/wire/attempts.ts";
-import { name } from "../../core/wire/fields.ts";
+import { listOf, name } from "../../core/wire/fields.ts";
 import { LIMITS } from "../../core/wire/limits.ts";
 import { PROBLEM_STATUS, type Problem, type ProblemCode } from "../../core/wire/problem.ts";
 import { idPattern } from "../records/ids.ts";
@@ -9,6 +9,7 @@ export const attemptId = z.string().regex(idPattern(3), "This is not an attempt'
 export const cohortId = z.string().regex(idPattern(2), "This is not a cohort's id");
 export const modelHash = z.string().regex(/^[0-9a-f]{32}$/, "This is not a model's hash");
 export const timestamp = z.string().meta({ format: "date-time" });
+export const attemptGrants = listOf(z.enum(["estimates", "model"]), 2);
 export const tokenSeconds = z.int().min(1).max(LIMITS.tokenSeconds).optional();
 export const minutesQuery = z.coerce.number().positive().optional().describe("Use only the first so many minutes.");
 

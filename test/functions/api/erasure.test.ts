@@ -50,7 +50,7 @@ describe.each([
       for (const { id } of [leaver, retake]) await host.appendEvents(id, batch("leaver-act", seq));
     await host.appendEvents(stayer.id, batch("stayer-act"));
     const cohort = await host.openCohort(names);
-    const file = sheetOf("leaver-1", ...OTHERS);
+    const file = sheetOf("leaver-1", ...OTHERS, "leaver-1");
     await host.uploadSheet(cohort.id, file);
     const sheet = await host.uploadSheet(cohort.id, file);
     expect(await host.readCohort(cohort.id)).toHaveLength(2);

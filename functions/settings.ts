@@ -27,7 +27,7 @@ export const AWS_ENVIRONMENT = {
 } as const;
 
 export const TENANT_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}$/;
-export const MIN_SECRET_LENGTH = 32;
+const MIN_SECRET_LENGTH = 32;
 
 export interface ApiKey {
   tenant: string;

@@ -18,7 +18,7 @@ interface HistoryRecord extends Versioned {
   published: Publication[];
 }
 
-export const modelKey = (tenant: Tenant, model: string): string => tenant.folder("models") + model;
+const modelKey = (tenant: Tenant, model: string): string => tenant.folder("models") + model;
 const partsFolder = (tenant: Tenant, model: string): string => `${tenant.folder("model-parts")}${model}/`;
 const historyKey = (tenant: Tenant, id: string): string => `${tenant.folder("tests")}${id}/models`;
 

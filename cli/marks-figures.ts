@@ -1,9 +1,8 @@
 /** The figures of the models of marks, as text. */
+import { percent } from "../core/cohort/wording.ts";
 import type { MarksCard } from "../core/marks/model.ts";
 import type { MarksEvaluation } from "../training/marks/evaluate.ts";
 import { formatTable, printable } from "./printing.ts";
-
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 export function formatMarksEvaluation({ students, items, folds, models }: MarksEvaluation): string {
   const comparison = models.map((figures) => [

@@ -10,7 +10,11 @@ export const decimal = (value: number | null, places = 2): string =>
   value === null ? NO_FIGURE : value.toFixed(places).replace(/^-(?=[0.]+$)/, "");
 
 /** With thousands separated, and no more decimals than it has, up to two. */
-export const figure = (value: number | null): string => (value === null ? NO_FIGURE : numbers.format(value));
+export function figure(value: number | null): string {
+  if (value === null) return NO_FIGURE;
+  // Nearly every cell of a grid is such a number, and Intl is slow.
+  return Number.isInteger(value) && Math.abs(value) < 1000 ? String(value) : numbers.format(value);
+}
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${figure(count)} ${count === 1 ? noun : plural}`;

@@ -10,6 +10,7 @@ import type { GridRow } from "./grid.ts";
 import { type Header, SAMPLE_ROWS } from "./header.ts";
 import { looksLikeQuestion, parseQuestionHeading, questionNumber } from "./headings.ts";
 import { type ColumnRole, columnRole, namesStudents } from "./labels.ts";
+import { checkLimit, MAX_QUESTIONS } from "./limits.ts";
 import type { RawQuestion } from "./raw-table.ts";
 
 export interface Columns {
@@ -35,6 +36,8 @@ export function readColumns(found: Header, place: string): Columns {
   const numeric = open.filter(
     (column) => headings[column] && (maxima[column] !== undefined || holdsMarks(column, headings[column], sample)),
   );
+  // Some may be subtotals or percentages, but looking for those among thousands is slow.
+  checkLimit(place, numeric.length / 2, MAX_QUESTIONS, "questions");
   const columns = withoutDerived(numeric, { header, sample, roles, maxima });
   if (columns.length === 0) {
     throw new InputError(

@@ -27,7 +27,7 @@ function sureness(cells: string[], isAcross: boolean): number {
     label !== "form" &&
     questionNumber(run[0]) === 1 &&
     new Set(run).size === run.length;
-  const arePrefixed = run.every((cell) => /^\D/.test(cell));
+  const arePrefixed = run.filter((cell) => /^\D/.test(cell)).length >= 0.8 * run.length;
   const lettering = run.some(isLettered) ? (arePrefixed ? 4 : 2 * Number(areParts)) : 0;
   const headsStudents = isAcross && !run[0].startsWith("00") && before.some((cell) => namesStudents(columnRole(cell)));
   return lettering + (label === "question" ? 2 : 3 * Number(headsStudents));

@@ -34,6 +34,7 @@ export const chartStyles = `
 .wk-heat3 { background: #cfe2f0; } .wk-heat4 { background: #9cc3e1; }
 .wk-grid .wk-marked { font-weight: 700; outline: 2px solid #1c2530; outline-offset: -2px; }
 .wk-legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin: .3rem 0; color: #55606d; font-size: .8rem; break-before: avoid; }
+.wk-legend:has(+ .wk-chart), p:has(+ .wk-legend + .wk-chart) { break-after: avoid; }
 .wk-legend i { display: inline-block; width: .9em; height: .9em; margin-right: .35em; border-radius: 2px; vertical-align: -.1em; }
 .wk-needs > .wk-scroll + * { margin-top: 1.2rem; }
 .wk-needs tr > :first-child { width: min(14rem, 30vw); }

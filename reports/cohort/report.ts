@@ -151,7 +151,7 @@ function readingSection({ issues, notes }: Reading): Section {
   return {
     id: "reading",
     heading: "How the sheet was read",
-    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>No cell of these students was doubtful.</p>`}
+    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>There are no cells to check.</p>`}
 ${issues.length > MOST_ISSUES && footnote(`The workbook and the JSON have the other ${figure(issues.length - MOST_ISSUES)}.`)}
 ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`}`,
   };

@@ -12,6 +12,7 @@ import { cohortTables, type DataTable, type Field, type Value } from "./tables.t
 
 const [EXCEL_ROWS, EXCEL_TEXT_LENGTH] = [1_048_576, 32_767];
 const ROWS_A_CHUNK = 32;
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = "http://schemas.openxmlformats.org";
 const MAIN = `${SCHEMAS}/spreadsheetml/2006/main`;
 const RELATION = `${SCHEMAS}/officeDocument/2006/relationships`;
@@ -19,11 +20,15 @@ const CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 
 /** Indexes into `cellXfs`. Number format 9 is the built-in `0%`. */
 const [PLAIN, HEADING, SHARE] = ["", ' s="1"', ' s="2"'];
+const format = (number: number, font: number): string =>
+  `<xf numFmtId="${number}" fontId="${font}" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>`;
 const STYLES = `<styleSheet xmlns="${MAIN}">
-<fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
-<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
-<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>
-<cellXfs><xf/><xf fontId="1" applyFont="1"/><xf numFmtId="9" applyNumberFormat="1"/></cellXfs>
+<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
+<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
+<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
+<cellXfs count="3">${format(0, 0)}${format(0, 1)}${format(9, 0)}</cellXfs>
+<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>`;
 
 /** Text is stored as text, so a name that starts with `=` is never a formula. */
@@ -36,6 +41,7 @@ export async function cohortWorkbook(analysis: CohortAnalysis): Promise<Uint8Arr
   for (const [path, xml] of partsOf(cohortTables(analysis))) {
     const part = new ZipDeflate(path, { level: 2 });
     zip.add(part);
+    part.push(strToU8(DECLARATION));
     for (const text of xml) part.push(strToU8(text));
     part.push(new Uint8Array(0), true);
   }
@@ -56,6 +62,7 @@ function partsOf(tables: DataTable[]): [string, Iterable<string>][] {
   const types = [
     `<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
     '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
+    '<Default Extension="xml" ContentType="application/xml"/>',
     type("workbook.xml", "sheet.main") + type("styles.xml", "styles") + each(({ path }) => type(path, "worksheet")),
     "</Types>",
   ];
@@ -102,14 +109,15 @@ function* sheetXml({ rows, fields }: DataTable): Generator<string> {
 }
 
 function cellXml(address: string, value: Value, style: string): string {
-  if (typeof value === "number") return `<c r="${address}"${style}><v>${value}</v></c>`;
+  // Excel calls a workbook damaged if a number is NaN or infinite.
+  if (typeof value === "number") return Number.isFinite(value) ? `<c r="${address}"${style}><v>${value}</v></c>` : "";
   if (!value) return "";
   // XML cannot hold control characters, and a spreadsheet reads `_x0041_` as an escape.
   const text = value
     .slice(0, EXCEL_TEXT_LENGTH)
     .replace(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, "\ufffd")
     .replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_");
-  return `<c r="${address}"${style} t="inlineStr"><is><t>${html`${text}`}</t></is></c>`;
+  return `<c r="${address}"${style} t="inlineStr"><is><t xml:space="preserve">${html`${text}`}</t></is></c>`;
 }
 
 /** In characters, from the first rows. */

@@ -21,6 +21,7 @@ nav a { text-decoration: none; }
 nav a:hover { text-decoration: underline; }
 section { margin-top: 3rem; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .8rem; margin: 1.4rem 0; break-inside: avoid; }
+.figures:has(> :nth-child(6)) { grid-template-columns: repeat(auto-fit, minmax(max(9.5rem, 30%), 1fr)); }
 .figures > div { padding: .8rem 1rem; border-radius: 6px; background: var(--wash); }
 .figures dt, .figures dd { margin: 0; color: var(--soft); font-size: .85rem; }
 .figures strong { display: block; color: var(--ink); font-size: 1.7rem; font-weight: 600; line-height: 1.3; }

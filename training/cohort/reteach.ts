@@ -77,10 +77,10 @@ function gapOf({ facility, expectedFacility: expected, answered }: Scored): numb
 }
 
 function reasonFor(question: Scored, cohort: FittedCohort): string {
-  const { zeroRate, blank, answered, expectedFacility = null, max } = question;
+  const { zeroRate, blank, answered, expectedFacility = null } = question;
   if (zeroRate === 1) return "Nobody scored on it. If it has been taught, check the mark scheme.";
-  const left = blank / answered >= WORTH_SAYING ? `, and ${percent(blank / answered)} left it blank` : "";
-  const start = `${percent(zeroRate)} ${max > 1 ? "scored nothing" : "missed it"}${left}.`;
+  const left = blank / answered >= WORTH_SAYING ? `, including the ${percent(blank / answered)} who left it blank` : "";
+  const start = `${percent(zeroRate)} scored nothing${left}.`;
   if (question.checkMarking) return `${start} Stronger students did worse on it, so check the mark scheme first.`;
   if (gapOf(question) > 0)
     return `${start} Similar students in the reference cohort earn ${percent(expectedFacility)}.`;

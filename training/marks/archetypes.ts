@@ -3,7 +3,7 @@
  * everyone else with similar overall marks. That comparison uses no model of ability, which strong archetypes would bend.
  */
 import { descending, group, mean, range, sum } from "d3-array";
-import { questionLabel } from "../../core/cohort/wording.ts";
+import { listed, percent, questionLabel } from "../../core/cohort/wording.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { Archetype, Archetypes } from "../../core/marks/model.ts";
 import { correlation } from "../evaluation/figures.ts";
@@ -15,7 +15,7 @@ const TELLING_GAP = 0.15;
 const TELLING_Z = 4;
 /** One odd item is not a shape. */
 const ITEMS_IN_A_SHAPE = 2;
-const NAMES_IN_A_LABEL = 3;
+const NAMES_IN_A_LABEL = 4;
 const ENOUGH_STUDENTS = 150;
 
 export function describeArchetypes(
@@ -130,27 +130,23 @@ const LEVEL_NAMES = ["Lowest marks", "Lower marks", "Middle marks", "Higher mark
 
 /** `standing` is the share of the cohort below the class's middle student. */
 function label(standing: number, passRate: number, strong: string[], weak: string[]): string {
-  const listed = (names: string[]): string => {
-    const more = names.length > NAMES_IN_A_LABEL ? [`${names.length - NAMES_IN_A_LABEL} more`] : [];
-    return new Intl.ListFormat("en-GB").format([...names.slice(0, NAMES_IN_A_LABEL), ...more]);
-  };
   const level = LEVEL_NAMES[Math.min(LEVEL_NAMES.length - 1, Math.floor(standing * LEVEL_NAMES.length))];
   return [
-    `${level} (passes ${Math.round(100 * passRate)}% of questions)`,
-    ...(strong.length > 0 ? [`stronger on ${listed(strong)}`] : []),
-    ...(weak.length > 0 ? [`weaker on ${listed(weak)}`] : []),
+    `${level} (passes ${percent(passRate)} of questions)`,
+    ...(strong.length > 0 ? [`stronger on ${listed(strong, NAMES_IN_A_LABEL)}`] : []),
+    ...(weak.length > 0 ? [`weaker on ${listed(weak, NAMES_IN_A_LABEL)}`] : []),
   ].join("; ");
 }
 
 function verdict(list: readonly Archetype[]): string {
   const shaped = list.filter(({ ownShape }) => ownShape);
   if (shaped.length === 0) {
-    return `These ${list.length} groups are only ability bands: each does about as well on every question as its overall marks suggest.`;
+    return `These ${list.length} groups are only ability bands, as far as the marks show: none does clearly better or worse on some questions than its overall marks suggest.`;
   }
   const subject =
     shaped.length === list.length
       ? `All ${list.length} groups have a shape of their own`
-      : `${shaped.length} of the ${list.length} groups (${Math.round(100 * sum(shaped, ({ share }) => share))}% of students) ${shaped.length === 1 ? "has a shape of its own" : "have a shape of their own"}`;
+      : `${shaped.length} of the ${list.length} groups (${percent(sum(shaped, ({ share }) => share))} of students) ${shaped.length === 1 ? "has a shape of its own" : "have a shape of their own"}`;
   const rest = shaped.length === list.length ? "" : " The rest of the students differ only in ability.";
   return `${subject}: they do clearly better or worse on some questions than others with the same overall marks.${rest}`;
 }

@@ -21,10 +21,18 @@ export interface Threads {
 export function startThreads(count: number = availableParallelism()): Threads {
   if (count <= 1) return callingThread();
   disableTelemetry();
-  const pool = new Tinypool({ filename: jobWorkerUrl, minThreads: count, maxThreads: count });
+  // Some of the parent's flags, such as `--input-type`, would stop a worker from starting.
+  const pool = new Tinypool({ filename: jobWorkerUrl, minThreads: count, maxThreads: count, execArgv: [] });
+  // A worker that cannot start must fail the jobs, and not end the process, which may be a server.
+  let fault: unknown;
+  pool.on("error", (error) => {
+    fault = error;
+    pool.cancelPendingTasks();
+  });
   return {
     count,
     async run<Input, Output>({ moduleUrl, perform }: Job<Input, Output>, input: Input): Promise<Output> {
+      if (fault) throw fault;
       const outcome: JobOutcome = await pool.run({ moduleUrl, name: perform.name, input });
       if ("inputFault" in outcome) throw new InputError(outcome.inputFault);
       return outcome.output as Output;

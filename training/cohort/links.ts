@@ -2,6 +2,7 @@
 import { range, sort } from "d3-array";
 import type { CohortAnalysis, QuestionLink } from "../../core/cohort/analysis.ts";
 import { isPass, type MarksMatrix } from "../../core/marks/matrix.ts";
+import { bitCount } from "../marks/bits.ts";
 import { normalTail, rounded } from "./figures.ts";
 
 const FEWEST_STUDENTS = 5;
@@ -53,13 +54,7 @@ function outcomesOf({ students, items, marks }: MarksMatrix, column: number): Ou
 
 function countBoth(a: Uint32Array, b: Uint32Array): number {
   let count = 0;
-  for (let word = 0; word < a.length; word++) {
-    // Adds neighbouring bits, then pairs, then the four bytes.
-    let bits = a[word] & b[word];
-    bits -= (bits >>> 1) & 0x55555555;
-    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
-    count += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-  }
+  for (let word = 0; word < a.length; word++) count += bitCount(a[word] & b[word]);
   return count;
 }
 

@@ -6,6 +6,14 @@ import { minimise } from "../optimise/lbfgs.ts";
 import { type Predict, totalLoss, validationSplit } from "./predict.ts";
 import { MISSING, passRates, type Responses } from "./responses.ts";
 
+/** A student's inputs that are not 0, and their positions: on a sparse sheet, a small share of them all. */
+interface Inputs {
+  at: Int32Array;
+  values: Float32Array;
+}
+
+const ONLY_INPUT = Int32Array.of(0);
+
 export function fitFlat(train: Responses): Predict {
   const rates = passRates(train);
   return ({ passes }) => new Float32Array(passes.length).map((_, cell) => rates[cell % rates.length]);
@@ -32,7 +40,10 @@ export function fitOneAbility(train: Responses): Predict {
     return values;
   };
   const inputs = abilities(train);
-  const weights = range(width).map((j) => fitLogistic(train, j, { inputs, offset: j, count: 1 }, 0.05));
+  const weights = range(width).map((j) => {
+    const own = (row: number): Inputs => ({ at: ONLY_INPUT, values: Float32Array.of(inputs[row * width + j]) });
+    return fitLogistic(train, j, own, { count: 1, penalty: 0.05 });
+  });
   return (test) =>
     abilities(test).map((ability, cell) => sigmoid(weights[cell % width][0] * ability + weights[cell % width][1]));
 }
@@ -53,60 +64,60 @@ export function fitPerQuestion(train: Responses): Predict {
     totals[cell % width] += share || 0;
     counts[cell % width] += +(share >= 0);
   });
-  const centred = (responses: Responses): Float32Array =>
-    shares(responses).map((share, cell) => share - totals[cell % width] / counts[cell % width] || 0);
-  const fitWith = (responses: Responses, penalty: number): Predict => {
-    const inputs = centred(responses);
+  const centred = (responses: Responses): Inputs[] => {
+    const all = shares(responses);
+    return range(responses.students).map((row) => {
+      const at = Int32Array.from(range(width).filter((j) => all[row * width + j] >= 0));
+      return { at, values: Float32Array.from(at, (j) => all[row * width + j] - totals[j] / counts[j] || 0) };
+    });
+  };
+  const fitWith = (responses: Responses, inputs: Inputs[], penalty: number): Predict => {
     const weights = range(width).map((j) =>
-      fitLogistic(responses, j, { inputs, offset: 0, count: width, without: j }, penalty),
+      fitLogistic(responses, j, (row) => inputs[row], { count: width, without: j, penalty }),
     );
-    return (test) =>
-      centred(test).map((_, cell, all) => sigmoid(linear(weights[cell % width], all, cell - (cell % width))));
+    return (test) => {
+      const rows = centred(test);
+      return new Float32Array(test.passes.length).map((_, cell) =>
+        sigmoid(linear(weights[cell % width], rows[Math.floor(cell / width)])),
+      );
+    };
   };
   const [inner, validation] = validationSplit(train);
+  const innerInputs = centred(inner);
   let best = { penalty: PENALTIES[0], loss: Number.POSITIVE_INFINITY };
   for (const penalty of PENALTIES) {
-    const loss = totalLoss(fitWith(inner, penalty)(validation), validation);
+    const loss = totalLoss(fitWith(inner, innerInputs, penalty)(validation), validation);
     if (loss >= best.loss) break;
     best = { penalty, loss };
   }
-  return fitWith(train, best.penalty);
-}
-
-/** `count` inputs from `offset` in each student's row, but for the one at `without`. */
-interface Features {
-  inputs: Float32Array;
-  offset: number;
-  count: number;
-  without?: number;
+  return fitWith(train, centred(train), best.penalty);
 }
 
 /** The last weight is the intercept. */
-function linear(weights: Float64Array, inputs: Float32Array, start: number): number {
-  const count = weights.length - 1;
-  let total = weights[count];
-  for (let i = 0; i < count; i++) total += weights[i] * inputs[start + i];
+function linear(weights: Float64Array, { at, values }: Inputs): number {
+  let total = weights[weights.length - 1];
+  for (let i = 0; i < at.length; i++) total += weights[at[i]] * values[i];
   return total;
 }
 
+/** On `count` inputs, but for the one at `without`. */
 function fitLogistic(
-  responses: Responses,
+  { students, passes, items }: Responses,
   item: number,
-  { inputs, offset, count, without }: Features,
-  penalty: number,
+  inputsOf: (row: number) => Inputs,
+  { count, without, penalty }: { count: number; without?: number; penalty: number },
 ): Float64Array {
-  const { students, passes } = responses;
-  const width = responses.items.length;
+  const rows = range(students).filter((row) => passes[row * items.length + item] !== MISSING);
+  const [inputs, passed] = [rows.map(inputsOf), rows.map((row) => passes[row * items.length + item])];
   const objective = (weights: Float64Array, gradient: Float64Array): number => {
     let loss = 0;
-    for (let row = 0; row < students; row++) {
-      const passed = passes[row * width + item];
-      if (passed === MISSING) continue;
-      const start = row * width + offset;
-      const chance = sigmoid(linear(weights, inputs, start));
-      loss -= Math.log(passed ? chance : 1 - chance);
-      for (let i = 0; i < count; i++) gradient[i] += (chance - passed) * inputs[start + i];
-      gradient[count] += chance - passed;
+    for (let row = 0; row < inputs.length; row++) {
+      const { at, values } = inputs[row];
+      const chance = sigmoid(linear(weights, inputs[row]));
+      const error = chance - passed[row];
+      loss -= Math.log(passed[row] ? chance : 1 - chance);
+      for (let i = 0; i < at.length; i++) gradient[at[i]] += error * values[i];
+      gradient[count] += error;
     }
     for (let i = 0; i <= count; i++) {
       const precision = i < count ? penalty : 0.05;

@@ -30,7 +30,7 @@ export interface PassPatterns {
 
 export const shareOf = ({ parameters }: Mixture, k: number): number => parameters[k];
 
-export function profileOf({ classes, parameters }: Mixture, k: number): number[] {
+function profileOf({ classes, parameters }: Mixture, k: number): number[] {
   return Array.from({ length: parameters.length / classes - 1 }, (_, j) => parameters[(j + 1) * classes + k]);
 }
 

@@ -35,7 +35,7 @@ function oneClass(data: PassPatterns): FittedMixture {
   return climb(data, mixtureOf([{ share: 1, profile: [...data.rates] }]), { cycles: 1 });
 }
 
-export function bic(data: PassPatterns, { logLikelihood, parameters }: FittedMixture): number {
+function bic(data: PassPatterns, { logLikelihood, parameters }: FittedMixture): number {
   return -2 * logLikelihood + (parameters.length - 1) * Math.log(data.weights.length);
 }
 

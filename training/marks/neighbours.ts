@@ -5,8 +5,9 @@
  */
 import { least, range } from "d3-array";
 import { seededRandom } from "../../core/random.ts";
+import { bitCount } from "./bits.ts";
 import { type Predict, totalLoss, validationSplit } from "./predict.ts";
-import { passRates, type Responses, sampleResponses } from "./responses.ts";
+import { MISSING, passRates, type Responses, sampleResponses } from "./responses.ts";
 
 const NEIGHBOUR_COUNTS = [3, 5, 9, 15, 25, 40, 65, 100, 160, 250, 400];
 /** Time grows as the pool times the students predicted, so a national cohort's neighbours come from a sample. */
@@ -28,18 +29,26 @@ export function neighbourRates(pool: Responses, test: Responses, counts: number[
   const distances = new Int32Array(pool.students);
   const predictions = counts.map(() => new Float32Array(test.passes.length));
   const farthest = 2 * width;
-  /** By distance, then item, then no mark, fail or pass. */
-  const tally = new Int32Array((farthest + 3) * width * 3);
+  /** By distance, then item, then fail or pass. */
+  const tally = new Int32Array((farthest + 3) * width * 2);
+  const places = tallyPlaces(pool);
+  const tallyBetween = (from: number, to: number): void => {
+    tally.fill(0, from * width * 2, (to + 1) * width * 2);
+    for (let other = 0; other < distances.length; other++) {
+      if ((distances[other] - from) >>> 0 > to - from) continue;
+      const [own, start] = [places[other], distances[other] * width * 2];
+      for (let i = 0; i < own.length; i++) tally[start + own[i]]++;
+    }
+  };
   for (let row = 0; row < test.students; row++) {
     measure(row, distances);
-    tally.fill(0);
     let tallied = -1;
     const countAt = (distance: number, j: number, pass: number): number => {
       if (distance > tallied) {
-        tallyBetween(pool, distances, tallied + 1, distance + RINGS_AT_ONCE, tally);
+        tallyBetween(tallied + 1, distance + RINGS_AT_ONCE);
         tallied = distance + RINGS_AT_ONCE;
       }
-      return tally[(distance * width + j) * 3 + pass + 1];
+      return tally[(distance * width + j) * 2 + pass];
     };
     for (let j = 0; j < width; j++) {
       const own = test.passes[row * width + j];
@@ -67,18 +76,13 @@ export function neighbourRates(pool: Responses, test: Responses, counts: number[
 /** Distances are tallied only as far out as they are needed, a few at a time. */
 const RINGS_AT_ONCE = 3;
 
-function tallyBetween(
-  { items, passes }: Responses,
-  distances: Int32Array,
-  from: number,
-  to: number,
-  tally: Int32Array,
-): void {
-  const width = items.length;
-  for (let other = 0; other < distances.length; other++) {
-    if ((distances[other] - from) >>> 0 > to - from) continue;
-    for (let j = 0; j < width; j++) tally[(distances[other] * width + j) * 3 + passes[other * width + j] + 1]++;
-  }
+/** Where each student's marks are counted in one distance's tally. A sparse sheet's empty cells then cost nothing. */
+function tallyPlaces({ students, items, passes }: Responses): Int32Array[] {
+  const columns = range(items.length);
+  return range(students).map((row) => {
+    const own = passes.subarray(row * items.length);
+    return Int32Array.from(columns.filter((j) => own[j] !== MISSING).map((j) => 2 * j + own[j]));
+  });
 }
 
 /** A function that writes one test student's distance to each student in the pool. */
@@ -107,10 +111,4 @@ function distanceMeasure(pool: Responses, test: Responses): (row: number, distan
       }
     }
   };
-}
-
-function bitCount(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }

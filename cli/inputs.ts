@@ -1,5 +1,6 @@
 /** The options that every command with input files shares. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { hasLog } from "../core/attempt.ts";
 import { InputError } from "../core/errors.ts";
 import { type ReadOptions, SECONDS_PER_UNIT, type TimeUnit } from "../formats/logs/options.ts";
 import type { ReadResult } from "../formats/logs/read.ts";
@@ -129,6 +130,7 @@ export async function readInputs(options: InputOptions, modelItems?: string[]): 
   const { readAttempts } = await import("../formats/logs/read.ts");
   const result = await readAttempts(options, { ...readOptionsOf(options), modelItems });
   note(...result.notes);
+  if (options.logs && !modelItems && !result.attempts.some(hasLog)) throw new InputError("The logs hold no events.");
   const tests = [...new Set(result.attempts.flatMap(({ test }) => test ?? []))];
   if (tests.length > 1 && !options.test) {
     throw new InputError(

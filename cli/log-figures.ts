@@ -1,10 +1,11 @@
 /** Prints held-out figures for logs, each beside its baselines. */
+import { counted, decimal } from "../core/cohort/wording.ts";
 import type { AbilityFigures, Breakdown, ClassFigures, Compared, HeldOutFigures, LogFigures } from "../core/figures.ts";
 import type { LogEvaluation } from "../training/evaluation/evaluate-logs.ts";
 import { formatTable } from "./printing.ts";
 
 export const fixed = (value: number | null | undefined, places = 3): string =>
-  typeof value === "number" && Number.isFinite(value) ? value.toFixed(places) : "–";
+  decimal(Number.isFinite(value) ? (value as number) : null, places);
 
 const CLASS_HEADERS = ["AUC", "kappa", "log loss", "calibration error"];
 const classCells = (own: ClassFigures): string[] => [
@@ -36,7 +37,7 @@ export function formatLogEvaluation(result: LogEvaluation): string {
     `After ${figures.minutes} minutes`,
     ...mainTables(figures),
   ]);
-  const heading = `${result.students} students in ${result.folds} folds, pooled`;
+  const heading = `${counted(result.students, "student")} in ${result.folds} folds, pooled`;
   return [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n");
 }
 
@@ -45,27 +46,33 @@ export function mainTables({ allItems, items = {}, ability, pacing }: LogFigures
   const ids = Object.keys(items);
   if (allItems) {
     const title = ids.length === 1 ? `Item ${ids[0]}` : `Mean of ${ids.length} items`;
-    tables.push([[`${title} (${allItems.count} logs)`, ...CLASS_HEADERS], ...comparedRows(allItems, classCells)]);
-  }
-  if (ability) {
-    const title = ability.scale === "theta" ? "Ability, against IRT on all marks" : "Ability";
-    const { logsAndMarks, marksAlone } = ability;
     tables.push([
-      [`${title} (${ability.count} attempts)`, "r", "RMSE", "RMSE in SDs", "90% coverage"],
-      ...comparedRows(ability, abilityCells),
-      ...(logsAndMarks && marksAlone
-        ? [
-            ["  Workings, with marks", ...abilityCells(logsAndMarks)],
-            ["  marks alone", ...abilityCells(marksAlone)],
-          ]
-        : []),
+      [`${title} (${counted(allItems.count, "log")})`, ...CLASS_HEADERS],
+      ...comparedRows(allItems, classCells),
     ]);
   }
+  if (ability) tables.push(abilityTable(ability));
   if (pacing) {
     const rows = comparedRows(pacing, (own) => [...classCells(own), fixed(own.competitionScore)]);
-    tables.push([[`Pacing (${pacing.count} attempts)`, ...CLASS_HEADERS, "competition score"], ...rows]);
+    tables.push([[`Pacing (${counted(pacing.count, "attempt")})`, ...CLASS_HEADERS, "competition score"], ...rows]);
   }
   return tables.map(formatTable);
+}
+
+function abilityTable(ability: NonNullable<LogFigures["ability"]>): string[][] {
+  const { scale, count, flat, logsAndMarks, marksAlone } = ability;
+  const title = scale === "theta" ? "Ability, against IRT on all marks" : "Ability";
+  const header = [`${title} (${counted(count, "attempt")})`, "r", "RMSE", "RMSE in SDs", "90% coverage"];
+  if (!logsAndMarks || !marksAlone) return [header, ...comparedRows(ability, abilityCells)];
+  const withMarks = [
+    ["  Workings, with marks", ...abilityCells(logsAndMarks)],
+    ["  marks alone", ...abilityCells(marksAlone)],
+  ];
+  // With no logs or covariates, a model that is denied the marks is the flat baseline over again.
+  const hasOtherEvidence = logsAndMarks.rmse !== marksAlone.rmse;
+  return hasOtherEvidence
+    ? [header, ...comparedRows(ability, abilityCells), ...withMarks]
+    : [header, withMarks[1], ["  flat baseline", ...abilityCells(flat)]];
 }
 
 export function detailTables({ items = {}, byAbilityBand, byGroup }: HeldOutFigures): string[] {

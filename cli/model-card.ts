@@ -1,9 +1,8 @@
 /** Prints a bundle's model card: its headline after training, and the whole of it for `inspect`. */
 import type { Bundle } from "../core/bundle.ts";
-import { percent } from "../core/cohort/wording.ts";
+import { counted, percent } from "../core/cohort/wording.ts";
 import type { CalibrationBin } from "../core/figures.ts";
 import { TARGETS } from "../core/logs/reader.ts";
-
 import type { Giveaway, ItemVariability, ModelCard } from "../core/model-card.ts";
 import { csvText } from "../formats/table/write.ts";
 import { detailTables, fixed, mainTables } from "./log-figures.ts";
@@ -12,10 +11,11 @@ import { formatTable, printable } from "./printing.ts";
 
 export function cardSummary({ manifest: { card, marks } }: Bundle): string {
   const { logs } = card;
-  const events = logs ? ` with ${logs.events} events` : "";
+  const events = logs?.events ? ` with ${counted(logs.events, "event")}` : "";
   const thin = logs?.thinItems.map(({ item, reason }) => `  ${item}: ${reason}`) ?? [];
   return paragraphs([
-    `Trained on ${card.students} students${events}. The figures are from students held out of fitting.`,
+    `Trained on ${counted(card.students, "student")}${events}. The figures are from students held out of fitting; "workings evaluate" is the stricter test.`,
+    card.unused?.join("\n"),
     ...(logs ? mainTables(logs.heldOut) : []),
     card.marks && formatMarksCard(card.marks),
     marks?.archetypes && `${marks.archetypes.list.length} archetypes. ${marks.archetypes.verdict}`,
@@ -39,7 +39,7 @@ export function wholeCard(bundle: Bundle): string {
     ...(heldOut ? detailTables(heldOut) : []),
     heldOut?.allItems && calibrationTable("Calibration of pCorrect", heldOut.allItems.calibration),
     heldOut?.pacing && calibrationTable("Calibration of pEfficient", heldOut.pacing.calibration),
-    card.logs && variabilityTable(card.logs.items),
+    card.logs && card.logs.items.length > 0 && variabilityTable(card.logs.items),
     archetypes && formatTable([["Archetypes", "share"], ...archetypes]),
   ]);
 }

@@ -1,8 +1,10 @@
 /** The options that `train` and `evaluate` share. */
 import { type Command, Option } from "commander";
+import { InputError } from "../core/errors.ts";
 import type { StudyNetwork } from "../training/logs/networks.ts";
 import type { TrainOptions } from "../training/train.ts";
 import { wholeNumber } from "./arguments.ts";
+import type { InputOptions } from "./inputs.ts";
 
 export interface TrainingFlags extends StudyNetwork {
   seed: number;
@@ -20,6 +22,11 @@ export function addTrainingOptions(command: Command): Command {
     .option("--bidirectional", "read each log in both directions")
     .option("--no-expert", "leave the expert features out")
     .optionsGroup("Options:");
+}
+
+/** Logs may come alone, since NAEP's hold their own labels. */
+export function checkHasInputs({ logs, outcomes, marks }: InputOptions): void {
+  if (!logs && !outcomes && !marks) throw new InputError("Give --logs with --outcomes or --marks, or marks alone.");
 }
 
 export function trainOptionsOf({

@@ -1,6 +1,7 @@
 /** Puts estimates together from whichever models a bundle has. Training calls it too, for held-out figures. */
 import { type Attempt, ownValue } from "./attempt.ts";
 import type { Estimate } from "./estimate.ts";
+import { evidenceOfAbility, isBlank } from "./logs/digest.ts";
 import { abilityFromLogs, itemEstimatesFromLogs, type MarksRow, pacingFromLogs } from "./logs/estimates.ts";
 import { scoreJointly } from "./logs/joint-evidence.ts";
 import type { FeatureIndex } from "./logs/layout.ts";
@@ -73,13 +74,11 @@ function addLogParts(
   reading: Reading,
   marks: MarksRow | undefined,
 ): void {
-  const { logs, covariates } = reading.digest;
   // On IRT's own scale, marks alone have an exact posterior.
-  const irtSuffices =
-    model.ability?.scale === "theta" && logs.every((log) => log.rapidGuess) && covariates.every(Number.isNaN);
+  const irtSuffices = model.ability?.scale === "theta" && isBlank(evidenceOfAbility(reading.digest));
   if (model.ability && !irtSuffices) estimate.ability = abilityFromLogs(model, index, attempt, reading, marks);
   if (model.pacing) estimate.pacing = pacingFromLogs(model, reading);
-  const timed = logs.filter((log) => log.seconds >= 0 && model.layout.items[log.item].timing);
+  const timed = reading.digest.logs.filter((log) => log.seconds >= 0 && model.layout.items[log.item].timing);
   if (timed.length > 0) estimate.effort = timed.filter((log) => !log.rapidGuess).length / timed.length;
 }
 

@@ -43,6 +43,17 @@ export interface LabelledAttempt extends Attempt {
   fold?: string;
 }
 
+/** As much of an attempt as the models of marks read. */
+export type Marked = Pick<Attempt, "student" | "marks">;
+
+export const hasMarks = ({ marks }: Pick<Attempt, "marks">): boolean => Object.keys(marks ?? {}).length > 0;
+
+export const hasLog = ({ events }: Attempt): boolean => events.length > 0;
+
+/** A student with retakes counts once. */
+export const studentCount = (attempts: readonly Attempt[]): number =>
+  new Set(attempts.map(({ student }) => student)).size;
+
 export const MAX_EVENTS_PER_ATTEMPT = 1_000_000;
 
 /** Looks up a key that a user chose, so that an item called `constructor` is an item like any other. */

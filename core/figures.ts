@@ -45,7 +45,7 @@ export interface LogFigures {
   allItems?: Compared<ClassFigures> & { calibration: CalibrationBin[] };
   items?: Record<string, Compared<ClassFigures>>;
   ability?: Compared<AbilityFigures> & {
-    /** On `theta`, the true value is IRT's estimate from all of the student's marks, with its own error. */
+    /** On `theta`, r and RMSE are against IRT's estimate from all of the student's marks. */
     scale: "theta" | "outcome";
     /** Given against an outside measure only, since marks would otherwise predict themselves. */
     logsAndMarks?: AbilityFigures;

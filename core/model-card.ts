@@ -38,6 +38,8 @@ export interface LogsCard {
 export interface ModelCard {
   students: number;
   attempts: number;
+  /** What was given and could not be learnt from, and why. */
+  unused?: string[];
   logs?: LogsCard;
   marks?: MarksCard;
   /** A row for each marked item: its IRT parameters, fit, blanks and bias by group. */

@@ -1,16 +1,17 @@
 /** Fits whatever the attempts support: models of marks, of logs, or of both. Training and evaluation share it. */
 import { ascending } from "d3-array";
-import type { LabelledAttempt } from "../core/attempt.ts";
+import { hasLog, hasMarks, type LabelledAttempt, type Marked, studentCount } from "../core/attempt.ts";
 import type { Bundle } from "../core/bundle.ts";
 import { InputError } from "../core/errors.ts";
 import { digestAttempt } from "../core/logs/digest.ts";
 import { earnestMarks } from "../core/logs/joint-evidence.ts";
 import { type MatrixItem, marksMatrix } from "../core/marks/matrix.ts";
 import { MARKS_GRAPH } from "../core/marks/model.ts";
-import { createMarksScorer } from "../core/marks/scorer.ts";
+import { createMarksScorer, type MarksScorer } from "../core/marks/scorer.ts";
+import type { OnnxRuntime } from "../core/onnx-runtime.ts";
 import { fitLayout } from "./logs/fit-layout.ts";
 import { type FittedLogModel, fitLogModel, type LogTraining } from "./logs/fit-log-model.ts";
-import { MIN_STUDENTS } from "./logs/targets.ts";
+import { MIN_STUDENTS, measureTargets } from "./logs/targets.ts";
 import { type TrainedMarksModel, trainMarksModel } from "./marks/train.ts";
 
 export interface Fitting extends Pick<LogTraining, "recipe" | "seed" | "runtime" | "threads" | "onProgress"> {
@@ -28,29 +29,30 @@ export interface FittedModels {
 
 export async function fitModels(given: readonly LabelledAttempt[], fitting: Fitting): Promise<FittedModels> {
   const { items, seed, anchor, irtOnly, runtime, onProgress } = fitting;
-  const fitMarks = (rows: readonly Pick<LabelledAttempt, "student" | "marks">[]): Promise<TrainedMarksModel> =>
+  const fitMarks = (rows: readonly Marked[]): Promise<TrainedMarksModel> =>
     trainMarksModel(marksMatrix(rows, items), { seed, anchor, irtOnly, runtime, onProgress });
-  const hasMarks = given.some(({ marks }) => marks && Object.keys(marks).length > 0);
-  if (!given.some(({ events }) => events.length > 0)) {
-    if (!hasMarks) throw new InputError("There is nothing to train on: no student has a log or a mark.");
+  const logged = given.some(hasLog);
+  if (!logged && !predictsMeasure(given)) {
+    if (!given.some(hasMarks)) throw new InputError("There is nothing to train on: no student has a log or a mark.");
     return { marks: await fitMarks(given) };
   }
 
-  const attempts = given.toSorted(
-    (a, b) => ascending(a.student, b.student) || ascending(a.attempt ?? "", b.attempt ?? ""),
-  );
-  checkEnoughStudents(attempts);
-  onProgress("Reading the logs", 0, 1);
+  const attempts = inStudentOrder(given);
+  if (logged) {
+    checkEnoughStudents(attempts);
+    onProgress("Reading the logs", 0, 1);
+  }
   const index = fitLayout(attempts);
   const digests = attempts.map((attempt) => digestAttempt(index, attempt));
   const earnest = attempts.map((attempt, row) => ({
     student: attempt.student,
     marks: earnestMarks(index, attempt, digests[row]),
   }));
-  const marks = hasMarks ? await fitMarks(earnest) : undefined;
-  const scorer = marks && (await createMarksScorer(marks.model, marks.graphs[MARKS_GRAPH], runtime));
-  const logs = await fitLogModel({ ...fitting, index, attempts, digests, earnest, marks: scorer }).finally(() =>
-    scorer?.release(),
+  const marks = given.some(hasMarks) ? await fitMarks(earnest) : undefined;
+  // With no logs, the log model is only what links marks and covariates to the user's measure.
+  const recipe = logged ? fitting.recipe : "linear";
+  const logs = await withMarksScorer(marks, runtime, (scorer) =>
+    fitLogModel({ ...fitting, recipe, index, attempts, digests, earnest, marks: scorer }),
   );
   if (logs) return { marks, logs };
   throw new InputError(
@@ -58,12 +60,29 @@ export async function fitModels(given: readonly LabelledAttempt[], fitting: Fitt
   );
 }
 
+/** Whether there is an outside measure of ability, and marks or covariates to predict it from. */
+export function predictsMeasure(attempts: readonly LabelledAttempt[]): boolean {
+  return attempts.some((attempt) => hasMarks(attempt) || attempt.covariates) && measureTargets(attempts) !== undefined;
+}
+
+/** So that the order of a file's rows cannot change a result. */
+export function inStudentOrder(attempts: readonly LabelledAttempt[]): LabelledAttempt[] {
+  return attempts.toSorted((a, b) => ascending(a.student, b.student) || ascending(a.attempt ?? "", b.attempt ?? ""));
+}
+
+export async function withMarksScorer<T>(
+  marks: TrainedMarksModel | undefined,
+  runtime: OnnxRuntime,
+  work: (scorer: MarksScorer | undefined) => Promise<T>,
+): Promise<T> {
+  const scorer = marks && (await createMarksScorer(marks.model, marks.graphs[MARKS_GRAPH], runtime));
+  return work(scorer).finally(() => scorer?.release());
+}
+
 function checkEnoughStudents(attempts: readonly LabelledAttempt[]): void {
-  const labelled = attempts.filter(
-    ({ events, marks = {}, ability, efficient }) =>
-      events.length > 0 && (ability !== undefined || efficient !== undefined || Object.keys(marks).length > 0),
-  );
-  const students = new Set(labelled.map(({ student }) => student)).size;
+  const hasOutcome = (own: LabelledAttempt): boolean =>
+    own.ability !== undefined || own.efficient !== undefined || hasMarks(own);
+  const students = studentCount(attempts.filter((attempt) => hasLog(attempt) && hasOutcome(attempt)));
   if (students >= MIN_STUDENTS) return;
   throw new InputError(
     `Training needs at least ${MIN_STUDENTS} students with both a log and an outcome, and there ${students === 1 ? "is 1" : `are ${students}`}.`,

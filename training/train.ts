@@ -1,4 +1,4 @@
-import type { LabelledAttempt } from "../core/attempt.ts";
+import { hasLog, type LabelledAttempt, studentCount } from "../core/attempt.ts";
 import { type Bundle, createBundle } from "../core/bundle.ts";
 import { type MatrixItem, marksMatrix } from "../core/marks/matrix.ts";
 import type { OnProgress } from "../core/progress.ts";
@@ -6,6 +6,7 @@ import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { withThreads } from "../runtime/threads.ts";
 import { itemTable } from "./card/item-table.ts";
 import { logsCard } from "./card/logs-card.ts";
+import { unusedInputs } from "./card/unused.ts";
 import { type Fitting, fitModels } from "./fit-models.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
 import { withOmittedAsZero } from "./marks/blanks.ts";
@@ -38,11 +39,12 @@ export function train(given: readonly LabelledAttempt[], options: TrainOptions =
   return withFitting(attempts, options, async (fitting) => {
     const { marks, logs } = await fitModels(attempts, fitting);
     const card = {
-      students: new Set(attempts.map(({ student }) => student)).size,
+      students: studentCount(attempts),
       attempts: attempts.length,
       logs: logs && (await logsCard(attempts, logs, marks, fitting)),
       marks: marks?.card,
       items: marks && itemTable(marks.model, given, fitting.items),
+      unused: unusedInputs(attempts, logs?.model),
     };
     return createBundle({ logs: logs?.model, marks: marks?.model, card }, { ...marks?.graphs, ...logs?.graphs });
   });
@@ -55,8 +57,7 @@ export async function withFitting<T>(
 ): Promise<T> {
   const { items } = marksMatrix(attempts, known);
   const runtime = await loadOnnxRuntime();
-  const hasLogs = attempts.some(({ events }) => events.length > 0);
-  return withThreads(hasLogs ? count : 1, (threads) =>
+  return withThreads(attempts.some(hasLog) ? count : 1, (threads) =>
     work({ items, recipe: network ?? "blend", anchor, seed, runtime, threads, onProgress }),
   );
 }

@@ -64,7 +64,8 @@ def features(token, time, lengths):
     counted = live & (steps > 0) & ~(opening & item["closes"])
     seconds = np.where(counted.any(1), (interval * counted).sum(1), np.nan)
     is_open = ~closes[token[rows, lengths - 1]]
-    rapid = ~is_open & (seconds < 0.1 * item["timing"]["meanSeconds"])
+    threshold, cuts = 0.1 * item["timing"]["meanSeconds"], item["timing"]["secondsCuts"]
+    rapid = ~is_open & (seconds < (threshold if cuts[1] > 0 and cuts[2] >= threshold else 0))
     new, repeat = is_first(token, V) & live, live & (np.diff(token, prepend=0) == 0)
     after = np.pad(gap[:, 1:], ((0, 0), (0, 1)))
 

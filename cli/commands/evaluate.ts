@@ -1,9 +1,8 @@
 import { Command } from "commander";
-import { InputError } from "../../core/errors.ts";
 import { positiveNumber } from "../arguments.ts";
 import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
 import { withProgress } from "../printing.ts";
-import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
+import { addTrainingOptions, checkHasInputs, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
 
 interface Flags extends InputOptions, TrainingFlags {
   minutes?: number[];
@@ -19,10 +18,10 @@ export const evaluateCommand: Command = addTrainingOptions(
     )
     .option("--json", "print JSON"),
 ).action(async (flags: Flags) => {
-  if (!flags.logs && !flags.marks) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
+  checkHasInputs(flags);
   const { attempts, items } = await readInputs(flags);
 
-  const [{ evaluate }, { formatLogEvaluation }, { formatMarksEvaluation }] = await Promise.all([
+  const [{ evaluate }, { formatLogEvaluation, mainTables }, { formatMarksEvaluation }] = await Promise.all([
     import("../../training/evaluation/evaluate.ts"),
     import("../log-figures.ts"),
     import("../marks-figures.ts"),
@@ -31,5 +30,7 @@ export const evaluateCommand: Command = addTrainingOptions(
     evaluate(attempts, { ...trainOptionsOf(flags), items, minutes: flags.minutes, onProgress }),
   );
   if (flags.json) console.log(JSON.stringify(result, null, 2));
-  else console.log("models" in result ? formatMarksEvaluation(result) : formatLogEvaluation(result));
+  else if ("models" in result)
+    console.log([formatMarksEvaluation(result), ...mainTables({ ability: result.ability })].join("\n\n"));
+  else console.log(formatLogEvaluation(result));
 });

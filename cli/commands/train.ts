@@ -1,8 +1,7 @@
 import { Command } from "commander";
-import { InputError } from "../../core/errors.ts";
 import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
 import { note, withProgress } from "../printing.ts";
-import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
+import { addTrainingOptions, checkHasInputs, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
 
 interface Flags extends InputOptions, TrainingFlags {
   out: string;
@@ -16,7 +15,7 @@ export const trainCommand: Command = addTrainingOptions(
     .option("--omitted-as-zero", "score a skipped item 0; one not reached stays missing")
     .option("--anchor <folder>", "an earlier bundle, whose ability scale and archetype numbers are kept"),
 ).action(async (flags: Flags) => {
-  if (!flags.marks && !flags.logs) throw new InputError("Give --logs with --outcomes, or --marks, or both.");
+  checkHasInputs(flags);
   const { checkBundleDestination, openBundle, saveBundle } = await import("../../runtime/bundle-folder.ts");
   await checkBundleDestination(flags.out);
   const anchor = flags.anchor === undefined ? undefined : await openBundle(flags.anchor);

@@ -37,10 +37,13 @@ export function digestAttempt(index: FeatureIndex, attempt: Attempt): Digest {
   };
 }
 
-/** A rapid guess says nothing of ability. */
-export function withoutRapidGuesses(digest: Digest): Digest {
-  return { ...digest, logs: digest.logs.filter((log) => !log.rapidGuess) };
+/** Neither a rapid guess nor an item that has only been opened says anything of ability. */
+export function evidenceOfAbility(digest: Digest): Digest {
+  return { ...digest, logs: digest.logs.filter((log) => !log.rapidGuess && !log.onlyOpened) };
 }
+
+/** Whether it has no log and no covariate. */
+export const isBlank = ({ logs, covariates }: Digest): boolean => logs.length === 0 && covariates.every(Number.isNaN);
 
 /** From 0 to 1: how much of a usual attempt has been seen. An open item counts half. */
 export function progressOf({ layout }: FeatureIndex, { logs }: Digest): number {

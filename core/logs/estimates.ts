@@ -25,7 +25,7 @@ const FEW_LOGS = 50;
 const THIN_SE = 0.9;
 
 const fewLogs = ({ students }: LogModel): string | undefined =>
-  students < FEW_LOGS ? `The model learnt from only ${students} students' logs.` : undefined;
+  students < FEW_LOGS ? `The model learnt from only ${students} students.` : undefined;
 
 function withThin<Part extends { thin?: string }>(part: Part, reason: string | undefined): Part {
   if (reason) part.thin ??= reason;
@@ -48,7 +48,7 @@ export function itemEstimatesFromLogs(
       ? blendProbabilities(items.contextBlend, contextCase(items.blend, head, own, scorer, scores, row))
       : blendProbabilities(items.blend, own);
     const estimate = itemEstimate(scorer.model.items[head.marked], probabilities);
-    const uninformative = head.uninformative && "In training, this item's log said nothing of its mark.";
+    const uninformative = head.uninformative && "In training, this item's log said nothing clear of its mark.";
     estimates[head.marked] = withThin(estimate, fewLogs(model) ?? thinLog(index, own) ?? uninformative);
   }
   const logs = new Map(reading.digest.logs.map((log) => [index.layout.items[log.item].id, log]));
@@ -68,9 +68,7 @@ export function itemEstimatesFromLogs(
 function thinLog(index: FeatureIndex, { log }: ItemReading): string | undefined {
   if (unknownActionCount(index, log) > log.tokens.length / 3)
     return "Much of this log is actions not seen in training.";
-  if (log.open && log.tokens.every((token) => index.tokens[token].opensVisit))
-    return "The student has only opened this item.";
-  return undefined;
+  return log.onlyOpened ? "The student has only opened this item." : undefined;
 }
 
 export function abilityFromLogs(

@@ -1,10 +1,10 @@
 /**
  * The expert features of an item and of a test, before standardising. Counts and times are ln(1 + x), and what cannot
- * be measured is NaN. The count of each action and the time spent after it are features of tokens: see rows.ts.
+ * be measured is NaN. The count of each action and the time spent after it are features of tokens: see sparse-features.ts.
  */
 import { Z_90 } from "../maths.ts";
 import type { ItemLog } from "./item-logs.ts";
-import type { FeatureIndex } from "./layout.ts";
+import type { FeatureIndex, ItemTiming } from "./layout.ts";
 
 export const ITEM_FEATURES = [
   "time",
@@ -65,7 +65,7 @@ export interface MeasuredLog extends ItemLog {
 }
 
 export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
-  let total = 0 * log.seconds;
+  let total = Number.isNaN(log.seconds) ? Number.NaN : 0;
   for (let k = 1; k < log.tokens.length; k++) if (tokens[log.tokens[k - 1]].kind === "tool") total += log.gaps[k] || 0;
   return total;
 }
@@ -135,7 +135,7 @@ export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]):
   const paces = Float64Array.from(timed, pace).sort();
   const quantile = (share: number): number => paces[Math.round(share * (paces.length - 1))] ?? Number.NaN;
   const meanPace = meanOver(timed, pace);
-  const timingOf = (log: MeasuredLog) => items[log.item].timing ?? { meanSeconds: 0, intensity: 0, noiseVariance: 1 };
+  const timingOf = (log: MeasuredLog): ItemTiming => items[log.item].timing as ItemTiming;
   const paceVariance = meanOver(timed, (log) => (pace(log) - meanPace) ** 2);
   const meanIntensity = meanOver(timed, (log) => timingOf(log).intensity);
   const demand = (log: MeasuredLog): number => timingOf(log).intensity - meanIntensity;
@@ -157,8 +157,8 @@ export function testFeatures(index: FeatureIndex, logs: readonly MeasuredLog[]):
     quantile(0.25),
     quantile(0.5),
     quantile(1),
-    meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[1] ?? 0))),
-    meanOver(timed, (log) => Number(log.seconds < (items[log.item].timing?.secondsCuts[0] ?? 0))),
+    meanOver(timed, (log) => Number(log.seconds < timingOf(log).secondsCuts[1])),
+    meanOver(timed, (log) => Number(log.seconds < timingOf(log).secondsCuts[0])),
     meanOver(timed, (log) => Number(log.rapidGuess)),
     meanOver(timed, (log) => Math.max(0, -pace(log))),
     // How many of the student's own SDs lie between their usual pace and the 5th percentile.

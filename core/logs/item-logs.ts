@@ -6,7 +6,7 @@
  * otherwise to no item.
  */
 import { type Attempt, secondsBetween } from "../attempt.ts";
-import type { FeatureIndex } from "./layout.ts";
+import type { FeatureIndex, ItemTiming } from "./layout.ts";
 
 export interface ItemLog {
   item: number;
@@ -20,11 +20,22 @@ export interface ItemLog {
   lastEvent: number;
   /** The student may still be working on it. */
   open: boolean;
+  /** It is open, and nothing has been done on it. */
+  onlyOpened: boolean;
   rapidGuess: boolean;
 }
 
 /** A finished item is a rapid guess under this share of its mean time. */
 const RAPID_SHARE = 0.1;
+
+/**
+ * 0 where an item's times cannot tell a guess: a quarter of them are 0, or most are under the threshold. Players that
+ * stamp a whole page's answers at once, or to the minute, write such times.
+ */
+function rapidSeconds({ meanSeconds, secondsCuts }: ItemTiming): number {
+  const threshold = RAPID_SHARE * meanSeconds;
+  return secondsCuts[1] > 0 && secondsCuts[2] >= threshold ? threshold : 0;
+}
 
 /** One log for each item that the layout knows, in order of first visit. */
 export function splitByItem(index: FeatureIndex, { events, timeAllowance = 1 }: Attempt): ItemLog[] {
@@ -57,8 +68,8 @@ export function splitByItem(index: FeatureIndex, { events, timeAllowance = 1 }: 
   for (const log of logs.values()) {
     const { closes, timing } = items[log.item];
     log.open = !index.tokens[log.tokens[log.tokens.length - 1]].closesVisit && (closes || log === current);
-    log.rapidGuess =
-      !log.open && timing !== undefined && log.seconds * timeAllowance < RAPID_SHARE * timing.meanSeconds;
+    log.onlyOpened = log.open && log.tokens.every((token) => index.tokens[token].opensVisit);
+    log.rapidGuess = !log.open && timing !== undefined && log.seconds * timeAllowance < rapidSeconds(timing);
   }
   return [...logs.values()];
 }
@@ -67,7 +78,17 @@ function visit(logs: Map<number, ItemLog>, item: number | undefined): ItemLog | 
   if (item === undefined) return undefined;
   let log = logs.get(item);
   if (!log) {
-    log = { item, tokens: [], gaps: [], seconds: Number.NaN, visits: 0, lastEvent: 0, open: true, rapidGuess: false };
+    log = {
+      item,
+      tokens: [],
+      gaps: [],
+      seconds: Number.NaN,
+      visits: 0,
+      lastEvent: 0,
+      open: true,
+      onlyOpened: false,
+      rapidGuess: false,
+    };
     logs.set(item, log);
   }
   return log;

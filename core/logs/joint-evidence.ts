@@ -2,16 +2,14 @@
  * Joins logs with marks. Each item gives IRT one piece of evidence and never two: its mark where that has arrived, and
  * otherwise what its log says of the mark. A rapid guess gives none.
  */
-import { type Attempt, ownValue } from "../attempt.ts";
+import { type Marked, ownValue } from "../attempt.ts";
 import { evidenceFromAttempts, itemPart, setLikelihood } from "../marks/evidence.ts";
 import type { MarksScorer, MarksScores } from "../marks/scorer.ts";
 import { type Blend, type BlendCase, blendProbabilities, blendSignals } from "./blend.ts";
-import { progressOf, withoutRapidGuesses } from "./digest.ts";
+import { evidenceOfAbility, progressOf } from "./digest.ts";
 import type { FeatureIndex } from "./layout.ts";
 import type { ItemHead, ItemsModel } from "./model.ts";
 import type { ItemReading, Reading } from "./reader.ts";
-
-type Marked = Pick<Attempt, "student" | "marks">;
 
 /** The marks that count as evidence of ability. */
 export function earnestMarks(
@@ -35,12 +33,11 @@ export function scoreJointly(
   const evidence = evidenceFromAttempts(scorer.layout, attempts);
   const markedItems = new Map(scorer.model.items.map(({ id }, item) => [id, item]));
   readings.forEach(({ digest, items: itemReadings }, row) => {
-    for (const reading of items ? itemReadings : []) {
-      const { marked, rates } = (items as ItemsModel).heads[reading.head];
+    for (const reading of itemReadings) {
+      const { heads, blend } = items as ItemsModel;
+      const { marked, rates } = heads[reading.head];
       if (ownValue(attempts[row].marks, scorer.model.items[marked].id) !== undefined) continue;
-      const ratios = blendProbabilities((items as ItemsModel).blend, reading).map(
-        (chance, k) => (chance + 1e-6) / rates[k],
-      );
+      const ratios = blendProbabilities(blend, reading).map((chance, k) => (chance + 1e-6) / rates[k]);
       setLikelihood(evidence, row, marked, ratios);
     }
     for (const log of digest.logs) {
@@ -71,14 +68,23 @@ export interface AbilityCase extends BlendCase {
   spreadTerms: number[];
 }
 
-/** `irt` is the posterior from the joint evidence, as a z-score. */
+/** The place in `spreadTerms` of ln(IRT's standard error). */
+export const IRT_SPREAD_TERM = 7;
+
+/** IRT's posterior from the joint evidence, as a z-score, and the number of items that the model has. */
+interface IrtSummary {
+  estimate: number;
+  se: number;
+  items: number;
+}
+
 export function abilityCase(
   index: FeatureIndex,
   attempt: Marked,
   { digest, ability }: Reading,
-  irt: { estimate: number; se: number; items: number } = { estimate: 0, se: 1, items: 1 },
+  irt: IrtSummary = { estimate: 0, se: 1, items: 1 },
 ): AbilityCase {
-  const earnest = withoutRapidGuesses(digest);
+  const earnest = evidenceOfAbility(digest);
   const unseen = 1 - progressOf(index, earnest);
   const markCount = Object.keys(earnestMarks(index, attempt, digest) ?? {}).length;
   const marked = Math.min(1, markCount / Math.min(irt.items, earnest.logs.length || 1));
@@ -95,11 +101,7 @@ export function abilityCase(
   };
 }
 
-export function irtSummary(
-  scorer: MarksScorer,
-  scores: MarksScores,
-  row: number,
-): { estimate: number; se: number; items: number } {
+export function irtSummary(scorer: MarksScorer, scores: MarksScores, row: number): IrtSummary {
   const { ability, items } = scorer.model;
   return {
     estimate: (scores.ability[row] - ability.mean) / ability.sd,

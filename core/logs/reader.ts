@@ -1,7 +1,7 @@
 /** Runs each target's members on digests. A reading is what they said, ready to blend. */
 import type { OnnxRuntime, OnnxSession, Tensor } from "../onnx-runtime.ts";
 import type { BlendCase } from "./blend.ts";
-import { type Digest, progressOf, withoutRapidGuesses } from "./digest.ts";
+import { type Digest, evidenceOfAbility, isBlank, progressOf } from "./digest.ts";
 import type { MeasuredLog } from "./expert-features.ts";
 import type { FeatureIndex } from "./layout.ts";
 import type { ItemHead, ItemsModel, LogModel, PacingModel, Target, TargetModel } from "./model.ts";
@@ -71,11 +71,10 @@ export async function createLogReader(
   }
 
   async function readAbility(ability: TargetModel, readings: Reading[]): Promise<void> {
-    const digests = readings.map(({ digest }) => withoutRapidGuesses(digest));
+    const digests = readings.map(({ digest }) => evidenceOfAbility(digest));
     const outputs = await runMembers(sessions.ability, ability, index, encodeTests(index, digests, "ability"));
     readings.forEach((reading, row) => {
-      const blank = digests[row].logs.length === 0 && digests[row].covariates.every(Number.isNaN);
-      reading.ability = blank ? readingOfNothing(model).ability : outputs(row, [0], [0]);
+      reading.ability = isBlank(digests[row]) ? readingOfNothing(model).ability : outputs(row, [0], [0]);
     });
   }
 

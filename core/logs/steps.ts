@@ -7,11 +7,11 @@ import type { SequenceRows } from "./sequences.ts";
 export type Steps = Pick<SequenceRows, "starts" | "tokens" | "numbers" | "numberWidth">;
 
 /** With each action: the pause before it, the time on the item so far, whether it is new, and whether it is a repeat. */
-export const ACTION_NUMBERS = 4;
+const ACTION_NUMBERS = 4;
 /** Five percentiles make six bands, the outer two being the outliers. */
 const BANDS = 6;
 /** With each item: its band of time, of tool time and of time by type (each one-hot), and whether it is open. */
-export const PACING_NUMBERS: number = 3 * BANDS + 1;
+const PACING_NUMBERS: number = 3 * BANDS + 1;
 
 /** One step for each action of each row's logs. */
 export function actionSteps(index: FeatureIndex, rows: readonly (readonly MeasuredLog[])[]): Steps {

@@ -85,7 +85,10 @@ export async function assembleAttempts(
   }
   if (covariates) {
     const key = keyColumns(covariates, options, false);
-    const standsAlone = (entries: Entry[]): boolean => !outcomes && entries.some(([{ part }]) => part === "covariates");
+    // Where this is the only file, a student whose cells are all empty still gets an estimate.
+    const isOnlyFile = inputs.logs.length === 0 && !marks;
+    const standsAlone = (entries: Entry[]): boolean =>
+      !outcomes && (isOnlyFile || entries.some(([{ part }]) => part === "covariates"));
     await joinTable(covariates, key, covariateFields(covariates, key.used, options), joining(covariates, standsAlone));
   }
   if (folds) {

@@ -88,7 +88,7 @@ export function covariateFields(head: TableHead, key: number[], { columns = {} }
   return [...fields, ...labels];
 }
 
-/** `items` are those of the logs or marks. A score file holds much else, so only their columns count as scores. */
+/** `items` are those of the logs or marks. A score file holds much else, so only columns named like them are scores. */
 export function outcomeFields(head: TableHead, key: number[], items: string[], options: ReadOptions): Field[] {
   const { columns = {}, missingCodes = isOecdKey(head) ? OECD_MISSING_CODES : [] } = options;
   for (const role of ["ability", "efficient"] as const) namedColumn(head, role, columns[role]);
@@ -101,6 +101,8 @@ export function outcomeFields(head: TableHead, key: number[], items: string[], o
   const advice = " Name them with --score-column, --ability-column or --efficient-column.";
   throw missingColumn(head, `column for ability, efficient or ${scores}`, advice);
 }
+
+const seriesOf = (name: string): string => name.toLowerCase().replace(/\d+/g, "0");
 
 function markFields(
   head: TableHead,
@@ -117,9 +119,12 @@ function markFields(
     const placeOf = (cells: string[]): Place => ({ part: "marks", name: itemNamed(cells[itemColumn] ?? "") });
     return [{ column: scoreColumn, placeOf, parse }];
   }
+  // `Q4` beside the logs' `Q1` is an item that was not logged. The OECD's files hold other tests' items, named alike.
+  const series = new Set(isOecdKey(head) ? [] : items.filter((item) => /\p{L}.*\d/u.test(item)).map(seriesOf));
   const isScore = (column: number): boolean => {
     const { name, isText } = head.columns[column];
-    return items.length > 0 ? items.includes(itemNamed(name)) : !isText && !/^(total|fold)$/i.test(name);
+    if (items.length === 0) return !isText && !/^(total|fold)$/i.test(name);
+    return items.includes(itemNamed(name)) || (!isText && series.has(seriesOf(name)));
   };
   const scores = named ?? free.filter(isScore);
   const only = scores.length === 0 ? scoreColumn : named?.length === 1 ? named[0] : ABSENT;

@@ -12,7 +12,7 @@ import type { Fault, Report } from "./report.ts";
 import type { LoggedEvent, Roster } from "./roster.ts";
 
 /** What the student did is unknown, but that they did something is evidence. */
-export const BLANK_ACTION = "(blank)";
+const BLANK_ACTION = "(blank)";
 
 const TOO_LONG = `the attempt has more than ${MAX_EVENTS_PER_ATTEMPT} events`;
 

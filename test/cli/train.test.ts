@@ -47,6 +47,13 @@ test("bad input names the file and line, with no stack trace and no bundle", asy
   expect(existsSync(scratch.path("broken"))).toBe(false);
 });
 
+test("train takes scores with no logs, and refuses logs that hold nothing", async () => {
+  scratch.write("scores.csv", `student,Q1,Q2,Q3\n${[0, 1, 2, 3].map((k) => `${k},${k % 2},${k >> 1},1`).join("\n")}`);
+  expect((await run("train --outcomes scores.csv --out scores")).stdout).toContain("Trained on 4 students");
+  scratch.write("header.csv", "student,item,action\n");
+  expect((await run("train --logs header.csv --outcomes scores.csv --out none")).stderr).toContain("hold no events");
+});
+
 test("train refuses a folder of the user's files before it starts", async () => {
   const before = readdirSync(scratch.path("data"));
   expect((await run(`train ${DATA} --out data`)).stderr).toContain("Choose a new or empty folder");

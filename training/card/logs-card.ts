@@ -4,12 +4,11 @@ import { isInputError } from "../../core/errors.ts";
 import type { LogFigures } from "../../core/figures.ts";
 import { indexLayout } from "../../core/logs/layout.ts";
 import type { LogModel } from "../../core/logs/model.ts";
-import { MARKS_GRAPH, type MarksModel } from "../../core/marks/model.ts";
-import { createMarksScorer } from "../../core/marks/scorer.ts";
+import type { MarksModel } from "../../core/marks/model.ts";
 import type { Giveaway, LogsCard } from "../../core/model-card.ts";
 import { addPredictions, noPredictions, type Predictions } from "../evaluation/predictions.ts";
 import { figuresOf, summarise } from "../evaluation/summarise.ts";
-import { type FittedModels, type Fitting, fitModels } from "../fit-models.ts";
+import { type FittedModels, type Fitting, fitModels, withMarksScorer } from "../fit-models.ts";
 import type { FittedLogModel } from "../logs/fit-log-model.ts";
 import { findGiveaways, hideGiveaways } from "./giveaways.ts";
 import { itemVariability } from "./variability.ts";
@@ -27,7 +26,7 @@ export async function logsCard(
     events: attempts.reduce((total, { events }) => total + events.length, 0),
     heldOut,
     items: itemVariability(attempts, logged),
-    thinItems: marks ? thinItems(logs.model, marks.model) : [],
+    thinItems: marks && logged.length > 0 ? thinItems(logs.model, marks.model) : [],
     giveaways: await measureGiveaways(attempts, logs.model, heldOut, fitting),
   };
 }
@@ -37,17 +36,18 @@ async function heldOutPredictions(
   marks: FittedModels["marks"],
   { runtime }: Fitting,
 ): Promise<Predictions> {
-  const scorer = marks && (await createMarksScorer(marks.model, marks.graphs[MARKS_GRAPH], runtime));
-  const models = { id: "", logs: { model, index: indexLayout(model.layout) }, marks: scorer };
+  const logs = { model, index: indexLayout(model.layout) };
   const predictions = noPredictions();
-  await addPredictions(predictions, models, heldOut.attempts, heldOut.readings).finally(() => scorer?.release());
+  await withMarksScorer(marks, runtime, (scorer) =>
+    addPredictions(predictions, { id: "", logs, marks: scorer }, heldOut.attempts, heldOut.readings),
+  );
   return predictions;
 }
 
 function thinItems({ layout, items }: LogModel, marks: MarksModel): LogsCard["thinItems"] {
   return marks.items.flatMap(({ id }, marked) => {
     const head = items?.heads.find((own) => own.marked === marked);
-    if (head) return head.uninformative ? [{ item: id, reason: "its log did no better than its rates" }] : [];
+    if (head) return head.uninformative ? [{ item: id, reason: "its log did not clearly beat the flat baseline" }] : [];
     const logged = layout.items.some((item) => item.id === id);
     return [{ item: id, reason: logged ? "too few students' marks differ" : "it has no logs" }];
   });

@@ -1,9 +1,10 @@
 /** Cross-validation of the whole of training: nothing of a test fold reaches its vocabulary, scales, models or blend. */
-import { firstMinutes, type LabelledAttempt } from "../../core/attempt.ts";
+import { firstMinutes, type LabelledAttempt, studentCount } from "../../core/attempt.ts";
 import { createBundle } from "../../core/bundle.ts";
-import { InputError } from "../../core/errors.ts";
+import { InputError, isInputError } from "../../core/errors.ts";
 import type { HeldOutFigures, LogFigures } from "../../core/figures.ts";
 import { digestAttempt } from "../../core/logs/digest.ts";
+import type { Reading } from "../../core/logs/reader.ts";
 import { openModels, slicesOf } from "../../core/scorer.ts";
 import { type Fitting, fitModels } from "../fit-models.ts";
 import { type TrainOptions, withFitting } from "../train.ts";
@@ -43,7 +44,7 @@ export function evaluateLogs(
       await predictHeldOut(training, test, horizons, { ...fitting, onProgress: () => {} });
     }
     return {
-      students: new Set(attempts.map(({ student }) => student)).size,
+      students: studentCount(attempts),
       folds: folds.count,
       ...summarise(horizons[0].predictions),
       afterMinutes: minutes.map((cut, k) => ({ minutes: cut, ...figuresOf(horizons[k + 1].predictions) })),
@@ -57,7 +58,10 @@ async function predictHeldOut(
   horizons: { minutes?: number; predictions: Predictions }[],
   fitting: Fitting,
 ): Promise<void> {
-  const fitted = await fitModels(training, fitting);
+  const fitted = await fitModels(training, fitting).catch((error) => {
+    if (!isInputError(error)) throw error;
+    throw new InputError(`With a fold left out, ${studentCount(training)} students remain. ${error.message}`);
+  });
   const content = { logs: fitted.logs?.model, marks: fitted.marks?.model, card: { students: 0, attempts: 0 } };
   const models = await openModels(
     await createBundle(content, { ...fitted.marks?.graphs, ...fitted.logs?.graphs }),
@@ -65,12 +69,14 @@ async function predictHeldOut(
   );
   try {
     const { logs, reader } = models;
-    if (!logs || !reader) throw new InputError("There are no logs to evaluate.");
-    for (const { minutes, predictions } of horizons) {
-      for (const slice of slicesOf(test)) {
-        const seen = minutes === undefined ? slice : slice.map((attempt) => firstMinutes(attempt, minutes));
-        const readings = await reader.read(seen.map((attempt) => digestAttempt(logs.index, attempt)));
-        await addPredictions(predictions, { ...models, logs }, slice, readings);
+    if (!logs || !reader) throw new InputError("With a fold left out, too few students have a log or an ability.");
+    const read = (attempts: readonly LabelledAttempt[]): Promise<Reading[]> =>
+      reader.read(attempts.map((attempt) => digestAttempt(logs.index, attempt)));
+    for (const slice of slicesOf(test)) {
+      const whole = await read(slice);
+      for (const { minutes, predictions } of horizons) {
+        const seen = minutes === undefined ? whole : await read(slice.map((attempt) => firstMinutes(attempt, minutes)));
+        await addPredictions(predictions, { ...models, logs }, slice, seen, whole);
       }
     }
   } finally {

@@ -1,7 +1,7 @@
 /** Held-out estimates beside what happened, for the model and each baseline, kept as plain numbers. */
 import { assembleEstimates, type Models } from "../../core/assemble.ts";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
-import type { AbilityEstimate, Estimate } from "../../core/estimate.ts";
+import { hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { AbilityEstimate, Estimate, PacingEstimate } from "../../core/estimate.ts";
 import { plainBlend } from "../../core/logs/blend.ts";
 import { earnestMarks } from "../../core/logs/joint-evidence.ts";
 import type { LogModel } from "../../core/logs/model.ts";
@@ -15,16 +15,19 @@ export type Variant = "model" | "linear" | "flat";
 
 export interface Student {
   group?: string;
-  /** The true ability, or IRT's estimate of it. */
-  ability?: { value: number; se: number };
+  ability?: {
+    /** The outside measure, or IRT's estimate from all of the student's marks. */
+    value: number;
+    /** Theta is never seen. This is where it lies, given the whole log and all the marks. */
+    posterior?: AbilityEstimate;
+  };
 }
 
 export interface ClassPrediction {
   student: Student;
-  score: number;
   passed: boolean;
   scoreValues: readonly number[];
-  /** The place of `score` in `scoreValues`, or of the nearest value. */
+  /** The place of the student's score in `scoreValues`, or of the nearest value. */
   place: number;
   /** The chance of passing, then that of each score value. */
   chances: Record<Variant, readonly number[]>;
@@ -45,12 +48,13 @@ export const noPredictions = (): Predictions => ({ items: new Map(), ability: []
 
 type WithLogs = Models & Required<Pick<Models, "logs">>;
 
-/** `readings` are of the logs as the models saw them; `attempts` hold the outcomes. */
+/** `attempts` hold the outcomes. `readings` are of as much of their logs as the models may see. */
 export async function addPredictions(
   into: Predictions,
   models: WithLogs,
   attempts: readonly LabelledAttempt[],
   readings: readonly Reading[],
+  wholeReadings: readonly Reading[] = readings,
 ): Promise<void> {
   const { model, index } = models.logs;
   const unmarked = attempts.map((attempt) => ({ ...attempt, marks: undefined }));
@@ -61,9 +65,10 @@ export async function addPredictions(
     linear: await under(baseline(model, "linear")),
     flat: await under(baseline(model)),
   };
-  const withMarks =
-    model.ability?.scale === "outcome" && models.marks && (await abilityWithMarks(models, attempts, readings));
-  const abilities = await trueAbilities(models, attempts, readings);
+  // A mark has no time, so it has no place beside a log that was cut at some minute.
+  const comparesMarks = model.ability?.scale === "outcome" && models.marks && readings === wholeReadings;
+  const withMarks = comparesMarks && (await abilityWithMarks(models, attempts, readings));
+  const abilities = await trueAbilities(models, attempts, wholeReadings);
   const markedItems = new Map(models.marks?.model.items.map((item) => [item.id, item]));
   attempts.forEach((attempt, row) => {
     const student: Student = { group: attempt.group, ability: abilities[row] };
@@ -80,7 +85,6 @@ export async function addPredictions(
       const own = into.items.get(id) ?? [];
       own.push({
         student,
-        score,
         passed: isPass(score, maxMark(item)),
         scoreValues: item.scoreValues,
         place: scorePlace(item, score),
@@ -98,13 +102,12 @@ export async function addPredictions(
       });
     }
     if (model.pacing && attempt.efficient !== undefined) {
-      const chances = each(({ pacing: { pEfficient } = { pEfficient: 0 } }) => [
-        pEfficient,
-        1 - pEfficient,
-        pEfficient,
-      ]);
-      const score = Number(attempt.efficient);
-      into.pacing.push({ student, score, passed: attempt.efficient, scoreValues: [0, 1], place: score, chances });
+      const chances = each(({ pacing }) => {
+        const { pEfficient } = pacing as PacingEstimate;
+        return [pEfficient, 1 - pEfficient, pEfficient];
+      });
+      const passed = attempt.efficient;
+      into.pacing.push({ student, passed, scoreValues: [0, 1], place: Number(passed), chances });
     }
   });
 }
@@ -142,20 +145,21 @@ async function abilityWithMarks(
 }
 
 async function trueAbilities(
-  { logs, marks }: WithLogs,
+  models: WithLogs,
   attempts: readonly LabelledAttempt[],
   readings: readonly Reading[],
 ): Promise<Student["ability"][]> {
+  const { logs, marks } = models;
   const scale = logs.model.ability?.scale;
-  if (scale === "outcome")
-    return attempts.map(({ ability }) => (ability === undefined ? undefined : { value: ability, se: 0 }));
+  if (scale === "outcome") return attempts.map(({ ability: value }) => (value === undefined ? undefined : { value }));
   if (!scale || !marks) return [];
   const earnest = attempts.map((attempt, row) => ({
     student: attempt.student,
     marks: earnestMarks(logs.index, attempt, readings[row].digest),
   }));
-  const { ability, abilitySe } = await marks.score(evidenceFromAttempts(marks.layout, earnest));
+  const { ability } = await marks.score(evidenceFromAttempts(marks.layout, earnest));
+  const fromEverything = await assembleEstimates(models, attempts, readings);
   return earnest.map((own, row) =>
-    Object.keys(own.marks ?? {}).length > 0 ? { value: ability[row], se: abilitySe[row] } : undefined,
+    hasMarks(own) ? { value: ability[row], posterior: fromEverything[row].ability } : undefined,
   );
 }

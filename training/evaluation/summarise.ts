@@ -124,12 +124,15 @@ function binsOf(predictions: readonly ClassPrediction[], variant: Variant): Cali
 function classFigures(predictions: readonly ClassPrediction[], variant: Variant): ClassFigures {
   const scores = predictions.map(({ scoreValues, place }) => scoreValues[place]);
   const likeliest = predictions.map(({ chances, scoreValues }) => scoreValues[maxIndex(chances[variant].slice(1))]);
+  const chanceOf = (row: number, value: number): number => {
+    const { chances, scoreValues } = predictions[row];
+    return scoreValues.includes(value) ? chances[variant][1 + scoreValues.indexOf(value)] : 0;
+  };
+  // A flat rate differs between folds only by what each left out, which pooling would show as worse than chance.
+  const flat = variant === "flat";
   return {
-    auc: meanAuc(scores, (row, value) => {
-      const { chances, scoreValues } = predictions[row];
-      return scoreValues.includes(value) ? chances[variant][1 + scoreValues.indexOf(value)] : 0;
-    }),
-    kappa: kappa(likeliest, scores),
+    auc: meanAuc(scores, flat ? () => 0 : chanceOf),
+    kappa: kappa(flat ? scores.map(() => likeliest[0]) : likeliest, scores),
     logLoss: meanOf(predictions.length, (i) => surprise(predictions[i].chances[variant][1 + predictions[i].place])),
     calibrationError: calibrationError(binsOf(predictions, variant)),
   };
@@ -147,9 +150,10 @@ function abilityFigures(
   const error = rmse(predicted, truth);
   // Where the truth is itself an estimate, an interval is credited with the chance that it holds the real value.
   const coverage = meanOf(predictions.length, (i) => {
-    const [{ value, se }, [low, high]] = [predictions[i].student.ability, estimates[i].interval];
-    if (se === 0) return Number(low <= value && value <= high);
-    return cumulativeStdNormalProbability((high - value) / se) - cumulativeStdNormalProbability((low - value) / se);
+    const [{ value, posterior }, [low, high]] = [predictions[i].student.ability, estimates[i].interval];
+    if (!posterior) return Number(low <= value && value <= high);
+    const below = (end: number): number => cumulativeStdNormalProbability((end - posterior.estimate) / posterior.se);
+    return below(high) - below(low);
   });
   return {
     r: variant === "flat" ? 0 : correlation(predicted, truth),

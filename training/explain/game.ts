@@ -6,7 +6,7 @@
  * marks withholds them. For an item's estimate, everything about the other items is one player.
  */
 import { assembleEstimates } from "../../core/assemble.ts";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import { type Attempt, hasMarks, ownValue } from "../../core/attempt.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { type Digest, digestAttempt } from "../../core/logs/digest.ts";
 import { ITEM_FEATURES, type MeasuredLog } from "../../core/logs/expert-features.ts";
@@ -45,13 +45,12 @@ export function attemptGame(
   if (explained.length === 0) return undefined;
   const covariates = index.layout.covariates.map(({ name }): Player => ({ kind: "covariate", name }));
   const features = ITEM_FEATURES.map((name): Player => ({ kind: "expert", name }));
-  const hasMarks = Object.keys(attempt.marks ?? {}).length > 0;
   const hasOthers = typeof target === "object" && (models.marks?.model.items.length ?? 0) > 1;
   const candidates = [
     ...explained.flatMap(({ tokens }) => tokens.map((token) => actionPlayer(index, token))),
     ...features.filter((_, k) => explained.some((log) => Number.isFinite(log.features[k]))),
     ...covariates.filter((_, k) => Number.isFinite(digest.covariates[k])),
-    ...(hasOthers ? [OTHER_ITEMS] : target === "ability" && hasMarks ? [MARKS] : []),
+    ...(hasOthers ? [OTHER_ITEMS] : target === "ability" && hasMarks(attempt) ? [MARKS] : []),
   ];
   const players = [...new Map(candidates.map((player) => [keyOf(player), player])).values()];
   const places = new Map(players.map((player, place) => [keyOf(player), place]));
@@ -84,8 +83,9 @@ export function attemptGame(
   return { players, game };
 }
 
+/** A removed z-score becomes 0, the training mean. An unknown one stays unknown. */
 const keepScores = (scores: readonly number[], places: readonly number[], present: Uint8Array): number[] =>
-  scores.map((z, k) => (present[places[k]] === 0 ? 0 * z : z));
+  scores.map((z, k) => (present[places[k]] === 0 && !Number.isNaN(z) ? 0 : z));
 
 function keepOfLog(
   { layout }: FeatureIndex,

@@ -27,6 +27,8 @@ export interface Calibration {
 
 const LEAST_SHARE = 0.04;
 const SHARE_FOR_A_NETWORK = 0.15;
+/** Theta's error variance is IRT's standard error squared. An outside measure has errors of its own, so it follows less. */
+const IRT_POWERS = { theta: 2, outcome: 1 };
 /** The most examples that an items blend is fitted to. */
 const MAX_EXAMPLES = 100_000;
 
@@ -139,7 +141,7 @@ function calibrateAbility(
       ({ place, reading }) =>
         ((reading.ability?.linear[0] ?? 0) - targets.values[place]) ** 2 + targets.variances[place],
     ) ?? 1;
-  model.spreadWeights = fitSpread(examples, model.blend, targets.values.filter(Number.isFinite).length);
+  model.spreadWeights = fitSpread(examples, model.blend, whole.length, IRT_POWERS[model.scale]);
 }
 
 function calibratePacing(model: PacingModel, { values, rates }: PacingTargets, views: readonly View[]): void {

@@ -1,6 +1,7 @@
 /** Fits a blend (core/logs/blend.ts) and ability's error variance to what members said of students that they had not seen. */
+import { sum } from "d3-array";
 import { type Blend, type BlendCase, blendSignals, signalWeight } from "../../core/logs/blend.ts";
-import { type AbilityCase, errorSd } from "../../core/logs/joint-evidence.ts";
+import { type AbilityCase, errorSd, IRT_SPREAD_TERM } from "../../core/logs/joint-evidence.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
 import { minimise } from "../optimise/lbfgs.ts";
 
@@ -14,7 +15,7 @@ export interface Example<Case extends BlendCase = BlendCase> {
 }
 
 /** Precisions of the normal priors. They keep a blend near an even mix where there are few students. */
-const PRIOR = { logWeight: 4, condition: 0.3, head: 8, bias: 60, spread: 1 };
+const PRIOR = { logWeight: 4, condition: 0.3, head: 8, bias: 60, spread: 2 };
 
 /** `outputs` is the length of each head's base. `evenWeight` is what each signal gets before any evidence. */
 export function fitBlend(
@@ -80,26 +81,38 @@ function addExample(blend: Blend, { of, target, weight }: Example, slopes: Blend
   return weight * loss;
 }
 
-/** Maximises the normal likelihood of the blend's errors, then widens it for a fit to few students. */
-export function fitSpread(examples: readonly Example<AbilityCase>[], blend: Blend, students: number): number[] {
+/**
+ * Maximises the normal likelihood of the blend's errors, then widens it for a fit to few students. `irtPower` is how the
+ * error variance is expected to follow IRT's standard error: a small cohort's intervals keep to that shape.
+ */
+export function fitSpread(
+  examples: readonly Example<AbilityCase>[],
+  blend: Blend,
+  students: number,
+  irtPower: number,
+): number[] {
   const squaredErrors = examples.map(
     ({ of, target, targetVariance = 0 }) => (blendSignals(blend, of)[0] - target) ** 2 + targetVariance,
   );
+  const priorMean = new Float64Array(examples[0].of.spreadTerms.length);
+  priorMean[IRT_SPREAD_TERM] = irtPower;
+  // One student's errors go together at every stage, so all of their examples count as one.
+  const share = students / sum(examples, ({ weight }) => weight);
   const objective = (point: Float64Array, gradient: Float64Array): number => {
     let loss = 0;
     examples.forEach(({ of, weight }, place) => {
       const variance = errorSd(point, of) ** 2;
-      loss += (weight * (Math.log(variance) + squaredErrors[place] / variance)) / 2;
-      const slope = (weight * (1 - squaredErrors[place] / variance)) / 2;
+      loss += (share * weight * (Math.log(variance) + squaredErrors[place] / variance)) / 2;
+      const slope = (share * weight * (1 - squaredErrors[place] / variance)) / 2;
       for (let k = 0; k < point.length; k++) gradient[k] += slope * of.spreadTerms[k];
     });
     for (let k = 0; k < point.length; k++) {
-      loss += (PRIOR.spread * point[k] ** 2) / 2;
-      gradient[k] += PRIOR.spread * point[k];
+      loss += (PRIOR.spread * (point[k] - priorMean[k]) ** 2) / 2;
+      gradient[k] += PRIOR.spread * (point[k] - priorMean[k]);
     }
     return loss;
   };
-  const fitted = minimise(objective, new Float64Array(examples[0].of.spreadTerms.length));
+  const fitted = minimise(objective, priorMean);
   fitted[0] += Math.log1p((blend.signals.length + 3) / students);
   return Array.from(fitted, rounded);
 }
@@ -107,10 +120,9 @@ export function fitSpread(examples: readonly Example<AbilityCase>[], blend: Blen
 /** Each signal's mean share of the blend's weight. */
 export function weightShares(blend: Blend, examples: readonly Example[]): number[] {
   const totals = blend.signals.map((_, signal) =>
-    examples.reduce((total, { of, weight }) => total + weight * signalWeight(blend, signal, of), 0),
+    sum(examples, ({ of, weight }) => weight * signalWeight(blend, signal, of)),
   );
-  const sum = totals.reduce((total, share) => total + share, 0);
-  return totals.map((total) => total / sum);
+  return totals.map((total) => total / sum(totals));
 }
 
 const rounded = (value: number): number => Number(value.toFixed(5));

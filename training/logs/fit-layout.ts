@@ -1,6 +1,5 @@
 /** Learns the feature layout from training attempts alone: vocabulary, usual times, pairs of actions, and scales. */
 import { ascending, deviation, greatest, mean, median, quantileSorted, variance } from "d3-array";
-
 import { type Attempt, ownValue } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { compressCovariate, digestAttempt } from "../../core/logs/digest.ts";
@@ -17,9 +16,7 @@ import { meanSecondsByType } from "../../core/logs/steps.ts";
 import { FEWEST_SHARING, fitVocabulary } from "./vocabulary.ts";
 
 const MIN_PAIR_STUDENTS = 8;
-
 const MAX_PAIRS = 12_000;
-
 const MAX_COVARIATES = 500;
 /** Enough attempts to settle a mean and a percentile. */
 const SCALE_SAMPLE = 5000;

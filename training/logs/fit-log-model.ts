@@ -2,7 +2,7 @@
  * Fits the models of logs. Students are dealt into parts; members are fitted without each part in turn; what they say of
  * the students left out decides the blend; and the members fitted for serving take their places.
  */
-import type { LabelledAttempt } from "../../core/attempt.ts";
+import type { LabelledAttempt, Marked } from "../../core/attempt.ts";
 import { plainBlend } from "../../core/logs/blend.ts";
 import type { Digest } from "../../core/logs/digest.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
@@ -13,12 +13,13 @@ import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import type { Threads } from "../../runtime/threads.ts";
 import { stratifyAttempts } from "../evaluation/folds.ts";
-import { calibrate } from "./calibrate.ts";
+import { type Calibration, calibrate } from "./calibrate.ts";
 import { fitMembers, membersFor, type Recipe } from "./fit-members.ts";
 import { heldOutViews, type View } from "./held-out.ts";
 import { type GraphShape, type MemberModels, memberGraph } from "./member-graph.ts";
 import type { CrossFitted } from "./problem.ts";
 import { type Cohort, itemsProblem, type PosedProblem, testProblem } from "./problems.ts";
+import { type Half, readHalves, sharpenTheta } from "./sharpen-theta.ts";
 import { abilityTargets, itemHeads, pacingTargets } from "./targets.ts";
 
 export interface LogTraining {
@@ -26,7 +27,7 @@ export interface LogTraining {
   attempts: readonly LabelledAttempt[];
   digests: readonly Digest[];
   /** Each attempt's marks without its rapid guesses. */
-  earnest: readonly Pick<LabelledAttempt, "student" | "marks">[];
+  earnest: readonly Marked[];
   marks: MarksScorer | undefined;
   recipe: Recipe;
   seed: number;
@@ -46,31 +47,58 @@ interface FittedTarget extends CrossFitted<MemberModels> {
   shape: GraphShape;
 }
 
+type FittedTargets = Map<Target, FittedTarget>;
+type TestTargets = Pick<Calibration, "ability" | "pacing">;
+
 /** Undefined where the outcomes give nothing that logs could predict. */
 export async function fitLogModel(training: LogTraining): Promise<FittedLogModel | undefined> {
-  const { index, attempts, digests, earnest, marks, recipe, runtime, onProgress } = training;
+  const { index, attempts, earnest, marks, runtime, onProgress } = training;
   const cohort = dealIntoParts(training);
-  const heads = marks ? itemHeads(index, marks.model.items, attempts) : [];
-  const [ability, pacing] = [await abilityTargets(attempts, earnest, marks), pacingTargets(attempts)];
+  const ability = await abilityTargets(attempts, earnest, marks);
+  const pacing = index.layout.items.length > 0 ? pacingTargets(attempts) : undefined;
+  const { model, fitted } = await fitTargets(training, cohort, { ability, pacing });
+  if (fitted.size === 0) return undefined;
 
-  const threads = countingJobs(training.threads, onProgress);
-  const fitting = new Map<Target, Promise<FittedTarget>>();
+  let [views, halves]: [View[], Half[]] = [[], []];
+  for (let part = 0; part < cohort.heldOutParts; part++) {
+    onProgress("Blending and calibrating", part, cohort.heldOutParts + 1);
+    const reader = await createLogReader(model, index, (target) => graphOf(model, fitted, target, part), runtime);
+    try {
+      views = views.concat(await heldOutViews(cohort, part, reader, Boolean(ability || pacing)));
+      if (ability?.scale === "theta") halves = halves.concat(await readHalves(cohort, part, reader));
+    } finally {
+      await reader.release();
+    }
+  }
+  const sharpened = ability && marks ? await sharpenTheta(ability, halves, marks) : ability;
+  await calibrate(model, { cohort, views, marks, ability: sharpened, pacing });
+  const whole = views.filter(({ kind }) => kind === "whole");
+  return {
+    model,
+    graphs: Object.fromEntries([...fitted.keys()].map((target) => [graphFile(target), graphOf(model, fitted, target)])),
+    heldOut: { attempts: whole.map(({ place }) => attempts[place]), readings: whole.map(({ reading }) => reading) },
+  };
+}
+
+/** Fits every target's members at once. The model's blends only name their signals, until they are calibrated. */
+async function fitTargets(
+  { index, attempts, digests, marks, recipe, threads, onProgress }: LogTraining,
+  cohort: Cohort,
+  { ability, pacing }: TestTargets,
+): Promise<{ model: LogModel; fitted: FittedTargets }> {
+  const counted = countingJobs(threads, onProgress);
+  const fits: Promise<[Target, FittedTarget]>[] = [];
   const start = (target: Target, { problem, columns }: PosedProblem, ...otherSignals: string[]): TargetModel => {
     const { numberWidth, expertWidth } = problem.rows;
     const shape = { featureCount: index.featureCount, numberWidth, expertWidth, headOutputs: problem.headOutputs };
-    fitting.set(
-      target,
-      fitMembers(index, target, problem, threads, recipe).then((fits) => ({ ...fits, shape })),
-    );
+    fits.push(fitMembers(index, target, problem, counted, recipe).then((fit) => [target, { ...fit, shape }]));
     const members = membersFor(target, recipe);
-    return {
-      members,
-      networks: cohort.heldOutParts,
-      columns,
-      blend: plainBlend(...(typeof recipe === "object" ? ["network"] : members), ...otherSignals),
-    };
+    const blend = plainBlend(...(typeof recipe === "object" ? ["network"] : members), ...otherSignals);
+    return { members, networks: cohort.heldOutParts, columns, blend };
   };
-  const model: LogModel = { students: digests.filter(({ logs }) => logs.length > 0).length, layout: index.layout };
+  const students = digests.filter(({ logs }) => logs.length > 0).length || attempts.length;
+  const model: LogModel = { students, layout: index.layout };
+  const heads = marks ? itemHeads(index, marks.model.items, attempts) : [];
   if (marks && heads.length > 0)
     model.items = { ...start("items", itemsProblem(cohort, heads, marks.model.items)), heads };
   if (ability) {
@@ -78,35 +106,20 @@ export async function fitLogModel(training: LogTraining): Promise<FittedLogModel
     const started = start("ability", testProblem(cohort, "ability", values, 1), ...(marks ? ["irt"] : []));
     model.ability = { ...started, scale, mean, sd, spreadWeights: [], linearVariance: 1 };
   }
-  if (pacing)
-    model.pacing = {
-      ...start("pacing", testProblem(cohort, "pacing", pacing.values, pacing.rates.length)),
-      rates: pacing.rates,
-    };
-  if (fitting.size === 0) return undefined;
-  const fitted = new Map(await Promise.all([...fitting].map(async ([target, fits]) => [target, await fits] as const)));
-  const graphOf = (target: Target, part?: number): Uint8Array => {
-    const { heldOut, served, shape } = fitted.get(target) as FittedTarget;
-    const { members, networks } = model[target] as TargetModel;
-    const models =
-      part === undefined ? { ...served, network: served.network?.slice(0, Math.max(1, networks)) } : heldOut[part];
-    return memberGraph(models, members, shape);
-  };
-
-  let views: View[] = [];
-  for (let part = 0; part < cohort.heldOutParts; part++) {
-    onProgress("Blending and calibrating", part, cohort.heldOutParts + 1);
-    const reader = await createLogReader(model, index, (target) => graphOf(target, part), runtime);
-    views = views.concat(await heldOutViews(cohort, part, reader, Boolean(ability || pacing)).finally(reader.release));
+  if (pacing) {
+    const { values, rates } = pacing;
+    model.pacing = { ...start("pacing", testProblem(cohort, "pacing", values, rates.length)), rates };
   }
-  await calibrate(model, { cohort, views, marks, ability, pacing });
-  const graphs = Object.fromEntries([...fitted.keys()].map((target) => [graphFile(target), graphOf(target)]));
-  const whole = views.filter(({ kind }) => kind === "whole");
-  return {
-    model,
-    graphs,
-    heldOut: { attempts: whole.map(({ place }) => attempts[place]), readings: whole.map(({ reading }) => reading) },
-  };
+  return { model, fitted: new Map(await Promise.all(fits)) };
+}
+
+/** The members that were fitted without a part or, with no part, those that are served. */
+function graphOf(model: LogModel, fitted: FittedTargets, target: Target, part?: number): Uint8Array {
+  const { heldOut, served, shape } = fitted.get(target) as FittedTarget;
+  const { members, networks } = model[target] as TargetModel;
+  const models =
+    part === undefined ? { ...served, network: served.network?.slice(0, Math.max(1, networks)) } : heldOut[part];
+  return memberGraph(models, members, shape);
 }
 
 /** A small cohort needs every student for the blend. A large one can spare most, and its networks gain from more rows. */

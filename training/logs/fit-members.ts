@@ -3,7 +3,7 @@ import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { Member, Target } from "../../core/logs/model.ts";
 import { clamp } from "../../core/maths.ts";
 import type { Threads } from "../../runtime/threads.ts";
-import { featureScalesFor, linearJob } from "./linear.ts";
+import { featureScalesFor, type LinearHead, linearJob } from "./linear.ts";
 import type { MemberModels } from "./member-graph.ts";
 import { defaultSchedule, defaultSpec, networkJob, STUDY_SCHEDULE, type StudyNetwork, studySpec } from "./networks.ts";
 import type { CrossFitted, Problem } from "./problem.ts";
@@ -34,7 +34,7 @@ export async function fitMembers(
     heldOut: parts.map((part) => fits.map(({ heldOut }) => heldOut[part])),
     served: fits.map(({ served }) => served),
   });
-  const fitLinear = async (member: Member) => {
+  const fitLinear = async (member: Member): Promise<CrossFitted<LinearHead[]>> => {
     const featureScales = featureScalesFor(index, target, member);
     return byPart(await Promise.all(heads.map((head) => threads.run(linearJob, { problem, head, featureScales }))));
   };

@@ -20,17 +20,20 @@ export interface View {
 /** Enough to fit a few dozen weights. */
 const MAX_STUDENTS = 8000;
 
+export function heldOutPlaces({ parts, heldOutParts }: Cohort, part: number): number[] {
+  return [...parts.keys()].filter((place) => parts[place] === part).slice(0, Math.ceil(MAX_STUDENTS / heldOutParts));
+}
+
+/** `wholeTests` adds the views that only ability and pacing need. */
 export async function heldOutViews(
   cohort: Cohort,
   part: number,
   reader: LogReader,
   wholeTests: boolean,
 ): Promise<View[]> {
-  const { index, attempts, digests, parts, heldOutParts } = cohort;
+  const { index, attempts, digests, heldOutParts } = cohort;
   const random = seededRandom(cohort.seed, 3, part);
-  const places = [...attempts.keys()]
-    .filter((place) => parts[place] === part)
-    .slice(0, Math.ceil(MAX_STUDENTS / heldOutParts));
+  const places = heldOutPlaces(cohort, part);
   const cuts = Math.max(1, Math.min(wholeTests ? 5 : 2, Math.round(4000 / (places.length * heldOutParts))));
   const drafts = places.flatMap((place) => {
     const whole = attempts[place];

@@ -4,6 +4,7 @@ import { addNetwork, addNetworkInputs, type NetworkInputs } from "../network/ser
 import type { NetworkSpec, NetworkWeights } from "../network/spec.ts";
 import { ELEMENT_TYPES, Graph, type Value } from "../onnx/graph.ts";
 import type { LinearHead } from "./linear.ts";
+import { freeOutputCount } from "./problem.ts";
 import type { TreesHead } from "./trees.ts";
 
 export interface MemberModels {
@@ -40,19 +41,22 @@ export function memberGraph(models: MemberModels, members: readonly Member[], sh
   return graph.toModel();
 }
 
-/** A table with a row of outputs for each key, filled from heads' free outputs. */
-function outputTable(keys: number, { headOutputs }: GraphShape) {
+/** A row of outputs for each key, filled from heads' free outputs. */
+interface OutputTable {
+  /** Copies the `from`-th group of a head's free outputs. */
+  set(key: number, head: number, free: ArrayLike<number>, from: number): void;
+  gather(graph: Graph, indexes: Value): Value;
+}
+
+function outputTable(keys: number, { headOutputs }: GraphShape): OutputTable {
   const width = Math.max(...headOutputs);
   const data = new Float32Array(keys * width);
-  const freeOutputs = (head: number): number => (headOutputs[head] === 2 ? 1 : headOutputs[head]);
   return {
-    /** Copies the `from`-th group of a head's free outputs. */
-    set(key: number, head: number, free: ArrayLike<number>, from: number): void {
-      const count = freeOutputs(head);
+    set(key, head, free, from) {
+      const count = freeOutputCount(headOutputs[head]);
       for (let k = 0; k < count; k++) data[key * width + headOutputs[head] - count + k] = free[from * count + k];
     },
-    gather: (graph: Graph, indexes: Value): Value =>
-      graph.op("Gather", [graph.compactConstant(data, [keys, width]), indexes]),
+    gather: (graph, indexes) => graph.op("Gather", [graph.compactConstant(data, [keys, width]), indexes]),
   };
 }
 

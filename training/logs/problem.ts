@@ -29,9 +29,11 @@ export interface HeadRows {
   weights: Float32Array;
   parts: Int32Array;
   outputs: number;
-  /** Of two classes' logits, the first stays 0. */
   freeOutputs: number;
 }
+
+/** Of two classes' logits, the first stays 0. */
+export const freeOutputCount = (outputs: number): number => (outputs === 2 ? 1 : outputs);
 
 export function headRows(
   { rows: { heads }, targets, headOutputs, parts, whole }: Problem,
@@ -46,7 +48,7 @@ export function headRows(
     weights: Float32Array.from(rows, (row) => targets.weights[row]),
     parts: rows.map((row) => parts[row]),
     outputs,
-    freeOutputs: outputs === 2 ? 1 : outputs,
+    freeOutputs: freeOutputCount(outputs),
   };
 }
 

@@ -1,6 +1,6 @@
 /** Turns attempts and their targets into the rows that members learn from: whole logs, and unfinished ones at less weight. */
 import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
-import { type Digest, digestAttempt, withoutRapidGuesses } from "../../core/logs/digest.ts";
+import { type Digest, digestAttempt, evidenceOfAbility } from "../../core/logs/digest.ts";
 import type { MeasuredLog } from "../../core/logs/expert-features.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { ItemHead } from "../../core/logs/model.ts";
@@ -104,7 +104,7 @@ export function testProblem(
       ...unfinished.map((digest) => ({ attempt, value, weight: UNFINISHED_TESTS_WEIGHT / cuts, digest })),
     ];
   });
-  const read = rows.map(({ digest }) => (target === "ability" ? withoutRapidGuesses(digest) : digest));
+  const read = rows.map(({ digest }) => (target === "ability" ? evidenceOfAbility(digest) : digest));
   return pose(cohort, encodeTests(index, read, target), rows, [outputs]);
 }
 

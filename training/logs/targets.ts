@@ -1,7 +1,7 @@
 /** What there is to learn from the outcomes: items' classes, ability on one scale, and the classes of pacing. */
 import { deviation, least, mean, sum } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasMarks, type LabelledAttempt, type Marked, ownValue } from "../../core/attempt.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { AbilityModel, ItemHead } from "../../core/logs/model.ts";
 import { evidenceFromAttempts } from "../../core/marks/evidence.ts";
@@ -11,7 +11,7 @@ import type { MarksScorer } from "../../core/marks/scorer.ts";
 
 /** Fewer students than this cannot be split into parts that each teach and test something. */
 export const MIN_STUDENTS = 10;
-const MIN_OUTSIDE_COMMONEST_CLASS = 3;
+export const MIN_OUTSIDE_COMMONEST_CLASS = 3;
 /** On each side of half marks. */
 const MAX_CLASSES_A_SIDE = 3;
 
@@ -73,27 +73,26 @@ export interface AbilityTargets extends Pick<AbilityModel, "scale" | "mean" | "s
 /** The user's measure where there is one, and otherwise IRT's estimate from all of a student's earnest marks. */
 export async function abilityTargets(
   attempts: readonly LabelledAttempt[],
-  earnest: readonly Pick<LabelledAttempt, "student" | "marks">[],
+  earnest: readonly Marked[],
   scorer: MarksScorer | undefined,
 ): Promise<AbilityTargets | undefined> {
+  const hasTheta = scorer && scorer.model.items.length >= MIN_ITEMS_FOR_THETA && scorer.model.students >= MIN_STUDENTS;
+  return measureTargets(attempts) ?? (hasTheta ? thetaTargets(earnest, scorer) : undefined);
+}
+
+/** Undefined unless enough students have an outside measure, and it varies. */
+export function measureTargets(attempts: readonly LabelledAttempt[]): AbilityTargets | undefined {
   const measures = attempts.map(({ ability }) => ability ?? Number.NaN);
   const [centre, sd] = [mean(measures) ?? 0, deviation(measures) ?? 0];
-  if (sd > 0 && measures.filter(Number.isFinite).length >= MIN_STUDENTS) {
-    return {
-      scale: "outcome",
-      mean: centre,
-      sd,
-      values: measures.map((value) => (value - centre) / sd),
-      variances: measures.map(() => 0),
-    };
-  }
-  if (!scorer || scorer.model.items.length < MIN_ITEMS_FOR_THETA || scorer.model.students < MIN_STUDENTS)
-    return undefined;
-  const { ability, abilitySe } = await scorer.score(evidenceFromAttempts(scorer.layout, earnest));
+  if (!(sd > 0) || measures.filter(Number.isFinite).length < MIN_STUDENTS) return undefined;
+  const values = measures.map((value) => (value - centre) / sd);
+  return { scale: "outcome", mean: centre, sd, values, variances: measures.map(() => 0) };
+}
+
+export async function thetaTargets(rows: readonly Marked[], scorer: MarksScorer): Promise<AbilityTargets> {
+  const { ability, abilitySe } = await scorer.score(evidenceFromAttempts(scorer.layout, rows));
   const scale = scorer.model.ability;
-  const values = earnest.map(({ marks }, row) =>
-    Object.keys(marks ?? {}).length > 0 ? (ability[row] - scale.mean) / scale.sd : Number.NaN,
-  );
+  const values = rows.map((own, row) => (hasMarks(own) ? (ability[row] - scale.mean) / scale.sd : Number.NaN));
   return { scale: "theta", ...scale, values, variances: Array.from(abilitySe, (se) => (se / scale.sd) ** 2) };
 }
 

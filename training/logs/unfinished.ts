@@ -1,5 +1,5 @@
 /** Live attempts are unfinished, so training also sees attempts as they stood part-way through. */
-import type { Attempt } from "../../core/attempt.ts";
+import { type Attempt, hasLog } from "../../core/attempt.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { Random } from "../../core/random.ts";
 
@@ -38,8 +38,9 @@ export function cutItems<T extends Attempt>({ layout, itemOf }: FeatureIndex, at
 export function marksSoFar(whole: Attempt, { events }: Attempt, random: Random): Attempt["marks"] {
   const draw = random();
   if (!whole.marks || draw < 0.4) return undefined;
-  const share = draw < 0.85 ? 1 : random();
-  const seen = new Set(events.map(({ item }) => item));
+  // With no log to say which items were left behind, any share of the marks may have arrived.
+  const share = draw < 0.85 && hasLog(whole) ? 1 : random();
+  const seen = new Set(hasLog(whole) ? events.map(({ item }) => item) : Object.keys(whole.marks));
   if (events.length < whole.events.length && random() < 0.5) seen.delete(events.at(-1)?.item ?? "");
   return Object.fromEntries(Object.entries(whole.marks).filter(([item]) => seen.has(item) && random() < share));
 }

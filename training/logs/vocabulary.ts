@@ -62,15 +62,10 @@ export function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout,
       scales: [],
     };
   });
+  const events = sum(kept, ([, item]) => item.events);
   const byId = new Intl.Collator("en", { numeric: true });
   return {
     items: logged.sort((a, b) => byId.compare(a.id, b.id) || ascending(a.id, b.id)),
-    unknownShare:
-      1 -
-      knownEvents /
-        Math.max(
-          1,
-          sum(kept, ([, item]) => item.events),
-        ),
+    unknownShare: events > 0 ? 1 - knownEvents / events : 0,
   };
 }

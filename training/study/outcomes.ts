@@ -1,9 +1,8 @@
 /** What the study predicts: ability, and each item's score. These are settled once, so that every fold has the same. */
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import { type MatrixItem, marksMatrix } from "../../core/marks/matrix.ts";
-import { MARKS_GRAPH } from "../../core/marks/model.ts";
-import { createMarksScorer } from "../../core/marks/scorer.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import { withMarksScorer } from "../fit-models.ts";
 import { fitLayout } from "../logs/fit-layout.ts";
 import { abilityTargets, itemHeads, scorePlace } from "../logs/targets.ts";
 import { trainMarksModel } from "../marks/train.ts";
@@ -26,10 +25,10 @@ export async function outcomesOf(
   attempts: readonly LabelledAttempt[],
   known?: readonly MatrixItem[],
 ): Promise<Outcomes> {
-  const hasMarks = attempts.some(({ marks = {} }) => Object.keys(marks).length > 0);
-  const marks = hasMarks ? await trainMarksModel(marksMatrix(attempts, known), { irtOnly: true }) : undefined;
-  const scorer = marks && (await createMarksScorer(marks.model, marks.graphs[MARKS_GRAPH], await loadOnnxRuntime()));
-  const ability = await abilityTargets(attempts, attempts, scorer).finally(() => scorer?.release());
+  const matrix = marksMatrix(attempts, known);
+  const marks = attempts.some(hasMarks) ? await trainMarksModel(matrix, { irtOnly: true }) : undefined;
+  const runtime = await loadOnnxRuntime();
+  const ability = await withMarksScorer(marks, runtime, (scorer) => abilityTargets(attempts, attempts, scorer));
   const marked = marks?.model.items ?? [];
   const items = itemHeads(fitLayout(attempts), marked, attempts).map(({ marked: place, classes }) => {
     const item = marked[place];

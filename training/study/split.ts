@@ -67,6 +67,7 @@ export function exerciseOf(split: Split, outcome: Outcome, seed: number): Exerci
       rows: withExpertColumns(index, training.rows, columns),
       targets: { values: scaled(training.values), weights: new Float32Array(training.values.length).fill(1) },
       headOutputs: [outcome.outputs],
+      whole: new Int32Array(training.values.length).fill(1),
       parts: stratifiedFolds(training.students, training.values, VALIDATION_PARTS, seed).of,
       heldOutParts: 1,
       seed,

@@ -1,11 +1,12 @@
 /** The PISA study on the user's data: every configuration in every fold, for ability and for each item. */
-import { ascending, range, sum } from "d3-array";
-import type { LabelledAttempt } from "../../core/attempt.ts";
+import { range, sum } from "d3-array";
+import { hasLog, type LabelledAttempt, studentCount } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { type Configuration, STUDY_VERSION, type Study } from "../../core/study.ts";
 import { type Threads, withThreads } from "../../runtime/threads.ts";
 import { itemVariability } from "../card/variability.ts";
 import { type Folds, foldsOf, stratifyAttempts } from "../evaluation/folds.ts";
+import { inStudentOrder } from "../fit-models.ts";
 import { featureScalesFor } from "../logs/linear.ts";
 import { studySpec } from "../logs/networks.ts";
 import type { TrainOptions } from "../train.ts";
@@ -61,9 +62,7 @@ interface Round {
  */
 export async function runStudy(given: readonly LabelledAttempt[], options: StudyOptions = {}): Promise<Study> {
   const { seed = 1, optimiser = "workings", level, onProgress } = options;
-  const attempts = given
-    .filter(({ events }) => events.length > 0)
-    .sort((a, b) => ascending(a.student, b.student) || ascending(a.attempt ?? "", b.attempt ?? ""));
+  const attempts = inStudentOrder(given.filter(hasLog));
   const students = studentCount(attempts);
   if (students < FEWEST_STUDENTS)
     throw new InputError(
@@ -114,9 +113,6 @@ export async function runStudy(given: readonly LabelledAttempt[], options: Study
     itemsLeftOut,
   };
 }
-
-const studentCount = (attempts: readonly LabelledAttempt[]): number =>
-  new Set(attempts.map(({ student }) => student)).size;
 
 function chosenOutcomes({ ability, items }: Outcomes, level: Level | undefined): Outcome[] {
   const outcomes = [...(ability && level !== "item" ? [ability] : []), ...(level === "test" ? [] : items)];

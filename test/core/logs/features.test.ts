@@ -80,6 +80,19 @@ describe("expert features", () => {
     expect(splitByItem(index, attemptOf(quick.slice(0, 2)))[0].rapidGuess).toBe(false);
   });
 
+  test("call nothing a rapid guess where a page's answers are mostly stamped at once", () => {
+    const page = (gap, student) =>
+      attemptOf(
+        [
+          ["Q1", "answer", 60],
+          ["Q2", "answer", 60 + gap],
+        ],
+        { student: `${student}` },
+      );
+    const attempts = [0, 0, 0, 0, 0, 0, 30, 40].map(page);
+    expect(splitByItem(fitLayout(attempts), attempts[0])[1]).toMatchObject({ seconds: 0, rapidGuess: false });
+  });
+
   test("do not change with the clock's origin, a repeated row, or time used in step with extra time", () => {
     const usual = digestAttempt(index, attemptOf(LOG)).logs.map(({ features }) => features);
     for (const attempt of [

@@ -7,6 +7,9 @@ import { isLettered, questionRun } from "./headings.ts";
 import { columnRole, headsSummary, isClassName, isSummaryLabel, namesStudents, PAPER, rowRole } from "./labels.ts";
 import { checkLimit, MAX_COLUMNS, MAX_SHEETS } from "./limits.ts";
 
+/** A student's marks may count up too, but seldom for long. */
+const isSurelyQuestions = (run: string[], fewest: number): boolean => run.length >= fewest || run.some(isLettered);
+
 /** Cuts off whatever stands beyond an empty column and runs down only a few rows: boundaries, a key, class averages. */
 export function withoutSideBlock(grid: Grid): { grid: Grid; notes: string[] } {
   const sample = grid.rows.slice(0, SAMPLE_ROWS);
@@ -15,7 +18,7 @@ export function withoutSideBlock(grid: Grid): { grid: Grid; notes: string[] } {
   checkLimit(grid.place, width, MAX_COLUMNS, "columns");
   const isUsed = range(width + 1).map((column) => sample.some(({ cells }) => cells[column]));
   const hasQuestions = (from: number, to?: number): boolean =>
-    sample.slice(0, MOST_HEAD_ROWS).some(({ cells }) => questionRun(cells.slice(from, to)).length > 2);
+    sample.slice(0, MOST_HEAD_ROWS).some(({ cells }) => isSurelyQuestions(questionRun(cells.slice(from, to)), 3));
   const gap = range(3, width).find((column) => {
     if (isUsed[column] || !isUsed[column + 1]) return false;
     const height = lastFilled.filter((last) => last > column).length;
@@ -75,7 +78,7 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Grid[] {
   const naming = main.cells.findIndex((cell) => namesStudents(columnRole(cell)));
   const [own, numbers] = [main.cells.slice(1).join(), questionRun(main.cells)];
   const at = main.cells.indexOf(numbers.at(-1) ?? "");
-  const isDistinctive = numbers.length > 3 || numbers.some(isLettered);
+  const isDistinctive = isSurelyQuestions(numbers, 4);
   const isCopy = ({ cells }: GridRow): boolean =>
     isDistinctive && cells[at] === main.cells[at] && cells.slice(1).join() === own;
   const isHeader = (row: GridRow): boolean =>

@@ -26,7 +26,10 @@ export function withoutDerived(columns: number[], sheet: Candidates): number[] {
     sheet,
   );
   const stated = withMaxima(columns, numbered, sheet);
-  const kept = numbered.length > stated.length / 2 ? amongNumbered(stated, numbered, sheet) : stated;
+  const kept =
+    numbered.length >= Math.max(Math.min(2, stated.length), stated.length / 2)
+      ? amongNumbered(stated, numbered, sheet)
+      : stated;
   const total = kept.findIndex(
     (column, index) => !numbered.includes(column) && index > 2 && addUpAlike(kept.slice(0, index), [column], sample),
   );

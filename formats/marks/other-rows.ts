@@ -63,7 +63,10 @@ export function otherRows(header: Header, columns: Columns): Set<GridRow> {
     if (isAtHead && students.length === 0 && isDescription(row, questions)) return true;
     const endsBlock = index >= lastMarked - MOST_DESCRIBING_ROWS || body[index + 1].number > row.number + 1;
     if (naming.length === 0 || (label && !isAtHead && !endsBlock && !others.has(body[index - 1]))) return false;
-    const blocks = students.length > SAMPLE_ROWS ? [] : [students, students.slice(classStart)];
+    // On a question or two, a student may well have the average mark.
+    const isTelling =
+      !label || questions.length > 3 || marksIn(row, questions).filter((mark) => mark % 0.5 > 0).length > 1;
+    const blocks = students.length > SAMPLE_ROWS || !isTelling ? [] : [students, students.slice(classStart)];
     return isStatistic(row) || blocks.some((above) => isAverage(row, above, questions));
   };
   body.forEach((row, index) => {
@@ -150,8 +153,5 @@ function isAverage(row: GridRow, above: GridRow[], questions: Questions): boolea
   });
   // Where nearly everyone has full marks, so does the mean; but a student's marks are ones that others have too.
   const isUnlike = sum(columns, ({ isNew }) => Number(isNew)) >= columns.length / 2;
-  const isTelling = columns.length > 3 || marksIn(row, questions).filter((mark) => mark % 0.5 > 0).length > 1;
-  return (
-    above.length >= 3 && isTelling && isUnlike && sum(columns, ({ matches }) => Number(matches)) >= 0.8 * columns.length
-  );
+  return above.length >= 3 && isUnlike && sum(columns, ({ matches }) => Number(matches)) >= 0.8 * columns.length;
 }

@@ -2,7 +2,8 @@
 import { listed } from "../../core/cohort/wording.ts";
 import { readColumns, unmerge } from "./columns.ts";
 import { filled, type Grid, type GridRow } from "./grid.ts";
-import { type Header, holdsMaxima, SAMPLE_ROWS } from "./header.ts";
+import { holdsMaxima } from "./head-rows.ts";
+import { type Header, SAMPLE_ROWS } from "./header.ts";
 import { isClassName, namesStudents, rowRole } from "./labels.ts";
 import { classHeadings, MOST_FOOT_ROWS, otherRows } from "./other-rows.ts";
 import { platformOf } from "./platforms.ts";

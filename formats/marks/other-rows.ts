@@ -153,5 +153,5 @@ function isAverage(row: GridRow, above: GridRow[], questions: Questions): boolea
   });
   // Where nearly everyone has full marks, so does the mean; but a student's marks are ones that others have too.
   const isUnlike = sum(columns, ({ isNew }) => Number(isNew)) >= columns.length / 2;
-  return above.length >= 3 && isUnlike && sum(columns, ({ matches }) => Number(matches)) >= 0.8 * columns.length;
+  return sat >= 3 && isUnlike && sum(columns, ({ matches }) => Number(matches)) >= 0.9 * columns.length;
 }

@@ -1,7 +1,7 @@
 /** A sheet with a column for each student is turned on its side, and then read as any other. */
 import { max, range } from "d3-array";
 import { filled, type Grid } from "./grid.ts";
-import { isLettered, questionNumber, questionRun } from "./headings.ts";
+import { isLettered, questionRun } from "./headings.ts";
 import { columnRole, namesStudents } from "./labels.ts";
 import { MAX_QUESTIONS } from "./limits.ts";
 
@@ -21,12 +21,8 @@ function sureness(cells: string[], isAcross: boolean): number {
   const before = cells.slice(0, cells.indexOf(run[0])).filter(Boolean);
   const label = columnRole(before.at(-1));
   // Classes and seats also go 1A, 1B, 2A, so a `3a` counts for less than a `Q3`, or than a row that heads the students.
-  const areParts =
-    /^\d/.test(run[0]) &&
-    label !== "group" &&
-    label !== "form" &&
-    questionNumber(run[0]) === 1 &&
-    new Set(run).size === run.length;
+  const areClasses = ["group", "form"].includes(columnRole(before[0]) ?? "") || new Set(run).size < run.length;
+  const areParts = !areClasses && /^0?1(?!\d)/.test(run[0]);
   const arePrefixed = run.filter((cell) => /^\D/.test(cell)).length >= 0.8 * run.length;
   const lettering = run.some(isLettered) ? (arePrefixed ? 4 : 2 * Number(areParts)) : 0;
   const headsStudents = isAcross && !run[0].startsWith("00") && before.some((cell) => namesStudents(columnRole(cell)));

@@ -77,8 +77,9 @@ describe("what is not a mark", () => {
     expect(sheet.notes[0]).toMatch(/from column G on/);
   });
 
-  it("never includes a student who was added after a gap, or whose mark is the average", async () => {
+  it("never includes a student who was added after a gap, or whose marks are an average or a sum", async () => {
     expect(totals(await read(`${HEAD}\n${rows()}\n\ng\nh,1`))).toEqual({ ...TOTALS, g: null, h: 1 });
+    expect(totals(await read("Name,1,2,3,4\na,1,1,1,1\nb,1,1,1,1\nc\nd,2,2,2,2")).d).toBe(8);
     expect(totals(await read("Name,Essay (35)\na,10\nb,30\nc,26\nd,22")).d).toBe(22);
   });
 });

@@ -40,7 +40,7 @@ const ROWS = {
   optional: "optional|options?|choice",
   text: "description|title|question(text|title|description)|subtopic",
   other:
-    "ao|assessmentobjective|(non)?calc(ulator)?|difficulty|grade|level|type|tier|spec(ref)?|(answer)?key|section|.*(clip|video|code)s?(no|number)?|sparx|hegarty|mathswatch",
+    "ao|assessmentobjective|(non)?calc(ulator)?|difficulty|grade|level|type|tier|spec(ref)?|page(s|no|number)?|(answer)?key|section|.*(clip|video|code)s?(no|number)?|sparx|hegarty|mathswatch",
 } as const;
 
 const SUMMARY =

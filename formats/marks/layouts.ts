@@ -5,7 +5,7 @@ import { findHeader } from "./header.ts";
 import { checkLimit, MAX_QUESTIONS } from "./limits.ts";
 import { isLong, readLong } from "./long.ts";
 import type { RawTable } from "./raw-table.ts";
-import { hasStudentsAcross, turn } from "./turned.ts";
+import { couldBeEitherWay, hasStudentsAcross, turn } from "./turned.ts";
 import { readWide } from "./wide.ts";
 
 /** Reads a sheet's tables, in whichever layout it has. */
@@ -26,5 +26,13 @@ function tablesOf(grid: Grid): RawTable[] {
     const table = readWide(turned, { ...findHeader(turned), title });
     return [{ ...table, notes: ["The sheet has a column for each student and a row for each question."] }];
   }
-  return splitIntoBlocks(grid, header).map((block) => readWide(block, block === grid ? header : findHeader(block)));
+  const tables = splitIntoBlocks(grid, header).map((block) =>
+    readWide(block, block === grid ? header : findHeader(block)),
+  );
+  if (couldBeEitherWay(header)) {
+    tables[0]?.notes.push(
+      'The numbered rows were read as students. If they are questions, head that column "Question".',
+    );
+  }
+  return tables;
 }

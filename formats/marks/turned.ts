@@ -1,7 +1,8 @@
 /** A sheet with a column for each student is turned on its side, and then read as any other. */
 import { max, range } from "d3-array";
 import { filled, type Grid } from "./grid.ts";
-import { isLettered, questionRun } from "./headings.ts";
+import type { Header } from "./header.ts";
+import { isLettered, looksLikeQuestion, questionRun } from "./headings.ts";
 import { columnRole, namesStudents } from "./labels.ts";
 import { MAX_QUESTIONS } from "./limits.ts";
 
@@ -12,6 +13,13 @@ export function hasStudentsAcross({ rows }: Grid): boolean {
   const across = rows.slice(0, HEAD_ROWS).map(({ cells }) => cells);
   const down = range(HEAD_COLUMNS).map((column) => rows.map(({ cells }) => cells[column] ?? ""));
   return (max(down, (cells) => sureness(cells, false)) ?? 0) > (max(across, (cells) => sureness(cells, true)) ?? 0);
+}
+
+/** Rows numbered from 1 under headings that are only words could be students or questions, and nothing says which. */
+export function couldBeEitherWay({ headings, body }: Header): boolean {
+  const numbered = questionRun(body.map(({ cells }) => cells[0]));
+  const areLabelled = headings.some((heading) => looksLikeQuestion(heading) || namesStudents(columnRole(heading)));
+  return !areLabelled && numbered[0] === "1" && numbered.length >= 0.8 * body.length;
 }
 
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */

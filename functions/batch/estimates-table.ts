@@ -78,7 +78,7 @@ function csvColumns({ logs, marks }: Manifest, keyParts: KeyParts): Column[] {
       ["archetype_label", ({ archetype }) => csvCell(archetype?.label)],
       ["archetype_p", ({ archetype }) => decimal(archetype?.probabilities[archetype.id])],
     ),
-    ...when(logs, ["effort", ({ effort }) => decimal(effort)]),
+    ...when(logs?.layout.speedVariance, ["effort", ({ effort }) => decimal(effort)]),
   ];
 }
 

@@ -136,6 +136,13 @@ it.each(["11A 11B 11C 11D 11A 11B", "1a 1b 2a 2b 3a 3b"])("does not take the cla
   ),
 );
 
+it("says which way it read a sheet that could be either", async () => {
+  const { notes } = await read(`,ab,cd,ef,gh\n${MARKS.map((row, i) => `${i + 1},${row}`).join("\n")}`);
+  expect(notes.join()).toContain("The numbered rows were read as students");
+});
+
+it("does not take a row of page numbers for a student", () => expectThePaper(`${HEAD}\nPage,1,1,2,2\n${rows()}`));
+
 it("reads a row for each answer with merged names and totals", async () => {
   const sheet = await read("Student,Question,Mark\na,Q1,1\n,Q2,2\n,Total,3\nb,Q1,0\n,Q2,1\n,Total,1");
   expect(marks(sheet)).toEqual({ a: [1, 2], b: [0, 1] });

@@ -37,10 +37,8 @@ export function evaluateLogs(
     for (const cut of minutes) for (const attempt of attempts) firstMinutes(attempt, cut);
     for (let fold = 0; fold < folds.count; fold++) {
       fitting.onProgress("Cross-validating", fold, folds.count);
-      const [training, test] = [
-        attempts.filter((_, row) => folds.of[row] !== fold),
-        attempts.filter((_, row) => folds.of[row] === fold),
-      ];
+      const training = attempts.filter((_, row) => folds.of[row] !== fold);
+      const test = attempts.filter((_, row) => folds.of[row] === fold);
       await predictHeldOut(training, test, horizons, { ...fitting, onProgress: () => {} });
     }
     return {

@@ -53,11 +53,8 @@ function breakDown(
     const byName = Map.groupBy(all, ({ student }) => nameOf(student));
     return (name) => ((byName.get(name)?.length ?? 0) < SMALLEST_GROUP ? [] : (byName.get(name) ?? []));
   };
-  const [itemsOf, abilityOf, pacingOf] = [
-    [...items].map(([id, all]) => [id, split(all)] as const),
-    split(ability),
-    split(pacing),
-  ];
+  const itemsOf = [...items].map(([id, all]) => [id, split(all)] as const);
+  const [abilityOf, pacingOf] = [split(ability), split(pacing)];
   return names.flatMap((name) => {
     const own = {
       items: new Map(itemsOf.map(([id, of]) => [id, of(name)])),
@@ -143,10 +140,8 @@ function abilityFigures(
   variant: keyof AbilityPrediction["estimates"],
 ): AbilityFigures {
   const estimates = predictions.map((prediction) => prediction.estimates[variant] as AbilityEstimate);
-  const [predicted, truth] = [
-    estimates.map(({ estimate }) => estimate),
-    predictions.map(({ student }) => student.ability.value),
-  ];
+  const predicted = estimates.map(({ estimate }) => estimate);
+  const truth = predictions.map(({ student }) => student.ability.value);
   const error = rmse(predicted, truth);
   // Where the truth is itself an estimate, an interval is credited with the chance that it holds the real value.
   const coverage = meanOf(predictions.length, (i) => {

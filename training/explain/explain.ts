@@ -8,7 +8,7 @@ import type { OnProgress } from "../../core/progress.ts";
 import { seededRandom } from "../../core/random.ts";
 import { openModels } from "../../core/scorer.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
-import { attemptGame, type ExplainTarget, type LogModels, type Player } from "./game.ts";
+import { attemptGame, type ExplainTarget, type LogModels, type Player, playerKey } from "./game.ts";
 import { shapleyValues } from "./shapley.ts";
 
 export interface ExplainOptions {
@@ -96,7 +96,8 @@ function chooseTarget(
   asked: ExplainTarget | undefined,
 ): { target: ExplainTarget; logs: LogModel } {
   const { logs } = manifest;
-  if (!logs) throw new InputError("This model was trained on marks alone, so it has no actions to explain.");
+  if (!logs || logs.layout.items.length === 0)
+    throw new InputError("This model was trained without logs, so it has no actions to explain.");
   const items = logs.items?.heads.map(({ logged }) => logs.layout.items[logged].id) ?? [];
   const tests = (["ability", "pacing"] as const).filter((name) => logs[name]);
   const target = asked ?? tests[0] ?? { item: items[0] };
@@ -104,17 +105,15 @@ function chooseTarget(
     const name = typeof target === "string" ? target : `item ${target.item}`;
     throw new InputError(`This model's logs do not predict ${name}. They predict: ${[...tests, ...items].join(", ")}.`);
   }
-  const [ability, pacing] = [
-    target === "ability" ? logs.ability : undefined,
-    target === "pacing" ? logs.pacing : undefined,
-  ];
+  const ability = target === "ability" ? logs.ability : undefined;
+  const pacing = target === "pacing" ? logs.pacing : undefined;
   return { target, logs: { ...logs, items: pacing ? undefined : logs.items, ability, pacing } };
 }
 
 function overallOf(students: readonly StudentExplanation[]): Pick<Explanation, "shares" | "overall"> {
   const byPlayer = Map.groupBy(
     students.flatMap(({ attributions }) => attributions),
-    ({ kind, name }) => `${kind} ${name}`,
+    playerKey,
   );
   const overall = [...byPlayer.values()].map(
     (own): OverallAttribution => ({

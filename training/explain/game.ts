@@ -25,7 +25,7 @@ export type LogModels = OpenModels & Required<Pick<OpenModels, "logs" | "reader"
 
 const MARKS: Player = { kind: "marks", name: "marks" };
 const OTHER_ITEMS: Player = { kind: "other items", name: "other items" };
-const keyOf = ({ kind, name }: Player): string => `${kind} ${name}`;
+export const playerKey = ({ kind, name }: Player): string => `${kind} ${name}`;
 const actionPlayer = ({ tokens }: FeatureIndex, token: number): Player => ({
   kind: "action",
   name: tokens[token].action ?? "(unknown action)",
@@ -52,9 +52,9 @@ export function attemptGame(
     ...covariates.filter((_, k) => Number.isFinite(digest.covariates[k])),
     ...(hasOthers ? [OTHER_ITEMS] : target === "ability" && hasMarks(attempt) ? [MARKS] : []),
   ];
-  const players = [...new Map(candidates.map((player) => [keyOf(player), player])).values()];
-  const places = new Map(players.map((player, place) => [keyOf(player), place]));
-  const placeOf = (player: Player): number => places.get(keyOf(player)) ?? -1;
+  const players = [...new Map(candidates.map((player) => [playerKey(player), player])).values()];
+  const places = new Map(players.map((player, place) => [playerKey(player), place]));
+  const placeOf = (player: Player): number => places.get(playerKey(player)) ?? -1;
   const [featurePlaces, covariatePlaces] = [features.map(placeOf), covariates.map(placeOf)];
   const tokenPlaces = new Map(
     explained.map((log) => [log, log.tokens.map((token) => placeOf(actionPlayer(index, token)))]),

@@ -15,11 +15,8 @@ const MAX_BINS = 24;
 
 export function binColumns({ rows: { expert, expertWidth } }: Problem, { rows }: HeadRows): BinnedColumn[] {
   const binned: BinnedColumn[] = [];
-  const [values, bins, places] = [
-    new Float32Array(rows.length),
-    new Uint8Array(rows.length),
-    rows.map((_, place) => place),
-  ];
+  const [values, bins] = [new Float32Array(rows.length), new Uint8Array(rows.length)];
+  const places = rows.map((_, place) => place);
   for (let column = 0; column < expertWidth; column++) {
     for (let place = 0; place < rows.length; place++) values[place] = expert[rows[place] * expertWidth + column];
     const thresholds = thresholdsOf(values.toSorted());

@@ -55,15 +55,8 @@ function itemExamples({ heads }: ItemsModel, { cohort, views }: Calibration, { m
       const finished = kind === "whole" || kind === "marked";
       if (mark === undefined || (!finished && !of.log.open)) return [];
       // A finished log comes twice, with and without the other items' marks.
-      return [
-        {
-          of,
-          row,
-          finished,
-          target: scorePlace(item, mark),
-          weight: finished ? 0.5 : weight * unfinishedWeight(cohort.index, of.log),
-        },
-      ];
+      const share = finished ? 0.5 : weight * unfinishedWeight(cohort.index, of.log);
+      return [{ of, row, finished, target: scorePlace(item, mark), weight: share }];
     }),
   );
   const stride = Math.ceil(examples.length / MAX_EXAMPLES);

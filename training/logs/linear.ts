@@ -10,6 +10,7 @@ import {
   type HeadRows,
   headRows,
   lossOf,
+  NO_PART,
   type Problem,
   predictInPlace,
 } from "./problem.ts";
@@ -39,7 +40,6 @@ interface Design extends HeadRows {
 
 const PENALTY_STEP = 3;
 const MAX_PENALTY_STEPS = 7;
-const NO_PART = -1;
 
 export const linearJob: Job<LinearInput, CrossFitted<LinearHead>> = {
   moduleUrl: import.meta.url,
@@ -81,11 +81,8 @@ export function fitLinearHead({ problem, head, featureScales }: LinearInput): Cr
 
 function designOf({ rows: { sparse } }: Problem, head: HeadRows, featureScales: Float32Array): Design {
   const size = head.rows.reduce((total, row) => total + sparse.starts[row + 1] - sparse.starts[row] + 1, 0);
-  const [starts, columns, entries] = [
-    new Int32Array(head.rows.length + 1),
-    new Int32Array(size),
-    new Float32Array(size),
-  ];
+  const starts = new Int32Array(head.rows.length + 1);
+  const [columns, entries] = [new Int32Array(size), new Float32Array(size)];
   const used = new Uint8Array(featureScales.length);
   for (const row of head.rows)
     for (let at = sparse.starts[row]; at < sparse.starts[row + 1]; at++) used[sparse.ids[at]] = 1;

@@ -16,6 +16,9 @@ export interface Problem {
   seed: number;
 }
 
+/** The part that a served model is fitted without. */
+export const NO_PART = -1;
+
 /** One model for each held-out part, and the one that is served. */
 export interface CrossFitted<Model> {
   heldOut: Model[];

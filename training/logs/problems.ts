@@ -10,7 +10,7 @@ import { seededRandom } from "../../core/random.ts";
 import { shareArrays } from "../../runtime/threads.ts";
 import { chooseExpertColumns } from "./expert-columns.ts";
 import type { Problem } from "./problem.ts";
-import { scorePlace } from "./targets.ts";
+import { classCount, scorePlace } from "./targets.ts";
 import { cutAttempt, cutItems } from "./unfinished.ts";
 
 /** The training attempts, digested and dealt into parts. */
@@ -60,14 +60,10 @@ export function itemsProblem(cohort: Cohort, heads: readonly ItemHead[], items: 
     }
   };
   const share = Math.max(0.25, Math.min(0.7, UNFINISHED_ROWS / attempts.length));
-  const cutters = [
-    ...(index.layout.items.some(({ closes }) => closes)
-      ? [(whole: LabelledAttempt) => cutItems(index, whole, random)]
-      : []),
-    ...(index.layout.items.some(({ closes }) => !closes)
-      ? [(whole: LabelledAttempt) => cutAttempt(whole, random)]
-      : []),
-  ];
+  // Where an item's log records leaving, it can be cut short on its own. Any other is open only as the last of an attempt.
+  const cutters: ((whole: LabelledAttempt) => LabelledAttempt)[] = [];
+  if (index.layout.items.some(({ closes }) => closes)) cutters.push((whole) => cutItems(index, whole, random));
+  if (index.layout.items.some(({ closes }) => !closes)) cutters.push((whole) => cutAttempt(whole, random));
   attempts.forEach((whole, attempt) => {
     add(attempt, digests[attempt], () => 1);
     for (const cut of cutters) {
@@ -75,12 +71,7 @@ export function itemsProblem(cohort: Cohort, heads: readonly ItemHead[], items: 
         add(attempt, digestAttempt(index, cut(whole)), (log) => (log.open ? 0.7 * unfinishedWeight(index, log) : 0));
     }
   });
-  return pose(
-    cohort,
-    encodeItems(index, rows),
-    rows,
-    heads.map(({ classes }) => Math.max(...classes) + 1),
-  );
+  return pose(cohort, encodeItems(index, rows), rows, heads.map(classCount));
 }
 
 /** `values` has a class or a z-score for each attempt, or NaN. */

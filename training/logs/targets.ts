@@ -47,6 +47,8 @@ export function itemHeads(
   });
 }
 
+export const classCount = ({ classes }: ItemHead): number => Math.max(...classes) + 1;
+
 /** Each mark that was scored is a class, or on a long item a band of them. A mark that nobody scored joins a neighbour. */
 function classesOf(item: MarkedItem, counts: readonly number[]): number[] {
   const passes = item.scoreValues.map((value) => isPass(value, maxMark(item)));

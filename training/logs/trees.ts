@@ -2,7 +2,6 @@
  * Gradient-boosted oblivious trees on the expert columns. Every node of a level asks the same question, so a row's leaf
  * is a binary number. That regularises well on a few hundred students, and serves as a handful of tensor operations.
  */
-
 import { type Random, seededRandom } from "../../core/random.ts";
 import type { Job } from "../../runtime/threads.ts";
 import { type BinnedColumn, binColumns } from "./binned-columns.ts";
@@ -13,6 +12,7 @@ import {
   type HeadRows,
   headRows,
   lossOf,
+  NO_PART,
   type Problem,
   predictInPlace,
 } from "./problem.ts";
@@ -58,7 +58,7 @@ export function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
     const loss = boosters.reduce((total, booster) => total + booster.grow(), 0);
     if (loss < best.loss * (1 - 2e-4)) best = { size, loss };
   }
-  const served = start(-1);
+  const served = start(NO_PART);
   for (let size = 0; size < best.size; size++) served.grow();
   return { heldOut: boosters.map((booster) => booster.model(best.size)), served: served.model(best.size) };
 }
@@ -81,13 +81,11 @@ class Booster {
   readonly #histogram: Float64Array;
 
   constructor(head: HeadRows, columns: BinnedColumn[], heldOutPart: number, settings: TreesInput, random: Random) {
-    [this.#head, this.#columns, this.#heldOutPart, this.#settings, this.#random] = [
-      head,
-      columns,
-      heldOutPart,
-      settings,
-      random,
-    ];
+    this.#head = head;
+    this.#columns = columns;
+    this.#heldOutPart = heldOutPart;
+    this.#settings = settings;
+    this.#random = random;
     const { rows, freeOutputs, outputs } = head;
     this.#intercepts = flatOutputs(head, heldOutPart);
     this.#outputs = new Float64Array(rows.length * freeOutputs).map((_, k) => this.#intercepts[k % freeOutputs]);
@@ -116,8 +114,10 @@ class Booster {
       tree.thresholds.push(column.thresholds[bin]);
       const commonIsAbove = column.commonBin > bin;
       if (commonIsAbove) for (let row = 0; row < leafOf.length; row++) leafOf[row] |= 1 << level;
-      for (let k = 0; k < column.rows.length; k++)
-        if (column.bins[k] > bin !== commonIsAbove) leafOf[column.rows[k]] ^= 1 << level;
+      for (let k = 0; k < column.rows.length; k++) {
+        const isAbove = column.bins[k] > bin;
+        if (isAbove !== commonIsAbove) leafOf[column.rows[k]] ^= 1 << level;
+      }
     }
     const totals = this.#leafTotals(2 ** depth);
     tree.leaves = tree.leaves.map((_, k) => {

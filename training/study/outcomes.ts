@@ -4,7 +4,7 @@ import { type MatrixItem, marksMatrix } from "../../core/marks/matrix.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { withMarksScorer } from "../fit-models.ts";
 import { fitLayout } from "../logs/fit-layout.ts";
-import { abilityTargets, itemHeads, scorePlace } from "../logs/targets.ts";
+import { abilityTargets, classCount, itemHeads, scorePlace } from "../logs/targets.ts";
 import { trainMarksModel } from "../marks/train.ts";
 
 export interface Outcome {
@@ -30,13 +30,13 @@ export async function outcomesOf(
   const runtime = await loadOnnxRuntime();
   const ability = await withMarksScorer(marks, runtime, (scorer) => abilityTargets(attempts, attempts, scorer));
   const marked = marks?.model.items ?? [];
-  const items = itemHeads(fitLayout(attempts), marked, attempts).map(({ marked: place, classes }) => {
-    const item = marked[place];
+  const items = itemHeads(fitLayout(attempts), marked, attempts).map((head) => {
+    const item = marked[head.marked];
     const values = attempts.map((attempt) => {
       const mark = ownValue(attempt.marks, item.id);
-      return mark === undefined ? Number.NaN : classes[scorePlace(item, mark)];
+      return mark === undefined ? Number.NaN : head.classes[scorePlace(item, mark)];
     });
-    return { item: item.id, outputs: Math.max(...classes) + 1, values };
+    return { item: item.id, outputs: classCount(head), values };
   });
   return { ability: ability && { outputs: 1, values: ability.values, scale: ability.scale }, items };
 }

@@ -3,10 +3,10 @@ import type { Attempt } from "../attempt.ts";
 import type { AbilityEstimate, ItemEstimate, PacingEstimate } from "../estimate.ts";
 import { itemEstimate } from "../marks/estimates.ts";
 import { itemPart } from "../marks/evidence.ts";
-import type { MarksScorer, MarksScores } from "../marks/scorer.ts";
+import type { MarksScorer } from "../marks/scorer.ts";
 import { Z_90 } from "../maths.ts";
 import { type BlendCase, blendProbabilities, blendSignals } from "./blend.ts";
-import { abilityCase, contextCase, errorSd, irtSummary } from "./joint-evidence.ts";
+import { abilityCase, contextCase, errorSd, irtSummary, type JointScores } from "./joint-evidence.ts";
 import type { FeatureIndex } from "./layout.ts";
 import type { AbilityModel, ItemsModel, LogModel, PacingModel } from "./model.ts";
 import type { ItemReading, Reading } from "./reader.ts";
@@ -15,7 +15,7 @@ import { unknownActionCount } from "./warnings.ts";
 /** One student's row of the marks scorer's results. */
 export interface MarksRow {
   scorer: MarksScorer;
-  scores: MarksScores;
+  scores: JointScores;
   row: number;
 }
 

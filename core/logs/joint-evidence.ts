@@ -23,15 +23,21 @@ export function earnestMarks(
     : marks;
 }
 
-export function scoreJointly(
+export interface JointScores extends MarksScores {
+  /** For each student, the items whose evidence is a prediction from the log. Absent where there is no log model. */
+  predicted?: ItemReading[][];
+}
+
+export async function scoreJointly(
   scorer: MarksScorer,
   index: FeatureIndex,
   items: Pick<ItemsModel, "heads" | "blend"> | undefined,
   attempts: readonly Marked[],
   readings: readonly Reading[],
-): Promise<MarksScores> {
+): Promise<JointScores> {
   const evidence = evidenceFromAttempts(scorer.layout, attempts);
   const markedItems = new Map(scorer.model.items.map(({ id }, item) => [id, item]));
+  const predicted = readings.map((): ItemReading[] => []);
   readings.forEach(({ digest, items: itemReadings }, row) => {
     for (const reading of itemReadings) {
       const { heads, blend } = items as ItemsModel;
@@ -39,13 +45,14 @@ export function scoreJointly(
       if (ownValue(attempts[row].marks, scorer.model.items[marked].id) !== undefined) continue;
       const ratios = blendProbabilities(blend, reading).map((chance, k) => (chance + 1e-6) / rates[k]);
       setLikelihood(evidence, row, marked, ratios);
+      predicted[row].push(reading);
     }
     for (const log of digest.logs) {
       const marked = log.rapidGuess ? markedItems.get(index.layout.items[log.item].id) : undefined;
       if (marked !== undefined) itemPart(evidence, evidence.likelihoods, row, marked).fill(1);
     }
   });
-  return scorer.score(evidence);
+  return { ...(await scorer.score(evidence)), predicted };
 }
 
 /** An item's own log beside what the models of marks expect of it from the other items. */
@@ -54,13 +61,20 @@ export function contextCase(
   head: ItemHead,
   reading: ItemReading,
   scorer: MarksScorer,
-  scores: MarksScores,
+  scores: JointScores,
   row: number,
 ): BlendCase {
   const expected = itemPart(scorer.layout, scores.blendProbabilities, row, head.marked);
   const others = reading.base.map((logRate, k) => Math.log(expected[k] + 1e-6) - logRate);
-  const { conditions, base } = reading;
-  return { head: reading.head, conditions, base, signals: { own: blendSignals(own, reading), others } };
+  // One student's logs tend to mislead in the same direction, so many predictions say less than as many marks.
+  let [predicted, open] = [0, 0];
+  for (const other of scores.predicted?.[row] ?? []) {
+    if (other === reading) continue;
+    predicted += 1 / scorer.model.items.length;
+    if (other.log.open) open += 1 / scorer.model.items.length;
+  }
+  const conditions = [...reading.conditions, predicted, open];
+  return { head: reading.head, conditions, base: reading.base, signals: { own: blendSignals(own, reading), others } };
 }
 
 export interface AbilityCase extends BlendCase {

@@ -7,6 +7,7 @@ import {
   abilityCase,
   contextCase,
   irtSummary,
+  type JointScores,
   scoreJointly,
 } from "../../core/logs/joint-evidence.ts";
 import type { AbilityModel, ItemsModel, LogModel, PacingModel, TargetModel } from "../../core/logs/model.ts";
@@ -101,7 +102,7 @@ function calibrateContext(
   items: ItemsModel,
   examples: readonly ItemExample[],
   marks: MarksScorer,
-  scores: MarksScores,
+  scores: JointScores,
 ): void {
   const inContext = examples.map((example) => ({
     ...example,

@@ -29,8 +29,10 @@ export function shortenItems<T extends Attempt>(attempt: T, lengthOf: (item: str
 
 /** Every item cut short at random, except those whose logs could not then be told from finished ones. */
 export function cutItems<T extends Attempt>({ layout, itemOf }: FeatureIndex, attempt: T, random: Random): T {
+  // One share for all: logs cut alike mislead alike, and the blend must learn not to count that many times over.
+  const share = random();
   return shortenItems(attempt, (item, events) =>
-    layout.items[itemOf.get(item) ?? -1]?.closes ? Math.ceil(random() * (events - 1)) : events,
+    layout.items[itemOf.get(item) ?? -1]?.closes ? Math.ceil(share * (events - 1)) : events,
   );
 }
 

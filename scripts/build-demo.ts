@@ -18,7 +18,7 @@ export async function buildDemo(folder: string = `${root}dist/demo`): Promise<vo
   const buildPage = (page: string): Promise<unknown> =>
     build({
       ...FOR_BROWSERS,
-      entryPoints: [`${page}/index.html`, `${page}/main.ts`, `${page}/style.css`, "shared/logo.svg"].map(
+      entryPoints: [`${page}/index.html`, `${page}/main.ts`, `${page}/style.css`, "common/logo.svg"].map(
         (file) => `examples/${file}`,
       ),
       entryNames: "[name]",

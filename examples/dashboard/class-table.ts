@@ -1,7 +1,7 @@
 import type { AbilityEstimate, ArchetypeEstimate, Estimate } from "workings";
 import { type Content, counted, decimal, type Html, html, percent } from "workings/reports";
 import type { CohortAttempt } from "workings/sdk/client";
-import { chance, shortLabel, signed } from "../shared/page.ts";
+import { chance, shortLabel, signed } from "../common/page.ts";
 import { figureCard } from "./parts.ts";
 
 const POOR_PACING = 0.35;

@@ -1,4 +1,4 @@
-import { find, showingFaults } from "../shared/page.ts";
+import { find, showingFaults } from "../common/page.ts";
 
 /** Takes a file that is dropped on the zone, chosen with its input, or fetched from its sample button's `value`. */
 export function runDropZone(zone: HTMLElement, onFile: (file: File) => Promise<void>): void {

@@ -1,6 +1,6 @@
 import { counted, type Html, html } from "workings/reports";
 import { ApiError, type Client, isRunning, type Job, type JobState } from "workings/sdk/client";
-import { draw, find } from "../shared/page.ts";
+import { draw, find } from "../common/page.ts";
 import { runDropZone } from "./drop-zone.ts";
 import { commandButton, onCommand, saveFile } from "./parts.ts";
 

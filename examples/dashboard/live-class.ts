@@ -1,5 +1,5 @@
 import { ApiError, type Client, type CohortAttempt, type StopWatching } from "workings/sdk/client";
-import { draw, find } from "../shared/page.ts";
+import { draw, find } from "../common/page.ts";
 import { classFigures, classTable, classWarnings, concerns, inOrder } from "./class-table.ts";
 
 const abilityOf = ({ estimate }: CohortAttempt): number => estimate?.ability?.estimate ?? 0;

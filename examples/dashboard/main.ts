@@ -1,7 +1,7 @@
 /** The dashboard for one cohort, opened as `#token=…&cohort=…&title=…`. A fragment reaches no server's logs. */
 import { chartStyles } from "workings/reports";
 import { createClient } from "workings/sdk/client";
-import { find, remembered } from "../shared/page.ts";
+import { find, remembered } from "../common/page.ts";
 import { runJobs } from "./jobs.ts";
 import { runLiveClass } from "./live-class.ts";
 import { runSheets } from "./sheets.ts";

@@ -1,5 +1,5 @@
 import { type Content, type Html, html } from "workings/reports";
-import { find, showingFaults } from "../shared/page.ts";
+import { find, showingFaults } from "../common/page.ts";
 
 export function saveFile(name: string, content: Blob): void {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });

@@ -1,6 +1,6 @@
 import { html } from "workings/reports";
 import type { AnalysedSheet, Client } from "workings/sdk/client";
-import { draw, find } from "../shared/page.ts";
+import { draw, find } from "../common/page.ts";
 import { runDropZone } from "./drop-zone.ts";
 import { commandButton, onCommand, saveFile } from "./parts.ts";
 import { sheetReport } from "./sheet-report.ts";

@@ -3,7 +3,7 @@
  * `data-workings-action` gives the clicks the same names, so that a keyboard or a touch screen leaves the same log.
  */
 import { type Html, html } from "workings/reports";
-import { find } from "../shared/page.ts";
+import { find } from "../common/page.ts";
 
 export function matchingMarkup(tokens: Record<string, string>, slots: Record<string, string>): Html {
   const tokenButtons = Object.entries(tokens).map(

@@ -15,7 +15,7 @@ const folder = mkdtempSync(join(tmpdir(), "workings-bench-"));
 
 function workings(...args: string[]): { seconds: number; megabytes: number } {
   const start = performance.now();
-  const command = ["-f", "%M", process.execPath, resolve(import.meta.dirname, "../dist/cli/main.js"), ...args];
+  const command = ["-f", "%M", process.execPath, resolve(import.meta.dirname, "../dist/cli/bin.js"), ...args];
   const { status, stderr } = spawnSync("/usr/bin/time", command, { cwd: folder, encoding: "utf8" });
   if (status !== 0) throw new Error(stderr);
   return { seconds: (performance.now() - start) / 1000, megabytes: Number(stderr.trim().split("\n").at(-1)) / 1024 };

@@ -2,6 +2,7 @@
 import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, extname, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setFlagsFromString } from "node:v8";
 import type { CohortAnalysis } from "../core/cohort/analysis.ts";
 import { parseBoundaries } from "../core/cohort/boundaries.ts";
 import { counted, figure, listed, percent, questionLabel } from "../core/cohort/wording.ts";
@@ -39,6 +40,8 @@ const STUDENTS_A_CHUNK = 100;
 const MOST_ISSUES = 10;
 
 export async function runMarks(files: string[], options: MarksCommandOptions): Promise<void> {
+  // In some runs V8 takes each student's short-lived working for long-lived, which costs a national cohort 300 MB.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const { name } = parse(files[0]);
   const outs = options.out ?? (options.json ? [] : [`${name}-report.html`]);
   const renderers = outs.map(rendererFor);

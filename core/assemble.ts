@@ -87,12 +87,12 @@ function addMarksParts(estimate: Estimate, attempt: Attempt, { scorer: { model }
   const archetype = archetypeEstimate(model, scores, row);
   if (archetype) estimate.archetype = archetype;
   // The stopping rule goes by the standard error that is reported.
-  if (estimate.ability.scale === "theta") scores.abilitySe[row] = estimate.ability.se;
+  const se = estimate.ability.scale === "theta" ? estimate.ability.se : undefined;
   const seen = new Set(Object.keys(attempt.marks ?? {}));
   let latest: string | undefined;
   for (const { item } of attempt.events) {
     if (item !== latest) seen.add(item);
     latest = item;
   }
-  estimate.next = nextStep(model, scores, row, (item) => seen.has(model.items[item].id));
+  estimate.next = nextStep(model, scores, row, (item) => seen.has(model.items[item].id), se);
 }

@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.ts";
 import { adaptOnnxRuntime, type OnnxRuntime, type OnnxRuntimeModule } from "../core/onnx-runtime.ts";
 import { disableTelemetry } from "./telemetry.ts";
 
-const DEVICES = ["cpu", "cuda", "webgpu"] as const;
+export const DEVICES = ["cpu", "cuda", "webgpu"] as const;
 export type Device = (typeof DEVICES)[number];
 
 export interface NodeRuntime extends OnnxRuntime {

@@ -44,10 +44,7 @@ export async function fitModels(given: readonly LabelledAttempt[], fitting: Fitt
   }
   const index = fitLayout(attempts);
   const digests = attempts.map((attempt) => digestAttempt(index, attempt));
-  const earnest = attempts.map((attempt, row) => ({
-    student: attempt.student,
-    marks: earnestMarks(index, attempt, digests[row]),
-  }));
+  const earnest = attempts.map((attempt, row) => earnestMarks(index, attempt, digests[row]));
   const marks = given.some(hasMarks) ? await fitMarks(earnest) : undefined;
   // With no logs, the log model is only what links marks and covariates to the user's measure.
   const recipe = logged ? fitting.recipe : "linear";

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import type { OnProgress } from "../../core/progress.ts";
 import type { ResultFormat } from "../../functions/batch/estimates-table.ts";
 import type { BatchSummary } from "../../functions/batch/merge.ts";
-import type { Device } from "../../runtime/onnx.ts";
+import { DEVICES, type Device } from "../../runtime/onnx.ts";
 import { positiveNumber, wholeNumber } from "../arguments.ts";
 import { addInputOptions, type InputOptions, readOptionsOf } from "../inputs.ts";
 import { note, withProgress } from "../printing.ts";
@@ -25,7 +25,7 @@ export const scoreCommand: Command = addInputOptions(
   .addOption(new Option("--format <format>", "default: csv, or jsonl if --out ends so").choices(["csv", "jsonl"]))
   .option("--out <file>", "where to write (default: standard output); a large run that is killed resumes")
   .option("--rejected <file>", "list rows that cannot be read here and score the rest, instead of stopping")
-  .addOption(new Option("--device <device>", "where the model runs").choices(["cpu", "cuda", "webgpu"]).default("cpu"))
+  .addOption(new Option("--device <device>", "where the model runs").choices(DEVICES).default("cpu"))
   .option("--threads <n>", "workers for a large input (default: one a core, as memory allows)", wholeNumber(1, 256))
   .action(score);
 

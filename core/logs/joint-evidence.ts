@@ -11,16 +11,15 @@ import type { FeatureIndex } from "./layout.ts";
 import type { ItemHead, ItemsModel } from "./model.ts";
 import type { ItemReading, Reading } from "./reader.ts";
 
-/** The marks that count as evidence of ability. */
+/** The student with only the marks that count as evidence of ability. */
 export function earnestMarks(
   { layout }: FeatureIndex,
-  { marks }: Marked,
+  { student, marks }: Marked,
   { logs }: Reading["digest"],
-): Marked["marks"] {
+): Marked {
   const guessed = marks ? logs.filter((log) => log.rapidGuess).map((log) => layout.items[log.item].id) : [];
-  return guessed.length > 0
-    ? Object.fromEntries(Object.entries(marks ?? {}).filter(([id]) => !guessed.includes(id)))
-    : marks;
+  if (guessed.length === 0) return { student, marks };
+  return { student, marks: Object.fromEntries(Object.entries(marks ?? {}).filter(([id]) => !guessed.includes(id))) };
 }
 
 export interface JointScores extends MarksScores {
@@ -100,7 +99,7 @@ export function abilityCase(
 ): AbilityCase {
   const earnest = evidenceOfAbility(digest);
   const unseen = 1 - progressOf(index, earnest);
-  const markCount = Object.keys(earnestMarks(index, attempt, digest) ?? {}).length;
+  const markCount = Object.keys(earnestMarks(index, attempt, digest).marks ?? {}).length;
   const marked = Math.min(1, markCount / Math.min(irt.items, earnest.logs.length || 1));
   const unknownCovariates = digest.covariates.filter(Number.isNaN).length / (digest.covariates.length || 1);
   // Most is learnt from the first few items, which the higher power of `unseen` picks out.

@@ -63,6 +63,7 @@ export function nextStep(
   scores: MarksScores,
   row: number,
   isSeen: (item: number) => boolean,
+  se: number = scores.abilitySe[row],
 ): NextStep {
   const start = row * model.items.length;
   let best = -1;
@@ -70,7 +71,6 @@ export function nextStep(
     if (!isSeen(item) && (best < 0 || scores.information[start + item] > scores.information[start + best])) best = item;
   }
   if (best < 0) return { stop: true };
-  const se = scores.abilitySe[row];
   const seAfter = 1 / Math.sqrt(1 / se ** 2 + scores.information[start + best]);
   const stop = se <= TARGET_SE * model.ability.sd || seAfter > (1 - WORTHWHILE_SE_CUT) * se;
   return { item: model.items[best].id, stop };

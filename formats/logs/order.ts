@@ -2,7 +2,7 @@
  * Puts one attempt's events in the order that they happened. Every rule looks at that attempt alone, so a shard of a
  * file gives the same attempts as the whole.
  */
-import type { ActionEvent } from "../../core/attempt.ts";
+import { type ActionEvent, secondsBetween } from "../../core/attempt.ts";
 import type { Report } from "./report.ts";
 import type { LoggedEvent } from "./roster.ts";
 import { orderTies, withoutRepeats } from "./ties.ts";
@@ -23,7 +23,7 @@ export function putInOrder(logged: LoggedEvent[], report: Report): { events: Act
   const ordered = logged.some(isTimed) ? byTime(logged, report) : byNumber(logged);
   const origin = ordered.find(isTimed)?.time ?? 0;
   if (origin >= DATE_SIZED) {
-    for (const event of ordered) if (isTimed(event)) event.time = Math.round((timeOf(event) - origin) * 1000) / 1000;
+    for (const event of ordered) if (isTimed(event)) event.time = secondsBetween(origin, timeOf(event));
   }
   if (!hasExtras) return { events: ordered };
   const events = ordered.filter((event) => !event.offItem).map(({ order, monthFirst, offItem, ...event }) => event);

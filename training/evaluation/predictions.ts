@@ -153,10 +153,7 @@ async function trueAbilities(
   const scale = logs.model.ability?.scale;
   if (scale === "outcome") return attempts.map(({ ability: value }) => (value === undefined ? undefined : { value }));
   if (!scale || !marks) return [];
-  const earnest = attempts.map((attempt, row) => ({
-    student: attempt.student,
-    marks: earnestMarks(logs.index, attempt, readings[row].digest),
-  }));
+  const earnest = attempts.map((attempt, row) => earnestMarks(logs.index, attempt, readings[row].digest));
   const { ability } = await marks.score(evidenceFromAttempts(marks.layout, earnest));
   const fromEverything = await assembleEstimates(models, attempts, readings);
   return earnest.map((own, row) =>

@@ -1,3 +1,4 @@
+import type { AdaptiveRules } from "./adaptive/rules.ts";
 import { InputError } from "./errors.ts";
 
 /** One thing that a student did on one item. */
@@ -9,6 +10,8 @@ export interface ActionEvent {
   time?: number;
   /** The platform's name for the kind of item, such as `MCSS`. Pacing compares time across items of one type. */
   itemType?: string;
+  /** The separately timed part of the test that it happened in. */
+  block?: string;
 }
 
 /** One student's sitting of one test, finished or not. */
@@ -29,6 +32,16 @@ export interface Attempt {
   covariates?: Record<string, number>;
   /** The student's time allowance over the standard one: 1.25 for 25% extra time. */
   timeAllowance?: number;
+  /** The standard time allowed for the test, in minutes, before `timeAllowance`. */
+  timeLimit?: number;
+  /** The items that it was given: its form, or an adaptive test's pool. Its estimate and `next` concern only those. */
+  items?: string[];
+  /** The version of each item that the student saw, where that may not be the bank's current one. */
+  versions?: Record<string, string>;
+  /** Present where the items are chosen one at a time, by `next`. */
+  adaptive?: AdaptiveRules;
+  /** True once the student has handed the test in. */
+  finished?: boolean;
 }
 
 /** An attempt with what is known of how it turned out, for training and evaluation. Its `marks` are targets too. */

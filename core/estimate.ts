@@ -1,5 +1,6 @@
 /** What the scorer returns for one attempt. */
 import type { Message } from "./messages/index.ts";
+import type { StrategyEstimate } from "./strategies/estimate.ts";
 
 /** Present on any part of an estimate whose evidence is too thin to act on. */
 export interface MayBeThin {
@@ -18,6 +19,10 @@ export interface ItemEstimate extends MayBeThin {
   rapidGuess?: true;
   /** Set where the student left the item with no answer. */
   skipped?: true;
+  /** Set where the item is no longer what the model learnt. It then does not move ability, and `thin` says why. */
+  changed?: true;
+  /** Absent where the item has no strategies, or has not been worked on. */
+  strategy?: StrategyEstimate;
 }
 
 export interface AbilityEstimate extends MayBeThin {

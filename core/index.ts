@@ -1,8 +1,10 @@
 /** `workings`: attempts, bundles, the scorer and the wire types. It runs anywhere; the ONNX runtime is passed in. */
 
 export * from "../protocol/index.ts";
+export type { AdaptiveRules } from "./adaptive/rules.ts";
 export type { ActionEvent, Attempt, LabelledAttempt } from "./attempt.ts";
 export { type Bundle, type Manifest, readBundle } from "./bundle.ts";
+export type * from "./check/result.ts";
 export * from "./cohort/index.ts";
 export { InputError } from "./errors.ts";
 export type * from "./estimate.ts";
@@ -13,4 +15,5 @@ export type * from "./model-card.ts";
 export { adaptOnnxRuntime, type OnnxRuntime } from "./onnx-runtime.ts";
 export type { OnProgress } from "./progress.ts";
 export { createScorer, type ScoreOptions, type Scorer } from "./scorer.ts";
+export type { StrategyEstimate } from "./strategies/estimate.ts";
 export type { Study } from "./study.ts";

@@ -4,7 +4,9 @@ import { tabulateTheta } from "./ability/likelihood.ts";
 import { MARKS_ONLY } from "./ability/model.ts";
 import { assembleEstimates, type Models } from "./assemble.ts";
 import { type Attempt, firstMinutes } from "./attempt.ts";
+import type { BankItem } from "./bank/item.ts";
 import { type Bundle, bundleFile } from "./bundle.ts";
+import type { ChangedItem } from "./check/result.ts";
 import { checkedAttempt } from "./check-attempt.ts";
 import type { Estimate } from "./estimate.ts";
 import { extractFeatures } from "./logs/attempt-features.ts";
@@ -24,6 +26,12 @@ export interface ScoreOptions {
    * and again as they are sat. The estimates are the same. Off by default.
    */
   cache?: boolean;
+  /** The bank as it is now, where it has changed since training. Pass the same array each time, as it is indexed once. */
+  bank?: readonly BankItem[];
+  /** Items that `check` found to have changed. Their estimates say so, and they do not move ability. */
+  changed?: readonly ChangedItem[];
+  /** The share of students so far who were given each item, for adaptive tests' exposure control. */
+  exposure?: Readonly<Record<string, number>>;
 }
 
 export interface Scorer {

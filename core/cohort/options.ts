@@ -1,19 +1,5 @@
 /** The options of a multiple-choice question, in one spelling for sheets, banks and logs. */
 
-/** A row of a bank table: what is known of an item apart from anyone's marks. */
-export interface BankItem {
-  item: string;
-  max?: number;
-  topic?: string;
-  family?: string;
-  /** As `normaliseKey` spells it. */
-  key?: string;
-  /** How many options there are to choose from. */
-  options?: number;
-  version?: string;
-  retired?: boolean;
-}
-
 const SEVERAL = /^(\p{L}|\d{1,2})([\s,;+&]+(\p{L}|\d{1,2}))+$/u;
 const EITHER = /^\w+(\+\w+)*(\/\w+(\+\w+)*)+$/;
 /** Keeps words such as BAD and FACE whole. */

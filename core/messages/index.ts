@@ -3,13 +3,17 @@
  * where they are shown, so that each reader gets advice that they can follow.
  */
 import { ANALYSIS_MESSAGES } from "./analysis.ts";
+import { BANK_MESSAGES } from "./bank.ts";
 import { BATCH_MESSAGES } from "./batch.ts";
 import type { Advise, Catalogue, MessageOf, WordNested } from "./catalogue.ts";
+import { CHECK_MESSAGES } from "./check.ts";
 import { ESTIMATE_MESSAGES } from "./estimates.ts";
 import { FILE_MESSAGES } from "./files.ts";
+import { FLAGS_MESSAGES } from "./flags.ts";
 import { MARKS_MODEL_MESSAGES } from "./marks-models.ts";
 import { noOptions, type OptionSpelling } from "./options.ts";
 import { SHEET_MESSAGES } from "./sheets.ts";
+import { STRATEGIES_MESSAGES } from "./strategies.ts";
 import { TRAINING_MESSAGES } from "./training.ts";
 
 const ENGLISH = {
@@ -22,6 +26,10 @@ const ENGLISH = {
   ...ESTIMATE_MESSAGES,
   ...MARKS_MODEL_MESSAGES,
   ...TRAINING_MESSAGES,
+  ...STRATEGIES_MESSAGES,
+  ...FLAGS_MESSAGES,
+  ...CHECK_MESSAGES,
+  ...BANK_MESSAGES,
 };
 
 export type Message = MessageOf<typeof ENGLISH>;

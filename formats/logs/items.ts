@@ -1,6 +1,6 @@
 /** What the files say of each item apart from its marks: its maximum, topic, family and number of options. */
 import type { Attempt } from "../../core/attempt.ts";
-import type { BankItem } from "../../core/cohort/options.ts";
+import type { BankItem } from "../../core/bank/item.ts";
 import { InputError } from "../../core/errors.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import { quoted } from "../table/rows.ts";

@@ -1,4 +1,4 @@
-import type { BankItem } from "../../core/cohort/options.ts";
+import type { BankItem } from "../../core/bank/item.ts";
 import type { MarksOptions } from "../marks/read.ts";
 import type { TextOptions } from "../table/source.ts";
 

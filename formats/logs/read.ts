@@ -1,5 +1,5 @@
 import type { LabelledAttempt } from "../../core/attempt.ts";
-import type { BankItem } from "../../core/cohort/options.ts";
+import type { BankItem } from "../../core/bank/item.ts";
 import { InputError } from "../../core/errors.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { Message } from "../../core/messages/index.ts";

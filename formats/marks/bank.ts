@@ -1,5 +1,6 @@
 /** A table of questions: a bank file, or a workbook's tab that lists each question's maximum, topic and key. */
-import { type BankItem, normaliseKey } from "../../core/cohort/options.ts";
+import type { BankItem } from "../../core/bank/item.ts";
+import { normaliseKey } from "../../core/cohort/options.ts";
 import { InputError } from "../../core/errors.ts";
 import { parseBoolean } from "../table/numbers.ts";
 import { quoted } from "../table/rows.ts";

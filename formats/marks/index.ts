@@ -1,3 +1,4 @@
+export type { BankItem } from "../../core/bank/item.ts";
 export {
   type ColumnLayout,
   LayoutError,
@@ -6,6 +7,5 @@ export {
   type SheetLayout,
   type TableLayout,
 } from "../../core/cohort/layout.ts";
-export type { BankItem } from "../../core/cohort/options.ts";
 export { readBank } from "./bank.ts";
 export { type MarksOptions, readMarks } from "./read.ts";

@@ -1,6 +1,7 @@
 /** Reading has two steps: propose a layout and prove it by the file's own arithmetic (propose/), then apply it (apply/). */
+
+import type { BankItem } from "../../core/bank/item.ts";
 import { type MarksLayout, parseLayout } from "../../core/cohort/layout.ts";
-import type { BankItem } from "../../core/cohort/options.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";

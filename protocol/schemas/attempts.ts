@@ -17,6 +17,8 @@ const eventFields = {
   action: name,
   /** The platform's name for the kind of item, such as `MCSS`. */
   itemType: name.optional(),
+  /** The separately timed part of the test that it happened in. */
+  block: name.optional(),
 };
 const actionEvent = schemaOf<ActionEvent>()(
   strictObject({ ...eventFields, time: boundedNumber.optional().describe("Seconds.") }),

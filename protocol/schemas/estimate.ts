@@ -23,6 +23,11 @@ export const estimate = schemaOf<Estimate>()(
           scoreProbabilities: numbers,
           rapidGuess: z.literal(true).optional(),
           skipped: z.literal(true).optional(),
+          changed: z
+            .literal(true)
+            .optional()
+            .describe("The item has changed since training, and does not move ability."),
+          strategy: z.object({ id: z.int(), label: z.string(), probability: z.number() }).optional(),
           ...mayBeThin,
         }),
       )

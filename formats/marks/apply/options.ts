@@ -1,5 +1,6 @@
 /** Marks multiple-choice questions by their keys, and keeps the option that each student chose. */
-import { type BankItem, matchesKey, normaliseKey, normaliseOption } from "../../../core/cohort/options.ts";
+import type { BankItem } from "../../../core/bank/item.ts";
+import { matchesKey, normaliseKey, normaliseOption } from "../../../core/cohort/options.ts";
 import { normaliseQuestionId } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";

@@ -1,7 +1,7 @@
 /** Makes one marks sheet of all the tables: classes are stacked, papers are joined, and the other tabs fill in the rest. */
 import { max } from "d3-array";
+import type { BankItem } from "../../../core/bank/item.ts";
 import type { MarksLayout, SheetLayout } from "../../../core/cohort/layout.ts";
-import type { BankItem } from "../../../core/cohort/options.ts";
 import type { MarksSheet, SheetStudent } from "../../../core/cohort/sheet.ts";
 import { studentsWithoutMarks } from "../../../core/cohort/sheet-messages.ts";
 import { InputError } from "../../../core/errors.ts";

@@ -1,7 +1,7 @@
 /** Proposes the roles of a table with a row for each student. Rows and columns each show what the others are. */
 import { sum } from "d3-array";
+import type { BankItem } from "../../../core/bank/item.ts";
 import type { ColumnRole, RowRole, TableLayout } from "../../../core/cohort/layout.ts";
-import type { BankItem } from "../../../core/cohort/options.ts";
 import { normaliseQuestionId } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";

@@ -12,6 +12,8 @@ export interface ItemWork {
   student: StudentTraits;
   /** The mark as a share of the maximum. */
   credit: number;
+  /** The option that they end on, where it is already drawn. */
+  choice?: string;
   random: Random;
 }
 
@@ -43,13 +45,12 @@ export function effortfulActions(work: ItemWork): string[] {
 }
 
 /** Ends on an answer worth `credit`, after so many changes of mind. */
-export function answerActions({ item, credit, random }: ItemWork, changes = 0): string[] {
+export function answerActions({ item, credit, choice, random }: ItemWork, changes = 0): string[] {
   const tries = Array.from({ length: changes });
   if (item.kind === "choice") {
-    const wrong = item.choices.filter((choice) => choice !== item.key);
-    const chosen = [credit === 1 ? item.key : pick(wrong, random)];
+    const chosen = [choice ?? drawChoice(item, credit, random)];
     for (const _ of tries) chosen.unshift(pickOther(item.choices, chosen[0], random));
-    return chosen.map((choice) => `choose:${choice}`);
+    return chosen.map((option) => `choose:${option}`);
   }
   if (item.kind === "drag") {
     const pieces = Object.keys(item.key);
@@ -61,6 +62,14 @@ export function answerActions({ item, credit, random }: ItemWork, changes = 0): 
   const slip = random() < 0.55 - 0.35 * credit ? pick([-1, -1, 1], random) : 0;
   const length = item.kind === "extended" ? item.length * (0.4 + 0.4 * credit + 0.6 * random()) : item.length + slip;
   return ["focus", ...repeat("type", length), ...tries.flatMap(() => ["type:delete", "type"])];
+}
+
+export function drawChoice(
+  { choices, key }: { choices: string[]; key: string },
+  credit: number,
+  random: Random,
+): string {
+  return credit === 1 ? key : pickOther(choices, key, random);
 }
 
 /** Coming back to an item, a student gives their answer again. */

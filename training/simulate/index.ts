@@ -1,5 +1,7 @@
+export type { ItemEdit } from "./edits.ts";
 export type { AnswerSpec, ItemSpec, SimulatedItem, SimulatedTool } from "./items.ts";
 export {
+  type SimulatedSitting,
   type SimulatedStudent,
   type SimulatedTest,
   type SimulateOptions,

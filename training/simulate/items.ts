@@ -1,6 +1,7 @@
 import { randomNormal } from "d3-random";
 import { InputError } from "../../core/errors.ts";
 import type { Random } from "../../core/random.ts";
+import type { ItemEdit } from "./edits.ts";
 
 export type SimulatedTool = "calculator" | "scratchwork" | "highlight" | "hint" | "eliminate";
 
@@ -25,17 +26,27 @@ export type ItemSpec = AnswerSpec & {
   seconds?: number;
   /** What the player offers on this item. None by default. */
   tools?: SimulatedTool[];
+  /** Shared by items that are variants of one question. */
+  family?: string;
 };
 
-export type SimulatedItem = Required<ItemSpec> & {
-  /** `maximum` under the name that `train` reads, so that these items can be handed to it as they are. */
-  max: number;
-  scoreValues: number[];
-  /** The partial credit model's difficulty of each step from one score value to the next. */
-  steps: number[];
-};
+/** What edits have left on an item. */
+interface EditedState extends Pick<ItemEdit, "renamed" | "unlogged" | "leaked" | "version" | "retired"> {
+  /** The option that earns the mark, where that is no longer `key`, which those who can do the item choose. */
+  markedKey?: string;
+}
 
-export const MAX_ITEMS = 1000;
+export type SimulatedItem = ItemSpec &
+  EditedState &
+  Required<Pick<ItemSpec, "discrimination" | "seconds" | "tools">> & {
+    /** `maximum` under the name that `train` reads, so that these items can be handed to it as they are. */
+    max: number;
+    scoreValues: number[];
+    /** The partial credit model's difficulty of each step from one score value to the next. */
+    steps: number[];
+  };
+
+export const MAX_ITEMS = 100_000;
 const MAX_MARK = 20;
 const TOPICS = ["Number", "Algebra", "Geometry", "Statistics"];
 const CHOICES = ["A", "B", "C", "D"];
@@ -63,6 +74,24 @@ export function generateItems(count: number, random: Random): ItemSpec[] {
       discrimination: (1.35 * Math.exp(0.2 * normal())) / Math.sqrt(format.maximum),
       seconds: Math.round(SECONDS[format.kind] * Math.exp(0.2 * normal())),
       tools: ["scratchwork", "highlight", "hint", "eliminate", ...(index % 3 === 2 ? ["calculator" as const] : [])],
+    };
+  });
+}
+
+/** Variants of a question share its format, topic and key, and differ a little in difficulty, discrimination and time. */
+export function generateFamilies(count: number, familySize: number, random: Random): ItemSpec[] {
+  const questions = generateItems(Math.ceil(count / familySize), random).map(withItemDefaults);
+  const normal = randomNormal.source(random)();
+  return Array.from({ length: count }, (_, index) => {
+    const family = Math.floor(index / familySize);
+    const question = questions[family];
+    return {
+      ...question,
+      id: `Q${index + 1}`,
+      family: `F${family + 1}`,
+      difficulty: question.difficulty + 0.25 * normal(),
+      discrimination: question.discrimination * Math.exp(0.08 * normal()),
+      seconds: Math.round(question.seconds * Math.exp(0.08 * normal())),
     };
   });
 }

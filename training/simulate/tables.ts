@@ -12,7 +12,7 @@ type TableCells = (string | number)[];
  * @example
  * const csv = [...marksSheetRows(simulate({ students: 28 }))].map((cells) => cells.join(",")).join("\n");
  */
-export function* marksSheetRows({ attempts, items, truth }: Simulation): Generator<TableCells> {
+export function* marksSheetRows({ attempts, items, truth }: Omit<Simulation, "bank">): Generator<TableCells> {
   yield ["Simulated mock exam"];
   yield ["Candidate", "Class", ...items.map(({ id }) => id), "Total"];
   yield ["Max marks", "", ...items.map(({ maximum }) => maximum), sum(items, ({ maximum }) => maximum)];
@@ -21,6 +21,12 @@ export function* marksSheetRows({ attempts, items, truth }: Simulation): Generat
     const cells = items.map(({ id }) => ownValue(marks, id));
     yield [student, truth[index].className, ...cells.map((mark) => mark ?? ""), sum(cells)];
   }
+}
+
+export function* bankRows({ bank }: Simulation): Generator<TableCells> {
+  const fields = ["item", "max", "topic", "family", "key", "options", "version"] as const;
+  yield [...fields, "retired"];
+  for (const row of bank) yield [...fields.map((field) => row[field] ?? ""), Number(row.retired ?? false)];
 }
 
 export const TRUTH_HEADER: string[] = [

@@ -154,6 +154,10 @@ export const FILE_MESSAGES = {
     `${file}: column ${column} could hold seconds or a spreadsheet's dates.` +
     advise("For seconds", "timeUnit", "seconds") +
     advise("For dates", "timeUnit", "days"),
+  "clock-steps-too-long": ({ file, column }: InFile & { column: string }, advise) =>
+    `${file}: if column ${column} holds seconds, most answers came over half an hour apart.` +
+    advise("For milliseconds", "timeUnit", "ms") +
+    advise("For seconds", "timeUnit", "seconds"),
   "durations-too-long": ({ file, column }: InFile & { column: string }, advise) =>
     `${file}: if column ${column} holds seconds, most answers took over an hour.` +
     advise("For milliseconds", "timeUnit", "ms") +

@@ -142,5 +142,10 @@ export function addAnswers(attempt: LabelledAttempt, logged: LoggedAnswer[], dia
   const showsWork = ({ actions, time, duration }: LoggedAnswer): boolean =>
     (time ?? duration) !== undefined || actions.some((action) => action !== ANSWER);
   if (!answers.some(showsWork)) return;
-  attempt.events = attempt.events.concat(layOutVisits(answers.filter(({ actions }) => actions.length > 0)));
+  const events = layOutVisits(answers.filter(({ actions }) => actions.length > 0));
+  if (answers.some(({ block }) => block !== undefined)) {
+    const blocks = new Map(answers.map(({ item, block }) => [item, block]));
+    for (const event of events) event.block = blocks.get(event.item);
+  }
+  attempt.events = attempt.events.concat(events);
 }

@@ -2,7 +2,7 @@
  * Settles from a log's first rows what its headings leave open. The findings go into the table's head, so that every
  * shard of the file is read alike.
  */
-import { median } from "d3-array";
+import { ascending, median } from "d3-array";
 import { InputError } from "../../core/errors.ts";
 import { parseNumber } from "../table/numbers.ts";
 import { quoted } from "../table/rows.ts";
@@ -11,7 +11,7 @@ import { answerColumns } from "./answers.ts";
 import { unitInName } from "./column-names.ts";
 import { ABSENT, findColumn, keyColumns } from "./columns.ts";
 import type { ReadOptions } from "./options.ts";
-import { isCalendarTime, parseTime } from "./times.ts";
+import { isCalendarTime, parseTime, secondsPerUnit, type TimeColumn } from "./times.ts";
 
 interface SampledRow {
   item: string;
@@ -30,6 +30,8 @@ const MIN_CLOCK_STEPS_PER_STUDENT = 3;
 const TIME_OF_DAY = /^(0?[1-9]|[12]\d):\d\d:\d\d/;
 
 const SECONDS_PER_HOUR = 3600;
+/** Half an hour between answers, or 1.8 s in milliseconds. */
+const LONGEST_USUAL_STEP = 1800;
 
 export function markColumnRoles(table: Table, options: ReadOptions): void {
   markTimeRoles(table, options);
@@ -37,19 +39,47 @@ export function markColumnRoles(table: Table, options: ReadOptions): void {
   const item = findColumn(table, "item", options.columns?.item);
   const answers = isOfAnswers && item !== ABSENT && answerColumns(table, options);
   if (!answers) return;
-  const numbersIn = (rows: string[][], column: number): number[] =>
-    rows.flatMap((cells) => parseNumber(cells[column] ?? "", table.columns[column]?.decimalMark) ?? []);
   const rows = table.sample ?? [];
   // A numbered key is the same on every row of an item, whichever option was chosen. Marks are not.
   const marks = [...Map.groupBy(rows, (cells) => cells[item]).values()]
-    .filter((own) => new Set(numbersIn(own, answers.option)).size > 1)
-    .map((own) => new Set(numbersIn(own, answers.mark)));
+    .filter((own) => new Set(numbersIn(table, own, answers.option)).size > 1)
+    .map((own) => new Set(numbersIn(table, own, answers.mark)));
   if (marks.length > 1 && marks.every(({ size }) => size === 1) && marks.some(([mark]) => mark > 1))
     table.columns[answers.mark].role = "key";
   const name = table.columns[answers.duration]?.name ?? "";
-  if (!options.timeUnit && !unitInName(name) && (median(numbersIn(rows, answers.duration)) ?? 0) > SECONDS_PER_HOUR)
+  if (
+    !options.timeUnit &&
+    !unitInName(name) &&
+    (median(numbersIn(table, rows, answers.duration)) ?? 0) > SECONDS_PER_HOUR
+  )
     throw new InputError({ code: "durations-too-long", values: { file: table.name, column: quoted(name) } });
+  for (const clock of [answers.time, answers.start]) settleClockUnit(table, clock, answers.duration, options);
 }
+
+/** A clock that counts from 0 does not tell its unit by its size, as one from 1970 does. Its steps between answers do. */
+function settleClockUnit(table: Table, clock: number, duration: number, options: ReadOptions): void {
+  const column: TimeColumn | undefined = table.columns[clock];
+  if (!column || options.timeUnit || unitInName(column.name)) return;
+  const key = keyColumns(table, options, true);
+  const rows = table.sample ?? [];
+  const attempts = Map.groupBy(rows, (cells) =>
+    JSON.stringify([key.studentOf(cells), cells[key.attempt], cells[key.test]]),
+  );
+  const times = Array.from(attempts.values(), (own) => numbersIn(table, own, clock).sort(ascending));
+  if (times.flat().some(isCalendarTime)) return;
+  const step = median(times.flatMap((own) => neighbours(own).flatMap(([a, b]) => b - a || []))) ?? 0;
+  if (step <= LONGEST_USUAL_STEP) return;
+  const usualSeconds =
+    (median(numbersIn(table, rows, duration)) ?? Number.NaN) * (secondsPerUnit(table, duration, undefined) ?? 1);
+  // Answers follow one another, so a step is about as long as an answer, and somewhat longer with pauses.
+  const ratio = step / usualSeconds;
+  if (ratio > 500 && ratio < 5000) column.provedUnit = "ms";
+  else if (!(ratio < 5))
+    throw new InputError({ code: "clock-steps-too-long", values: { file: table.name, column: quoted(column.name) } });
+}
+
+const numbersIn = ({ columns }: Table, rows: string[][], column: number): number[] =>
+  rows.flatMap((cells) => parseNumber(cells[column] ?? "", columns[column]?.decimalMark) ?? []);
 
 function markTimeRoles(table: Table, options: ReadOptions): void {
   const { columns: names = {} } = options;

@@ -125,10 +125,12 @@ function areDisjoint(a: LabelledAttempt, b: LabelledAttempt): boolean {
 }
 
 function absorb(target: LabelledAttempt, part: LabelledAttempt): void {
-  const { attempt, events, marks, choices, covariates, ...labels } = part;
+  const { attempt, events, marks, choices, versions, covariates, items, ...labels } = part;
   Object.assign(target, labels);
   target.events = target.events.concat(events);
   if (marks) target.marks = { ...target.marks, ...marks };
   if (choices) target.choices = { ...target.choices, ...choices };
+  if (versions) target.versions = { ...target.versions, ...versions };
+  if (items) target.items = [...new Set([...(target.items ?? []), ...items])];
   if (covariates) target.covariates = { ...target.covariates, ...covariates };
 }

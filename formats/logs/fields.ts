@@ -1,5 +1,6 @@
 /** What each column of an outcomes, covariates or folds file sets on an attempt, and how its cells are read. */
 
+import type { AdaptiveRules } from "../../core/adaptive/rules.ts";
 import { InputError } from "../../core/errors.ts";
 import { formatList } from "../../core/text.ts";
 import { enclosedText, unescapeName } from "../table/escapes.ts";
@@ -18,18 +19,33 @@ import type { ParseFailure } from "./diagnostics.ts";
 import { itemMatcher } from "./items.ts";
 import { isOecdKey, OECD_MISSING_CODES } from "./oecd.ts";
 import type { ColumnNames, ReadOptions } from "./options.ts";
+import { parseAdaptive, parseFinished, parseItems, timeLimitParser } from "./sitting-cells.ts";
 
-export type FieldValue = number | string | boolean;
-type LabelName = "ability" | "efficient" | "inefficiency" | "group" | "timeAllowance" | "fold" | "criterion";
+export type FieldValue = number | string | boolean | string[] | AdaptiveRules;
+
+/** How the test was sat. */
+export const SITTING_PARTS = ["items", "timeLimit", "finished", "adaptive"] as const;
+type LabelName =
+  | "ability"
+  | "efficient"
+  | "inefficiency"
+  | "group"
+  | "timeAllowance"
+  | "fold"
+  | "criterion"
+  | (typeof SITTING_PARTS)[number];
 
 /** Where a value goes: a label, or a named entry of a record. */
-export type FieldTarget = { part: LabelName } | { part: "marks" | "choices" | "covariates"; name: string };
+export type FieldTarget = { part: LabelName } | { part: "marks" | "choices" | "versions" | "covariates"; name: string };
 
 export interface Field {
   column: number;
   targetOf(cells: string[]): FieldTarget;
-  /** `undefined` is no value. */
-  parse(text: string, decimalMark?: DecimalMark): FieldValue | ParseFailure | undefined;
+  /** `undefined` is no value. One that is an object comes wrapped, to tell it from a failure. */
+  parse(
+    text: string,
+    decimalMark?: DecimalMark,
+  ): number | string | boolean | { value: FieldValue } | ParseFailure | undefined;
 }
 
 const MAX_TIME_ALLOWANCE = 4;
@@ -46,7 +62,7 @@ function numberOrFlag(text: string, mark?: DecimalMark): number | ParseFailure {
 /** The labels that have a column of their own name. */
 type ColumnLabel = Exclude<LabelName, "criterion">;
 
-const LABEL_PARSERS: Record<ColumnLabel, Field["parse"]> = {
+const LABEL_PARSERS: Record<Exclude<ColumnLabel, "timeLimit">, Field["parse"]> = {
   ability: number,
   efficient: (text) => parseBoolean(text) ?? { problem: "is neither true (1) nor false (0)" },
   inefficiency: (text) =>
@@ -54,6 +70,9 @@ const LABEL_PARSERS: Record<ColumnLabel, Field["parse"]> = {
       problem: "is neither tooFast nor tooSlow",
     },
   group: unescapeName,
+  items: parseItems,
+  finished: parseFinished,
+  adaptive: parseAdaptive,
   fold: (text) => text.replace(/^(\d+)[.,]0+$/, "$1"),
   timeAllowance(text, mark) {
     const value = parseNumber(text.replace(/\s*%$/, ""), mark) ?? Number.NaN;
@@ -66,7 +85,9 @@ const LABEL_PARSERS: Record<ColumnLabel, Field["parse"]> = {
 function labelFields(head: TableHead, labels: ColumnLabel[], names: ColumnNames = {}): Field[] {
   return labels.flatMap((part) => {
     const column = findColumn(head, part, names[part as keyof ColumnNames & ColumnLabel]);
-    return column === ABSENT ? [] : [fixedField(column, { part }, LABEL_PARSERS[part])];
+    if (column === ABSENT) return [];
+    const parse = part === "timeLimit" ? timeLimitParser(head.columns[column].name) : LABEL_PARSERS[part];
+    return [fixedField(column, { part }, parse)];
   });
 }
 
@@ -111,11 +132,16 @@ export function covariateFields(head: TableHead, key: number[], { columns = {} }
 /** `items` are those of the logs or marks. A score file holds much else, so only columns named like them are scores. */
 export function outcomeFields(head: TableHead, key: number[], items: string[], options: ReadOptions): Field[] {
   const { columns = {}, missingCodes = isOecdKey(head) ? OECD_MISSING_CODES : [] } = options;
-  const labels = labelFields(head, ["ability", "efficient", "inefficiency", "group", "timeAllowance"], columns);
-  const choices = choiceFields(head);
-  const free = unclaimedColumns(head, [...key, ...[...labels, ...choices].map((field) => field.column)]);
-  const fields = [...markFields(head, free, items, columns, markParser(missingCodes)), ...choices, ...labels];
-  const isTarget = ({ targetOf }: Field): boolean => ["marks", "ability", "efficient"].includes(targetOf([]).part);
+  const labels = labelFields(
+    head,
+    ["ability", "efficient", "inefficiency", "group", "timeAllowance", ...SITTING_PARTS],
+    columns,
+  );
+  const others = [...prefixedFields(head, "choices"), ...prefixedFields(head, "versions"), ...labels];
+  const free = unclaimedColumns(head, [...key, ...others.map((field) => field.column)]);
+  const fields = [...markFields(head, free, items, columns, markParser(missingCodes)), ...others];
+  const isTarget = ({ targetOf }: Field): boolean =>
+    ["marks", "ability", "efficient", "versions", "items", "timeLimit"].includes(targetOf([]).part);
   if (fields.some(isTarget) || columns.group || columns.timeAllowance) return fields;
   const scores = items.length > 0 ? `a logged item (${formatList(items, 4)})` : "an item";
   throw missingColumn(
@@ -127,14 +153,14 @@ export function outcomeFields(head: TableHead, key: number[], items: string[], o
   );
 }
 
-/** Begins the heading of a column of chosen options, before its item. */
-export const CHOICE_PREFIX = "choice:";
+/** What begins the heading of a column of chosen options, or of versions, before its item. */
+export const PREFIXES = { choices: "choice:", versions: "version:" } as const;
 
-function choiceFields(head: TableHead): Field[] {
+function prefixedFields(head: TableHead, part: keyof typeof PREFIXES): Field[] {
   return head.columns.flatMap(({ name: heading }, column) => {
-    if (!heading.startsWith(CHOICE_PREFIX)) return [];
-    const name = unescapeName(heading.slice(CHOICE_PREFIX.length));
-    return [fixedField(column, { part: "choices", name }, unescapeName)];
+    if (!heading.startsWith(PREFIXES[part])) return [];
+    const name = unescapeName(heading.slice(PREFIXES[part].length));
+    return [fixedField(column, { part, name }, unescapeName)];
   });
 }
 
@@ -159,11 +185,16 @@ function markFields(
   const itemColumn = Math.max(usual("item"), usual("item", names.item));
   const scoreColumn = named?.[0] ?? usual("score");
   if (itemColumn !== ABSENT && scoreColumn !== ABSENT) {
-    const targetOf = (cells: string[]): FieldTarget => ({
-      part: "marks",
-      name: itemNamed(unescapeName(cells[itemColumn] ?? "")),
+    const ofRowsItem = (column: number, part: "marks" | keyof typeof PREFIXES, parse: Field["parse"]): Field => ({
+      column,
+      targetOf: (cells) => ({ part, name: itemNamed(unescapeName(cells[itemColumn] ?? "")) }),
+      parse,
     });
-    return [{ column: scoreColumn, targetOf, parse }];
+    return [
+      ofRowsItem(scoreColumn, "marks", parse),
+      ofRowsItem(usual("choice"), "choices", unescapeName),
+      ofRowsItem(usual("itemVersion"), "versions", unescapeName),
+    ].filter(({ column }) => column !== ABSENT);
   }
   // `Q4` beside the logs' `Q1` is an item that was not logged. The OECD's files hold other tests' items, named alike.
   const isInSeries = inSeriesOf(isOecdKey(head) ? [] : items);
@@ -181,7 +212,9 @@ function markFields(
   return scores.map((column, at) => fixedField(column, { part: "marks", name: scoreNames[at] }, parse));
 }
 
-export function markParser(missingCodes: readonly number[]): Field["parse"] {
+export function markParser(
+  missingCodes: readonly number[],
+): (text: string, mark?: DecimalMark) => number | ParseFailure | undefined {
   return (text, decimalMark) => {
     const mark = numberOrFlag(text, decimalMark);
     if (typeof mark !== "number") return /^abs(ent)?$/i.test(text) ? undefined : mark;

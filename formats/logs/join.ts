@@ -1,4 +1,5 @@
 /** Joins files that have a row for each student (outcomes, covariates, folds, marks) to the attempts. */
+import { isDeepStrictEqual } from "node:util";
 import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import type { RowTallyCode } from "../../core/messages/files.ts";
 import { SUMMARY_LABEL } from "../table/escapes.ts";
@@ -25,7 +26,7 @@ export interface JoinContext {
 }
 
 /** These differ from one sitting to the next, so they cannot be shared among a student's retakes. */
-const PER_ATTEMPT_PARTS = ["marks", "choices", "efficient", "inefficiency"];
+const PER_ATTEMPT_PARTS = ["marks", "choices", "versions", "efficient", "inefficiency", "items", "finished"];
 
 export async function joinTable(table: Table, key: KeyColumns, fields: Field[], context: JoinContext): Promise<void> {
   const { diagnostics, attemptIndex } = context;
@@ -61,9 +62,10 @@ function assignmentsOf(
     const text = cells[column] ?? "";
     if (isMissing(text)) continue;
     const value = parse(text, head.columns[column].decimalMark);
-    if (typeof value === "object") return { column: head.columns[column].name, text, ...value };
-    if (value === undefined) diagnostics.tally("missing-code-scores", { file: head.name });
-    else assignments.push([targetOf(cells), value]);
+    if (typeof value === "object" && "problem" in value) return { column: head.columns[column].name, text, ...value };
+    const target = targetOf(cells);
+    if (value !== undefined) assignments.push([target, typeof value === "object" ? value.value : value]);
+    else if (target.part === "marks") diagnostics.tally("missing-code-scores", { file: head.name });
   }
   return assignments;
 }
@@ -90,7 +92,7 @@ export function joinRow(
     }
   }
   for (const attempt of context.overrides ? [] : attempts) {
-    const clash = usable.find(([target, value]) => (valueAt(attempt, target) ?? value) !== value)?.[0];
+    const clash = usable.find(([target, value]) => differs(valueAt(attempt, target) ?? value, value))?.[0];
     if (clash) {
       const what = "name" in clash ? clash.name : clash.part;
       return `this student already has another value for ${what}; retakes need an attempt column in each file`;
@@ -100,6 +102,8 @@ export function joinRow(
   diagnostics.tally("rows-used", { file });
   return undefined;
 }
+
+const differs = (a: FieldValue, b: FieldValue): boolean => a !== b && !isDeepStrictEqual(a, b);
 
 const valueAt = (attempt: LabelledAttempt, target: FieldTarget): FieldValue | undefined =>
   "name" in target ? ownValue<FieldValue>(attempt[target.part], target.name) : attempt[target.part];

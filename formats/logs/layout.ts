@@ -34,6 +34,7 @@ export interface LogLayout {
   secondsPerUnit?: number;
   order: number;
   itemType: number;
+  itemVersion: number;
   block: number;
   /** A row needs this many cells. */
   width: number;
@@ -57,8 +58,9 @@ export function logLayout(head: TableHead, options: ReadOptions): LogLayout {
   if (key.constant && time === ABSENT && !options.studentPerFile) throw missingStudentColumn(head, true);
   const order = namedColumn(head, "order", columns.order);
   const itemType = namedColumn(head, "itemType", columns.itemType);
-  const block = kind === "NAEP" ? findColumn(head, "test", "block") : ABSENT;
-  const used = [...key.used, ...actionColumns, item, time, order, itemType, block];
+  const block = findColumn(head, "block");
+  const itemVersion = findColumn(head, "itemVersion");
+  const used = [...key.used, ...actionColumns, item, time, order, itemType, itemVersion, block];
   // Thousands of students' files get one note between them, which names none.
   const file = key.constant ? "Logs of one student each" : head.name;
   const messages: Message[] = [];
@@ -86,6 +88,7 @@ export function logLayout(head: TableHead, options: ReadOptions): LogLayout {
     secondsPerUnit: secondsPerUnit(head, time, timeUnit),
     order,
     itemType,
+    itemVersion,
     block,
     width: Math.max(...used) + 1,
     messages,

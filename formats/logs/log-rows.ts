@@ -1,5 +1,5 @@
 /** Adds a log's rows to their attempts, in the order of the file. */
-import { type LabelledAttempt, MAX_EVENTS_PER_ATTEMPT } from "../../core/attempt.ts";
+import { type LabelledAttempt, MAX_EVENTS_PER_ATTEMPT, ownValue } from "../../core/attempt.ts";
 import type { RowTallyCode } from "../../core/messages/files.ts";
 import { unescapeName } from "../table/escapes.ts";
 import { isMissing, parseNumber } from "../table/numbers.ts";
@@ -13,6 +13,7 @@ import type { ItemMaxima } from "./items.ts";
 import { type LogLayout, logLayout } from "./layout.ts";
 import { isNaepQuestion } from "./naep.ts";
 import type { ReadOptions } from "./options.ts";
+import { CLOCK_STARTED } from "./sitting-cells.ts";
 import { NOT_A_TIME, parseTime } from "./times.ts";
 
 /** What the student did is unknown, but that they did something is evidence. */
@@ -66,7 +67,7 @@ class LogRowReader {
   }
 
   add({ cells, line }: CsvRow): RowFault | undefined {
-    const { key, itemOf, actionOf, time, order, itemType, block, kind } = this.#layout;
+    const { key, itemOf, actionOf, time, order, itemType, itemVersion, block, kind } = this.#layout;
     const student = key.studentOf(cells);
     const test = optionalCell(cells, key.test);
     const item = itemOf(cells);
@@ -89,12 +90,19 @@ class LogRowReader {
       event.offItem = true;
       this.#tally("rows-off-question", line);
     }
+    if (action === CLOCK_STARTED) event.offItem = true;
+    if (kind !== "NAEP" && block !== ABSENT && !isMissing(cells[block])) event.block = this.#interned(cells[block]);
     const answer = this.#answerOf?.(event, cells);
     if (answer && "fault" in answer) return answer.fault;
 
     const attempt = this.#attemptIndex.attemptOf(student, optionalCell(cells, key.attempt), test);
+    if (itemVersion !== ABSENT && !isMissing(cells[itemVersion])) {
+      const version = this.#interned(cells[itemVersion]);
+      if (ownValue(attempt.versions, event.item) !== version)
+        attempt.versions = { ...attempt.versions, [event.item]: version };
+    }
     if (answer) return append(listOf(this.#attemptIndex.answers, attempt), answer);
-    if (block === ABSENT || cells[block].toUpperCase() !== "B") return append(attempt.events, event);
+    if (kind !== "NAEP" || block === ABSENT || cells[block].toUpperCase() !== "B") return append(attempt.events, event);
     this.#tally("rows-of-block-b", line);
     return append(listOf(this.#attemptIndex.blockBEvents, attempt), event);
   }

@@ -57,7 +57,11 @@ export async function readAttempts(
     const maxima: ItemMaxima = new Map();
     const attempts = await assembleAttempts(inputs, options, diagnostics, maxima);
     if (attempts.length === 0) throw noAttemptsError(diagnostics);
-    checkJoin(attempts, outcomes, hasOutcome);
+    checkJoin(
+      attempts,
+      outcomes,
+      (one) => hasOutcome(one) || (one.items ?? one.versions ?? one.timeLimit ?? one.finished) !== undefined,
+    );
     checkJoin(attempts, covariates, (one) => (one.covariates ?? one.timeAllowance ?? one.group) !== undefined);
     checkJoin(attempts, folds ? [folds] : [], ({ fold }) => fold !== undefined);
     if (criterion && attempts.every((one) => one.criterion === undefined)) {

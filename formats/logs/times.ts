@@ -7,6 +7,11 @@ import { parseTimestamp, type Timestamp } from "../table/times.ts";
 import { unitInName } from "./column-names.ts";
 import { type ReadOptions, SECONDS_PER_UNIT } from "./options.ts";
 
+/** A clock whose unit the log's own durations have shown. */
+export interface TimeColumn extends SampledColumn {
+  provedUnit?: "ms";
+}
+
 export const NOT_A_TIME = "is neither a number of seconds nor a date and time";
 
 /** Times from here on are dates, 2001 or later. */
@@ -32,10 +37,10 @@ function toSeconds(value: number, secondsPerUnit?: number): number {
 
 /** Undefined where numbers are seconds, or are so large that their size tells their unit. */
 export function secondsPerUnit(head: TableHead, column: number, timeUnit: ReadOptions["timeUnit"]): number | undefined {
-  const { name = "", maybeSerialDates } = head.columns[column] ?? {};
+  const { name = "", maybeSerialDates, provedUnit }: Partial<TimeColumn> = head.columns[column] ?? {};
   if (maybeSerialDates && !timeUnit) {
     throw new InputError({ code: "ambiguous-time-unit", values: { file: head.name, column: quoted(name) } });
   }
-  const unit = timeUnit ?? unitInName(name);
+  const unit = provedUnit ?? timeUnit ?? unitInName(name);
   return unit && SECONDS_PER_UNIT[unit];
 }

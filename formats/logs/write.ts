@@ -1,12 +1,13 @@
 /** Attempts as the plain CSV files that `readAttempts` reads. Each function yields a header, then a chunk an attempt. */
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { type ActionEvent, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import { enclosed, escapeId, escapeName } from "../table/escapes.ts";
 import { RowScanner } from "../table/scanner.ts";
 import { type CsvValue, csvLine } from "../table/write.ts";
 import { isReservedHeading } from "./column-names.ts";
 import { ReadDiagnostics } from "./diagnostics.ts";
-import { CHOICE_PREFIX, inSeriesOf } from "./fields.ts";
+import { inSeriesOf, PREFIXES } from "./fields.ts";
 import { itemMatcher } from "./items.ts";
+import { CLOCK_STARTED, itemsCell } from "./sitting-cells.ts";
 import { withoutDuplicates } from "./ties.ts";
 
 type Attempts = readonly LabelledAttempt[];
@@ -23,48 +24,95 @@ type OutputColumn = [name: string, cellOf: (attempt: LabelledAttempt) => CsvValu
  */
 export function* logsCsv(attempts: Attempts, numbered: boolean = attempts.some(hasDuplicates)): Generator<string> {
   const keys = keyColumnsOf(attempts);
-  const timed = attempts.some(({ events }) => events.some((event) => event.time !== undefined));
-  const typed = attempts.some(({ events }) => events.some((event) => event.itemType !== undefined));
-  const optional = (...cells: CsvValue[]): CsvValue[] => cells.filter((_, index) => [timed, typed, numbered][index]);
-  yield csvLine([...keys.map(([name]) => name), "item", "action", ...optional("time", "item_type", "order")]);
+  const has = (field: keyof ActionEvent): boolean =>
+    attempts.some(({ events }) => events.some((event) => event[field] !== undefined));
+  const isWritten = [has("time"), has("itemType"), has("block"), numbered];
+  const optional = (...cells: CsvValue[]): CsvValue[] => cells.filter((_, index) => isWritten[index]);
+  yield csvLine([...keys.map(([name]) => name), "item", "action", ...optional("time", "item_type", "block", "order")]);
   for (const attempt of attempts) {
     const key = keys.map(([, cellOf]) => cellOf(attempt));
-    yield attempt.events
-      .map(({ item, action, time, itemType }, index) =>
+    yield withClockStart(attempt)
+      .map(({ item, action, time, itemType, block }, index) =>
         csvLine([
           ...key,
           escapeName(item),
           escapeName(action),
-          ...optional(time, itemType && escapeName(itemType), index + 1),
+          ...optional(time, itemType && escapeName(itemType), block && escapeId(block), index + 1),
         ]),
       )
       .join("");
   }
 }
 
+const withClockStart = ({ events, startTime }: LabelledAttempt): ActionEvent[] =>
+  startTime === undefined || events.length === 0
+    ? events
+    : [{ item: events[0].item, action: CLOCK_STARTED, time: startTime }, ...events];
+
 const hasDuplicates = ({ events }: LabelledAttempt): boolean =>
   withoutDuplicates(events, new ReadDiagnostics()).length < events.length;
 
 /**
- * Writes a row for each attempt: its marks and choices, and whichever of `ability`, `efficient`, `inefficiency` and `group` are known.
+ * Writes a row for each attempt: its marks, choices and items' versions, and whichever are known of `ability`, `efficient`,
+ * `inefficiency`, `group`, `items_given`, `time_limit_minutes`, `finished` and `adaptive`.
  *
- * @returns The header, then a line for each attempt.
+ * @param long Writes a row for each item of each attempt instead. By default, where attempts have few of a large bank's items.
+ * @returns The header, then the lines of each attempt.
  * @example
  * await writeFile("outcomes.csv", outcomesCsv(attempts));
  */
-export function outcomesCsv(attempts: Attempts): Generator<string> {
+export function outcomesCsv(attempts: Attempts, long: boolean = isSparse(attempts)): Generator<string> {
   const labels: OutputColumn[] = [
     ["ability", ({ ability }) => ability],
     ["efficient", ({ efficient }) => (efficient === undefined ? undefined : Number(efficient))],
     ["inefficiency", ({ inefficiency }) => inefficiency],
     ["group", ({ group }) => group && escapeId(group)],
+    ["items_given", ({ items }) => items && itemsCell(items)],
+    ["time_limit_minutes", ({ timeLimit }) => timeLimit],
+    ["finished", ({ finished }) => (finished === undefined ? undefined : Number(finished))],
+    ["adaptive", ({ adaptive }) => adaptive && JSON.stringify(adaptive)],
   ];
+  if (long) return itemRowsOf(attempts, inUse(attempts, labels));
   const logged = new Set<string>();
   for (const { events } of attempts) for (const { item } of events) if (item) logged.add(item);
   const marks = recordColumns(attempts, "marks", markHeadings([...logged]));
-  const choices = recordColumns(attempts, "choices", (item) => CHOICE_PREFIX + escapeName(item));
-  return rowsOf(attempts, [...marks, ...choices, ...inUse(attempts, labels)]);
+  const prefixed = (["choices", "versions"] as const).flatMap((part) =>
+    recordColumns(attempts, part, (item) => PREFIXES[part] + escapeName(item)),
+  );
+  return rowsOf(attempts, [...marks, ...prefixed, ...inUse(attempts, labels)]);
 }
+
+/** A table of up to this many items is easier to read with a column for each. */
+const MOST_ITEM_COLUMNS = 500;
+
+function isSparse(attempts: Attempts): boolean {
+  const marked = attempts.flatMap(({ marks }) => Object.keys(marks ?? {}));
+  const { size } = new Set(marked);
+  return size > MOST_ITEM_COLUMNS && marked.length < (size * attempts.length) / 4;
+}
+
+/** What is known of the whole attempt stands on its first row. */
+function* itemRowsOf(attempts: Attempts, labels: OutputColumn[]): Generator<string> {
+  const keys = keyColumnsOf(attempts);
+  const names = (columns: OutputColumn[]): string[] => columns.map(([name]) => name);
+  yield csvLine([...names(keys), "item", "score", "choice", "item_version", ...names(labels)]);
+  for (const attempt of attempts) {
+    const { marks, choices, versions } = attempt;
+    const items = Object.keys({ ...marks, ...choices, ...versions });
+    const rows = (items.length > 0 ? items : [""]).map((item, row) =>
+      csvLine([
+        ...keys.map(([, cellOf]) => cellOf(attempt)),
+        escapeName(item),
+        ownValue(marks, item),
+        ...[choices, versions].map((part) => escapeId(ownValue(part, item) ?? "")),
+        ...labels.map(([, cellOf]) => (row === 0 ? cellOf(attempt) : undefined)),
+      ]),
+    );
+    yield rows.join("");
+  }
+}
+
+const isPrefixed = (name: string): boolean => Object.values(PREFIXES).some((prefix) => name.startsWith(prefix));
 
 /** Beside logs, a reader takes a plain heading for a mark only if it is a logged item's, or is numbered like one. */
 function markHeadings(logged: string[]): (item: string) => string {
@@ -73,7 +121,7 @@ function markHeadings(logged: string[]): (item: string) => string {
   const isInSeries = inSeriesOf(logged);
   return (item) => {
     const isFound = logged.length === 0 || known.has(item) || (isInSeries(item) && itemNamed(item) === item);
-    return isFound && !item.startsWith(CHOICE_PREFIX) ? heading(item) : enclosed(item);
+    return isFound && !isPrefixed(item) ? heading(item) : enclosed(item);
   };
 }
 
@@ -81,7 +129,7 @@ function markHeadings(logged: string[]): (item: string) => string {
 export function withHeaderFor(logged: string[], text: string): string {
   const [{ cells }] = new RowScanner(",").scan(text, true);
   const headingOf = markHeadings(logged);
-  const isPlainMark = (cell: string): boolean => heading(cell) === cell && !cell.startsWith(CHOICE_PREFIX);
+  const isPlainMark = (cell: string): boolean => heading(cell) === cell && !isPrefixed(cell);
   return csvLine(cells.map((cell) => (isPlainMark(cell) ? headingOf(cell) : cell))) + text.slice(csvLine(cells).length);
 }
 
@@ -118,7 +166,7 @@ function keyColumnsOf(attempts: Attempts): OutputColumn[] {
 
 function recordColumns(
   attempts: Attempts,
-  part: "marks" | "choices" | "covariates",
+  part: "marks" | "choices" | "versions" | "covariates",
   headingOf: (name: string) => string,
 ): OutputColumn[] {
   const names = new Set<string>();

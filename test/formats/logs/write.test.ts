@@ -41,11 +41,28 @@ test("only names that would be misread are put between apostrophes", async () =>
   expect(withHeaderFor(["ability", "Q1"], blind)).toBe(outcomes);
 });
 
+test("a large bank's outcomes have a row for each item of an attempt, and read back the same", async () => {
+  const attempts = Array.from({ length: 300 }, (_, n) => ({
+    student: `s${n}`,
+    events: [{ item: `Q${2 * n}`, action: "go" }],
+    marks: { [`Q${2 * n}`]: 1, [`Q${2 * n + 1}`]: 0.5 },
+    choices: { [`Q${2 * n}`]: "NA" },
+    versions: { other: "2" },
+    items: [`Q${2 * n}`, `Q${2 * n + 1}`, "other"],
+    finished: true,
+  }));
+  const { logs, outcomes } = written(attempts);
+  expect(outcomes).toMatch(/^student,item,score,choice,item_version,items_given,finished\n/);
+  expect((await read({ logs, outcomes })).attempts).toEqual(attempts);
+  expect((await read({ outcomes })).attempts).toEqual(attempts.map((attempt) => ({ ...attempt, events: [] })));
+});
+
 test("what is written reads back the same, whatever the names", () => {
   const awkward = [
     ...["__proto__", "constructor", "=1+1", "-1_0", 'a,"b"', "x;y", "007", "é\n字", "a\r\nb", '="7"', "\ud800", "1,5"],
     ...["NA", "NULL", "-", "none", " 42", "42", "42 ", " ", "'NA'", "'Q1'", "Total", "Q1", "q1", "Q2", "choice:Q1"],
     ...["student", "id", "attempt", "test", "item", "action", "score", "ability", "Group", "fold", "time_allowance"],
+    ...["version:Q1", "finished", "items_given", "time_limit", "adaptive", "block", "B", "[1]"],
   ];
   const name = fc.oneof(
     { weight: 4, arbitrary: fc.constantFrom(...awkward) },
@@ -58,10 +75,16 @@ test("what is written reads back the same, whatever the names", () => {
       student: name,
       attempt: name,
       events: fc
-        .array(fc.record({ item: name, action: name, itemType: name }), { minLength: 1, maxLength: 5 })
+        .array(fc.record({ item: name, action: name, itemType: name, block: name }), { minLength: 1, maxLength: 5 })
         .map((events) => events.map((event, index) => ({ ...event, time: Math.floor(index / 3) * 1.125 }))),
       marks: named(number),
       choices: named(name),
+      versions: named(name),
+      items: fc.array(name, { maxLength: 3 }),
+      timeLimit: fc.constantFrom(0.5, 45, 2000),
+      finished: fc.boolean(),
+      adaptive: fc.constantFrom({}, { maxExposure: 0.3, exclude: ["a,b"] }),
+      startTime: fc.constant(-12.5),
       covariates: named(number),
       ability: number,
       efficient: fc.boolean(),

@@ -6,7 +6,14 @@ export const ENTER = "enter";
 export const LEAVE = "leave";
 
 /** The PISA study's split: work on the item itself, use of a support tool, and handling of the test player. */
-type ActionKind = "item" | "tool" | "system";
+export const ACTION_KINDS = ["item", "tool", "system"] as const;
+type ActionKind = (typeof ACTION_KINDS)[number];
+
+/**
+ * The user's own word on which actions are of which kind. Each entry names an action, or the first parts of several:
+ * `graph` stands for `graph:zoom` too. The longest that fits decides, and any other action is judged by its name.
+ */
+export type ActionKinds = Partial<Record<ActionKind, readonly string[]>>;
 
 export interface ActionTraits {
   kind: ActionKind;
@@ -26,7 +33,7 @@ const SYSTEM =
   /^(next|back|yes|no|ok)$|\b(scroll|zoom|theme|timer|navigate|navigator|section|hidden|visible|blur|focus)\b/;
 const ANSWERS = /\b(answer|choose|unchoose|choice|select|drop|type|input|keypress|text change|respond|response)\b/;
 
-export function actionTraits(action: string): ActionTraits {
+export function actionTraits(action: string, kinds?: ActionKinds): ActionTraits {
   const words = action
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[\s_:/-]+/g, " ")
@@ -34,8 +41,24 @@ export function actionTraits(action: string): ActionTraits {
     .toLowerCase();
   const opensVisit = OPENS.test(words);
   const closesVisit = CLOSES.test(words);
-  const kind = TOOL.test(words) ? "tool" : opensVisit || closesVisit || SYSTEM.test(words) ? "system" : "item";
+  const kind =
+    (kinds && statedKind(action, kinds)) ??
+    (TOOL.test(words) ? "tool" : opensVisit || closesVisit || SYSTEM.test(words) ? "system" : "item");
   return { kind, opensVisit, closesVisit, answers: kind === "item" && ANSWERS.test(words), skips: /^skip/.test(words) };
+}
+
+function statedKind(action: string, kinds: ActionKinds): ActionKind | undefined {
+  const fitting = ACTION_KINDS.flatMap((kind) =>
+    (kinds[kind] ?? []).filter((name) => standsFor(name, action)).map((name) => ({ kind, name })),
+  );
+  return fitting.sort((a, b) => actionParts(b.name).length - actionParts(a.name).length)[0]?.kind;
+}
+
+/** Whether `name` is the action, or its first parts. */
+export function standsFor(name: string, action: string): boolean {
+  const start = actionParts(name);
+  const parts = actionParts(action);
+  return start.length > 0 && start.every((part, place) => part === parts[place]);
 }
 
 export const actionParts = (action: string): string[] => action.split(/[_:/\s]+/).filter((part) => part !== "");

@@ -1,0 +1,48 @@
+/**
+ * How students usually work on each item, from a training cohort or from a student's classmates.
+ *
+ * Times follow the log-normal model (van der Linden 2006): ln(seconds / time allowance) = intensity − speed + noise.
+ */
+
+export const HABITS = ["revisiting", "tools", "skipping"] as const;
+export type Habit = (typeof HABITS)[number];
+
+export interface TimeNorm {
+  intensity: number;
+  noiseVariance: number;
+  /** The mean and SD of ln(the longest time between two events, over the allowance). */
+  pause: number;
+  pauseSd: number;
+}
+
+export interface ItemNorm {
+  id: string;
+  /** Whether most students' logs show work on it. If not, a log with none is no skip. */
+  showsWork: boolean;
+  /** Absent where too few students have finished it, or its times are mostly 0. */
+  time?: TimeNorm;
+  /** The share of students who came back to it, used a tool on it, and left it blank. */
+  rates: Record<Habit, number>;
+}
+
+export interface Norms {
+  items: ItemNorm[];
+  speedVariance: number;
+  /** For an item that has no times of its own. Absent where none has. */
+  anyItem?: TimeNorm;
+  /** How many items a whole attempt has. Absent for classmates, who may all be part of the way through. */
+  length?: number;
+}
+
+export const NO_NORMS: Norms = { items: [], speedVariance: 0 };
+
+const indexes = new WeakMap<Norms, Map<string, ItemNorm>>();
+
+export function normOf(norms: Norms, item: string): ItemNorm | undefined {
+  let index = indexes.get(norms);
+  if (!index) {
+    index = new Map(norms.items.map((norm) => [norm.id, norm]));
+    indexes.set(norms, index);
+  }
+  return index.get(item);
+}

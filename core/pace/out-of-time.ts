@@ -1,0 +1,62 @@
+/**
+ * The chance that a student's remaining items take longer than they have left.
+ *
+ * Given speed, the sum of the items' log-normal times is taken as log-normal with the same mean and variance (Fenton 1960).
+ * Speed multiplies the sum, so its posterior variance adds to that of the logarithm.
+ */
+import { sigmoid } from "../maths.ts";
+import type { Norms, TimeNorm } from "./norms.ts";
+import type { ItemsAhead } from "./progress.ts";
+import { type Speed, timeNormOr } from "./speed.ts";
+
+/** ln(seconds still needed) is normal with this mean and SD. */
+export interface TimeNeeded {
+  logSeconds: number;
+  sd: number;
+}
+
+/** The log-odds of running out are `intercept + slope × shortfall`. */
+export interface TimeCalibration {
+  intercept: number;
+  slope: number;
+}
+
+/** Φ(z) is within 0.01 of the logistic function of 1.7 z, whose heavier tails suit real times. */
+export const AT_OWN_PACE: TimeCalibration = { intercept: 0, slope: 1.7 };
+/** Speed drifts in the course of a test, by about this SD between what is done and what is ahead. */
+const DRIFT_SD = 0.1;
+
+/** `ahead` must hold an item. */
+export function timeNeeded(ahead: ItemsAhead, speed: Speed, timeAllowance: number, norms: Norms): TimeNeeded {
+  const scale = timeAllowance * Math.exp(-speed.mean);
+  let mean = 0;
+  let variance = 0;
+  const add = ({ intensity, noiseVariance }: TimeNorm, count: number, spent: number): void => {
+    const whole = scale * Math.exp(intensity + noiseVariance / 2);
+    const sd = whole * Math.sqrt(Math.expm1(noiseVariance));
+    // However long an item has taken, a log-normal time has about one SD still to run.
+    mean += count * (spent > 0 ? Math.max(whole - spent, Math.min(whole, sd)) : whole);
+    variance += count * sd ** 2;
+  };
+  for (const { time, spent } of ahead.known) add(timeNormOr(time, norms), 1, spent);
+  add(timeNormOr(undefined, norms), ahead.others, 0);
+  const logVariance = Math.log1p(variance / mean ** 2);
+  return { logSeconds: Math.log(mean) - logVariance / 2, sd: Math.sqrt(logVariance + speed.variance + DRIFT_SD ** 2) };
+}
+
+/** By how many SDs the time needed is over the time left. */
+export const shortfall = ({ logSeconds, sd }: TimeNeeded, secondsLeft: number): number =>
+  (logSeconds - Math.log(secondsLeft)) / sd;
+
+export function chanceOfRunningOut(
+  needed: TimeNeeded,
+  secondsLeft: number,
+  { intercept, slope }: TimeCalibration,
+): number {
+  return secondsLeft > 0 ? sigmoid(intercept + slope * shortfall(needed, secondsLeft)) : 1;
+}
+
+/** The time left at which the chance reaches `chance`. */
+export function secondsLeftAt(chance: number, needed: TimeNeeded, { intercept, slope }: TimeCalibration): number {
+  return Math.exp(needed.logSeconds - (needed.sd * (Math.log(chance / (1 - chance)) - intercept)) / slope);
+}

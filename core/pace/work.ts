@@ -1,0 +1,177 @@
+/**
+ * An attempt boiled down to what pace, style and flags read. It needs no model, and is plain JSON, so a server can keep it
+ * beside a cached row.
+ *
+ * The interval between two events belongs to the later one's item. Where that event opens a visit, it belongs to the item
+ * before, unless that was left. A break between blocks belongs to no item.
+ */
+import { type ActionKinds, type ActionTraits, actionTraits } from "../actions.ts";
+import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
+import { type Ignored, withoutIgnored } from "../logs/ignored.ts";
+
+/** How a model was told to read its logs. */
+export interface ReadingRules {
+  ignored?: Ignored;
+  actionKinds?: ActionKinds;
+}
+
+export interface ItemWork {
+  item: string;
+  /** Over all visits. 0 where none was measured. */
+  seconds: number;
+  longestPause: number;
+  /** Reloading the page starts no new one. */
+  visits: number;
+  usedTool: boolean;
+  /** The log shows work on the item itself, such as an answer. */
+  worked: boolean;
+  /** It was left after that work. */
+  settled: boolean;
+  /** A mark or a choice shows an answer: `earned` beyond doubt, while a mark of 0 may be that of a blank. */
+  marked?: "earned" | "zero";
+  /** The student said that they were skipping it, or left it and went on to start work on a later item. */
+  passedOver: boolean;
+}
+
+export interface Work {
+  /** In order of first visit. */
+  items: ItemWork[];
+  /** The visit that the log ends in, unless it was left. Without `opened`, the student may have moved on unseen. */
+  current?: { item: string; seconds: number; opened: boolean };
+  /** From the start to the last event. Absent where the log has no times. */
+  elapsed?: number;
+  /** The student's own, with any extra time. */
+  secondsAllowed?: number;
+  timeAllowance: number;
+  /** The items of a fixed form, where the attempt lists them. */
+  form?: string[];
+  /** The bounds of an adaptive test's length. */
+  adaptive?: { minItems?: number; maxItems?: number; stopsEarly: boolean };
+  finished: boolean;
+}
+
+/**
+ * Summarises an attempt for `scheduleFlags`.
+ *
+ * @param rules The `pace` of the bundle's manifest, where the test has a model.
+ * @example
+ * const works = attempts.map((attempt) => summariseWork(attempt, bundle?.manifest.pace));
+ */
+export function summariseWork(given: Attempt, rules: ReadingRules = NO_RULES): Work {
+  const attempt = withoutIgnored(given, rules.ignored);
+  const { timeAllowance = 1, timeLimit, adaptive, marks, choices, finished = false } = attempt;
+  const { items, current, elapsed } = followVisits(attempt, traitsReader(rules));
+  const form = attempt.items && new Set(attempt.items);
+  for (const own of items) {
+    const mark = ownValue(marks, own.item);
+    if ((mark ?? 0) > 0 || ownValue(choices, own.item) !== undefined) own.marked = "earned";
+    else if (mark !== undefined) own.marked = "zero";
+  }
+  return {
+    // A page of directions is no item.
+    items: form ? items.filter(({ item }) => form.has(item)) : items,
+    current: current && (form?.has(current.item) ?? true) ? current : undefined,
+    elapsed,
+    secondsAllowed: timeLimit === undefined ? undefined : 60 * timeLimit * timeAllowance,
+    timeAllowance,
+    form: form && !adaptive ? [...form] : undefined,
+    adaptive: adaptive && {
+      minItems: adaptive.minItems,
+      maxItems: form ? Math.min(form.size, adaptive.maxItems ?? form.size) : adaptive.maxItems,
+      stopsEarly: adaptive.targetSe !== undefined || adaptive.maxItems === undefined,
+    },
+    finished,
+  };
+}
+
+function followVisits(
+  { events, startTime }: Attempt,
+  traitsOf: (action: string) => ActionTraits,
+): Pick<Work, "items" | "current" | "elapsed"> {
+  const items: ItemWork[] = [];
+  const places = new Map<string, number>();
+  /** The places of items left with no work since the student first worked. Before that, they were reading the paper. */
+  const leftBlank = new Set<number>();
+  let hasWorked = false;
+  let place = -1;
+  let visit = { seconds: 0, opened: false };
+  let closed = true;
+  let clock = startTime;
+  let start = startTime;
+  const leave = (): void => {
+    if (place < 0) return;
+    items[place].settled = items[place].worked;
+    if (hasWorked && !items[place].worked) leftBlank.add(place);
+  };
+  const spend = (seconds: number): void => {
+    items[place].seconds += seconds;
+    items[place].longestPause = Math.max(items[place].longestPause, seconds);
+    visit.seconds += seconds;
+  };
+  for (let k = 0; k < events.length; k++) {
+    const { item, action, time, block } = events[k];
+    const { kind, opensVisit, closesVisit, skips } = traitsOf(action);
+    const measured = time !== undefined && clock !== undefined && (k === 0 || block === events[k - 1].block);
+    const interval = measured ? Math.max(0, secondsBetween(clock as number, time)) : 0;
+    clock = time ?? clock;
+    start ??= time;
+    if (opensVisit && !closed) spend(interval);
+    if (place < 0 || item !== items[place].item) {
+      leave();
+      place = places.get(item) ?? items.push(unworked(item)) - 1;
+      places.set(item, place);
+      items[place].visits++;
+      visit = { seconds: 0, opened: false };
+    }
+    const own = items[place];
+    if (opensVisit) visit.opened = true;
+    else spend(interval);
+    closed = closesVisit;
+    if (kind === "tool") own.usedTool = true;
+    if (skips) own.passedOver = true;
+    else if (kind === "item" && !opensVisit && !closesVisit && !own.worked) {
+      own.worked = hasWorked = true;
+      for (const blank of leftBlank) {
+        if (blank < place) items[blank].passedOver = true;
+      }
+      leftBlank.clear();
+    }
+  }
+  if (closed) leave();
+  return {
+    items,
+    current: closed ? undefined : { item: items[place].item, ...visit },
+    elapsed: start === undefined || clock === undefined ? undefined : Math.max(0, secondsBetween(start, clock)),
+  };
+}
+
+const unworked = (item: string): ItemWork => ({
+  item,
+  seconds: 0,
+  longestPause: 0,
+  visits: 0,
+  usedTool: false,
+  worked: false,
+  settled: false,
+  passedOver: false,
+});
+
+const NO_RULES: ReadingRules = {};
+/** Typed answers make actions without end. */
+const MOST_REMEMBERED = 20_000;
+const remembered = new WeakMap<ReadingRules, Map<string, ActionTraits>>();
+
+/** Reading an action's name costs far more than all else that is done with its event. */
+function traitsReader(rules: ReadingRules): (action: string) => ActionTraits {
+  const known = remembered.get(rules) ?? new Map<string, ActionTraits>();
+  remembered.set(rules, known);
+  return (action) => {
+    let traits = known.get(action);
+    if (!traits) {
+      if (known.size >= MOST_REMEMBERED) known.clear();
+      traits = actionTraits(action, rules.actionKinds);
+      known.set(action, traits);
+    }
+    return traits;
+  };
+}

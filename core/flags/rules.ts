@@ -42,7 +42,7 @@ export function idleAfter({ work, progress, ahead, norms }: Situation): number {
     return Math.ceil(Math.max(least, IDLE.ownPauses * (own ?? 0)));
   }
   // Where the log does not say which item is on screen, it may be any that is ahead.
-  const candidates = current ? [current] : (ahead?.known ?? []);
+  const candidates: { time?: TimeNorm }[] = current ? [current] : (ahead?.known ?? []);
   const longest = max(candidates, ({ time }) => rarePause(time)) ?? rarePause(undefined);
   return Math.ceil(work.timeAllowance * Math.max(IDLE.leastSeconds, longest));
 }

@@ -4,6 +4,7 @@
  */
 
 import type { ProcessModel } from "./ability/model.ts";
+import type { BankItem } from "./bank/item.ts";
 import { BUNDLE_MIGRATIONS } from "./bundle-migrations.ts";
 import { InputError } from "./errors.ts";
 import type { LogModel } from "./logs/model.ts";
@@ -19,6 +20,8 @@ export interface BundleContent {
   marks?: MarksModel;
   /** What times, options and process scores add to the marks. */
   process?: ProcessModel;
+  /** The bank as it was in training, where one was given. */
+  bank?: BankItem[];
   card: ModelCard;
 }
 

@@ -13,6 +13,8 @@ export interface MatrixItem {
   options?: number;
   /** Shared by items that are variants of one question. */
   family?: string;
+  /** The bank's version of the item. In a model, it is the one that was learnt. */
+  version?: string;
 }
 
 export interface MarksMatrix {

@@ -42,7 +42,7 @@ export function scoreLikelihoods(layout: ScoreLayout, attempts: readonly Observe
 
 /** An item's own log beside what the models of marks expect of it from the other items. */
 export function contextInput(
-  { heads, blend }: ItemsModel,
+  { heads, blend, formLength }: ItemsModel,
   own: ItemMemberPredictions,
   { scorer, predictions, row, observations }: MarksRow,
 ): BlendInput {
@@ -51,10 +51,11 @@ export function contextInput(
   // One student's logs tend to mislead in the same direction, so many predictions say less than as many marks.
   let predictedShare = 0;
   let openShare = 0;
+  const share = 1 / (formLength ?? scorer.model.items.length);
   for (const { predicted } of observations) {
     if (!predicted || predicted.from === own) continue;
-    predictedShare += 1 / scorer.model.items.length;
-    if (predicted.from.log.open) openShare += 1 / scorer.model.items.length;
+    predictedShare += share;
+    if (predicted.from.log.open) openShare += share;
   }
   return {
     head: own.head,

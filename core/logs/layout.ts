@@ -31,6 +31,8 @@ export interface LoggedItem {
   visitors: number;
   /** Actions that several students took. Any other is read as this item's unknown action. */
   actions: string[];
+  /** For each of `actions`, how many of the visitors took it. Absent from a version 1 bundle. */
+  takenBy?: number[];
   /** Set where nearly every log has an action that opens a visit. */
   opens?: true;
   /** Those of `actions` that end a visit. */

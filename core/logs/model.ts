@@ -42,6 +42,8 @@ export interface ItemsModel extends TargetModel {
   heads: ItemHead[];
   /** Joins an item's own log with the other items. Absent where the test has one item. */
   contextBlend?: Blend;
+  /** On a bank, the usual number of items in an attempt. The context blend's conditions are shares of it, or else of all items. */
+  formLength?: number;
 }
 
 /** From one item's actions, ability on the other items: the process score that theta's likelihood reads. */

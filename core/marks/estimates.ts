@@ -1,6 +1,7 @@
 /** Turns one student's row of scores into the parts of an estimate, and says where the evidence is thin. */
 import type { ArchetypeEstimate, ItemEstimate } from "../estimate.ts";
 import { markThin } from "../thin.ts";
+import type { MarksPrediction } from "./evidence.ts";
 import { itemPart, passProbability } from "./likelihoods.ts";
 import type { IrtItem, MarksModel } from "./model.ts";
 import type { MarksPredictions, MarksScorer } from "./scorer.ts";
@@ -33,12 +34,21 @@ export function archetypeEstimate(
   scores: MarksPredictions,
   row: number,
 ): ArchetypeEstimate | undefined {
+  const count = model.archetypes?.list.length ?? 0;
+  const archetypeProbabilities = scores.archetypeProbabilities.subarray(row * count, (row + 1) * count);
+  return archetypeOf(model, { archetypeProbabilities, fitsNone: scores.fitsNone[row] === 1 });
+}
+
+export function archetypeOf(
+  model: MarksModel,
+  prediction: Omit<MarksPrediction, "scoreProbabilities">,
+): ArchetypeEstimate | undefined {
   if (!model.archetypes) return undefined;
   const { list, thin, thinReason } = model.archetypes;
-  const probabilities = list.map((_, id) => scores.archetypeProbabilities[row * list.length + id]);
+  const probabilities = Array.from(prediction.archetypeProbabilities);
   const id = probabilities.indexOf(Math.max(...probabilities));
   const archetype: ArchetypeEstimate = { id, label: list[id].label, probabilities };
-  if (scores.fitsNone[row]) archetype.fitsNone = true;
+  if (prediction.fitsNone) archetype.fitsNone = true;
   if (thin) Object.assign(archetype, { thin, thinReason });
   if (probabilities[id] < 0.5) markThin(archetype, { code: "no-likely-archetype", values: {} });
   if (probabilities.every((probability, other) => Math.abs(probability - list[other].share) < 0.01)) {

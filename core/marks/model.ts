@@ -1,5 +1,6 @@
 /** What a bundle's manifest records of the models fitted to marks. Their served form is `marks.onnx`. */
 import type { MayBeThin } from "../estimate.ts";
+import type { CalibrationBin } from "../figures.ts";
 import type { Message } from "../messages/index.ts";
 import type { MatrixItem } from "./matrix.ts";
 import type { OmissionRule } from "./omissions.ts";
@@ -18,8 +19,13 @@ export interface IrtItem extends MarkedItem {
   intercepts: number[];
   /** The lower asymptote: the chance of full marks at the lowest ability. Such an item has two score values. */
   guessing?: number;
-  /** How many students had a mark on it in training. */
+  /** How many students' marks it rests on, the anchor's included. */
   students: number;
+  /**
+   * Set where it does not rest on this training's marks alone. `anchor`: the anchor's calibration of it was added to, or kept.
+   * `imported`: the same, for parameters that came in a bank table. The rest name what it borrowed from, having few marks.
+   */
+  source?: "anchor" | "imported" | "earlierVersion" | "family" | "bank";
 }
 
 /** The training cohort's ability: mean 0 and SD 1, unless the scale is anchored to an earlier bundle's. */
@@ -84,6 +90,10 @@ export interface MarksCard {
   heldOutStudents: number;
   /** The served blend first, then its members and the baselines. Empty where there were too few students or items. */
   figures: { model: string; logLoss: number; accuracy: number; calibrationError: number }[];
+  /** The served blend's, on the same students. */
+  calibration?: CalibrationBin[];
+  /** For each number of archetypes that was tried, ascending. */
+  bic?: { classes: number; bic: number }[];
   /** In plain words: what is thin, and how the scale was anchored. */
   notes: string[];
   /** The same as data. */

@@ -1,7 +1,16 @@
 /** Runs `marks.onnx` on a batch of evidence, a cache-sized slice of students at a time. */
 import type { OnnxRuntime } from "../onnx-runtime.ts";
 import { type IrtCurves, tabulateCurves } from "./curves.ts";
-import { type ScoreLayout, type ScoreLikelihoods, scoreLayout } from "./likelihoods.ts";
+import type { ItemEvidence, MarksPrediction } from "./evidence.ts";
+import { predictByIrt } from "./irt-prediction.ts";
+import {
+  flatLikelihoods,
+  itemPart,
+  type ScoreLayout,
+  type ScoreLikelihoods,
+  scoreLayout,
+  setLikelihood,
+} from "./likelihoods.ts";
 import type { MarksModel } from "./model.ts";
 
 /** What `marks.onnx` gives: flat arrays, a row for each student. */
@@ -24,6 +33,8 @@ export interface MarksPredictor {
 export interface MarksScorer extends MarksPredictor {
   readonly model: MarksModel;
   readonly curves: IrtCurves;
+  /** A prediction for each student's evidence. None depends on the others in the batch. */
+  predictEach(evidence: readonly (readonly ItemEvidence[])[]): Promise<MarksPrediction[]>;
 }
 
 /** The graph holds a few dozen numbers for each score value of each student in a slice. */
@@ -32,12 +43,37 @@ const SCORE_VALUES_A_SLICE = 10_000;
 /** Version 1 graphs have outputs for ability too, which are not read. */
 type GraphOutput = keyof MarksPredictions;
 
+/** @param graph `marks.onnx`. A large bank has none, and is scored by IRT alone. */
 export async function createMarksScorer(
   model: MarksModel,
-  graph: Uint8Array,
+  graph: Uint8Array | undefined,
   runtime: OnnxRuntime,
 ): Promise<MarksScorer> {
-  return { ...(await openMarksGraph(model, graph, runtime)), model, curves: tabulateCurves(model) };
+  const curves = tabulateCurves(model);
+  if (!graph) {
+    return {
+      model,
+      curves,
+      layout: scoreLayout(model.items),
+      predict: () => Promise.reject(new Error("A model without a graph predicts by predictEach.")),
+      predictEach: async (evidence) => evidence.map((own) => predictByIrt(curves, own)),
+      release: async () => {},
+    };
+  }
+  const predictor = await openMarksGraph(model, graph, runtime);
+  const archetypes = model.archetypes?.list.length ?? 0;
+  const predictEach: MarksScorer["predictEach"] = async (evidence) => {
+    const dense = flatLikelihoods(predictor.layout, evidence.length);
+    for (const [row, own] of evidence.entries())
+      for (const { item, likelihoods } of own) setLikelihood(dense, row, item, likelihoods);
+    const { blendProbabilities, archetypeProbabilities, fitsNone } = await predictor.predict(dense);
+    return evidence.map((_, row) => ({
+      scoreProbabilities: (item) => itemPart(predictor.layout, blendProbabilities, row, item),
+      archetypeProbabilities: archetypeProbabilities.subarray(row * archetypes, (row + 1) * archetypes),
+      fitsNone: fitsNone[row] === 1,
+    }));
+  };
+  return { ...predictor, model, curves, predictEach };
 }
 
 export async function openMarksGraph(

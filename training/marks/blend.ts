@@ -59,7 +59,7 @@ export async function chooseBlend(
   withMixture: boolean,
   runtime: OnnxRuntime,
   random: Random,
-): Promise<{ weights: BlendWeights } & Pick<MarksCard, "heldOutStudents" | "figures">> {
+): Promise<{ weights: BlendWeights } & Pick<MarksCard, "heldOutStudents" | "figures" | "calibration">> {
   const responses = sampleResponses(all, MAX_STUDENTS_TO_WEIGH_ON, random);
   const foldOf = shuffler(random)(range(responses.students).map((row) => row % FOLDS));
   const heldOut: OutOfFoldLogits = { irt: [], mixture: [], links: [], flat: [], passed: [] };
@@ -97,7 +97,7 @@ export async function chooseBlend(
     ...(withMixture ? [figuresOf("Bernoulli mixture", predictions(MEMBERS_ALONE.mixture), heldOut.passed)] : []),
     figuresOf("Flat", heldOut.flat, heldOut.passed),
   ];
-  return { weights, heldOutStudents, figures };
+  return { weights, heldOutStudents, figures, calibration: calibrationBins(predictions(weights), heldOut.passed) };
 }
 
 const blendLogit = ({ irt, mixture, links }: OutOfFoldLogits, weights: BlendWeights, i: number): number =>

@@ -46,12 +46,18 @@ export function fitMixture(data: PassPatterns, classes: number, random: Random):
   return splitAndMerge(data, mixture, random);
 }
 
-/** Adds classes to `start` until BIC rises. */
-export function growMixture(data: PassPatterns, random: Random, start: Mixture = oneClass(data)): FittedMixture {
+/** Adds classes to `start` until BIC rises. `bics` receives that of each number of classes tried. */
+export function growMixture(
+  data: PassPatterns,
+  random: Random,
+  start: Mixture = oneClass(data),
+  bics?: Map<number, number>,
+): FittedMixture {
   let best = fitRoughly(data, start);
   while (best.classes < MAX_CLASSES) {
     let next = addClass(data, best, random);
     if (bic(data, next) >= bic(data, best)) [best, next] = [fitToConvergence(data, best), fitToConvergence(data, next)];
+    for (const tried of [best, next]) bics?.set(tried.classes, bic(data, tried));
     if (bic(data, next) >= bic(data, best)) break;
     best = next;
   }

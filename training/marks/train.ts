@@ -119,7 +119,8 @@ export async function fitMarksModels(
     onProgress?.("Finding archetypes", 1, 3);
     const data = passPatterns(responses);
     const start = earlier && anchorMixture(earlier, items, data.rates);
-    const mixture = findArchetypes(responses, data, seededRandom(seed, 1), start);
+    const { mixture, bic } = findArchetypes(responses, data, seededRandom(seed, 1), start);
+    card.bic = bic;
     if (mixture.classes > 1) {
       served.mixture = mixture;
       model.archetypes = describeArchetypes(responses, data, mixture, matrix.items);
@@ -143,12 +144,19 @@ export async function fitMarksModels(
 }
 
 /** Restarts would dissolve an anchor's archetypes, so those are only refitted and added to. */
-function findArchetypes(responses: Responses, data: PassPatterns, random: Random, anchor?: Mixture): Mixture {
+function findArchetypes(
+  responses: Responses,
+  data: PassPatterns,
+  random: Random,
+  anchor?: Mixture,
+): { mixture: Mixture; bic: MarksCard["bic"] } {
   const sample = sampleResponses(responses, MAX_STUDENTS_TO_SEARCH_ON, random);
   const searched = sample === responses ? data : passPatterns(sample);
-  const grown = growMixture(searched, random, anchor);
+  const bics = new Map<number, number>();
+  const grown = growMixture(searched, random, anchor, bics);
   const best = fitToConvergence(data, anchor ? grown : splitAndMerge(searched, grown, random));
-  return inStableOrder(smoothMixture(data, best), anchor);
+  const bic = Array.from(bics, ([classes, value]) => ({ classes, bic: Math.round(10 * value) / 10 }));
+  return { mixture: inStableOrder(smoothMixture(data, best), anchor), bic };
 }
 
 function itemMessages({ items, students }: MarksModel): Message[] {

@@ -52,6 +52,7 @@ export function tabulateTheta(marks: MarksModel, curves: IrtCurves, process: Pro
 }
 
 export function tabulateDistractors(distractors: readonly Distractor[], zs: Float64Array): Map<string, Float64Array> {
+  if (distractors.length === 0) return new Map();
   const normalisers = zs.map((z) => softmaxInPlace(distractors.map(({ intercept, slope }) => intercept + slope * z)));
   return new Map(
     distractors.map(({ option, intercept, slope }) => [

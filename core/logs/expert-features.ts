@@ -28,17 +28,14 @@ export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
   return total;
 }
 
-/** All zeros between calls. A `Set` for each log would cost as much as all its other features. */
-let seenTokens = new Uint8Array();
-
-function distinctCount(index: FeatureIndex, tokens: readonly number[]): number {
-  if (seenTokens.length < index.tokens.length) seenTokens = new Uint8Array(index.tokens.length);
+/** A `Set` for each log would cost as much as all its other features. */
+function distinctCount({ tallies }: FeatureIndex, tokens: readonly number[]): number {
+  const pass = ++tallies.passes;
   let count = 0;
   for (const token of tokens) {
-    count += 1 - seenTokens[token];
-    seenTokens[token] = 1;
+    if (tallies.tokenMetIn[token] !== pass) count++;
+    tallies.tokenMetIn[token] = pass;
   }
-  for (const token of tokens) seenTokens[token] = 0;
   return count;
 }
 

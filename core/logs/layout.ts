@@ -77,6 +77,18 @@ interface Token extends ActionTraits {
 /** Token 0 is the one step of a row that has no events. */
 export const NO_EVENTS = 0;
 
+/** Working space for one log at a time, by token or by pair. It is made once, so that a log costs no more on a large bank. */
+interface Tallies {
+  /** All zeros between logs. */
+  counts: Float64Array;
+  seconds: Float64Array;
+  lastOfFamily: Int32Array;
+  /** The last pass over a log in which each was met. A pass takes the next number from `passes`. */
+  tokenMetIn: Float64Array;
+  pairMetIn: Float64Array;
+  passes: number;
+}
+
 export interface FeatureIndex {
   layout: FeatureLayout;
   slots: FeatureSlots;
@@ -89,30 +101,39 @@ export interface FeatureIndex {
   tokens: Token[];
   pairFeatures: ReadonlyMap<number, number>;
   /** Where each kind of feature starts. Tokens' features start at 0. Covariates and the summary have z and |z|. */
+  firstPair: number;
   firstItemBlock: number;
   firstItemCovariate: number;
   firstSummary: number;
   featureCount: number;
+  tallies: Tallies;
 }
 
 export const actionFamily = (action: string): string => actionParts(action).slice(0, -1).join(" ") || action;
 
 export function indexLayout(layout: FeatureLayout): FeatureIndex {
-  const tokens: Token[] = [{ ...actionTraits(""), item: -1, family: 0 }];
+  // A bank's items share most of their actions' names.
+  const meanings = new Map<string, { traits: ActionTraits; stem: string }>();
+  const tokens: Token[] = [];
+  const addToken = (
+    item: number,
+    action: string | undefined,
+    closesVisit: boolean,
+    families?: Map<string, number>,
+  ): number => {
+    const name = action ?? "";
+    const meaning = meanings.get(name) ?? { traits: actionTraits(name), stem: actionFamily(name) };
+    meanings.set(name, meaning);
+    const family = families?.get(meaning.stem) ?? tokens.length;
+    families?.set(meaning.stem, family);
+    return tokens.push({ item, action, family, ...meaning.traits, closesVisit }) - 1;
+  };
+  addToken(-1, undefined, false);
   const unknownTokens: number[] = [];
   const tokenOf = layout.items.map(({ actions, closers }, item) => {
-    unknownTokens.push(tokens.push({ ...actionTraits(""), item, family: tokens.length }) - 1);
+    unknownTokens.push(addToken(item, undefined, false));
     const families = new Map<string, number>();
-    const entries = actions.map((action): [string, number] => {
-      const stem = actionFamily(action);
-      const family = families.get(stem) ?? tokens.length;
-      families.set(stem, family);
-      return [
-        action,
-        tokens.push({ ...actionTraits(action), closesVisit: closers.includes(action), item, action, family }) - 1,
-      ];
-    });
-    return new Map(entries);
+    return new Map(actions.map((action) => [action, addToken(item, action, closers.includes(action), families)]));
   });
   const { features } = layout;
   const itemBlockSize = 2 + 3 * features.item.length;
@@ -129,9 +150,18 @@ export function indexLayout(layout: FeatureLayout): FeatureIndex {
     unknownTokens,
     tokens,
     pairFeatures: new Map(layout.pairs.map((pair, place) => [pair, firstPair + place])),
+    firstPair,
     firstItemBlock,
     firstItemCovariate,
     firstSummary,
     featureCount: firstSummary + 2 * (features.test.length + layout.covariates.length),
+    tallies: {
+      counts: new Float64Array(tokens.length),
+      seconds: new Float64Array(tokens.length),
+      lastOfFamily: new Int32Array(tokens.length),
+      tokenMetIn: new Float64Array(tokens.length),
+      pairMetIn: new Float64Array(layout.pairs.length),
+      passes: 0,
+    },
   };
 }

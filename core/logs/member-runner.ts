@@ -5,13 +5,15 @@ import type { BlendInput } from "./blend.ts";
 import type { ItemFeatures } from "./expert-features.ts";
 import { createItemCache, throughCache } from "./item-cache.ts";
 import type { FeatureIndex } from "./layout.ts";
-import type { ItemHead, ItemsModel, LogModel, PacingModel, ProcessScoreModel, Target, TargetModel } from "./model.ts";
+import type { ItemHead, ItemsModel, LogModel, PacingModel, Target, TargetModel } from "./model.ts";
 import {
   type EncodedRows,
+  type ExpertColumns,
   encodeAttempts,
   encodeItems,
   encodeProcess,
   type ItemLogRow,
+  indexColumns,
   withExpertColumns,
 } from "./rows.ts";
 import { sequenceBatches } from "./sequence-batches.ts";
@@ -56,23 +58,27 @@ export async function createMemberRunner(
   graphOf: (target: Target) => Uint8Array,
   runtime: OnnxRuntime,
 ): Promise<MemberRunner> {
-  const sessions = {} as Record<Target, OnnxSession>;
-  for (const target of TARGETS) if (model[target]) sessions[target] = await runtime.open(graphOf(target));
+  const graphs = {} as Record<Target, OpenMembers>;
+  for (const target of TARGETS) {
+    const own = model[target];
+    if (own) graphs[target] = await openMembers(index, own, graphOf(target), runtime);
+  }
+  const itemHeadOf = new Map(model.items?.heads.map(({ logged }, head) => [logged, head]));
+  const processHeadOf = new Map(model.process?.heads.map((logged, head) => [logged, head]));
   const recent = { items: createItemCache(), process: createItemCache() };
   const bases = model.items?.heads.map(({ rates }) => rates.map(Math.log)) ?? [];
   const classBases = model.items?.heads.map(logClassRates) ?? [];
 
   async function runItems(items: ItemsModel, memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
-    const headOf = new Map(items.heads.map(({ logged }, head) => [logged, head]));
     const rows: (ItemLogRow & { predictions: MemberPredictions })[] = [];
     for (const predictions of memberPredictions) {
       for (const log of predictions.features.logs) {
-        const head = headOf.get(log.item);
+        const head = itemHeadOf.get(log.item);
         if (head !== undefined) rows.push({ log, head, covariates: predictions.features.covariates, predictions });
       }
     }
     const allSignals = await throughCache(cache && recent.items, rows, async (fresh) => {
-      const outputs = await runMembers(sessions.items, items, index, encodeItems(index, fresh));
+      const outputs = await runMembers(graphs.items, encodeItems(index, fresh));
       return fresh.map(({ head }, row) => outputs(row, items.heads[head].classes, classBases[head]));
     });
     rows.forEach(({ log, head, predictions }, row) => {
@@ -87,20 +93,15 @@ export async function createMemberRunner(
     });
   }
 
-  async function runProcess(
-    process: ProcessScoreModel,
-    memberPredictions: MemberPredictions[],
-    cache: boolean,
-  ): Promise<void> {
-    const headOf = new Map(process.heads.map((logged, head) => [logged, head]));
+  async function runProcess(memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
     const rows = memberPredictions.flatMap((predictions) =>
       predictions.features.logs.flatMap((log) => {
-        const head = headOf.get(log.item);
+        const head = processHeadOf.get(log.item);
         return head === undefined || !isEffortful(log) ? [] : { log, head, predictions };
       }),
     );
     const allSignals = await throughCache(cache && recent.process, rows, async (fresh) => {
-      const outputs = await runMembers(sessions.process, process, index, encodeProcess(index, fresh));
+      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh));
       return fresh.map((_, row) => outputs(row, [0], [0]));
     });
     rows.forEach(({ log, head, predictions }, row) => {
@@ -109,13 +110,13 @@ export async function createMemberRunner(
     });
   }
 
-  async function runAbility(ability: TargetModel, memberPredictions: MemberPredictions[]): Promise<void> {
+  async function runAbility(memberPredictions: MemberPredictions[]): Promise<void> {
     const attemptFeatures = memberPredictions.map(({ features }) => evidenceOfAbility(features));
     const withBoth = memberPredictions.filter(
       ({ features }) => features.logs.length > 0 && !isBlank({ ...features, logs: [] }),
     );
     const rows = [...attemptFeatures, ...withBoth.map(({ features }) => ({ ...features, logs: [] }))];
-    const outputs = await runMembers(sessions.ability, ability, index, encodeAttempts(index, rows, "ability"));
+    const outputs = await runMembers(graphs.ability, encodeAttempts(index, rows, "ability"));
     memberPredictions.forEach((predictions, row) => {
       predictions.ability = isBlank(rows[row]) ? noMemberPredictions(model).ability : outputs(row, [0], [0]);
     });
@@ -126,7 +127,7 @@ export async function createMemberRunner(
 
   async function runPacing(pacing: PacingModel, memberPredictions: MemberPredictions[]): Promise<void> {
     const attemptFeatures = memberPredictions.map(({ features }) => features);
-    const outputs = await runMembers(sessions.pacing, pacing, index, encodeAttempts(index, attemptFeatures, "pacing"));
+    const outputs = await runMembers(graphs.pacing, encodeAttempts(index, attemptFeatures, "pacing"));
     const base = pacing.rates.map(Math.log);
     const classes = [...pacing.rates.keys()];
     memberPredictions.forEach((predictions, row) => {
@@ -143,13 +144,13 @@ export async function createMemberRunner(
     async run(attemptFeatures, cache = false) {
       const memberPredictions = attemptFeatures.map((features): MemberPredictions => ({ features, items: [] }));
       if (model.items) await runItems(model.items, memberPredictions, cache);
-      if (model.process) await runProcess(model.process, memberPredictions, cache);
-      if (model.ability) await runAbility(model.ability, memberPredictions);
+      if (model.process) await runProcess(memberPredictions, cache);
+      if (model.ability) await runAbility(memberPredictions);
       if (model.pacing) await runPacing(model.pacing, memberPredictions);
       return memberPredictions;
     },
     async release() {
-      for (const session of Object.values(sessions)) await session.release();
+      for (const { session } of Object.values(graphs)) await session.release();
     },
   };
 }
@@ -159,13 +160,25 @@ function logClassRates({ rates, classes }: ItemHead): number[] {
   return classes.map((own) => Math.log(rates.reduce((total, rate, k) => total + (classes[k] === own ? rate : 0), 0)));
 }
 
-async function runMembers(
-  session: OnnxSession,
-  { members, columns }: TargetModel,
+/** One target's graph, ready to run. */
+interface OpenMembers extends ExpertColumns, Pick<TargetModel, "members"> {
+  session: OnnxSession;
+}
+
+export async function openMembers(
   index: FeatureIndex,
+  { members, columns }: TargetModel,
+  graph: Uint8Array,
+  runtime: OnnxRuntime,
+): Promise<OpenMembers> {
+  return { members, ...indexColumns(index, columns), session: await runtime.open(graph) };
+}
+
+export async function runMembers(
+  { session, members, ...columns }: OpenMembers,
   encoded: EncodedRows,
 ): Promise<MemberOutputs> {
-  const rows = withExpertColumns(index, encoded, columns);
+  const rows = withExpertColumns(encoded, columns);
   const outputs: Float32Array[] = [];
   let width = 0;
   for (const { places, feeds } of sequenceBatches(rows, undefined, session.batchScale)) {

@@ -51,15 +51,24 @@ export function encodeAttempts(
   return { heads: new Int32Array(attemptFeatures.length), sparse: writer.finish(), steps };
 }
 
-/** Copies chosen features into the dense columns that networks and trees read. `columns` lists each head's feature ids. */
-export function withExpertColumns(
-  { featureCount }: FeatureIndex,
-  { heads, sparse, steps }: EncodedRows,
-  columns: readonly (readonly number[])[],
-): FeatureRows {
+/** Where features go among the dense columns that networks and trees read. */
+export interface ExpertColumns {
+  /** By feature id; -1 for a feature that is in none. */
+  columnOf: Int32Array;
+  expertWidth: number;
+}
+
+/** `columns` lists each head's feature ids. */
+export function indexColumns({ featureCount }: FeatureIndex, columns: readonly (readonly number[])[]): ExpertColumns {
   const columnOf = new Int32Array(featureCount).fill(-1);
   for (const ids of columns) for (let column = 0; column < ids.length; column++) columnOf[ids[column]] = column;
-  const expertWidth = Math.max(1, ...columns.map((ids) => ids.length));
+  return { columnOf, expertWidth: columns.reduce((widest, { length }) => Math.max(widest, length), 1) };
+}
+
+export function withExpertColumns(
+  { heads, sparse, steps }: EncodedRows,
+  { columnOf, expertWidth }: ExpertColumns,
+): FeatureRows {
   const expert = new Float32Array(heads.length * expertWidth);
   for (let row = 0; row < heads.length; row++) {
     for (let entry = sparse.starts[row]; entry < sparse.starts[row + 1]; entry++) {

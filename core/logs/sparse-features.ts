@@ -22,19 +22,9 @@ export class SparseRowWriter {
   #ids: Int32Array = new Int32Array(1024);
   #values: Float32Array = new Float32Array(1024);
   #size = 0;
-  // Tallies for one log, by token or by feature. Each is cleared as it is written out.
-  readonly #counts: Float64Array;
-  readonly #seconds: Float64Array;
-  readonly #lastOfFamily: Int32Array;
-  readonly #pairSeenIn: Int32Array;
-  #logNumber = 0;
 
   constructor(index: FeatureIndex) {
     this.#index = index;
-    this.#counts = new Float64Array(index.tokens.length);
-    this.#seconds = new Float64Array(index.tokens.length);
-    this.#lastOfFamily = new Int32Array(index.tokens.length);
-    this.#pairSeenIn = new Int32Array(index.firstItemBlock);
   }
 
   writeItem(log: ItemFeatures, covariates: readonly number[]): void {
@@ -43,9 +33,14 @@ export class SparseRowWriter {
     this.#starts.push(this.#size);
   }
 
-  writeTest({ logs, covariates }: AttemptFeatures): void {
+  writeTest(features: AttemptFeatures): void {
+    for (const log of features.logs) this.#addLog(log);
+    this.writeSummary(features);
+  }
+
+  /** A test's row without its items' own features. */
+  writeSummary({ logs, covariates }: AttemptFeatures): void {
     const { layout, slots, firstSummary } = this.#index;
-    for (const log of logs) this.#addLog(log);
     const summary = standardiseInPlace(testFeatures(this.#index, logs), slots.test, layout.testScales);
     this.#addScores(firstSummary, summary, slots.test);
     this.#addScores(firstSummary + 2 * layout.features.test.length, covariates);
@@ -73,30 +68,31 @@ export class SparseRowWriter {
   }
 
   #addActions({ tokens, gaps }: ItemFeatures): void {
-    const { tokens: vocabulary, pairFeatures, slots, layout } = this.#index;
+    const { tokens: vocabulary, pairFeatures, firstPair, slots, layout, tallies } = this.#index;
+    const { counts, seconds: secondsAfter, lastOfFamily, pairMetIn } = tallies;
     const [takenSlot, countSlot, timeSlot, lastSlot] = slots.token;
-    const logNumber = ++this.#logNumber;
+    const pass = ++tallies.passes;
     for (let k = 0; k < tokens.length; k++) {
       const token = tokens[k];
-      this.#counts[token]++;
-      this.#lastOfFamily[vocabulary[token].family] = token;
+      counts[token]++;
+      lastOfFamily[vocabulary[token].family] = token;
       if (k + 1 === tokens.length) break;
-      this.#seconds[token] += gaps[k + 1] || 0;
+      secondsAfter[token] += gaps[k + 1] || 0;
       const pair = pairFeatures.get(token * vocabulary.length + tokens[k + 1]);
-      if (pair === undefined || this.#pairSeenIn[pair] === logNumber) continue;
-      this.#pairSeenIn[pair] = logNumber;
+      if (pair === undefined || pairMetIn[pair - firstPair] === pass) continue;
+      pairMetIn[pair - firstPair] = pass;
       this.#add(pair, 1);
     }
     for (const token of tokens) {
-      const count = this.#counts[token];
-      const seconds = this.#seconds[token];
+      const count = counts[token];
+      const seconds = secondsAfter[token];
       const first = token * layout.features.token.length;
       if (count === 0) continue;
       if (takenSlot >= 0) this.#add(first + takenSlot, 1);
       if (countSlot >= 0 && count > 1) this.#add(first + countSlot, Math.log(count));
       if (timeSlot >= 0 && seconds > 0) this.#add(first + timeSlot, TIME_SCALE * Math.log1p(seconds));
-      if (lastSlot >= 0 && this.#lastOfFamily[vocabulary[token].family] === token) this.#add(first + lastSlot, 1);
-      this.#counts[token] = this.#seconds[token] = 0;
+      if (lastSlot >= 0 && lastOfFamily[vocabulary[token].family] === token) this.#add(first + lastSlot, 1);
+      counts[token] = secondsAfter[token] = 0;
     }
   }
 

@@ -19,8 +19,9 @@ export function actionSteps(index: FeatureIndex, rows: readonly (readonly ItemFe
   const set = (step: number, slot: number, value: number): void => {
     if (slot >= 0) steps.numbers[step * width + slot] = value;
   };
-  const seenIn = new Int32Array(index.tokens.length);
+  const { tokenMetIn } = index.tallies;
   rows.forEach((logs, row) => {
+    const pass = ++index.tallies.passes;
     let step = steps.starts[row];
     for (const { tokens, gaps, item } of logs) {
       const timed = index.layout.items[item].timing !== undefined;
@@ -33,9 +34,9 @@ export function actionSteps(index: FeatureIndex, rows: readonly (readonly ItemFe
           set(step, pauseSlot, 0.7 * Math.log(0.25 + gaps[k]) - 0.6);
           set(step, elapsedSlot, 0.5 * Math.log1p(elapsed) - 1.5);
         }
-        set(step, firstUseSlot, Number(seenIn[tokens[k]] !== row + 1));
+        set(step, firstUseSlot, Number(tokenMetIn[tokens[k]] !== pass));
         set(step, repeatSlot, Number(k > 0 && tokens[k] === tokens[k - 1]));
-        seenIn[tokens[k]] = row + 1;
+        tokenMetIn[tokens[k]] = pass;
       }
     }
   });

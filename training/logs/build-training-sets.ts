@@ -10,6 +10,7 @@ import {
   encodeItems,
   encodeProcess,
   type ItemLogRow,
+  indexColumns,
   withExpertColumns,
 } from "../../core/logs/rows.ts";
 import type { MarkedItem } from "../../core/marks/model.ts";
@@ -140,7 +141,7 @@ function toTrainingSet(
 ): TargetTrainingSet {
   const columns = chooseExpertColumns(index, encoded, headOutputs.length);
   const trainingSet: TrainingSet = {
-    rows: withExpertColumns(index, encoded, columns),
+    rows: withExpertColumns(encoded, indexColumns(index, columns)),
     targets: {
       values: Float32Array.from(labels, ({ value }) => value),
       weights: Float32Array.from(labels, ({ weight }) => weight),

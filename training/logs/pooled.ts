@@ -24,7 +24,6 @@ export function pooledIds({ layout, tokens, featureCount, firstItemBlock, itemBl
 /** Every row under one head. The heads must each predict a z-score. */
 export function pooledInput(index: FeatureIndex, trainingSet: SparseTrainingSet, ids: Int32Array): LinearInput {
   const { sparse, heads } = trainingSet.rows;
-  const firstPair = index.firstItemBlock - index.layout.pairs.length;
   return {
     trainingSet: {
       ...trainingSet,
@@ -32,7 +31,7 @@ export function pooledInput(index: FeatureIndex, trainingSet: SparseTrainingSet,
       headOutputs: [1],
     },
     head: 0,
-    featureScales: new Float32Array(index.featureCount).fill(1).fill(0, firstPair, index.firstItemBlock),
+    featureScales: new Float32Array(index.featureCount).fill(1).fill(0, index.firstPair, index.firstItemBlock),
   };
 }
 

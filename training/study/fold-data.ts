@@ -12,6 +12,7 @@ import {
   encodeAttempts,
   encodeItems,
   type FeatureRows,
+  indexColumns,
   withExpertColumns,
 } from "../../core/logs/rows.ts";
 import { shareArrays } from "../../runtime/worker-pool.ts";
@@ -67,7 +68,7 @@ export function foldDataOf(foldFeatures: FoldFeatures, target: StudyTarget, seed
   const scaled = (values: number[]): Float32Array => Float32Array.from(values, (value) => (value - centre) / spread);
   return shareArrays({
     training: {
-      rows: withExpertColumns(index, training.rows, columns),
+      rows: withExpertColumns(training.rows, indexColumns(index, columns)),
       targets: { values: scaled(training.values), weights: new Float32Array(training.values.length).fill(1) },
       headOutputs: [target.outputs],
       finished: new Int32Array(training.values.length).fill(1),
@@ -75,7 +76,7 @@ export function foldDataOf(foldFeatures: FoldFeatures, target: StudyTarget, seed
       heldOutFolds: 1,
       seed,
     },
-    test: { rows: withExpertColumns(index, test.rows, columns), values: scaled(test.values) },
+    test: { rows: withExpertColumns(test.rows, indexColumns(index, columns)), values: scaled(test.values) },
   });
 }
 

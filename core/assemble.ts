@@ -1,19 +1,24 @@
 /** Puts estimates together from whichever models a bundle has. Training calls it too, for held-out figures. */
-import { outcomeEstimate, recommendNextItem, thetaEstimate } from "./ability/estimate.ts";
+import { outcomeEstimate, thetaEstimate } from "./ability/estimate.ts";
 import type { ThetaModel } from "./ability/likelihood.ts";
 import { isEvidence, observeItems } from "./ability/observations.ts";
 import { estimateOutcome } from "./ability/outcome.ts";
-import { estimateTheta } from "./ability/theta.ts";
+import { estimateTheta, type Theta } from "./ability/theta.ts";
+import type { NextChooser } from "./adaptive/next.ts";
 import { type Attempt, ownValue } from "./attempt.ts";
-import type { Estimate } from "./estimate.ts";
+import { type AttemptScope, LEFT_OUT, scopeAttempt } from "./attempt-scope.ts";
+import type { Estimate, ItemEstimate } from "./estimate.ts";
+import type { ItemStanding } from "./item-standing.ts";
+import { listedItems } from "./listed-items.ts";
 import { effortOf, itemEstimatesFromLogs, pacingFromLogs, smallTrainingSetReason } from "./logs/estimates.ts";
 import { type MarksRow, scoreLikelihoods } from "./logs/item-context.ts";
 import type { MemberPredictions } from "./logs/member-runner.ts";
 import type { IndexedLogModel } from "./logs/model.ts";
 import { logWarnings } from "./logs/warnings.ts";
 import { archetypeEstimate, itemEstimates } from "./marks/estimates.ts";
+import type { MarksModel } from "./marks/model.ts";
 import type { MarksScorer } from "./marks/scorer.ts";
-import { wordMessage } from "./messages/index.ts";
+import { type Message, wordMessage } from "./messages/index.ts";
 import { markThin } from "./thin.ts";
 
 export interface Models {
@@ -23,6 +28,15 @@ export interface Models {
   /** These two come together. */
   marks?: MarksScorer;
   theta?: ThetaModel;
+}
+
+/** What the scorer knows beyond the models. Training's held-out figures do without it. */
+export interface Serving {
+  /** One for each attempt. */
+  scopes: readonly AttemptScope[];
+  standing: ItemStanding;
+  exposure?: Readonly<Record<string, number>>;
+  chooseNext?: NextChooser;
 }
 
 /** With fewer marked items than this, IRT cannot tell ability from noise. */
@@ -35,6 +49,7 @@ export async function assembleEstimates(
   models: Models,
   attempts: readonly Attempt[],
   memberPredictions: readonly MemberPredictions[],
+  serving?: Serving,
 ): Promise<Estimate[]> {
   const { logs, marks: scorer, theta } = models;
   const observed = attempts.map((attempt, row) => ({
@@ -47,38 +62,62 @@ export async function assembleEstimates(
     if (attempt.attempt !== undefined) estimate.attempt = attempt.attempt;
     if (attempt.test !== undefined) estimate.test = attempt.test;
     const marks = scorer && predictions && { scorer, predictions, row, observations: observed[row].observations };
-    if (marks) addItems(estimate, models, attempt, memberPredictions[row], marks);
+    const scope = serving?.scopes[row] ?? scopeAttempt(attempt);
+    if (marks) {
+      const estimateItem = itemEstimator(models, attempt, memberPredictions[row], marks);
+      estimate.items = listItems(marks.scorer.model, scope, estimateItem, serving?.standing);
+    }
     if (logs) addLogParts(estimate, { logs, theta }, attempt, memberPredictions[row]);
-    if (marks && theta && theta.marks.items.length >= MIN_ITEMS_FOR_THETA)
-      addThetaParts(estimate, models, theta, attempt, marks);
+    if (marks && theta && theta.marks.items.length >= MIN_ITEMS_FOR_THETA) {
+      const ability = addThetaParts(estimate, models, theta, attempt, marks);
+      if (serving?.chooseNext)
+        estimate.next = serving.chooseNext(ability, { ...serving, attempt, worked: scope.worked });
+    }
     if (estimate.ability && (estimate.effort ?? 1) < LEAST_EFFORT) {
       // Low effort outranks any other reason: more items will not mend it.
       estimate.ability.thin = undefined;
       markThin(estimate.ability, { code: "low-effort", values: {} });
     }
-    addWarnings(estimate, models, attempt, memberPredictions[row]);
+    addWarnings(estimate, models, scope, memberPredictions[row]);
     return estimate;
   });
 }
 
-function addItems(
-  estimate: Estimate,
-  { logs }: Models,
+/** Gives an item's estimate by its id, or undefined where the model lacks it. */
+type ItemEstimator = (id: string) => ItemEstimate | undefined;
+
+function itemEstimator(
+  { logs, theta }: Models,
   attempt: Attempt,
   predictions: MemberPredictions,
   marks: MarksRow,
-): void {
-  const { items } = marks.scorer.model;
+): ItemEstimator {
   if (logs && predictions.features.logs.length > 0) {
     const parts = itemEstimatesFromLogs(logs, predictions, marks);
-    estimate.items = Object.fromEntries(items.map(({ id }, item) => [id, parts[item]]));
-    return;
+    return (id) => parts[theta?.itemIndexes.get(id) ?? -1];
   }
-  estimate.items = itemEstimates(marks.scorer, marks.predictions, marks.row);
-  const marked = items.filter(({ id }) => ownValue(attempt.marks, id) !== undefined);
-  for (const { id } of items) {
-    if (!marked.some((other) => other.id !== id)) markThin(estimate.items[id], { code: "no-other-work", values: {} });
+  const parts = itemEstimates(marks.scorer, marks.predictions, marks.row);
+  const marked = Object.keys(attempt.marks ?? {}).filter((id) => theta?.itemIndexes.has(id));
+  return (id) => {
+    const part = ownValue(parts, id);
+    return part && markThin(part, !marked.some((other) => other !== id) && { code: "no-other-work", values: {} });
+  };
+}
+
+function listItems(
+  model: MarksModel,
+  { trusted, worked }: AttemptScope,
+  estimateItem: ItemEstimator,
+  standing: ItemStanding | undefined,
+): Record<string, ItemEstimate> {
+  const entries: [string, ItemEstimate][] = [];
+  for (const id of listedItems(model, trusted, worked, (item) => standing?.isRetired(item) ?? false)) {
+    const part = estimateItem(id);
+    const change = standing?.changeIn(id, trusted);
+    // That the item has changed outranks any other reason.
+    if (part) entries.push([id, change ? markThin({ ...part, changed: true, thin: undefined }, change) : part]);
   }
+  return Object.fromEntries(entries);
 }
 
 function addLogParts(
@@ -105,7 +144,7 @@ function addThetaParts(
   model: ThetaModel,
   attempt: Attempt,
   marks: MarksRow,
-): void {
+): Theta {
   const theta = estimateTheta(model, marks.observations, attempt);
   estimate.ability ??= markThin(
     thetaEstimate(model, theta),
@@ -113,24 +152,22 @@ function addThetaParts(
   );
   const archetype = marks.observations.some(isEvidence) && archetypeEstimate(model.marks, marks.predictions, marks.row);
   if (archetype) estimate.archetype = archetype;
-  const seen = new Set(Object.keys(attempt.marks ?? {}));
-  let latest: string | undefined;
-  for (const { item } of attempt.events) {
-    if (item !== latest) seen.add(item);
-    latest = item;
-  }
-  estimate.next = recommendNextItem(model, theta, seen);
+  return theta;
 }
 
 function addWarnings(
   estimate: Estimate,
   { logs, theta }: Models,
-  attempt: Attempt,
+  { trusted, changed, hasWorkNotGiven }: AttemptScope,
   predictions: MemberPredictions,
 ): void {
-  const messages = logs ? logWarnings(logs.index, attempt, predictions.features) : [];
-  if (Object.keys(attempt.marks ?? {}).some((id) => !theta?.itemIndexes.has(id)))
+  const isWhole = !hasWorkNotGiven && changed.size === 0;
+  const read = isWhole ? trusted : { ...trusted, events: trusted.events.filter(({ item }) => item !== LEFT_OUT) };
+  const messages: Message[] = logs ? logWarnings(logs.index, read, predictions.features) : [];
+  if (Object.keys(trusted.marks ?? {}).some((id) => !theta?.itemIndexes.has(id)))
     messages.push({ code: "unknown-marks", values: {} });
+  if (hasWorkNotGiven) messages.push({ code: "work-not-given", values: {} });
+  if (changed.size > 0) messages.push({ code: "changed-items", values: {} });
   if (messages.length === 0) return;
   estimate.warnings = messages.map((message) => wordMessage(message));
   estimate.messages = messages;

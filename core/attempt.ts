@@ -96,5 +96,6 @@ export function firstMinutes<T extends Attempt>(attempt: T, minutes: number): T 
     events: kept.slice(0, kept.findLastIndex(({ time }) => time !== undefined) + 1),
     marks: undefined,
     choices: undefined,
+    finished: undefined,
   };
 }

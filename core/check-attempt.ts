@@ -1,4 +1,5 @@
 /** The check on an attempt as it comes in from a program, which may not have kept to the types. */
+import { checkRules } from "./adaptive/rules.ts";
 import { type ActionEvent, type Attempt, MAX_EVENTS_PER_ATTEMPT } from "./attempt.ts";
 import { InputError } from "./errors.ts";
 
@@ -22,6 +23,7 @@ export function checkedAttempt<T extends Attempt>(attempt: T): T {
   const timeAllowance = isAbsent(attempt.timeAllowance) ? undefined : attempt.timeAllowance;
   if (timeAllowance !== undefined && !(timeAllowance > 0 && timeAllowance <= MAX_TIME_ALLOWANCE))
     throw new InputError(`Student ${student} has a time allowance of ${timeAllowance}. Give 1.25 for 25% extra time.`);
+  if (attempt.adaptive) checkRules(attempt.adaptive);
   const hasSoundTimes = events.every(({ time }) => time === undefined || Number.isFinite(time));
   const hasSoundMarks = Object.values(marks ?? {}).every(Number.isFinite);
   if (hasSoundTimes && hasSoundMarks && timeAllowance === attempt.timeAllowance) return attempt;

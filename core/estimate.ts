@@ -36,6 +36,11 @@ export interface AbilityEstimate extends MayBeThin {
   scaleId: string;
   /** From the recorded marks and nothing else. Once every visited item is marked, logs move `estimate` by at most this `se`. */
   fromMarks: { estimate: number; se: number };
+  /**
+   * Theta with no pull toward the training cohort's mean. It is noisier for one student, but right on average, so use it for
+   * growth and for a group's mean. Absent on the `outcome` scale, and while little is known.
+   */
+  withoutPrior?: { estimate: number; se: number };
 }
 
 export interface PacingEstimate extends MayBeThin {
@@ -56,7 +61,7 @@ export interface ArchetypeEstimate extends MayBeThin {
 
 /** What an adaptive test should do next. */
 export interface NextStep {
-  /** The item not yet seen that would tell most about ability. Absent when none is left. */
+  /** The item to serve: an informative one, within the attempt's rules. Absent when none is left, or the test is over. */
   item?: string;
   /** True once ability is precise enough, or no item that is left would add to it. */
   stop: boolean;

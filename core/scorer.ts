@@ -2,13 +2,16 @@
 
 import { tabulateTheta } from "./ability/likelihood.ts";
 import { MARKS_ONLY } from "./ability/model.ts";
+import { createNextChooser } from "./adaptive/next.ts";
 import { assembleEstimates, type Models } from "./assemble.ts";
 import { type Attempt, firstMinutes } from "./attempt.ts";
+import { scopeAttempt } from "./attempt-scope.ts";
 import type { BankItem } from "./bank/item.ts";
 import { type Bundle, bundleFile } from "./bundle.ts";
 import type { ChangedItem } from "./check/result.ts";
 import { checkedAttempt } from "./check-attempt.ts";
 import type { Estimate } from "./estimate.ts";
+import { itemStanding } from "./item-standing.ts";
 import { extractFeatures } from "./logs/attempt-features.ts";
 import { indexLayout } from "./logs/layout.ts";
 import { createMemberRunner, type MemberRunner } from "./logs/member-runner.ts";
@@ -64,17 +67,22 @@ const ATTEMPT_SIZE = 20;
  */
 export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promise<Scorer> {
   const models = await openModels(bundle, runtime);
-  const { logs, runner } = models;
+  const { logs, runner, theta } = models;
+  const chooseNext = theta && createNextChooser(theta.marks, theta.itemIndexes);
+  const omissions = bundle.manifest.marks?.omissions;
   return {
     bundle,
-    async score(attempts, { minutes, cache } = {}) {
+    async score(attempts, { minutes, cache, exposure, ...known } = {}) {
+      const standing = itemStanding(bundle.manifest, known);
       const estimates: Estimate[] = [];
       for (const given of chunkAttempts(attempts.map(checkedAttempt))) {
-        const chunk = given.map((attempt) =>
-          minutes === undefined
-            ? scoreOmissions(bundle.manifest.marks?.omissions, attempt)
-            : firstMinutes(attempt, minutes),
+        const scopes = given.map((attempt) =>
+          scopeAttempt(
+            minutes === undefined ? scoreOmissions(omissions, attempt) : firstMinutes(attempt, minutes),
+            standing,
+          ),
         );
+        const chunk = scopes.map(({ trusted }) => trusted);
         const memberPredictions =
           logs && runner
             ? await runner.run(
@@ -82,7 +90,9 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
                 cache,
               )
             : [];
-        estimates.push(...(await assembleEstimates(models, chunk, memberPredictions)));
+        estimates.push(
+          ...(await assembleEstimates(models, chunk, memberPredictions, { scopes, standing, exposure, chooseNext })),
+        );
       }
       return estimates;
     },

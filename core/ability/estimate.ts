@@ -1,8 +1,9 @@
-/** The `ability` and `next` parts of an estimate, and where their evidence is thin. */
-import type { AbilityEstimate, NextStep } from "../estimate.ts";
+/** The `ability` part of an estimate, and where its evidence is thin. */
+import type { AbilityEstimate } from "../estimate.ts";
 import type { AbilityModel } from "../logs/model.ts";
 import { FEW_STUDENTS } from "../marks/estimates.ts";
-import { abilityInterval, expectation } from "../marks/posterior.ts";
+import type { AbilityDistribution } from "../marks/model.ts";
+import { abilityInterval } from "../marks/posterior.ts";
 import { Z_90 } from "../maths.ts";
 import { markThin } from "../thin.ts";
 import type { ThetaModel } from "./likelihood.ts";
@@ -12,10 +13,6 @@ type WithMarksAlone = EstimateWithError & { fromMarks: EstimateWithError };
 
 /** In SDs of ability. Above the first, reliability is under 0.5. Above the second, the cohort's mean would do as well. */
 const THIN_SE = { theta: Math.SQRT1_2, outcome: 0.9 };
-/** In SDs of ability: a reliability of 0.91. */
-const TARGET_SE = 0.3;
-/** An item is not worth a student's time unless it is expected to cut the standard error by this share. */
-const WORTHWHILE_SE_CUT = 0.01;
 
 function abilityEstimate(
   { estimate, se, fromMarks }: WithMarksAlone,
@@ -32,6 +29,7 @@ export function thetaEstimate({ marks, curves }: ThetaModel, theta: Theta): Abil
   const [low, high] = abilityInterval(marks, theta.posterior, curves.thetas);
   const skew = (low + high) / 2 - theta.posterior.mean;
   estimate.interval = [estimate.interval[0] + skew, estimate.interval[1] + skew];
+  if (theta.se <= THIN_SE.theta * ability.sd) estimate.withoutPrior = withoutPrior(theta, ability);
   markThin(estimate, marks.unlinkedForms !== undefined && { code: "scale-unlinked", values: {} });
   markThin(estimate, students < FEW_STUDENTS && { code: "few-students-on-scale", values: { students } });
   return markThin(estimate, theta.se > THIN_SE.theta * ability.sd && { code: "little-work-so-far", values: {} });
@@ -42,19 +40,8 @@ export function outcomeEstimate({ sd, scaleId }: AbilityModel, outcome: WithMark
   return markThin(estimate, outcome.se > THIN_SE.outcome * sd && { code: "little-work-so-far", values: {} });
 }
 
-/** The unseen item with the most Fisher information, averaged over the student's posterior. */
-export function recommendNextItem(
-  { marks, curves }: ThetaModel,
-  { posterior, se }: Theta,
-  seen: ReadonlySet<string>,
-): NextStep {
-  let best: { item: string; information: number } | undefined;
-  marks.items.forEach(({ id }, item) => {
-    if (seen.has(id)) return;
-    const information = expectation(posterior.weights, curves.items[item].information);
-    if (!best || information > best.information) best = { item: id, information };
-  });
-  if (!best) return { stop: true };
-  const seAfter = 1 / Math.sqrt(1 / se ** 2 + best.information);
-  return { item: best.item, stop: se <= TARGET_SE * marks.ability.sd || seAfter > (1 - WORTHWHILE_SE_CUT) * se };
+/** Undoes the pull toward the prior: the posterior's precision is the prior's plus the work's, and its mean is weighted by them. */
+function withoutPrior({ estimate, se, posterior }: Theta, prior: AbilityDistribution): EstimateWithError {
+  const reliability = 1 - posterior.variance / prior.sd ** 2;
+  return { estimate: prior.mean + (estimate - prior.mean) / reliability, se: se / Math.sqrt(reliability) };
 }

@@ -13,7 +13,13 @@ export const ESTIMATE_MESSAGES = {
   "visits-not-logged": () => "The log does not show items being opened, and the logs in training did.",
   "covariates-missing": () => "The model was trained with covariates, and none was given.",
   "unknown-marks": () => "There are marks for items that the model does not know; they were left out.",
+  "work-not-given": () => "There is work on items that the attempt was not given; it was left out.",
+  "changed-items": () => "Some items have changed since the model was trained; they do not count towards ability.",
 
+  "item-changed": () => "This item has changed since the model was trained.",
+  "item-other-version": ({ seen, learnt }: { seen: string; learnt: string }) =>
+    `This is version ${seen} of the item, and the model learnt version ${learnt}.`,
+  "item-other-key": () => "This item's key has changed since the model was trained.",
   "few-logs-in-training": ({ students }: { students: number }) => `The model learnt from only ${students} students.`,
   "no-other-work": () => "Nothing else is known of this student's work yet.",
   "little-work-so-far": () => "Too little is known of this student's work so far.",

@@ -40,6 +40,10 @@ export const estimate = schemaOf<Estimate>()(
         scale: z.enum(["theta", "outcome"]),
         scaleId: z.string().describe("Estimates can be compared only where this is the same."),
         fromMarks: z.object({ estimate: z.number(), se: z.number() }).describe("From the recorded marks alone."),
+        withoutPrior: z
+          .object({ estimate: z.number(), se: z.number() })
+          .optional()
+          .describe("With no pull toward the training cohort's mean: for growth, and for a group's mean."),
         ...mayBeThin,
       })
       .optional(),

@@ -1,0 +1,105 @@
+/** The `next` part of an estimate. */
+import { LRUCache } from "lru-cache";
+import type { EstimateWithError } from "../ability/theta.ts";
+import { type Attempt, ownValue } from "../attempt.ts";
+import { InputError } from "../errors.ts";
+import type { NextStep } from "../estimate.ts";
+import type { ItemStanding } from "../item-standing.ts";
+import type { AbilityDistribution, IrtItem, IrtModel } from "../marks/model.ts";
+import { hashText, uniformFrom } from "../random.ts";
+import { type ExposureControl, fitExposureControl, penalty } from "./exposure.ts";
+import { createPool, type ItemPool } from "./pool.ts";
+import type { AdaptiveRules } from "./rules.ts";
+import { selectItem } from "./select.ts";
+
+export interface NextContext {
+  attempt: Attempt;
+  /** The items that the student has had. */
+  worked: ReadonlySet<string>;
+  standing: ItemStanding;
+  /** The share of students so far who were given each item. */
+  exposure?: Readonly<Record<string, number>>;
+}
+
+export type NextChooser = (theta: EstimateWithError, context: NextContext) => NextStep;
+
+interface Design extends Partial<ExposureControl> {
+  pool: ItemPool;
+}
+
+/** Of the limit. Counts are a little behind, so an item is held back before it gets there. */
+const HELD_BACK_AT = 0.9;
+/** More information than any item gives: an item that is held back is served only where all the rest are too. */
+const HELD_BACK_PENALTY = 1e6;
+/** For each bank. A design is a pool, a set of rules and the items named as changed. */
+const DESIGNS_KEPT = 32;
+
+export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<string, number>): NextChooser {
+  const designs = new WeakMap<ItemStanding["bank"], LRUCache<string, Design>>();
+
+  function servable({ attempt: { items }, standing }: NextContext): IrtItem[] {
+    const given = items
+      ? [...new Set(items)].flatMap((id) => model.items[itemIndexes.get(id) ?? -1] ?? [])
+      : model.items;
+    return given.filter(({ id }) => standing.isServable(id));
+  }
+
+  function designFor(context: NextContext): Design {
+    const { attempt, standing } = context;
+    const topicOf = (id: string): string | undefined => standing.bank.get(id)?.topic;
+    // A student sits the whole of their form, so its order exposes nothing.
+    if (attempt.items && !attempt.adaptive) return { pool: createPool(servable(context), model.ability, topicOf) };
+    const { exclude: _, prior: __, ...rules } = attempt.adaptive ?? {};
+    const kept = designs.get(standing.bank) ?? new LRUCache({ max: DESIGNS_KEPT });
+    designs.set(standing.bank, kept);
+    const key = JSON.stringify([rules, attempt.items, [...standing.named.keys()]]);
+    let design = kept.get(key);
+    if (!design) {
+      checkTopics(rules, standing);
+      const pool = createPool(servable(context), model.ability, topicOf, rules.topics);
+      design = { pool, ...fitExposureControl(pool, rules) };
+      kept.set(key, design);
+    }
+    return design;
+  }
+
+  return (theta, context) => {
+    const { attempt, worked, standing, exposure } = context;
+    const { adaptive: rules = {}, student, test = "", attempt: sitting = "" } = attempt;
+    if (attempt.finished) return { stop: true };
+    const { pool, multipliers, limit = 1 } = designFor(context);
+    const excluded = new Set(rules.exclude);
+    const seed = hashText(JSON.stringify([student, test, sitting]));
+    const selection = selectItem(pool, rules, {
+      theta: rules.prior ? withPrior(theta, model.ability, rules.prior) : theta.estimate,
+      se: theta.se,
+      length: worked.size,
+      topicCounts: pool.topics.map(
+        ({ name }) => [...worked].filter((id) => standing.bank.get(id)?.topic === name).length,
+      ),
+      isAvailable: (place) => !worked.has(pool.items[place].id) && !excluded.has(pool.items[place].id),
+      penaltyOf(place) {
+        const { id } = pool.items[place];
+        const share = limit < 1 ? (ownValue(exposure, id) ?? 0) : 0;
+        if (share >= HELD_BACK_AT * limit) return HELD_BACK_PENALTY * share;
+        return multipliers?.[place] ? penalty(multipliers[place], uniformFrom(seed, hashText(id))) : 0;
+      },
+    });
+    if (!selection || worked.size >= (rules.maxItems ?? Number.POSITIVE_INFINITY)) return { stop: true };
+    return { item: pool.items[selection.place].id, stop: selection.stop };
+  };
+}
+
+/** The posterior mean with the student's own prior in place of the cohort's, taking all three as normal. */
+function withPrior({ estimate, se }: EstimateWithError, cohort: AbilityDistribution, own: AbilityDistribution): number {
+  const precision = 1 / Math.min(se, cohort.sd) ** 2;
+  const weighted = precision * estimate - cohort.mean / cohort.sd ** 2 + own.mean / own.sd ** 2;
+  return weighted / (precision - 1 / cohort.sd ** 2 + 1 / own.sd ** 2);
+}
+
+/** A misspelt topic is refused: the user would believe that it was being served. */
+function checkTopics({ topics = {} }: AdaptiveRules, { bank }: ItemStanding): void {
+  const known = new Set(Array.from(bank.values(), ({ topic }) => topic));
+  const unknown = Object.keys(topics).find((topic) => !known.has(topic));
+  if (unknown !== undefined) throw new InputError(`No item of the bank has the adaptive test's topic "${unknown}".`);
+}

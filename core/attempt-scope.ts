@@ -1,0 +1,59 @@
+/** What of an attempt the models may read: the work on items that it was given, and that are still what they learnt. */
+import type { Attempt } from "./attempt.ts";
+import type { ItemStanding } from "./item-standing.ts";
+import type { Message } from "./messages/index.ts";
+
+export interface AttemptScope {
+  /** The attempt with everything else taken out. */
+  trusted: Attempt;
+  /** Each item given that has an event, a mark or a choice, trusted or not. */
+  worked: ReadonlySet<string>;
+  /** Those of `worked` that have changed, and why. */
+  changed: ReadonlyMap<string, Message>;
+  hasWorkNotGiven: boolean;
+}
+
+/** An event that is left out keeps its place under this id, which no model knows. Otherwise its time would go to the next item. */
+export const LEFT_OUT = "";
+
+export function workedItems({ events, marks, choices }: Attempt): Set<string> {
+  const worked = new Set<string>();
+  let latest: string | undefined;
+  for (const { item } of events) {
+    if (item !== latest) worked.add(item);
+    latest = item;
+  }
+  for (const id in marks) worked.add(id);
+  for (const id in choices) worked.add(id);
+  return worked;
+}
+
+export function scopeAttempt(attempt: Attempt, standing?: Pick<ItemStanding, "changeIn">): AttemptScope {
+  const worked = workedItems(attempt);
+  const given = attempt.items && new Set(attempt.items);
+  const changed = new Map<string, Message>();
+  let hasWorkNotGiven = false;
+  for (const id of worked) {
+    if (given && !given.has(id)) {
+      worked.delete(id);
+      hasWorkNotGiven = true;
+      continue;
+    }
+    const reason = standing?.changeIn(id, attempt);
+    if (reason) changed.set(id, reason);
+  }
+  const isWhole = !hasWorkNotGiven && changed.size === 0;
+  const trusted = isWhole ? attempt : withOnly(attempt, (id) => worked.has(id) && !changed.has(id));
+  return { trusted, worked, changed, hasWorkNotGiven };
+}
+
+function withOnly(attempt: Attempt, isKept: (id: string) => boolean): Attempt {
+  const kept = <T>(byItem: Record<string, T> | undefined): Record<string, T> | undefined =>
+    byItem && Object.fromEntries(Object.entries(byItem).filter(([id]) => isKept(id)));
+  return {
+    ...attempt,
+    events: attempt.events.map((event) => (isKept(event.item) ? event : { ...event, item: LEFT_OUT })),
+    marks: kept(attempt.marks),
+    choices: kept(attempt.choices),
+  };
+}

@@ -1,0 +1,35 @@
+/** Which items an estimate lists. */
+import { sum } from "d3-array";
+import type { Attempt } from "./attempt.ts";
+import type { MarksModel } from "./marks/model.ts";
+
+/** A model with more items than this, of which a student saw under half, is a bank's and not one test's. */
+const LONGEST_TEST = 100;
+
+const wholeTests = new WeakMap<MarksModel, readonly string[]>();
+
+/** Every item of a single test, and none of a bank. */
+function itemsOfOneTest(model: MarksModel): readonly string[] {
+  const { items, students } = model;
+  let ids = wholeTests.get(model);
+  if (!ids) {
+    const isBank = items.length > LONGEST_TEST && sum(items, (item) => item.students) <= (students * items.length) / 2;
+    ids = isBank ? [] : items.map(({ id }) => id);
+    wholeTests.set(model, ids);
+  }
+  return ids;
+}
+
+/**
+ * The attempt's form or, without one, the test's items that are not retired; then any other that was worked on. An adaptive
+ * test's pool is left out, as is the rest of a bank, so that an estimate does not grow with either.
+ */
+export function listedItems(
+  model: MarksModel,
+  { items, adaptive }: Pick<Attempt, "items" | "adaptive">,
+  worked: ReadonlySet<string>,
+  isRetired: (id: string) => boolean,
+): Set<string> {
+  const ahead = adaptive ? [] : (items ?? itemsOfOneTest(model).filter((id) => worked.has(id) || !isRetired(id)));
+  return new Set([...ahead, ...worked]);
+}

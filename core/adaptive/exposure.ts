@@ -30,6 +30,8 @@ const TARGET_SHARE = 0.75;
 /** Past this share of what the target allows a pool to serve, there is no choice left to make. */
 const FULLEST_USE = 0.8;
 const SIMULATED_STUDENTS = 3000;
+/** A pool that cannot keep to the default limit for even this many items is one short test, and is left alone. */
+const SHORTEST_TEST = 3;
 const LONGEST_SIMULATED_TEST = 100;
 
 export const penalty = (multiplier: number, uniform: number): number => multiplier * (1 + 6 * uniform);
@@ -40,9 +42,10 @@ export function fitExposureControl(pool: ItemPool, rules: AdaptiveRules): Exposu
   const capacity = min(pool.topics, ({ size, share }) => size / share || undefined) ?? 0;
   const limit = Math.max(maxExposure, maxItems / capacity / FULLEST_USE / TARGET_SHARE);
   const multipliers = new Float64Array(pool.items.length);
-  if (!(limit < 1)) return { limit: 1, multipliers };
   const target = TARGET_SHARE * limit;
   const longest = Math.min(rules.maxItems ?? LONGEST_SIMULATED_TEST, Math.round(FULLEST_USE * target * capacity));
+  const isTooSmall = rules.maxExposure === undefined && longest < SHORTEST_TEST;
+  if (isTooSmall || !(limit < 1)) return { limit: 1, multipliers };
   const random = seededRandom(1);
   const normal = randomNormal.source(random)();
   const penalties = new Float64Array(multipliers.length);

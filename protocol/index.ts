@@ -1,4 +1,5 @@
 export type * from "./attempts.ts";
+export type * from "./banks.ts";
 export type * from "./cohorts.ts";
 export type * from "./exports.ts";
 export type * from "./jobs.ts";
@@ -7,3 +8,4 @@ export { LIMITS } from "./limits.ts";
 export type { PlatformRegistration, RegisteredPlatform } from "./lti.ts";
 export type * from "./models.ts";
 export type { ProblemCode, ProblemDetails } from "./problem.ts";
+export type * from "./results.ts";

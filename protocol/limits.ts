@@ -20,6 +20,14 @@ export const LIMITS = {
   columnBytes: 2 ** 20,
   /** Where an attempt's list of visited items ends. Its events name the rest. */
   visitedBytes: 256 * 2 ** 10,
+  /** In a bank, retired ones included, and so in a form or a pool. */
+  bankItems: 20_000,
+  /** A bank's table as JSON, with its items' earlier versions. */
+  bankBytes: 3 * 2 ** 20,
+  /** A test's or an attempt's own form and adaptive rules, as JSON. */
+  sittingBytes: 512 * 2 ** 10,
+  /** The latest that a student's history lists. */
+  historyAttempts: 200,
   /** A model bundle's files, unpacked. */
   modelBytes: 128 * 2 ** 20,
   /** No answer is larger, so each fits Lambda's 6 MB once it is encoded. */

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { ActionEvent } from "../../core/attempt.ts";
 import { boundedNumber, listOf, name } from "../../core/field-schemas.ts";
 import { LIMITS } from "../limits.ts";
+import { sittingFields } from "./banks.ts";
 import { attemptGrants, attemptId, byName, minutesQuery, nextPage, timestamp, tokenSeconds } from "./common.ts";
 import { schemaOf } from "./core-types.ts";
 import { object, strictObject } from "./objects.ts";
@@ -11,6 +12,8 @@ const timeAllowance = z.number().min(0.1).max(10).describe("1.25 for 25% extra t
 const mark = boundedNumber.min(0);
 const milliseconds = z.number().min(0).max(1e15).describe("Milliseconds.");
 const numbersByName = z.record(z.string(), z.number());
+const inefficiency = z.enum(["tooFast", "tooSlow"]);
+const textsByName = z.record(z.string(), z.string());
 const eventFields = {
   item: name,
   /** A short label such as `choose:B`. */
@@ -36,6 +39,9 @@ export const startAttemptRequest = strictObject({
   cohort: name.optional(),
   /** The student's time allowance over the standard one: 1.25 for 25% extra time. */
   timeAllowance: timeAllowance.optional(),
+  ...sittingFields,
+  /** The version of each item that the student is shown. By default it is the bank's as the attempt starts. */
+  versions: byName(name).optional(),
   grants: attemptGrants.optional(),
   /** How long the token lasts. An hour by default. */
   tokenSeconds,
@@ -79,6 +85,14 @@ export const attemptUpdate = strictObject({
   ability: boundedNumber.nullish(),
   /** Whether the student went on to use their time well, exported for training. Never a feature. */
   efficient: z.boolean().nullish(),
+  /** Why not, where `efficient` is false. */
+  inefficiency: inefficiency.nullish(),
+  /** A group to report figures and item bias by, exported for evaluation. Never a feature. */
+  group: name.nullish(),
+  /** The option chosen on each multiple-choice item, such as `B`. */
+  choices: byName(name.nullable()).optional(),
+  /** The version of an item that the student was shown, where that is not the bank's as the attempt started. */
+  versions: byName(name.nullable()).optional(),
 });
 
 export const scoreRequest = strictObject({
@@ -92,6 +106,9 @@ export const scoreRequest = strictObject({
   choices: byName(name).optional(),
   covariates: byName(boundedNumber).optional(),
   timeAllowance: timeAllowance.optional(),
+  ...sittingFields,
+  versions: byName(name).optional(),
+  finished: z.boolean().optional(),
   /** Use only the first so many minutes of the log. */
   minutes: z.number().positive().optional(),
 });
@@ -106,6 +123,24 @@ export const attemptSummary = object({
   startedAt: timestamp,
   /** When anything last arrived. ISO 8601, by the server's clock. */
   updatedAt: timestamp,
+  /** When the latest event happened, by the server's clock. Idle time counts from here. */
+  lastEventAt: timestamp.optional(),
+  /** When the host finished it. */
+  finishedAt: timestamp.optional(),
+  /** Its form: any other item was not given. Absent where none was named, and for an adaptive test. */
+  items: z.array(z.string()).optional(),
+  adaptive: z.literal(true).optional(),
+  /** In minutes, before `timeAllowance`. */
+  timeLimit: z.number().optional(),
+  progress: object({
+    /** Finished by the host, or marked on every item of its form. */
+    finished: z.boolean(),
+    /** How many of its items have been visited or marked. */
+    reached: z.int(),
+    marked: z.int(),
+    /** The length of its form, or an adaptive test's `maxItems`. */
+    of: z.int().optional(),
+  }).optional(),
   eventCount: z.int(),
   /** The items with any event, in the order first visited. */
   visited: z.array(z.string()),
@@ -124,6 +159,11 @@ export const attemptDetail = object({
   covariates: numbersByName,
   ability: z.number().optional(),
   efficient: z.boolean().optional(),
+  inefficiency: inefficiency.optional(),
+  group: z.string().optional(),
+  choices: textsByName.optional(),
+  /** The version that the student saw of each of its items that has one. */
+  versions: textsByName.optional(),
 });
 
 /** A long attempt's events come in pages. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { listOf, name } from "../../core/field-schemas.ts";
 import { attemptSummary } from "./attempts.ts";
 import { attemptId, cohortId, minutesQuery, nextPage, tokenSeconds } from "./common.ts";
-import { message } from "./core-types.ts";
+import { message, scheduledFlag } from "./core-types.ts";
 import { estimate } from "./estimate.ts";
 import { object, strictObject } from "./objects.ts";
 
@@ -26,6 +26,8 @@ export const cohortAttempt = object({
   unscored: z.string().optional(),
   /** The same as data. */
   unscoredReason: message.optional(),
+  /** Which flags hold, by the seconds since `lastEventAt`. The client turns it into `flags`. */
+  flagSchedule: z.array(scheduledFlag).optional(),
 });
 
 export const cohortPage = object({

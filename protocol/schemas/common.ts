@@ -10,6 +10,7 @@ export const idPattern = (parts: number): RegExp => new RegExp(`^[0-9a-f]{24}(-[
 
 export const attemptId = z.string().regex(idPattern(3), "This is not an attempt's id");
 export const cohortId = z.string().regex(idPattern(2), "This is not a cohort's id");
+export const testId = z.string().regex(idPattern(1), "This is not a cursor that a list gave");
 export const modelHash = z.string().regex(/^[0-9a-f]{32}$/, "This is not a model's hash");
 export const timestamp = z.string().meta({ format: "date-time" });
 export const attemptGrant = z.enum(["estimates", "model"]);

@@ -1,6 +1,7 @@
 /** Schemas of types that core owns. Core's type is the source, and a schema that drifts from it does not compile. */
 import { z } from "zod";
 import { type MarksLayout, marksLayoutSchema } from "../../core/cohort/layout.ts";
+import type { Flag, ScheduledFlag } from "../../core/flags/flag.ts";
 import type { Message } from "../../core/messages/index.ts";
 
 /** Every field of a type at any depth, such as `ability.se`. */
@@ -36,5 +37,17 @@ export const message = z
     id: "Message",
     description: "A note as data, with the students whom it is about.",
   }) as z.ZodType as z.ZodType<Message>;
+
+const flagFields = { code: z.string(), values: z.looseObject({}) };
+
+export const flag = z.object({ ...flagFields, text: z.string() }).meta({
+  id: "Flag",
+  description: "A reason for a teacher to look, with its evidence.",
+}) as z.ZodType as z.ZodType<Flag>;
+
+export const scheduledFlag = z.object({ ...flagFields, after: z.number(), until: z.number().optional() }).meta({
+  id: "ScheduledFlag",
+  description: "A flag that holds from `after` seconds past the attempt's last event, up to `until`.",
+}) as z.ZodType as z.ZodType<ScheduledFlag>;
 
 export const marksLayout: z.ZodType<MarksLayout> = marksLayoutSchema.meta({ id: "MarksLayout" });

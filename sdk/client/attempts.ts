@@ -2,7 +2,7 @@ import type { Bundle } from "../../core/bundle.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import type * as Wire from "../../protocol/attempts.ts";
 import { ROUTES } from "../../protocol/routes.ts";
-import { allPages } from "./paged.ts";
+import { allPages, wholeBundle } from "./paged.ts";
 import type { Transport } from "./transport.ts";
 import { type StopWatching, type WatchOptions, watch } from "./watch.ts";
 
@@ -16,12 +16,14 @@ export interface AttemptCalls {
   /** Resolves once the whole batch is durable. `attempt-full` where it would pass `LIMITS`. */
   appendEvents(attempt: string, batch: Wire.EventBatch): Promise<Wire.AppendReceipt>;
   /**
-   * Records marks, covariates, extra time or outcomes.
+   * Records marks, choices, covariates, extra time or outcomes.
    *
    * @example
    * await client.updateAttempt(id, { marks: { Q1: 2, Q2: null } }); // Q2's mark is removed
    */
   updateAttempt(attempt: string, update: Wire.AttemptUpdate): Promise<void>;
+  /** Says that the student has handed it in, which puts it in the feed. Events and marks that come later are still kept. */
+  finishAttempt(attempt: string): Promise<void>;
   /** The attempt with all of its events. */
   readAttempt(attempt: string): Promise<Wire.AttemptDetail>;
   /** Deletes its events and marks, and every old version of them. It can then be started afresh, in any cohort. */
@@ -52,6 +54,7 @@ export function attemptCalls({ send, json, pages }: Transport): AttemptCalls {
     appendEvents: (attempt, batch) => json(ROUTES.appendEvents, { path: { attempt }, json: batch }),
     updateAttempt: async (attempt, update) =>
       void (await send(ROUTES.updateAttempt, { path: { attempt }, json: update })),
+    finishAttempt: async (attempt) => void (await send(ROUTES.finishAttempt, { path: { attempt } })),
     async readAttempt(attempt) {
       const read = (cursor?: string): Promise<Wire.AttemptPage> =>
         json(ROUTES.readAttempt, { path: { attempt }, query: { cursor } });
@@ -72,12 +75,7 @@ export function attemptCalls({ send, json, pages }: Transport): AttemptCalls {
       };
       return watch(poll, onEstimate, options);
     },
-    async downloadModel(attempt) {
-      const parts: Uint8Array<ArrayBuffer>[] = [];
-      for await (const part of pages(ROUTES.downloadModel, { path: { attempt } })) parts.push(part);
-      const { unpackBundle } = await import("../../protocol/packed-bundle.ts");
-      return unpackBundle(new Uint8Array(await new Blob(parts).arrayBuffer()));
-    },
+    downloadModel: (attempt) => wholeBundle(pages(ROUTES.downloadModel, { path: { attempt } })),
     score: (request) => json(ROUTES.score, { json: request }),
     eraseStudent: (student, from) => json(ROUTES.eraseStudent, { json: { student, ...from } }),
   };

@@ -1,8 +1,10 @@
 /** The typed client for the whole API, for browsers and for hosts' servers. */
 import { type AttemptCalls, attemptCalls } from "./attempts.ts";
+import { type BankCalls, bankCalls } from "./banks.ts";
 import { type CohortCalls, cohortCalls } from "./cohorts.ts";
 import { type JobCalls, jobCalls } from "./jobs.ts";
 import { type ModelCalls, modelCalls } from "./models.ts";
+import { type ResultCalls, resultCalls } from "./results.ts";
 import { type StandardsCalls, standardsCalls } from "./standards.ts";
 import { type ClientOptions, createTransport } from "./transport.ts";
 
@@ -13,7 +15,14 @@ export { ApiError } from "./retry.ts";
 export type { ClientOptions } from "./transport.ts";
 export type { StopWatching, WatchOptions } from "./watch.ts";
 
-export interface Client extends AttemptCalls, CohortCalls, ModelCalls, JobCalls, StandardsCalls {}
+export interface Client
+  extends AttemptCalls,
+    BankCalls,
+    CohortCalls,
+    ResultCalls,
+    ModelCalls,
+    JobCalls,
+    StandardsCalls {}
 
 /**
  * Makes a client for the whole API. Each call tries a lost connection, a 429 or a 5xx five times, follows pages, and
@@ -30,7 +39,9 @@ export function createClient(options: ClientOptions): Client {
   const transport = createTransport(options);
   return {
     ...attemptCalls(transport),
+    ...bankCalls(transport),
     ...cohortCalls(transport),
+    ...resultCalls(transport),
     ...modelCalls(transport),
     ...jobCalls(transport),
     ...standardsCalls(transport),

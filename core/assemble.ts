@@ -5,17 +5,17 @@ import { isEvidence, observeItems } from "./ability/observations.ts";
 import { estimateOutcome } from "./ability/outcome.ts";
 import { estimateTheta, type Theta } from "./ability/theta.ts";
 import type { NextChooser } from "./adaptive/next.ts";
-import { type Attempt, ownValue } from "./attempt.ts";
+import type { Attempt } from "./attempt.ts";
 import { type AttemptScope, LEFT_OUT, scopeAttempt } from "./attempt-scope.ts";
 import type { Estimate, ItemEstimate } from "./estimate.ts";
 import type { ItemStanding } from "./item-standing.ts";
 import { listedItems } from "./listed-items.ts";
-import { effortOf, itemEstimatesFromLogs, pacingFromLogs, smallTrainingSetReason } from "./logs/estimates.ts";
-import { type MarksRow, scoreLikelihoods } from "./logs/item-context.ts";
+import { effortOf, itemEstimatorFromLogs, pacingFromLogs, smallTrainingSetReason } from "./logs/estimates.ts";
+import { type MarksRow, predictMarks } from "./logs/item-context.ts";
 import type { MemberPredictions } from "./logs/member-runner.ts";
 import type { IndexedLogModel } from "./logs/model.ts";
 import { logWarnings } from "./logs/warnings.ts";
-import { archetypeEstimate, itemEstimates } from "./marks/estimates.ts";
+import { archetypeOf, itemEstimate } from "./marks/estimates.ts";
 import type { MarksModel } from "./marks/model.ts";
 import type { MarksScorer } from "./marks/scorer.ts";
 import { type Message, wordMessage } from "./messages/index.ts";
@@ -56,15 +56,15 @@ export async function assembleEstimates(
     student: attempt.student,
     observations: theta ? observeItems(theta.itemIndexes, attempt, logs, memberPredictions[row]) : [],
   }));
-  const predictions = await scorer?.predict(scoreLikelihoods(scorer.layout, observed));
+  const marksRows = scorer && (await predictMarks(scorer, observed));
   return attempts.map((attempt, row) => {
     const estimate: Estimate = { student: attempt.student, model: models.id };
     if (attempt.attempt !== undefined) estimate.attempt = attempt.attempt;
     if (attempt.test !== undefined) estimate.test = attempt.test;
-    const marks = scorer && predictions && { scorer, predictions, row, observations: observed[row].observations };
+    const marks = marksRows?.[row];
     const scope = serving?.scopes[row] ?? scopeAttempt(attempt);
     if (marks) {
-      const estimateItem = itemEstimator(models, attempt, memberPredictions[row], marks);
+      const estimateItem = itemEstimator(models, memberPredictions[row], marks);
       estimate.items = listItems(marks.scorer.model, scope, estimateItem, serving?.standing);
     }
     if (logs) addLogParts(estimate, { logs, theta }, attempt, memberPredictions[row]);
@@ -86,21 +86,15 @@ export async function assembleEstimates(
 /** Gives an item's estimate by its id, or undefined where the model lacks it. */
 type ItemEstimator = (id: string) => ItemEstimate | undefined;
 
-function itemEstimator(
-  { logs, theta }: Models,
-  attempt: Attempt,
-  predictions: MemberPredictions,
-  marks: MarksRow,
-): ItemEstimator {
-  if (logs && predictions.features.logs.length > 0) {
-    const parts = itemEstimatesFromLogs(logs, predictions, marks);
-    return (id) => parts[theta?.itemIndexes.get(id) ?? -1];
-  }
-  const parts = itemEstimates(marks.scorer, marks.predictions, marks.row);
-  const marked = Object.keys(attempt.marks ?? {}).filter((id) => theta?.itemIndexes.has(id));
+function itemEstimator({ logs, theta }: Models, predictions: MemberPredictions, marks: MarksRow): ItemEstimator {
+  const fromLogs = logs && predictions.features.logs.length > 0 && itemEstimatorFromLogs(logs, predictions, marks);
   return (id) => {
-    const part = ownValue(parts, id);
-    return part && markThin(part, !marked.some((other) => other !== id) && { code: "no-other-work", values: {} });
+    const item = theta?.itemIndexes.get(id);
+    if (item === undefined) return undefined;
+    if (fromLogs) return fromLogs(item);
+    const part = itemEstimate(marks.scorer.model.items[item], marks.prediction.scoreProbabilities(item));
+    const hasOtherWork = marks.observations.some((other) => other.item !== item);
+    return markThin(part, !hasOtherWork && { code: "no-other-work", values: {} });
   };
 }
 
@@ -150,7 +144,7 @@ function addThetaParts(
     thetaEstimate(model, theta),
     attempt.events.length > 0 && logs && smallTrainingSetReason(logs.model),
   );
-  const archetype = marks.observations.some(isEvidence) && archetypeEstimate(model.marks, marks.predictions, marks.row);
+  const archetype = marks.observations.some(isEvidence) && archetypeOf(model.marks, marks.prediction);
   if (archetype) estimate.archetype = archetype;
   return theta;
 }

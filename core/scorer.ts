@@ -106,7 +106,7 @@ export async function openModels(bundle: Bundle, runtime: OnnxRuntime): Promise<
   const runner =
     logs &&
     (await createMemberRunner(logs.model, logs.index, (target) => bundleFile(bundle, graphFile(target)), runtime));
-  const marks = manifest.marks && (await createMarksScorer(manifest.marks, bundleFile(bundle, MARKS_GRAPH), runtime));
+  const marks = manifest.marks && (await createMarksScorer(manifest.marks, bundle.files.get(MARKS_GRAPH), runtime));
   return {
     id,
     logs,

@@ -1,7 +1,6 @@
 /** Blends member predictions into the parts of an estimate, and says where the evidence is thin. */
 import type { ItemEstimate, PacingEstimate } from "../estimate.ts";
 import { itemEstimate } from "../marks/estimates.ts";
-import { itemPart } from "../marks/likelihoods.ts";
 import type { Message } from "../messages/index.ts";
 import { markThin } from "../thin.ts";
 import type { AttemptFeatures } from "./attempt-features.ts";
@@ -18,40 +17,35 @@ const FEW_LOGS = 50;
 export const smallTrainingSetReason = ({ students }: LogModel): Message | undefined =>
   students < FEW_LOGS ? { code: "few-logs-in-training", values: { students } } : undefined;
 
-/** Every marked item: a visited one from its log and the other items, any other from the other items alone. */
-export function itemEstimatesFromLogs(
+/** Gives a marked item's estimate, by its index: a visited one from its log and the other items, any other from those alone. */
+export function itemEstimatorFromLogs(
   { model, index }: IndexedLogModel,
   predictions: MemberPredictions,
   marks: MarksRow,
-): ItemEstimate[] {
-  const { scorer, row } = marks;
-  const estimates: ItemEstimate[] = [];
-  for (const own of predictions.items) {
-    const items = model.items as ItemsModel;
-    const head = items.heads[own.head];
-    const probabilities = items.contextBlend
-      ? blendProbabilities(items.contextBlend, contextInput(items, own, marks))
-      : blendProbabilities(items.blend, own);
-    const estimate = itemEstimate(scorer.model.items[head.marked], probabilities);
-    const uninformative: Message | undefined = head.uninformative && { code: "log-uninformative", values: {} };
-    estimates[head.marked] = markThin(
-      estimate,
-      smallTrainingSetReason(model) ?? faultOf(predictions.features) ?? thinLog(index, own) ?? uninformative,
-    );
-  }
+): (marked: number) => ItemEstimate {
+  const items = model.items as ItemsModel;
+  const predictionsOf = new Map(predictions.items.map((own) => [items.heads[own.head].marked, own]));
   const logs = new Map(predictions.features.logs.map((log) => [index.layout.items[log.item].id, log]));
-  return scorer.model.items.map((item, marked) => {
+  return (marked) => {
+    const item = marks.scorer.model.items[marked];
+    const own = predictionsOf.get(marked);
     const log = logs.get(item.id);
-    const estimate =
-      estimates[marked] ??
-      markThin(
-        itemEstimate(item, itemPart(scorer.layout, marks.predictions.blendProbabilities, row, marked)),
-        log && { code: "log-not-learnt", values: {} },
-      );
+    let estimate: ItemEstimate;
+    if (own) {
+      const probabilities = items.contextBlend
+        ? blendProbabilities(items.contextBlend, contextInput(items, own, marks))
+        : blendProbabilities(items.blend, own);
+      estimate = itemEstimate(item, probabilities);
+      markThin(estimate, smallTrainingSetReason(model) ?? faultOf(predictions.features) ?? thinLog(index, own));
+      markThin(estimate, items.heads[own.head].uninformative && { code: "log-uninformative", values: {} });
+    } else {
+      estimate = itemEstimate(item, marks.prediction.scoreProbabilities(marked));
+      markThin(estimate, log && { code: "log-not-learnt", values: {} });
+    }
     if (log?.skipped) estimate.skipped = true;
     else if (log && isRapidResponse(log)) estimate.rapidGuess = true;
     return estimate;
-  });
+  };
 }
 
 const faultOf = ({ fault }: AttemptFeatures): Message | undefined => fault && { code: fault, values: {} };

@@ -3,50 +3,44 @@
  * mark where that has arrived, and otherwise what its log says of the mark.
  */
 import type { ItemObservation } from "../ability/observations.ts";
-import {
-  flatLikelihoods,
-  itemPart,
-  type ScoreLayout,
-  type ScoreLikelihoods,
-  setLikelihood,
-  setMark,
-} from "../marks/likelihoods.ts";
-import type { MarksPredictions, MarksScorer } from "../marks/scorer.ts";
+import { type ItemEvidence, type MarksPrediction, markEvidence } from "../marks/evidence.ts";
+import type { MarksScorer } from "../marks/scorer.ts";
 import { type BlendInput, blendSignals } from "./blend.ts";
 import type { ItemMemberPredictions } from "./member-runner.ts";
 import type { ItemsModel } from "./model.ts";
 
-export interface ObservedAttempt {
+interface ObservedAttempt {
   student: string;
   observations: readonly ItemObservation[];
 }
 
-/** One student's row of what the models of marks predict. */
+/** What the models of marks make of one student. */
 export interface MarksRow extends Pick<ObservedAttempt, "observations"> {
   scorer: MarksScorer;
-  predictions: MarksPredictions;
-  row: number;
+  prediction: MarksPrediction;
 }
 
 /** @throws InputError where a mark is above its item's stated maximum. */
-export function scoreLikelihoods(layout: ScoreLayout, attempts: readonly ObservedAttempt[]): ScoreLikelihoods {
-  const likelihoods = flatLikelihoods(layout, attempts.length);
-  attempts.forEach(({ student, observations }, row) => {
+export async function predictMarks(scorer: MarksScorer, attempts: readonly ObservedAttempt[]): Promise<MarksRow[]> {
+  const evidence = attempts.map(({ student, observations }) => {
+    const own: ItemEvidence[] = [];
     for (const { item, mark, predicted } of observations) {
-      if (!Number.isNaN(mark)) setMark(likelihoods, row, item, mark, student);
-      else if (predicted && !predicted.from.log.rapid) setLikelihood(likelihoods, row, item, predicted.ratios);
+      if (!Number.isNaN(mark)) own.push(markEvidence(scorer.model.items, item, mark, student));
+      else if (predicted && !predicted.from.log.rapid) own.push({ item, likelihoods: predicted.ratios });
     }
+    return own;
   });
-  return likelihoods;
+  const predictions = await scorer.predictEach(evidence);
+  return attempts.map(({ observations }, row) => ({ scorer, prediction: predictions[row], observations }));
 }
 
 /** An item's own log beside what the models of marks expect of it from the other items. */
 export function contextInput(
   { heads, blend, formLength }: ItemsModel,
   own: ItemMemberPredictions,
-  { scorer, predictions, row, observations }: MarksRow,
+  { scorer, prediction, observations }: MarksRow,
 ): BlendInput {
-  const expected = itemPart(scorer.layout, predictions.blendProbabilities, row, heads[own.head].marked);
+  const expected = prediction.scoreProbabilities(heads[own.head].marked);
   const others = own.base.map((logRate, k) => Math.log(expected[k] + 1e-6) - logRate);
   // One student's logs tend to mislead in the same direction, so many predictions say less than as many marks.
   let predictedShare = 0;

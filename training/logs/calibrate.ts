@@ -3,7 +3,7 @@ import { deviation, mean } from "d3-array";
 import { observeItems } from "../../core/ability/observations.ts";
 import { ownValue } from "../../core/attempt.ts";
 import { type Blend, type BlendInput, blendProbabilities } from "../../core/logs/blend.ts";
-import { contextInput, scoreLikelihoods } from "../../core/logs/item-context.ts";
+import { contextInput, predictMarks } from "../../core/logs/item-context.ts";
 import type { ItemMemberPredictions } from "../../core/logs/member-runner.ts";
 import type {
   IndexedLogModel,
@@ -113,10 +113,10 @@ async function calibrateContext(
     student: attempt.student,
     observations: observeItems(itemIndexes, attempt, logs, predictions),
   }));
-  const predictions = await scorer.predict(scoreLikelihoods(scorer.layout, observed));
+  const marks = await predictMarks(scorer, observed);
   const inContext = examples.map(({ row, ...example }) => ({
     ...example,
-    input: contextInput(items, example.input, { scorer, predictions, row, observations: observed[row].observations }),
+    input: contextInput(items, example.input, marks[row]),
   }));
   items.contextBlend = fitBlend(
     inContext,

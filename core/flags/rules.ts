@@ -2,7 +2,7 @@
 import { max, median } from "d3-array";
 import type { FlagBasis } from "../messages/flags.ts";
 import type { Norms, TimeNorm } from "../pace/norms.ts";
-import { secondsLeftAt, type TimeCalibration, timeNeeded } from "../pace/out-of-time.ts";
+import { chanceOfRunningOut, type TimeCalibration, type TimeNeeded, timeNeeded } from "../pace/out-of-time.ts";
 import { countAhead, type ItemProgress, type ItemsAhead } from "../pace/progress.ts";
 import { type Speed, timeNormOr } from "../pace/speed.ts";
 import type { Work } from "../pace/work.ts";
@@ -76,15 +76,24 @@ export function stuck({ work, progress, speed, norms, basisOf }: Situation): Sch
   return { code: "stuck", values, after };
 }
 
-export function shortOfTime(situation: Situation): ScheduledFlag | undefined {
+/** From the first moment before `until` at which running out is likely. */
+export function shortOfTime(situation: Situation, until: number): ScheduledFlag | undefined {
   const { work, ahead, speed, norms, calibration, basisOf } = situation;
   if (!ahead || work.secondsAllowed === undefined || speed.items < SHORT_OF_TIME.fewestItems) return undefined;
-  const needed = timeNeeded(ahead, speed, work.timeAllowance, norms);
   const left = work.secondsAllowed - (work.elapsed ?? 0);
-  const after = Math.ceil(Math.max(0, left - secondsLeftAt(SHORT_OF_TIME.chance, needed, calibration)));
+  const neededAt = (quiet: number): TimeNeeded => timeNeeded(ahead, speed, work.timeAllowance, norms, quiet);
+  const isLikely = (quiet: number): boolean =>
+    chanceOfRunningOut(neededAt(quiet), left - quiet, calibration) >= SHORT_OF_TIME.chance;
+  if (!isLikely(until)) return undefined;
+  let after = 0;
+  for (let latest = isLikely(0) ? 0 : until; after < latest; ) {
+    const middle = Math.floor((after + latest) / 2);
+    if (isLikely(middle)) latest = middle;
+    else after = middle + 1;
+  }
   const values = {
     itemsLeft: countAhead(ahead),
-    secondsNeeded: Math.round(Math.exp(needed.logSeconds)),
+    secondsNeeded: Math.round(Math.exp(neededAt(after).logSeconds)),
     secondsLeft: Math.round(left - after),
     basis: basisOf(),
   };

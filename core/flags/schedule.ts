@@ -63,7 +63,7 @@ export function scheduleOf(situation: Situation): ScheduledFlag[] {
     : [
         during(idle(situation), 0, timeLeft),
         work.elapsed === undefined ? undefined : during(stuck(situation), 0, stops),
-        during(shortOfTime(situation), 0, stops),
+        during(shortOfTime(situation, stops), 0, stops),
       ];
   const blanks = situation.progress.some(({ state }) => state === "read")
     ? [during(skipping(situation, false), 0, stops), during(skipping(situation, true), stops)]

@@ -36,4 +36,34 @@ export const FLAG_MESSAGES = {
     `Moved on from ${items.length} of ${count(of, "question")} with no answer.`,
 } satisfies Catalogue;
 
-export const FLAGS_MESSAGES = { ...FLAG_MESSAGES } satisfies Catalogue;
+/** Against other students on the same items. */
+export type StyleLevel = "less" | "usual" | "more";
+
+const STYLE_WORDS = {
+  pace: { less: "takes more time than most", more: "works faster than most" },
+  revisiting: { less: "seldom goes back to questions", more: "often goes back to questions" },
+  tools: { less: "uses tools less than most", more: "uses tools more than most" },
+  skipping: { less: "leaves fewer questions blank than most", more: "leaves more questions blank than most" },
+};
+
+export type StyleLevels = Partial<Record<keyof typeof STYLE_WORDS, StyleLevel>>;
+
+export function styleLabel(levels: StyleLevels): string {
+  const notable = Object.entries(STYLE_WORDS).flatMap(([part, words]) => {
+    const level = levels[part as keyof StyleLevels] ?? "usual";
+    return level === "usual" ? [] : words[level];
+  });
+  const text = notable.join("; ") || "works much as others do";
+  return text[0].toUpperCase() + text.slice(1);
+}
+
+const PACING_PARTS = {
+  blocks: { later: "last block", earlier: "the blocks before it" },
+  "later-part": { later: "later half of the items", earlier: "the earlier half" },
+};
+
+export const FLAGS_MESSAGES = {
+  ...FLAG_MESSAGES,
+  "pacing-derived": ({ from }: { from: keyof typeof PACING_PARTS }) =>
+    `Pacing's label was derived from the logs. A student is efficient who completed the ${PACING_PARTS[from].later}, with no item under its 5th-percentile time. The model reads only ${PACING_PARTS[from].earlier}.`,
+} satisfies Catalogue;

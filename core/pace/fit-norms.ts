@@ -2,7 +2,7 @@
  * Learns norms from a group's work. Items' intensities and students' speeds are fitted in turn, so an item that only quick
  * students have reached, or were served, is not taken for a short one.
  */
-import { deviation, mean, median, sum, variance } from "d3-array";
+import { deviation, mean, median, quantile, sum, variance } from "d3-array";
 import { HABITS, type Habit, type ItemNorm, NO_NORMS, type Norms, type TimeNorm } from "./norms.ts";
 import { type ItemProgress, progressOn } from "./progress.ts";
 import { GUESS_SHARE } from "./speed.ts";
@@ -55,7 +55,12 @@ export function fitNorms(works: readonly Work[]): Norms {
     });
   }
   const { times, ...overall } = fitTimes(groups, works.length);
-  return { ...overall, items: items.map((item, place) => ({ ...item, time: times[place] })) };
+  const fastSeconds = (group: Row[]): number | undefined =>
+    quantile(group, 0.05, ({ own }) => (own.state === "done" && own.seconds) || undefined);
+  return {
+    ...overall,
+    items: items.map((item, k) => ({ ...item, time: times[k], fastSeconds: times[k] && fastSeconds(groups[k]) })),
+  };
 }
 
 /** A hard item may be left blank by most, so a fifth will do. */

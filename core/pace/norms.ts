@@ -21,6 +21,8 @@ export interface ItemNorm {
   showsWork: boolean;
   /** Absent where too few students have finished it, or its times are mostly 0. */
   time?: TimeNorm;
+  /** The 5th percentile of its time. */
+  fastSeconds?: number;
   /** The share of students who came back to it, used a tool on it, and left it blank. */
   rates: Record<Habit, number>;
 }

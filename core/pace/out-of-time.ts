@@ -26,20 +26,29 @@ export const AT_OWN_PACE: TimeCalibration = { intercept: 0, slope: 1.7 };
 /** Speed drifts in the course of a test, by about this SD between what is done and what is ahead. */
 const DRIFT_SD = 0.1;
 
-/** `ahead` must hold an item. */
-export function timeNeeded(ahead: ItemsAhead, speed: Speed, timeAllowance: number, norms: Norms): TimeNeeded {
+/** `ahead` must hold an item. The `quiet` seconds since the last event were spent on the first. */
+export function timeNeeded(
+  ahead: ItemsAhead,
+  speed: Speed,
+  timeAllowance: number,
+  norms: Norms,
+  quiet: number,
+): TimeNeeded {
   const scale = timeAllowance * Math.exp(-speed.mean);
   let mean = 0;
   let variance = 0;
   const add = ({ intensity, noiseVariance }: TimeNorm, count: number, spent: number): void => {
     const whole = scale * Math.exp(intensity + noiseVariance / 2);
     const sd = whole * Math.sqrt(Math.expm1(noiseVariance));
-    // However long an item has taken, a log-normal time has about one SD still to run.
-    mean += count * (spent > 0 ? Math.max(whole - spent, Math.min(whole, sd)) : whole);
+    // A log-normal time that has passed its mean has about one SD still to run.
+    const part = Math.min(1, spent / whole);
+    mean += count * Math.hypot(whole * (1 - part), sd * part);
     variance += count * sd ** 2;
   };
-  for (const { time, spent } of ahead.known) add(timeNormOr(time, norms), 1, spent);
-  add(timeNormOr(undefined, norms), ahead.others, 0);
+  const [first = { time: undefined, spent: 0 }, ...rest] = ahead.known;
+  add(timeNormOr(first.time, norms), 1, first.spent + quiet);
+  for (const { time, spent } of rest) add(timeNormOr(time, norms), 1, spent);
+  add(timeNormOr(undefined, norms), ahead.others - Number(ahead.known.length === 0), 0);
   const logVariance = Math.log1p(variance / mean ** 2);
   return { logSeconds: Math.log(mean) - logVariance / 2, sd: Math.sqrt(logVariance + speed.variance + DRIFT_SD ** 2) };
 }
@@ -54,9 +63,4 @@ export function chanceOfRunningOut(
   { intercept, slope }: TimeCalibration,
 ): number {
   return secondsLeft > 0 ? sigmoid(intercept + slope * shortfall(needed, secondsLeft)) : 1;
-}
-
-/** The time left at which the chance reaches `chance`. */
-export function secondsLeftAt(chance: number, needed: TimeNeeded, { intercept, slope }: TimeCalibration): number {
-  return Math.exp(needed.logSeconds - (needed.sd * (Math.log(chance / (1 - chance)) - intercept)) / slope);
 }

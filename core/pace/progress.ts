@@ -33,7 +33,7 @@ export function progressOn(work: Work, norms: Norms): ItemProgress[] {
 }
 
 export interface ItemsAhead {
-  /** Those still to do that can be named, with the seconds already spent on one that is open. */
+  /** Those still to do that can be named, with the seconds already spent on one that is open. That one is first. */
   known: { time?: TimeNorm; spent: number }[];
   /** How many more will come, from a pool. */
   others: number;
@@ -48,7 +48,7 @@ export function itemsAhead(work: Work, progress: readonly ItemProgress[], norms:
   if (length === undefined) return undefined;
   const unseen = (form ?? []).filter((item) => !seen.has(item));
   const others = Math.max(0, length - seen.size);
-  const begun = progress.filter(({ state }) => state === "open" || state === "read");
+  const begun = ["open", "read"].flatMap((wanted) => progress.filter(({ state }) => state === wanted));
   if (unseen.length + others === 0 && begun.every(({ worked }) => worked)) return { known: [], others: 0 };
   return {
     known: [

@@ -1,0 +1,64 @@
+/**
+ * A student's working style. Each habit is counted against what other students did on the same items, so the items served
+ * say nothing: a form full of calculator questions does not make a user of tools.
+ */
+import { sum } from "d3-array";
+import { Z_90 } from "../maths.ts";
+import { type StyleLevel, type StyleLevels, styleLabel } from "../messages/flags.ts";
+import { SHOWS_HABIT } from "./fit-norms.ts";
+import { HABITS, type Habit, type Norms, normOf } from "./norms.ts";
+import type { ItemProgress } from "./progress.ts";
+import type { Speed } from "./speed.ts";
+
+export interface HabitEstimate {
+  level: StyleLevel;
+  /** On how many items the student showed the habit, on how many others would have, and out of how many. */
+  items: number;
+  usualItems: number;
+  of: number;
+}
+
+export interface Style extends Partial<Record<Habit, HabitEstimate>> {
+  /** What stands out, in neutral words. */
+  label: string;
+  /** `more` is faster. Absent where the logs have no times, as is any habit that training's logs never show. */
+  pace?: { level: StyleLevel };
+}
+
+/** To stand out, a count is beyond chance, and differs by this many items and this share of them. */
+const NOTABLE = { items: 1.5, share: 0.1 };
+/** A speed stands out at this many SDs between students, and at least this in ln time. */
+const NOTABLE_SPEED = { sds: 0.75, least: 0.1 };
+
+const levelOf = (difference: number, ...margins: number[]): StyleLevel =>
+  Math.abs(difference) < Math.max(...margins) ? "usual" : difference > 0 ? "more" : "less";
+
+/** `isOver` says that the student has reached the end. Second looks come late, so until then few are no sign. */
+export function styleOf(progress: readonly ItemProgress[], speed: Speed, norms: Norms, isOver: boolean): Style {
+  const parts: Omit<Style, "label"> = {};
+  if (speed.items > 0 && norms.anyItem) {
+    const notable = Math.max(NOTABLE_SPEED.least, NOTABLE_SPEED.sds * Math.sqrt(norms.speedVariance));
+    parts.pace = { level: levelOf(speed.mean, notable, Z_90 * Math.sqrt(speed.variance)) };
+  }
+  for (const habit of HABITS) {
+    const own = habitOf(habit, progress, norms);
+    if (habit === "revisiting" && own?.level === "less" && !isOver) own.level = "usual";
+    if (own) parts[habit] = own;
+  }
+  const levels: StyleLevels = Object.fromEntries(Object.entries(parts).map(([name, { level }]) => [name, level]));
+  return { label: styleLabel(levels), ...parts };
+}
+
+function habitOf(habit: Habit, progress: readonly ItemProgress[], norms: Norms): HabitEstimate | undefined {
+  const chances = progress.flatMap((own) => {
+    const shown = SHOWS_HABIT[habit](own);
+    const rate = normOf(norms, own.item)?.rates[habit];
+    return shown === undefined || !rate ? [] : { shown, rate };
+  });
+  if (chances.length === 0) return undefined;
+  const items = chances.filter(({ shown }) => shown).length;
+  const usualItems = sum(chances, ({ rate }) => rate);
+  const sd = Math.sqrt(sum(chances, ({ rate }) => rate * (1 - rate)));
+  const level = levelOf(items - usualItems, Z_90 * sd, NOTABLE.items, NOTABLE.share * chances.length);
+  return { level, items, usualItems, of: chances.length };
+}

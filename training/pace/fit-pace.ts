@@ -1,0 +1,59 @@
+/** Fits the pace model from logs alone: norms of time and habit, the chance of running out of time, and derived pacing. */
+import { shuffler } from "d3-array";
+import { type Attempt, hasLog, studentCount } from "../../core/attempt.ts";
+import { fitNorms } from "../../core/pace/fit-norms.ts";
+import type { PaceModel, PacingCard } from "../../core/pace/model.ts";
+import { type ReadingRules, summariseWork } from "../../core/pace/work.ts";
+import { seededRandom } from "../../core/random.ts";
+import { toFiveFigures } from "../manifest-numbers.ts";
+import { calibrateTime } from "./calibrate-time.ts";
+import { fitEfficiency } from "./fit-efficiency.ts";
+import { usualCount } from "./labels.ts";
+
+export interface FittedPace {
+  model: PaceModel;
+  /** Present where a label was derived. */
+  card?: PacingCard;
+}
+
+interface PaceTraining extends ReadingRules {
+  /** False where pacing has been learnt from the user's own labels. */
+  derivePacing: boolean;
+  seed: number;
+}
+
+/** Enough attempts to settle two dozen weights, and enough visits to an item to settle its norms. */
+const MOST_FOR_WEIGHTS = 3000;
+const MOST_VISITS = 1000;
+
+/** `given` is in a fixed order. Undefined where no item has enough logs. */
+export function fitPace(given: readonly Attempt[], training: PaceTraining): FittedPace | undefined {
+  const { ignored, actionKinds, derivePacing, seed } = training;
+  const attempts = shuffler(seededRandom(seed, 10))(given.filter(hasLog));
+  const rules = { ignored, actionKinds };
+  const works = enoughOfEachItem(attempts).map((attempt) => summariseWork({ ...attempt, finished: true }, rules));
+  const norms = fitNorms(works);
+  if (norms.items.length === 0) return undefined;
+  const length = usualCount(works.map(({ items }) => items.length));
+  const model: PaceModel = { ...rules, students: studentCount(attempts), ...rounded(norms), length };
+  const sample = attempts.slice(0, MOST_FOR_WEIGHTS);
+  const efficiency = derivePacing ? fitEfficiency(sample, model, seed) : undefined;
+  return {
+    model: { ...model, outOfTime: calibrateTime(sample, model, seed), efficiency: efficiency?.model },
+    card: efficiency?.card,
+  };
+}
+
+/** Leaves out an attempt once all its items have been seen often enough, so the cost follows the items and not the cohort. */
+function enoughOfEachItem(attempts: readonly Attempt[]): Attempt[] {
+  const visits = new Map<string, number>();
+  return attempts.filter(({ events }) => {
+    const items = new Set(events.map(({ item }) => item));
+    if ([...items].every((item) => (visits.get(item) ?? 0) >= MOST_VISITS)) return false;
+    for (const item of items) visits.set(item, (visits.get(item) ?? 0) + 1);
+    return true;
+  });
+}
+
+const rounded = <T>(value: T): T =>
+  JSON.parse(JSON.stringify(value, (_, own) => (typeof own === "number" ? toFiveFigures(own) : own)));

@@ -1,0 +1,88 @@
+/**
+ * The NAEP study's label, derived from the logs: a student is efficient who completes every item of the later part, each in
+ * at least that item's 5th-percentile time. It reads no event that the model reads, and the percentiles are training's.
+ */
+import { greatest, rollups } from "d3-array";
+import type { Attempt } from "../../core/attempt.ts";
+import { laterPartStart } from "../../core/pace/efficiency.ts";
+import type { PaceModel, PacingSplit } from "../../core/pace/model.ts";
+import { normOf } from "../../core/pace/norms.ts";
+import { itemsAhead, progressOn } from "../../core/pace/progress.ts";
+import { summariseWork } from "../../core/pace/work.ts";
+
+export const EFFICIENT = 0;
+export const TOO_FAST = 1;
+export const TOO_SLOW = 2;
+
+/** Halves of fewer items say too little of each other. */
+const FEWEST_ITEMS = 4;
+
+/** The commonest, and of those the largest. Students who finish pile up at a test's length, however few they are. */
+export function usualCount(counts: readonly number[]): number {
+  const tallies = rollups(
+    counts,
+    ({ length }) => length,
+    (count) => count,
+  );
+  return greatest(tallies, (a, b) => a[1] - b[1] || a[0] - b[0])?.[0] ?? 0;
+}
+
+const blocksOf = ({ events }: Attempt): string[] => [...new Set(events.flatMap(({ block }) => block ?? []))];
+
+/** Undefined where the attempts have no times, or are too short to split. */
+export function chooseSplit(attempts: readonly Attempt[], model: PaceModel): PacingSplit | undefined {
+  if (!model.anyItem) return undefined;
+  const blocks = usualCount(attempts.map((attempt) => blocksOf(attempt).length));
+  if (blocks > 1) return { source: "blocks", earlierBlocks: blocks - 1 };
+  return (model.length ?? 0) >= FEWEST_ITEMS ? { source: "later-part" } : undefined;
+}
+
+/**
+ * A class for each attempt, or NaN where it never came to the later part. Leaving an item blank to go on counts as too fast.
+ * A block's length is the usual one among these attempts, for the same form where they list theirs.
+ */
+export function deriveLabels(attempts: readonly Attempt[], split: PacingSplit, model: PaceModel): number[] {
+  const showsWork = model.items.some((item) => item.showsWork);
+  const parts = attempts.map((attempt) => {
+    const start = laterPartStart(attempt, split, model);
+    const earlier = new Set(attempt.events.slice(0, start).map(({ item }) => item));
+    const later = { ...attempt, events: attempt.events.slice(start), startTime: attempt.events[start - 1]?.time };
+    if (split.source === "blocks") later.startTime = undefined;
+    const work = summariseWork({ ...later, marks: undefined, choices: undefined, finished: true }, model);
+    // A page that nobody answers is no question.
+    const items = progressOn(work, model).filter(
+      ({ item }) => !earlier.has(item) && (!showsWork || normOf(model, item)?.showsWork !== false),
+    );
+    return {
+      items,
+      timed: work.elapsed !== undefined,
+      kind: JSON.stringify([later.events[0]?.block, attempt.items?.length]),
+    };
+  });
+  const lengths = new Map(
+    rollups(
+      parts.filter(({ items }) => items.length > 0),
+      (alike) => usualCount(alike.map(({ items }) => items.length)),
+      ({ kind }) => kind,
+    ),
+  );
+  return parts.map(({ items, timed, kind }, row) => {
+    if (items.length === 0 || !timed) return Number.NaN;
+    const reachedEnd =
+      split.source === "blocks" ? items.length >= (lengths.get(kind) ?? 0) : sawEveryItem(attempts[row], model);
+    if (!reachedEnd || items.some(({ state }) => state === "open")) return TOO_SLOW;
+    const isHasty = items.some(
+      ({ state, seconds, item }) =>
+        state !== "done" || (seconds > 0 && seconds < (normOf(model, item)?.fastSeconds ?? 0)),
+    );
+    return isHasty ? TOO_FAST : EFFICIENT;
+  });
+}
+
+function sawEveryItem(attempt: Attempt, model: PaceModel): boolean {
+  const work = summariseWork(attempt, model);
+  if (work.adaptive?.stopsEarly) return true;
+  const seen = progressOn(work, model).map((own) => ({ ...own, state: "done" as const }));
+  const ahead = itemsAhead(work, seen, model);
+  return !ahead || ahead.known.length + ahead.others === 0;
+}

@@ -21,3 +21,7 @@ export interface ModelCheck {
 
 /** As much of a check as the scorer reads. */
 export type ChangedItem = Pick<ItemCheck, "id" | "messages">;
+
+/** The items that a check named, for the scorer's `changed`. */
+export const changedItems = ({ items }: ModelCheck): ChangedItem[] =>
+  items.filter(({ changed }) => changed).map(({ id, messages }) => ({ id, messages }));

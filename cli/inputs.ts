@@ -177,9 +177,9 @@ export async function readInputs(options: InputOptions, modelItems?: string[]): 
   )
     throw new InputError("The logs hold no events.");
   const tests = [...new Set(result.attempts.flatMap(({ test }) => test ?? []))];
-  if (tests.length > 1 && !options.test) {
+  if (tests.length > 1 && !options.test && !options.bank && !modelItems) {
     throw new InputError(
-      `The files hold ${tests.length} tests (${tests.slice(0, 8).join(", ")}), and a model is of one. Choose it with --test, or name several there if they are forms that share their items.`,
+      `The files hold ${tests.length} tests (${tests.slice(0, 8).join(", ")}), and a model is of one. Choose it with --test, or, if they are forms that share their items, name several there or give --bank.`,
     );
   }
   return result;

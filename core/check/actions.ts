@@ -28,13 +28,13 @@ interface Expectation {
 
 /** @param isEverywhere Whether a new action is on most items, and so comes from the player and not from an edit. */
 export function actionsChange(
-  { logged, responses }: CheckedItem,
+  { logged }: CheckedItem,
   window: Window,
   layout: FeatureLayout,
   isEverywhere: (action: string) => boolean,
 ): Message | undefined {
   const logs = window.responses.flatMap(({ log }) => log?.actions ?? []);
-  if (!logged || responses.length === 0 || logs.length < FEWEST_STUDENTS) return undefined;
+  if (!logged?.visitors || logs.length < FEWEST_STUDENTS) return undefined;
   const among = window.among(logs.length);
   const shiftOf = (count: number, share: number): number =>
     testCount(count, logs.length, share, logitVariance(share, logged.visitors) + DRIFT ** 2).z;
@@ -62,7 +62,10 @@ export function actionsChange(
   if (was.length > 0) return { code: "check-actions-missing", values: { ...among, actions: was } };
   if (now.length > 0) return { code: "check-actions-new", values: { ...among, actions: now } };
   const kind = (["item", "tool"] as const).find((own) =>
-    hasGone((action) => actionTraits(action).kind === own && logged.actions.includes(action), shareWithKind(logged, layout, own)),
+    hasGone(
+      (action) => actionTraits(action).kind === own && logged.actions.includes(action),
+      shareWithKind(logged, layout, own),
+    ),
   );
   return kind && { code: "check-kind-missing", values: { ...among, kind } };
 }
@@ -71,7 +74,11 @@ export function actionsChange(
 export function unknownCounts(logged: LoggedItem, logs: readonly ReadonlySet<string>[]): Map<string, number> {
   const known = new Set(logged.actions);
   const unknown = logs.flatMap((actions) => [...actions].filter((action) => !known.has(action)));
-  return rollup(unknown, ({ length }) => length, (action) => action);
+  return rollup(
+    unknown,
+    ({ length }) => length,
+    (action) => action,
+  );
 }
 
 /** `choose:B` is `choose:…`. */

@@ -73,7 +73,10 @@ export async function checkModel(
   const open = all.filter(({ id, responses }) => responses.length > 0 && !known.get(id)?.length);
   const tested = open.filter(({ responses }) => responses.length >= FEWEST_STUDENTS).length;
   const rate = FALSE_ALARM_RATE / (TESTS * tested) / (look ? look * (look + 1) : 1);
-  const found = findChanges(manifest, open.map((item) => ({ ...item, windows: windowsOf(item.responses, rate) })));
+  const found = findChanges(
+    manifest,
+    open.map((item) => ({ ...item, windows: windowsOf(item.responses, rate) })),
+  );
   const items = all.flatMap(({ id, responses }) => {
     const messages = found.get(id) ?? known.get(id) ?? [];
     if (responses.length === 0 && messages.length === 0) return [];
@@ -92,8 +95,10 @@ function statedChanges({ irt, responses }: CheckedItem, now: BankItem | undefine
   if (!irt) return [];
   const above = responses.filter(({ mark = 0 }) => mark > maxMark(irt));
   const { students, share } = LEAST_ABOVE_MAXIMUM;
-  const isOftenAbove = above.length >= Math.max(students, share * responses.length) && irt.students >= responses.length / 10;
-  const highest = (irt.maxInferred ? undefined : now?.max) ?? (isOftenAbove ? max(above, ({ mark }) => mark) : undefined);
+  const isOftenAbove =
+    above.length >= Math.max(students, share * responses.length) && irt.students >= responses.length / 10;
+  const highest =
+    (irt.maxInferred ? undefined : now?.max) ?? (isOftenAbove ? max(above, ({ mark }) => mark) : undefined);
   if (highest === undefined || highest === maxMark(irt)) return [];
   return [{ code: "check-new-maximum", values: { was: maxMark(irt), now: highest } }];
 }
@@ -135,7 +140,10 @@ function findChanges({ marks, logs }: Manifest, items: readonly WindowedItem[]):
 
 /** The finding on the most students. */
 function firstIn<T>({ windows }: WindowedItem, find: (window: Window) => T | undefined): T | undefined {
-  return windows.values().map(find).find((finding) => finding !== undefined);
+  return windows
+    .values()
+    .map(find)
+    .find((finding) => finding !== undefined);
 }
 
 function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, time?: TimeShift): Message[] {
@@ -149,7 +157,10 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
     if (isQuicker && z >= LEAST_OF_LEAK.z && size >= LEAST_OF_LEAK.logits && (z - time.z) / Math.SQRT2 >= critical)
       return [{ code: "check-leaked", values: { ...values, ratio } }];
     if (Math.abs(z) >= critical && Math.abs(size) >= LEAST.logits && Math.abs(observed - expected) >= LEAST.marks) {
-      messages.push({ code: z > 0 ? "check-easier" : marks.isImplied ? "check-answers-moved" : "check-harder", values });
+      messages.push({
+        code: z > 0 ? "check-easier" : marks.isImplied ? "check-answers-moved" : "check-harder",
+        values,
+      });
     } else {
       const slope = marks.slope();
       if (-slope.z >= critical && -slope.size >= LEAST.slope)
@@ -163,8 +174,21 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
 
 function platformWideActions(items: readonly CheckedItem[]): (action: string) => boolean {
   const byItem = items.flatMap(({ logged, responses }) =>
-    logged ? [[...unknownCounts(logged, responses.flatMap(({ log }) => log?.actions ?? [])).keys()]] : [],
+    logged
+      ? [
+          [
+            ...unknownCounts(
+              logged,
+              responses.flatMap(({ log }) => log?.actions ?? []),
+            ).keys(),
+          ],
+        ]
+      : [],
   );
-  const counts = rollup(byItem.flat(), ({ length }) => length, (action) => action);
+  const counts = rollup(
+    byItem.flat(),
+    ({ length }) => length,
+    (action) => action,
+  );
   return (action) => (counts.get(action) ?? 0) >= Math.max(2, byItem.length / 2);
 }

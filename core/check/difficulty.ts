@@ -145,7 +145,9 @@ function tabulate(item: IrtItem, thetas: Float64Array): ItemTable {
     mean: share,
     meanSquare: share.map((value, node) => value ** 2 + variance[node]),
     // Stein's lemma: for normal z, E f′(z) = E z f(z).
-    slope: sum(share, (value, node) => TRAINING_WEIGHTS[node] * ZS[node] * value) / expectation(TRAINING_WEIGHTS, spread) || 1e-6,
+    slope:
+      sum(share, (value, node) => TRAINING_WEIGHTS[node] * ZS[node] * value) / expectation(TRAINING_WEIGHTS, spread) ||
+      1e-6,
     centre,
     variance: 1 / (1 + item.students * total),
     slopeVariance: 1 / (4 + item.students * squares * SLOPE_EFFICIENCY),

@@ -27,7 +27,13 @@ export function keyChange({ irt }: CheckedItem, window: Window): Message | undef
     if (mark === undefined || isImplied || doubt > DOUBT) return [];
     const passed = isPass(mark, maxMark(irt));
     const usedToPass = chance > 0.5;
-    return { response, passed, usedToPass, expected: Math.max(doubt, LEAST_DOUBT), observed: Number(passed !== usedToPass) };
+    return {
+      response,
+      passed,
+      usedToPass,
+      expected: Math.max(doubt, LEAST_DOUBT),
+      observed: Number(passed !== usedToPass),
+    };
   });
   if (stated.length < FEWEST_STUDENTS) return undefined;
   const { z, size, observed, expected } = testShift(stated, SURPRISE_DRIFT ** 2);
@@ -40,7 +46,11 @@ export function keyChange({ irt }: CheckedItem, window: Window): Message | undef
 }
 
 function usualOption(some: readonly { response: Response }[]): string | undefined {
-  const counts = rollups(some, ({ length }) => length, ({ response }) => response.log?.option);
+  const counts = rollups(
+    some,
+    ({ length }) => length,
+    ({ response }) => response.log?.option,
+  );
   const [option, count = 0] = greatest(counts, ([, own]) => own) ?? [];
   return count >= KEY_SHARE * some.length ? option : undefined;
 }
@@ -52,7 +62,9 @@ const LEAST_OPTION_SHIFT = 1.5;
 /** Wrong options that have changed places, or a key that has moved to one of them before any marks have arrived. */
 export function optionsChange({ irt, distractors }: CheckedItem, window: Window, ability: number): Message | undefined {
   const options = distractors.map(({ option }) => option);
-  const chosen = window.responses.flatMap(({ log }) => (log?.isEarnest && options.includes(log.option ?? "") ? log.option : []));
+  const chosen = window.responses.flatMap(({ log }) =>
+    log?.isEarnest && options.includes(log.option ?? "") ? log.option : [],
+  );
   if (!irt || chosen.length < FEWEST_STUDENTS) return undefined;
   const shares = distractors.map(({ intercept, slope }) => intercept + slope * ability);
   softmaxInPlace(shares);

@@ -68,7 +68,7 @@ const logCuts = ({ secondsCuts }: ItemTiming): number[] => secondsCuts.map(Math.
 
 /** Each response's ln time over training's mean. A guess says nothing of the item, unless it is right, as after a leak. */
 function excessesOf({ logged, responses }: CheckedItem): Map<Response, number> {
-  if (!logged?.timing) return new Map();
+  if (!logged?.timing || logged.visitors === 0) return new Map();
   const cuts = logCuts(logged.timing);
   const usual = sum(cuts, (cut, at) => CUT_WEIGHTS[at] * clamp(cut, cuts[2] - LIMIT, cuts[2] + LIMIT));
   const timed = responses.filter(({ log, mark = 0 }) => log && log.seconds >= 0 && (log.isEarnest || mark > 0));

@@ -8,7 +8,7 @@ export interface Among {
   latest?: true;
 }
 
-interface Shares extends Among {
+export interface Shares extends Among {
   observed: number;
   expected: number;
 }

@@ -5,7 +5,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { quantile } from "d3-array";
-import { type Attempt, firstMinutes } from "../core/attempt.ts";
+import type { Attempt } from "../core/attempt.ts";
 import { paceParts } from "../core/pace/estimate.ts";
 import type { PaceModel } from "../core/pace/model.ts";
 import { percent } from "../core/text.ts";
@@ -52,7 +52,7 @@ function outOfTimeRow(name: string, attempts: readonly Attempt[]): void {
       const ranOut = ranOutOfTime(attempt, model);
       for (const share of ranOut === undefined ? [] : [0.25, 0.5, 0.75]) {
         const minutes = share * (attempt.timeLimit as number) * (attempt.timeAllowance ?? 1);
-        const { outOfTime } = paceParts(model, { ...firstMinutes(attempt, minutes), finished: false }, { minutes });
+        const { outOfTime } = paceParts(model, attempt, { minutes });
         if (!outOfTime?.itemsLeft) continue;
         chances.push(outOfTime.probability);
         truth.push(Number(ranOut));

@@ -1,9 +1,10 @@
 /** When each flag is raised. docs/pacing.md gives the same rules in words. */
-import { max, median } from "d3-array";
+import { max, median, quantile } from "d3-array";
+import { clamp } from "../maths.ts";
 import type { FlagBasis } from "../messages/flags.ts";
 import type { Norms, TimeNorm } from "../pace/norms.ts";
 import { chanceOfRunningOut, type TimeCalibration, type TimeNeeded, timeNeeded } from "../pace/out-of-time.ts";
-import { countAhead, type ItemProgress, type ItemsAhead } from "../pace/progress.ts";
+import { countAhead, GUESS_SECONDS, GUESS_SHARE, type ItemProgress, type ItemsAhead } from "../pace/progress.ts";
 import { type Speed, timeNormOr } from "../pace/speed.ts";
 import type { Work } from "../pace/work.ts";
 import type { ScheduledFlag } from "./flag.ts";
@@ -23,28 +24,34 @@ export interface Situation {
 /** In SDs of ln time. About one time in 700 is longer. */
 const RARE_Z = 3;
 const STUCK = { leastSeconds: 120, leastRatio: 3, secondsUnknown: 600 };
-const IDLE = { leastSeconds: 180, secondsUnknown: 300, secondsAtFirst: 600, ownPauses: 5 };
-/** With no norms, under 3 seconds is the usual fixed threshold of a rapid guess. */
-const RUSHING = { share: 0.2, z: 2.5, secondsUnknown: 3 };
+/** `secondsUnseen` is for logs that show only answers, where a silence is the work itself. */
+const IDLE = { leastSeconds: 180, secondsUnknown: 300, secondsAtFirst: 600, secondsUnseen: 1800, ownPauses: 3 };
+/** Over 10 seconds is seldom a guess (Wise and Ma 2012), unless the item is known to be long. */
+const RUSHING = { share: 0.2, z: 2.5, mostUnknown: 10 };
 const PATTERN = { fewest: 3, share: 0.2, recent: 6 };
 const SHORT_OF_TIME = { chance: 0.7, fewestItems: 3 };
 
 /** The seconds of silence after which the student is idle. */
 export function idleAfter({ work, progress, ahead, norms }: Situation): number {
-  const rarePause = (time: TimeNorm | undefined): number => {
+  const { current, timeAllowance } = work;
+  const ownPause = quantile(
+    progress,
+    0.75,
+    ({ state, longestPause }) => (state === "done" && longestPause) || undefined,
+  );
+  const atFirst = ownPause === undefined ? IDLE.secondsAtFirst : IDLE.secondsUnknown;
+  const withNoNorm = Math.max(
+    timeAllowance * (progress.every(({ unsure }) => unsure) ? IDLE.secondsUnseen : atFirst),
+    IDLE.ownPauses * (ownPause ?? 0),
+  );
+  const rarePause = ({ time }: { time?: TimeNorm }): number => {
     const { pause, pauseSd } = timeNormOr(time, norms);
-    return Math.exp(pause + RARE_Z * pauseSd);
+    const rare = timeAllowance * Math.max(IDLE.leastSeconds, Math.exp(pause + RARE_Z * pauseSd));
+    return time ? rare : Math.max(withNoNorm, norms.anyItem ? rare : 0);
   };
-  const current = work.current?.opened ? progress.find(({ item }) => item === work.current?.item) : undefined;
-  if (!norms.anyItem) {
-    const own = median(progress, ({ state, longestPause }) => (state === "done" && longestPause) || undefined);
-    const least = work.timeAllowance * (own === undefined ? IDLE.secondsAtFirst : IDLE.secondsUnknown);
-    return Math.ceil(Math.max(least, IDLE.ownPauses * (own ?? 0)));
-  }
   // Where the log does not say which item is on screen, it may be any that is ahead.
-  const candidates: { time?: TimeNorm }[] = current ? [current] : (ahead?.known ?? []);
-  const longest = max(candidates, ({ time }) => rarePause(time)) ?? rarePause(undefined);
-  return Math.ceil(work.timeAllowance * Math.max(IDLE.leastSeconds, longest));
+  const candidates = current?.opened ? progress.filter(({ item }) => item === current.item) : (ahead?.known ?? []);
+  return Math.ceil(max<{ time?: TimeNorm }, number>(candidates, rarePause) ?? rarePause({}));
 }
 
 export function idle(situation: Situation): ScheduledFlag {
@@ -57,13 +64,15 @@ export function idle(situation: Situation): ScheduledFlag {
 export function stuck({ work, progress, speed, norms, basisOf }: Situation): ScheduledFlag | undefined {
   const { current, timeAllowance } = work;
   if (!current) return undefined;
-  const time = progress.find(({ item }) => item === current.item)?.time;
+  const own = progress.find(({ item }) => item === current.item);
+  const time = own?.time;
   const { intensity, noiseVariance } = timeNormOr(time, norms);
   const known = norms.anyItem !== undefined;
   const expected = Math.exp(intensity - (known ? Math.min(0, speed.mean) : speed.mean));
   const spread = Math.sqrt(noiseVariance + (known ? speed.variance : 0));
   const rare = expected * Math.max(STUCK.leastRatio, Math.exp(RARE_Z * spread));
-  const threshold = timeAllowance * Math.max(known ? STUCK.leastSeconds : STUCK.secondsUnknown, rare);
+  const unknown = own?.unsure ? IDLE.secondsUnseen : STUCK.secondsUnknown;
+  const threshold = timeAllowance * Math.max(time ? STUCK.leastSeconds : unknown, rare);
   const after = Math.ceil(Math.max(0, threshold - current.seconds));
   // With no event that opens visits, silence may be work on the next item.
   if (after > 0 && !current.opened) return undefined;
@@ -104,9 +113,13 @@ export function shortOfTime(situation: Situation, until: number): ScheduledFlag 
 export function rushing({ progress, norms, basisOf }: Situation): ScheduledFlag | undefined {
   // No time at all is a coarse clock, and not a quick student.
   const answered = progress.filter((own) => own.state === "done" && own.answered && own.seconds > 0);
+  const ownUsual = quantile(answered, 0.75, ({ seconds }) => seconds) ?? 0;
+  const unknown = Math.min(
+    clamp(GUESS_SHARE * ownUsual, GUESS_SECONDS, RUSHING.mostUnknown),
+    RUSHING.share * Math.exp(timeNormOr(undefined, norms).intensity),
+  );
   const isQuick = ({ seconds, time }: ItemProgress): boolean => {
-    if (!time)
-      return seconds < Math.min(RUSHING.secondsUnknown, RUSHING.share * Math.exp(timeNormOr(time, norms).intensity));
+    if (!time) return seconds < unknown;
     const rare = Math.exp(-RUSHING.z * Math.sqrt(time.noiseVariance + norms.speedVariance));
     return seconds < Math.exp(time.intensity) * Math.min(RUSHING.share, rare);
   };
@@ -126,7 +139,7 @@ export function rushing({ progress, norms, basisOf }: Situation): ScheduledFlag 
 /** `hasStopped` counts the items that the student seemed only to be reading ahead in, too. */
 export function skipping({ progress }: Situation, hasStopped: boolean): ScheduledFlag | undefined {
   const left = progress.filter(
-    ({ state, showsWork }) => showsWork && state !== "open" && (hasStopped || state !== "read"),
+    ({ state, showsWork, worked }) => showsWork && state !== "open" && (state !== "read" || (hasStopped && !worked)),
   );
   const blank = pattern(left, ({ state }) => state !== "done");
   return blank && { code: "skipping", values: { items: blank.map(({ item }) => item), of: left.length }, after: 0 };

@@ -9,8 +9,8 @@ import { InputError } from "../errors.ts";
 import { clamp, softmaxInPlace, Z_90 } from "../maths.ts";
 import type { EfficiencyModel, PaceModel, PacingSplit } from "./model.ts";
 import type { Norms } from "./norms.ts";
-import { type ItemProgress, progressOn } from "./progress.ts";
-import { GUESS_SHARE, speedOf, timeNormOr } from "./speed.ts";
+import { GUESS_SHARE, type ItemProgress, progressOn } from "./progress.ts";
+import { speedOf, timeNormOr } from "./speed.ts";
 import { summariseWork } from "./work.ts";
 
 /** The place of the first event of the later part, or the number of events where that has not begun. */

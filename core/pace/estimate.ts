@@ -1,5 +1,5 @@
 /** The parts of an estimate that come from the pace model. */
-import type { Attempt } from "../attempt.ts";
+import { type Attempt, firstMinutes } from "../attempt.ts";
 import type { MayBeThin } from "../estimate.ts";
 import { type Flag, flagsAt } from "../flags/flag.ts";
 import type { Situation } from "../flags/rules.ts";
@@ -46,7 +46,7 @@ export interface PaceParts {
 }
 
 interface PaceOptions {
-  /** The moment of the estimate, where the log was cut there. Otherwise it is as at the last event. */
+  /** The moment of the estimate, after which nothing is read. Otherwise it is as at the last event. */
   minutes?: number;
   /** Why the log as a whole is in doubt, if it is. */
   doubt?: Message;
@@ -57,7 +57,10 @@ const FEWEST_ITEMS = 3;
 const FEWEST_STUDENTS = 20;
 
 /** A part that cannot be given has no key, so the result can be assigned over an estimate. */
-export function paceParts(model: PaceModel, attempt: Attempt, { minutes, doubt }: PaceOptions = {}): PaceParts {
+export function paceParts(model: PaceModel, whole: Attempt, { minutes, doubt }: PaceOptions = {}): PaceParts {
+  const cut = minutes === undefined ? whole : firstMinutes(whole, minutes);
+  // A test that was handed in before that moment has not gone quiet.
+  const attempt = cut.events.length === whole.events.length ? { ...cut, finished: whole.finished } : cut;
   if (attempt.events.length === 0) return {};
   const situation = situationOf(summariseWork(attempt, model), model, model);
   const { work, progress, speed, ahead } = situation;

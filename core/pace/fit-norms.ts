@@ -3,9 +3,9 @@
  * students have reached, or were served, is not taken for a short one.
  */
 import { deviation, mean, median, quantile, sum, variance } from "d3-array";
+import { Z_90 } from "../maths.ts";
 import { HABITS, type Habit, type ItemNorm, NO_NORMS, type Norms, type TimeNorm } from "./norms.ts";
-import { type ItemProgress, progressOn } from "./progress.ts";
-import { GUESS_SHARE } from "./speed.ts";
+import { GUESS_SHARE, type ItemProgress, progressOn } from "./progress.ts";
 import type { Work } from "./work.ts";
 
 /** Fewer say little of what is usual, and would show through in the figures. */
@@ -55,16 +55,25 @@ export function fitNorms(works: readonly Work[]): Norms {
     });
   }
   const { times, ...overall } = fitTimes(groups, works.length);
-  const fastSeconds = (group: Row[]): number | undefined =>
-    quantile(group, 0.05, ({ own }) => (own.state === "done" && own.seconds) || undefined);
   return {
     ...overall,
-    items: items.map((item, k) => ({ ...item, time: times[k], fastSeconds: times[k] && fastSeconds(groups[k]) })),
+    items: items.map((item, k) => ({ ...item, time: times[k], fastSeconds: times[k] && fifthPercentile(groups[k]) })),
   };
 }
 
 /** A hard item may be left blank by most, so a fifth will do. */
 const showsWork = (all: Work["items"]): boolean => all.filter(({ worked }) => worked).length >= 0.2 * all.length;
+
+/**
+ * A new student is under it one time in twenty, however few it rests on: it is at rank (n + 1) / 20, and where that is
+ * before the first, the log-normal model's.
+ */
+function fifthPercentile(group: readonly Row[]): number {
+  const logs = group.flatMap(({ own }) => (own.state === "done" && own.seconds > 0 ? Math.log(own.seconds) : []));
+  const rank = (logs.length + 1) / 20;
+  const spread = (deviation(logs) ?? 0) * (1 + 1.5 / logs.length);
+  return Math.exp(rank < 1 ? (mean(logs) ?? 0) - Z_90 * spread : (quantile(logs, (rank - 1) / (logs.length - 1)) ?? 0));
+}
 
 interface Row {
   own: ItemProgress;

@@ -14,6 +14,14 @@ export interface ItemProgress extends ItemWork {
   time?: TimeNorm;
 }
 
+/** A time under this share of the usual is a guess or a glance, and says nothing of how fast the student works. */
+export const GUESS_SHARE = 0.1;
+/** Where no usual time is known, this is the common fixed threshold of a rapid guess. */
+export const GUESS_SECONDS = 3;
+
+const glanceSeconds = (time: TimeNorm | undefined): number =>
+  time ? GUESS_SHARE * Math.exp(time.intensity) : GUESS_SECONDS;
+
 export function progressOn(work: Work, norms: Norms): ItemProgress[] {
   const { items, current, finished, adaptive } = work;
   const hasWorked = items.some(({ worked }) => worked);
@@ -22,10 +30,15 @@ export function progressOn(work: Work, norms: Norms): ItemProgress[] {
   return items.map((own) => {
     const norm = normOf(norms, own.item);
     const showsWork = !answersOffLog && (norm?.showsWork ?? (hasWorked || own.passedOver));
-    const answered = own.worked || own.marked === "earned" || (!showsWork && (own.marked === "zero" || noGoingBack));
+    const mayBePageTurn = own.worked && own.unsure && !own.marked && !noGoingBack;
+    const answered =
+      (own.worked && !mayBePageTurn) ||
+      own.marked === "earned" ||
+      (!showsWork && (own.marked === "zero" || noGoingBack));
     const isOpen = own.item === current?.item && (current.opened || !own.worked);
     let state: ItemState;
     if (isOpen && !own.settled && !(finished && own.worked)) state = "open";
+    else if (mayBePageTurn) state = own.seconds > 0 && own.seconds < glanceSeconds(norm?.time) ? "read" : "done";
     else if (answered || !showsWork) state = "done";
     else state = own.passedOver || noGoingBack ? "skipped" : "read";
     return { ...own, state, answered, showsWork, time: norm?.time };
@@ -49,7 +62,8 @@ export function itemsAhead(work: Work, progress: readonly ItemProgress[], norms:
   const unseen = (form ?? []).filter((item) => !seen.has(item));
   const others = Math.max(0, length - seen.size);
   const begun = ["open", "read"].flatMap((wanted) => progress.filter(({ state }) => state === wanted));
-  if (unseen.length + others === 0 && begun.every(({ worked }) => worked)) return { known: [], others: 0 };
+  if (unseen.length + others === 0 && begun.every(({ state, worked }) => state === "open" && worked))
+    return { known: [], others: 0 };
   return {
     known: [
       ...begun.map(({ time, state, seconds }) => ({ time, spent: state === "open" ? seconds : 0 })),

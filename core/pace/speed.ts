@@ -1,7 +1,7 @@
 /** A student's speed under the log-normal model: the posterior of a normal mean, from the items that they have done. */
 import { clamp } from "../maths.ts";
 import type { Norms, TimeNorm } from "./norms.ts";
-import type { ItemProgress } from "./progress.ts";
+import { GUESS_SHARE, type ItemProgress } from "./progress.ts";
 
 export interface Speed {
   mean: number;
@@ -10,8 +10,6 @@ export interface Speed {
   items: number;
 }
 
-/** A time under this share of the usual is a guess, and says nothing of how fast the student works. */
-export const GUESS_SHARE = 0.1;
 /** So that one interruption does not make a slow student. In SDs of an item's time over all students. */
 const FURTHEST_Z = 3;
 

@@ -25,6 +25,8 @@ export interface ItemWork {
   usedTool: boolean;
   /** The log shows work on the item itself, such as an answer. */
   worked: boolean;
+  /** None of that work is an answer by name, and no visit was opened. Some players log a turn of the page like this. */
+  unsure: boolean;
   /** It was left after that work. */
   settled: boolean;
   /** A mark or a choice shows an answer: `earned` beyond doubt, while a mark of 0 may be that of a blank. */
@@ -110,7 +112,7 @@ function followVisits(
   };
   for (let k = 0; k < events.length; k++) {
     const { item, action, time, block } = events[k];
-    const { kind, opensVisit, closesVisit, skips } = traitsOf(action);
+    const { kind, opensVisit, closesVisit, answers, skips } = traitsOf(action);
     const measured = time !== undefined && clock !== undefined && (k === 0 || block === events[k - 1].block);
     const interval = measured ? Math.max(0, secondsBetween(clock as number, time)) : 0;
     clock = time ?? clock;
@@ -126,6 +128,7 @@ function followVisits(
     const own = items[place];
     if (opensVisit) visit.opened = true;
     else spend(interval);
+    if (opensVisit || answers) own.unsure = false;
     closed = closesVisit;
     if (kind === "tool") own.usedTool = true;
     if (skips) own.passedOver = true;
@@ -152,6 +155,7 @@ const unworked = (item: string): ItemWork => ({
   visits: 0,
   usedTool: false,
   worked: false,
+  unsure: true,
   settled: false,
   passedOver: false,
 });

@@ -25,7 +25,7 @@ const PRIOR = [
 const LEAST_SLOPE = 0.2;
 
 function situationAt(attempt: Attempt, minutes: number, model: PaceModel): Situation {
-  return situationOf(summariseWork({ ...firstMinutes(attempt, minutes), finished: false }, model), model, model);
+  return situationOf(summariseWork(firstMinutes(attempt, minutes), model), model, model);
 }
 
 /** Whether the limit came before the last item was done. Undefined where that is not known, or the student left long before. */

@@ -1,5 +1,5 @@
 /** Held-out predictions of a derived label, for `evaluate`. */
-import { firstMinutes, type LabelledAttempt } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import { paceParts } from "../../core/pace/estimate.ts";
 import type { PaceModel } from "../../core/pace/model.ts";
 import type { ClassPrediction } from "../evaluation/predictions.ts";
@@ -22,8 +22,7 @@ export function derivedPacingPredictions(
   const chancesOf = (efficient: number): number[] => [efficient, 1 - efficient, efficient];
   return attempts.flatMap((attempt, row) => {
     if (Number.isNaN(labels[row])) return [];
-    const seen = minutes === undefined ? attempt : firstMinutes(attempt, minutes);
-    const own = chancesOf(paceParts(model, seen).pacing?.pEfficient ?? rate);
+    const own = chancesOf(paceParts(model, attempt, { minutes }).pacing?.pEfficient ?? rate);
     const passed = labels[row] === EFFICIENT;
     return {
       student: { group: attempt.group, fold },

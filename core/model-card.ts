@@ -2,6 +2,7 @@
 import type { HeldOutFigures } from "./figures.ts";
 import type { MarksCard } from "./marks/model.ts";
 import type { Message } from "./messages/index.ts";
+import type { PacingCard } from "./pace/model.ts";
 
 /** The PISA study's four measures of how much an item's logs and scores vary. */
 export interface ItemVariability {
@@ -66,6 +67,8 @@ export interface ModelCard {
   messages?: Message[];
   logs?: LogsCard;
   marks?: MarksCard;
+  /** Present where the label of pacing was derived from the logs. */
+  pacing?: PacingCard;
   /** A row for each marked item: its IRT parameters, fit, blanks and bias by group. */
   items?: Record<string, string | number | null>[];
 }

@@ -1,18 +1,22 @@
 #!/usr/bin/env bash
-# Installs the real parts that the tests run against: Chromium from Debian; from conda-forge (into .tools/) MinIO, the
-# Lambda emulator, cfn-lint and the official ONNX checker; and AWS's Lambda runtime client. What is there already stays.
+# Installs the real parts that the tests run against: Chromium and Firefox from Debian; from conda-forge (into .tools/)
+# MinIO, the Lambda emulator, cfn-lint and the official ONNX checker; and AWS's Lambda runtime client.
+# What is there already stays.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-install_chromium() {
-  if [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null; then return; fi
+install_browsers() {
+  missing=()
+  [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || missing+=(chromium)
+  [ -n "${FIREFOX:-}" ] || command -v firefox-esr firefox >/dev/null || missing+=(firefox-esr)
+  if [ ${#missing[@]} = 0 ]; then return; fi
   if ! command -v apt-get >/dev/null; then
-    echo "The tests need Chromium: put it on PATH as chromium, or set CHROMIUM to its path." >&2
+    echo "The tests need Chromium and Firefox: put chromium and firefox on PATH, or set CHROMIUM and FIREFOX to their paths." >&2
     exit 1
   fi
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq
-  $as_root apt-get install -y -qq chromium >/dev/null
+  $as_root apt-get install -y -qq "${missing[@]}" >/dev/null
 }
 
 install_conda_tools() {
@@ -30,7 +34,7 @@ install_conda_tools() {
 
 # Two of these mostly download and one compiles, so they overlap well.
 installs=()
-for install in install_chromium install_conda_tools test/lambda-runtime/install.sh; do
+for install in install_browsers install_conda_tools test/lambda-runtime/install.sh; do
   "$install" &
   installs+=($!)
 done

@@ -1,0 +1,39 @@
+/** Every word on screen comes from a table, whose entries a host may replace to translate it. */
+import type { ProblemCode } from "../../protocol/problem.ts";
+
+/** An entry is its text, or a function of the values that go into it. */
+export type WordingTable = Record<string, string | ((values: never) => string)>;
+
+/** Why a call failed, by the API's code. The API's own `detail` is for programmers, and is never shown. */
+const FAILURES = {
+  "failure.offline": "There is no connection to the server. Check your network, then try again.",
+  "failure.access": "Your access has run out. Open this page again from your course.",
+  "failure.forbidden": "You do not have access to this. Ask whoever looks after your course.",
+  "failure.not-found": "This is no longer there. It may have been deleted.",
+  "failure.no-model": "This test has no model yet. One is made after its first sitting.",
+  "failure.too-large": "This is too large to send. Try a smaller file.",
+  "failure.busy": "The server is busy. Wait a moment, then try again.",
+  "failure.other": "That did not work. Try again.",
+} satisfies WordingTable;
+
+export const BASE_WORDING = {
+  ...FAILURES,
+  loading: "Loading…",
+  tryAgain: "Try again",
+} satisfies WordingTable;
+
+const FAILURE_BY_CODE: Partial<Record<ProblemCode, keyof typeof FAILURES>> = {
+  unauthenticated: "failure.access",
+  "token-expired": "failure.access",
+  forbidden: "failure.forbidden",
+  "not-found": "failure.not-found",
+  erased: "failure.not-found",
+  "no-model": "failure.no-model",
+  "too-large": "failure.too-large",
+  "rate-limited": "failure.busy",
+  unavailable: "failure.busy",
+};
+
+export function failureKey({ status, code }: { status?: number; code?: ProblemCode }): keyof typeof FAILURES {
+  return status === 0 ? "failure.offline" : ((code && FAILURE_BY_CODE[code]) ?? "failure.other");
+}

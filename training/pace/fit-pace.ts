@@ -1,10 +1,12 @@
 /** Fits the pace model from logs alone: norms of time and habit, the chance of running out of time, and derived pacing. */
 import { shuffler } from "d3-array";
 import { type Attempt, hasLog, studentCount } from "../../core/attempt.ts";
+import { InputError } from "../../core/errors.ts";
 import { fitNorms } from "../../core/pace/fit-norms.ts";
 import type { PaceModel, PacingCard } from "../../core/pace/model.ts";
 import { type ReadingRules, summariseWork } from "../../core/pace/work.ts";
 import { seededRandom } from "../../core/random.ts";
+import { MIN_STUDENTS } from "../logs/targets.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
 import { calibrateTime } from "./calibrate-time.ts";
 import { fitEfficiency } from "./fit-efficiency.ts";
@@ -42,6 +44,15 @@ export function fitPace(given: readonly Attempt[], training: PaceTraining): Fitt
     model: { ...model, outOfTime: calibrateTime(sample, model, seed), efficiency: efficiency?.model },
     card: efficiency?.card,
   };
+}
+
+/** @throws InputError where the logs, with no outcome beside them, give no norm of time. */
+export function fitPaceAlone(attempts: readonly Attempt[], training: Omit<PaceTraining, "derivePacing">): FittedPace {
+  const fitted = fitPace(attempts, { ...training, derivePacing: true });
+  if (fitted?.model.anyItem && fitted.model.students >= MIN_STUDENTS) return fitted;
+  throw new InputError(
+    `Training needs at least ${MIN_STUDENTS} students with both a log and an outcome or, to learn pace alone, with a timed log.`,
+  );
 }
 
 /** Leaves out an attempt once all its items have been seen often enough, so the cost follows the items and not the cohort. */

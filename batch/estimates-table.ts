@@ -5,6 +5,7 @@ import type { Manifest } from "../core/bundle.ts";
 import type { Estimate, ItemEstimate } from "../core/estimate.ts";
 import type { MarkedItem } from "../core/marks/model.ts";
 import type { KeyParts } from "../formats/logs/assemble.ts";
+import { itemsCell, MOST_ITEM_COLUMNS } from "../formats/logs/sitting-cells.ts";
 import { csvCell, csvLine } from "../formats/table/write.ts";
 
 export type ResultFormat = "csv" | "jsonl";
@@ -20,38 +21,72 @@ type CsvColumn = [name: string, cellOf: (estimate: Estimate) => string];
 
 export function estimatesTable(format: ResultFormat, manifest: Manifest, keyParts: KeyParts): EstimatesTable {
   if (format === "jsonl") return { header: "", line: (estimate) => `${JSON.stringify(estimate)}\n` };
-  const columns = csvColumns(manifest, keyParts);
-  const cells = columns.map(([, cellOf]) => cellOf);
-  const items = manifest.marks?.items ?? [];
-  const hasScale = givesAbility(manifest);
-  const itemNames = items.flatMap((item) => [
-    `${item.id}_p_correct`,
-    ...(isPartial(item) ? [`${item.id}_expected`] : []),
-  ]);
+  const columns: CsvColumn[] = [
+    ...csvColumns(manifest, keyParts),
+    ...itemColumns(manifest),
+    ["thin", (estimate) => spaced([...PARTS.filter((part) => estimate[part]?.thin), ...itemsWith(estimate, "thin")])],
+    ["warnings", ({ warnings }) => spaced(warnings)],
+    ...when(manifest.marks, ["changed", (estimate) => listed(itemsWith(estimate, "changed"))]),
+    ...when(givesAbility(manifest), ["ability_scale_id", ({ ability }) => csvCell(ability?.scaleId)]),
+    ["model", ({ model }) => model],
+  ];
   return {
-    header: csvLine([
-      ...columns.map(([name]) => name),
-      ...itemNames,
-      "thin",
-      "warnings",
-      ...(hasScale ? ["ability_scale_id"] : []),
-      "model",
-    ]),
-    line(estimate) {
-      const line = cells.map((cellOf) => cellOf(estimate));
-      const thin: string[] = PARTS.filter((part) => estimate[part]?.thin);
-      for (const item of items) {
-        const own = ownValue(estimate.items, item.id);
-        line.push(decimal(own?.pCorrect));
-        if (isPartial(item)) line.push(decimal(expected(own)));
-        if (own?.thin) thin.push(item.id);
-      }
-      line.push(spaced(thin), spaced(estimate.warnings));
-      if (hasScale) line.push(csvCell(estimate.ability?.scaleId));
-      line.push(`${estimate.model}\n`);
-      return line.join(",");
-    },
+    header: csvLine(columns.map(([name]) => name)),
+    line: (estimate) => `${columns.map(([, cellOf]) => cellOf(estimate)).join(",")}\n`,
   };
+}
+
+const when = (present: unknown, ...columns: CsvColumn[]): CsvColumn[] => (present ? columns : []);
+
+function itemsWith({ items }: Estimate, field: "thin" | "changed"): string[] {
+  const ids: string[] = [];
+  for (const id in items) if (items[id][field]) ids.push(id);
+  return ids;
+}
+
+/** A large bank would have thousands of columns, nearly all empty. Its items are listed in a few cells instead, in one order. */
+function itemColumns({ marks, strategies }: Manifest): CsvColumn[] {
+  const items = marks?.items ?? [];
+  const withStrategies = new Set(strategies?.items.flatMap((own) => (own.strategies.length > 0 ? own.item : [])));
+  if (items.length > MOST_ITEM_COLUMNS) {
+    const list = (name: string, cellOf: (own: ItemEstimate) => string): CsvColumn => [
+      name,
+      (estimate) =>
+        Object.values(estimate.items ?? {})
+          .map(cellOf)
+          .join(";"),
+    ];
+    return [
+      ["items", (estimate) => listed(Object.keys(estimate.items ?? {}))],
+      list("items_p_correct", (own) => decimal(own.pCorrect)),
+      ...when(
+        items.some(isPartial),
+        list("items_expected", (own) => decimal(expected(own))),
+      ),
+      ...when(
+        withStrategies.size,
+        list("items_strategy", (own) => String(own.strategy?.id ?? "")),
+      ),
+    ];
+  }
+  return items.flatMap((item) => {
+    const column = (name: string, cellOf: (own: ItemEstimate | undefined) => string): CsvColumn => [
+      `${item.id}_${name}`,
+      (estimate) => cellOf(ownValue(estimate.items, item.id)),
+    ];
+    return [
+      column("p_correct", (own) => decimal(own?.pCorrect)),
+      ...when(
+        isPartial(item),
+        column("expected", (own) => decimal(expected(own))),
+      ),
+      ...when(
+        withStrategies.has(item.id),
+        column("strategy", (own) => csvCell(own?.strategy?.id)),
+        column("strategy_label", (own) => csvCell(own?.strategy?.label)),
+      ),
+    ];
+  });
 }
 
 const givesAbility = ({ logs, marks }: Manifest): boolean =>
@@ -60,7 +95,6 @@ const givesAbility = ({ logs, marks }: Manifest): boolean =>
 /** Those before the items. */
 function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
   const { logs, marks } = manifest;
-  const when = (present: unknown, ...columns: CsvColumn[]): CsvColumn[] => (present ? columns : []);
   return [
     ...(["student", ...keyParts] as const).map((part): CsvColumn => [part, (estimate) => csvCell(estimate[part])]),
     ...when(
@@ -98,6 +132,8 @@ function expected(item: ItemEstimate | undefined): number | undefined {
 const isPartial = ({ scoreValues }: MarkedItem): boolean => scoreValues.length > 2;
 
 const spaced = (texts?: string[]): string => (texts?.length ? csvCell(texts.join(" ")) : "");
+
+const listed = (ids: string[]): string => (ids.length > 0 ? csvCell(itemsCell(ids)) : "");
 
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, "0"));
 

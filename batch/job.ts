@@ -1,7 +1,9 @@
 /**
- * A batch job is three steps over one folder of an object store: split the rows by student, score each shard, merge.
+ * A batch job is three steps over one folder of an object store: split the rows by student and check a sample of them, score
+ * each shard, merge.
  * Each step writes the object that marks it done last, so any step can be killed, repeated or run twice at once.
  */
+import type { ChangedItem } from "../core/check/result.ts";
 import { InputError } from "../core/errors.ts";
 import type { ReadOptions } from "../formats/logs/options.ts";
 import type { ObjectStore } from "../store/object-store.ts";
@@ -12,6 +14,10 @@ export interface ScoringOptions {
   format: ResultFormat;
   reading?: ReadOptions;
   minutes?: number;
+  /** Items already known to have changed. */
+  changed?: ChangedItem[];
+  /** Whether to look for others in a sample of the input. True by default. */
+  check?: boolean;
   /** Stops at a bad row, instead of reporting it and going on. */
   strict?: boolean;
 }
@@ -25,6 +31,7 @@ export interface BatchJob extends ScoringOptions {
 
 export interface BatchKeys {
   plan: string;
+  check: string;
   rows(split: string, shard?: number): string;
   estimates(shard: number): string;
   /** The prefix under which each finished shard has one object. */
@@ -43,6 +50,7 @@ export function batchKeys({ folder, format, revision }: BatchJob): BatchKeys {
   const merged = revision ? `${revisionsFolder(folder)}${revision}/` : folder;
   return {
     plan: `${folder}plan.json`,
+    check: `${folder}check.json`,
     rows: (split, shard) => `${folder}shards/rows/${split}/${shard === undefined ? "" : `${padded(shard)}/`}`,
     estimates: (shard) => `${folder}shards/estimates/${padded(shard)}`,
     scored: `${folder}scored/`,

@@ -5,7 +5,7 @@ import { ReadDiagnostics, type RejectedRow } from "../formats/logs/diagnostics.t
 import { noAttemptsError } from "../formats/logs/read.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import { type BatchJob, batchKeys, readPlan, revisionsFolder } from "./job.ts";
-import { type ScoredShard, scoredShards } from "./records.ts";
+import { type ScoredShard, sampleChecks, scoredShards } from "./records.ts";
 import { isPlaceholder, splitLines } from "./result-lines.ts";
 import { rejectedCsv } from "./scoring.ts";
 import { subfolders } from "./subfolders.ts";
@@ -14,7 +14,9 @@ export interface BatchTotals {
   attempts: number;
   /** How many rows could not be read. */
   rejected: number;
-  /** What was read, joined and left out. */
+  /** The items that have changed since training, and so did not move ability. */
+  changedItems: string[];
+  /** What was read, joined and left out, and why each of those items is named. */
   messages: Message[];
 }
 
@@ -89,7 +91,12 @@ export async function collectResults(store: ObjectStore, job: BatchJob): Promise
     diagnostics.note({ code: "rejected-rows-cut", values: { listed: rejectedRows.length } });
   }
   const results = resultsOf(store, job, first?.header ?? "", plan.shards);
-  return { totals: { attempts, rejected, messages: diagnostics.messages }, rejectedRows, results };
+  const { named = [], messages = [] } = (await sampleChecks.read(store, batchKeys(job).check))?.value ?? {};
+  return {
+    totals: { attempts, rejected, changedItems: named, messages: [...diagnostics.messages, ...messages] },
+    rejectedRows,
+    results,
+  };
 }
 
 async function* resultsOf(store: ObjectStore, job: BatchJob, header: string, shards: number): MergedResults["results"] {

@@ -18,12 +18,12 @@ import type { LocalFile } from "./local-files.ts";
 import { collectResults, type MergedResults } from "./merge.ts";
 import { splitInParallel } from "./parallel-split.ts";
 import { splitPlans } from "./records.ts";
-import { scoreShard } from "./shard.ts";
+import { checkBatch, scoreShard } from "./shard.ts";
 import { weightedBytes } from "./sizes.ts";
 import { splitFiles } from "./split.ts";
 
 /** @public Workers look it up by name. */
-export const workerTasks = defineWorkerTasks(import.meta.url, { scoreLocalShard });
+export const workerTasks = defineWorkerTasks(import.meta.url, { checkLocalBatch, scoreLocalShard });
 
 export interface LocalJob {
   /** Where the shards are kept. A job that finds its own there goes on from them. */
@@ -58,6 +58,7 @@ export async function runOnThreads(
             return file && splitInParallel(file, { workFolder, head, source, destination }, threads, onProgress);
           },
         });
+    await threads.run(workerTasks.checkLocalBatch, local);
     await scoreShards(local, plan.shards, threads, onProgress);
     return personalMessages;
   }).finally(() => releaseScorer(workFolder));
@@ -100,16 +101,18 @@ async function scoreShards(
 /** Each thread keeps its scorer from one shard to the next. */
 const scorers = new Map<string, Promise<Scorer>>();
 
-async function scoreLocalShard({
-  workFolder,
-  job,
-  bundle,
-  device,
-  index,
-}: LocalJob & { index: number }): Promise<void> {
+function scorerOf({ workFolder, bundle, device }: LocalJob): Promise<Scorer> {
   const scorer = scorers.get(workFolder) ?? loadOnnxRuntime(device).then((runtime) => createScorer(bundle, runtime));
   scorers.set(workFolder, scorer);
-  await scoreShard(folderStore(workFolder), job, index, await scorer);
+  return scorer;
+}
+
+async function checkLocalBatch(local: LocalJob): Promise<void> {
+  await checkBatch(folderStore(local.workFolder), local.job, await scorerOf(local));
+}
+
+async function scoreLocalShard(local: LocalJob & { index: number }): Promise<void> {
+  await scoreShard(folderStore(local.workFolder), local.job, local.index, await scorerOf(local));
 }
 
 /** With one thread the scorer is on this one, which outlives the job. */

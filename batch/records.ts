@@ -6,6 +6,7 @@ import type { KeyParts } from "../formats/logs/assemble.ts";
 import type { RejectedRow } from "../formats/logs/diagnostics.ts";
 import type { TableHead } from "../formats/table/table.ts";
 import { type RecordKind, recordKind } from "../store/records.ts";
+import type { SampleCheck } from "./check-sample.ts";
 
 /** One input file. Its rows in a shard are cells under `head` or, without one, a student and their attempt as JSON. */
 export interface PlannedSource {
@@ -58,4 +59,5 @@ function remarksToMessages({
 }
 
 export const splitPlans: RecordKind<SplitPlan> = recordKind("job's plan", [remarksToMessages]);
+export const sampleChecks: RecordKind<SampleCheck> = recordKind("job's check");
 export const scoredShards: RecordKind<ScoredShard> = recordKind("scored shard", [remarksToMessages]);

@@ -5,11 +5,12 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Bundle } from "../core/bundle.ts";
+import type { ChangedItem } from "../core/check/result.ts";
 import { isInputError } from "../core/errors.ts";
 import { wordMessage } from "../core/messages/index.ts";
 import { libraryOptions } from "../core/messages/options.ts";
 import type { OnProgress } from "../core/progress.ts";
-import { createScorer, type Scorer } from "../core/scorer.ts";
+import { createScorer } from "../core/scorer.ts";
 import { keyPartsOf } from "../formats/logs/assemble.ts";
 import { ReadDiagnostics } from "../formats/logs/diagnostics.ts";
 import { type InputFiles, withOpenInputs } from "../formats/logs/open.ts";
@@ -17,6 +18,7 @@ import type { ReadOptions } from "../formats/logs/options.ts";
 import { noAttemptsError } from "../formats/logs/read.ts";
 import type { FileInput } from "../formats/table/source.ts";
 import { type Device, loadOnnxRuntime } from "../runtime/onnx.ts";
+import { checkSample } from "./check-sample.ts";
 import { estimatesTable, type ResultFormat } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
 import { checkOutputs, describeFile, type LocalFile, writeOutput } from "./local-files.ts";
@@ -34,6 +36,10 @@ export interface ScoreFilesOptions {
   reading?: ReadOptions;
   /** Use nothing after this many minutes of each attempt, and no marks. */
   minutes?: number;
+  /** Items already known to have changed. The bank goes in `reading`. */
+  changed?: ChangedItem[];
+  /** Whether to look for changed items in a sample of the input first, and not trust them. True by default. */
+  check?: boolean;
   /** `cpu` by default. */
   device?: Device;
   /** Workers for a large input. By default one a core, and at most one for each GB of memory. */
@@ -50,7 +56,7 @@ export interface PathsToScore {
   logs?: string | string[];
   /** Several are the papers, tiers or classes of one exam. */
   marks?: string | string[];
-  /** Only its item scores and time allowances are used. */
+  /** Only its item scores, choices and how each test was sat are used. */
   outcomes?: string | string[];
   covariates?: string | string[];
 }
@@ -63,7 +69,7 @@ const SMALL_INPUT_BYTES = 16e6;
  * it goes on from where it stopped when it is repeated with the same `out`.
  *
  * @param paths At least one of logs, marks, outcomes and covariates.
- * @returns How many attempts were scored and rows rejected, and notes on what was read and left out.
+ * @returns How many attempts were scored and rows rejected, the items that have changed, and notes on what was read and left out.
  * @throws InputError where a file cannot be read, an output would overwrite an input, or the device is missing. Without
  * `rejected`, also at the first row that cannot be read, and where the model refuses every attempt.
  * @example
@@ -74,9 +80,9 @@ export async function scoreFiles(
   paths: PathsToScore,
   options: ScoreFilesOptions,
 ): Promise<BatchSummary> {
-  const { out, rejected, reading, minutes } = options;
+  const { out, rejected, reading, minutes, changed, check } = options;
   const format = options.format ?? (typeof out === "string" && /\.(jsonl|ndjson)$/i.test(out) ? "jsonl" : "csv");
-  const scoring: ScoringOptions = { format, reading, minutes, strict: rejected === undefined };
+  const scoring: ScoringOptions = { format, reading, minutes, changed, check, strict: rejected === undefined };
   const names = [
     ...new Set([paths.logs ?? [], paths.marks ?? [], paths.outcomes ?? [], paths.covariates ?? []].flat()),
   ];
@@ -111,21 +117,30 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
   if (scoring.strict && attempts.length === 0) throw noAttemptsError(diagnostics);
   const table = estimatesTable(scoring.format, bundle.manifest, keyParts);
   const scorer = await createScorer(bundle, await loadOnnxRuntime(options.device));
-  async function* results(scorer: Scorer): AsyncGenerator<string> {
+  async function* results(changed: ChangedItem[]): AsyncGenerator<string> {
     // The header waits for the first estimates, so that a refusal prints nothing.
     let header = table.header;
-    for await (const lines of scoredLines(attempts, scorer, table, scoring, diagnostics, options.onProgress)) {
+    for await (const lines of scoredLines(
+      attempts,
+      scorer,
+      table,
+      { ...scoring, changed },
+      diagnostics,
+      options.onProgress,
+    )) {
       yield header + lines;
       header = "";
     }
     yield header;
   }
   try {
-    await deliver({ results: results(scorer), rejectedRows: diagnostics.rejected });
+    const { changed, named, messages } = await checkSample(scorer, attempts, scoring);
+    await deliver({ results: results(changed), rejectedRows: diagnostics.rejected });
+    const totals = { attempts: attempts.length, rejected: diagnostics.rejected.length, changedItems: named };
+    return { ...totals, messages: [...diagnostics.messages, ...messages] };
   } finally {
     await scorer.release();
   }
-  return { attempts: attempts.length, rejected: diagnostics.rejected.length, messages: diagnostics.messages };
 }
 
 async function scoreInShards({ bundle, paths, files, scoring, options, deliver }: ScoringRun): Promise<BatchTotals> {

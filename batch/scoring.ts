@@ -3,7 +3,8 @@ import type { Attempt } from "../core/attempt.ts";
 import type { Manifest } from "../core/bundle.ts";
 import { InputError } from "../core/errors.ts";
 import type { Estimate } from "../core/estimate.ts";
-import { maxMark } from "../core/marks/model.ts";
+import { itemStanding } from "../core/item-standing.ts";
+import { type MarkedItem, maxMark } from "../core/marks/model.ts";
 import { type Message, wordMessage } from "../core/messages/index.ts";
 import type { OnProgress } from "../core/progress.ts";
 import { type ScoreOutcome, scoreEach } from "../core/score-each.ts";
@@ -16,20 +17,27 @@ import type { ScoringOptions } from "./job.ts";
 
 const ROWS_REJECTED: Message = { code: "student-rows-rejected", values: {} };
 
-function modelItems({ logs, marks }: Manifest): string[] {
+export function modelItems({ logs, marks }: Manifest): string[] {
   return [...new Set([...(logs?.layout.items ?? []), ...(marks?.items ?? [])].map(({ id }) => id))];
 }
 
 export async function readForScoring(
   inputs: OpenInputs,
   manifest: Manifest,
-  { reading = {} }: ScoringOptions,
+  { reading = {}, changed }: ScoringOptions,
   diagnostics: ReadDiagnostics,
 ): Promise<Attempt[]> {
-  if (inputs.marks) checkMaxima(inputs.marks.name, inputs.marks.items ?? [], manifest);
-  checkMaxima("The item bank", reading.bank?.map(({ item, max }) => ({ id: item, max })) ?? [], manifest);
+  const standing = itemStanding(manifest, { bank: reading.bank, changed });
+  const trusted = manifest.marks?.items.filter(({ id }) => !standing.changeIn(id, {})) ?? [];
+  if (inputs.marks) checkMaxima(inputs.marks.name, inputs.marks.items ?? [], trusted);
+  checkMaxima("The item bank", reading.bank?.map(({ item, max }) => ({ id: item, max })) ?? [], trusted);
   const attempts = await assembleAttempts(inputs, { ...reading, modelItems: modelItems(manifest) }, diagnostics);
-  if (!reading.tests && new Set(attempts.flatMap(({ test }) => test ?? [])).size > 1) {
+  if (
+    !reading.tests &&
+    !reading.bank &&
+    !manifest.bank &&
+    new Set(attempts.flatMap(({ test }) => test ?? [])).size > 1
+  ) {
     diagnostics.note({ code: "several-tests-scored", values: {} });
   }
   return attempts;
@@ -39,10 +47,11 @@ export async function readForScoring(
 function checkMaxima(
   name: string,
   items: { id: string; max?: number; maxInferred?: boolean }[],
-  { marks }: Manifest,
+  trusted: readonly MarkedItem[],
 ): void {
-  for (const known of marks?.items ?? []) {
-    const stated = items.find(({ id, maxInferred }) => !maxInferred && id.toLowerCase() === known.id.toLowerCase());
+  const byId = new Map(items.filter(({ maxInferred }) => !maxInferred).map((item) => [item.id.toLowerCase(), item]));
+  for (const known of trusted) {
+    const stated = byId.get(known.id.toLowerCase());
     if (stated?.max === undefined) continue;
     const highest = maxMark(known);
     // Where training was told no maximum, its highest mark may have fallen short of the true one, though hardly by two thirds.
@@ -65,10 +74,11 @@ export async function* scoredLines(
   diagnostics: ReadDiagnostics,
   onProgress?: OnProgress,
 ): AsyncGenerator<string> {
+  const { minutes, changed, reading } = options;
   let done = 0;
   const hasRejected = diagnostics.rejected.length > 0;
   for (const chunk of chunkAttempts(attempts)) {
-    const outcomes = await scoreEach(scorer, chunk, { minutes: options.minutes });
+    const outcomes = await scoreEach(scorer, chunk, { minutes, changed, bank: reading?.bank });
     // A refusal of everyone is about the files or the options, and not about any one attempt.
     if (options.strict && done === 0 && outcomes.every((outcome) => "refusal" in outcome)) {
       throw new InputError(outcomes[0].refusal);

@@ -1,13 +1,15 @@
 /** The second step, run once or more for each shard, on a thread, a Lambda or a GPU machine. */
 import { buffer } from "node:stream/consumers";
+import type { Attempt } from "../core/attempt.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { type OpenInputs, type ParsedAttempts, parsedAttempts } from "../formats/logs/assemble.ts";
 import { ReadDiagnostics } from "../formats/logs/diagnostics.ts";
 import type { Table } from "../formats/table/table.ts";
 import type { ObjectStore } from "../store/object-store.ts";
+import { checkSample, type SampleCheck, sampleSize } from "./check-sample.ts";
 import { estimatesTable } from "./estimates-table.ts";
 import { type BatchJob, batchKeys, readPlan } from "./job.ts";
-import { type ScoredShard, type SplitPlan, scoredShards } from "./records.ts";
+import { type ScoredShard, type SplitPlan, sampleChecks, scoredShards } from "./records.ts";
 import { linesWithout } from "./result-lines.ts";
 import { decodeRows, rowsBySource, type ShardPart } from "./row-blocks.ts";
 import { isNamedAfterStudent, rowStudents } from "./row-students.ts";
@@ -23,12 +25,13 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
   const table = estimatesTable(job.format, manifest, plan.keyParts);
   if ((await scoredShards.read(store, keys.scoredShard(shard)))?.value.header === table.header) return;
 
+  const { changed } = await checkBatch(store, job, scorer);
   // The etag is taken before the rows are read: see erase.ts.
   let etag = (await store.head(keys.estimates(shard)))?.etag;
   const diagnostics = new ReadDiagnostics(!job.strict);
   const parts = await readParts(store, job, plan, shard);
   const attempts = await readForScoring(inputsOf(plan, parts), manifest, job, diagnostics);
-  let lines: Uint8Array = await buffer(scoredLines(attempts, scorer, table, job, diagnostics));
+  let lines: Uint8Array = await buffer(scoredLines(attempts, scorer, table, { ...job, changed }, diagnostics));
   while (!(await store.putIf(keys.estimates(shard), lines, etag))) {
     etag = (await store.head(keys.estimates(shard)))?.etag;
     // Scoring afresh could lose a race with a run of erasures for ever. Dropping their lines is quick.
@@ -43,6 +46,27 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
     messages: impersonal(diagnostics.messages),
     rejected: withoutStudentsNames(diagnostics, job, plan),
   });
+}
+
+/**
+ * Checks the first shards, which are a fair sample since students are dealt by a hash. The first result to be stored stands,
+ * so every shard distrusts the same items. Call it once before the shards are scored, or each will do the work.
+ */
+export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scorer): Promise<SampleCheck> {
+  const key = batchKeys(job).check;
+  const stored = await sampleChecks.read(store, key);
+  if (stored) return stored.value;
+  const plan = await readPlan(store, job);
+  const { manifest } = scorer.bundle;
+  let attempts: Attempt[] = [];
+  const needsMore = (): boolean => job.check !== false && attempts.length < sampleSize(manifest, attempts);
+  for (let shard = 0; shard < plan.shards && needsMore(); shard++) {
+    const inputs = inputsOf(plan, await readParts(store, job, plan, shard));
+    // Bad rows are reported when their shard is scored.
+    attempts = attempts.concat(await readForScoring(inputs, manifest, job, new ReadDiagnostics(true)));
+  }
+  const check = await checkSample(scorer, attempts, job);
+  return (await store.putIf(key, sampleChecks.serialise(check), undefined)) ? check : checkBatch(store, job, scorer);
 }
 
 function studentsIn(job: BatchJob, { sources }: SplitPlan, parts: ShardPart[]): Set<string> {

@@ -58,7 +58,7 @@ export function addInputOptions(command: Command, { outcomes = true, folds = fal
       each,
     )
     .option("--covariates <file>", "a row for each student with your own numeric features; may be repeated", each)
-    .option("--bank <file>", "a row for each item, with any of max, topic, family, key and options");
+    .option("--bank <file>", "a row for each item, with any of max, topic, family, key, options, version and retired");
   if (outcomes)
     command.option(
       "--outcomes <file>",

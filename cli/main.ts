@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { isInputError } from "../core/errors.ts";
 import { keepRepeatedFlags } from "./arguments.ts";
+import { checkCommand } from "./commands/check.ts";
 import { evaluateCommand } from "./commands/evaluate.ts";
 import { explainCommand } from "./commands/explain.ts";
 import { exportCommand } from "./commands/export.ts";
@@ -23,6 +24,7 @@ const program = new Command("workings").description(description).version(version
 for (const command of [
   trainCommand,
   scoreCommand,
+  checkCommand,
   evaluateCommand,
   marksCommand,
   studyCommand,

@@ -15,6 +15,7 @@ interface Options extends InputOptions {
   rejected?: string;
   device: Device;
   threads?: number;
+  check: boolean;
 }
 
 export const scoreCommand: Command = addInputOptions(
@@ -26,6 +27,7 @@ export const scoreCommand: Command = addInputOptions(
   .addOption(new Option("--format <format>", "default: csv, or jsonl if --out ends so").choices(["csv", "jsonl"]))
   .option("--out <file>", "where to write (default: standard output); a large run that is killed resumes")
   .option("--rejected <file>", "list rows that cannot be read here and score the rest, instead of stopping")
+  .option("--no-check", "trust every item, without first looking for changed ones in a sample")
   .addOption(new Option("--device <device>", "where the model runs").choices(DEVICES).default("cpu"))
   .option("--threads <n>", "workers for a large input (default: one a core, as memory allows)", wholeNumber(1, 256))
   .action(score);
@@ -50,8 +52,9 @@ async function score(folder: string, options: Options): Promise<void> {
     minutes,
     device,
     threads,
+    check,
   } = options;
-  const settings = { out, format, rejected, minutes, device, threads, reading: await readOptionsOf(options) };
+  const settings = { out, format, rejected, minutes, device, threads, check, reading: await readOptionsOf(options) };
   const bundle = await openBundle(folder);
   const run = (onProgress?: OnProgress): Promise<BatchSummary> =>
     scoreFiles(bundle, { logs, marks, outcomes, covariates }, { ...settings, onProgress });

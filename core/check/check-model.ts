@@ -1,8 +1,9 @@
 /** Holds a model against new attempts, and names each item that is no longer what it learnt. docs/checking.md has the method. */
 import { max, rollup } from "d3-array";
-import { type Attempt, ownValue, studentCount } from "../attempt.ts";
+import { type Attempt, studentCount } from "../attempt.ts";
 import type { BankItem } from "../bank/item.ts";
 import type { Manifest } from "../bundle.ts";
+import { itemStanding } from "../item-standing.ts";
 import { maxMark } from "../marks/model.ts";
 import { type Message, wordMessage } from "../messages/index.ts";
 import type { Scorer } from "../scorer.ts";
@@ -11,7 +12,7 @@ import { purify, type WindowedItem } from "./anchors.ts";
 import { type DifficultyShift, difficultyTest } from "./difficulty.ts";
 import { keyChange, optionsChange } from "./key.ts";
 import { type CheckedItem, gatherResponses } from "./responses.ts";
-import type { ChangedItem, ModelCheck } from "./result.ts";
+import { type ChangedItem, isStatedEdit, type ModelCheck } from "./result.ts";
 import { type TimeShift, timeTest } from "./times.ts";
 import { FEWEST_STUDENTS, type Window, windowsOf } from "./windows.ts";
 
@@ -52,25 +53,22 @@ const LEAST_ABOVE_MAXIMUM = { students: 3, share: 0.05 };
 export async function checkModel(
   scorer: Scorer,
   attempts: readonly Attempt[],
-  { bank = [], changed = [], look }: CheckOptions = {},
+  { bank, changed = [], look }: CheckOptions = {},
 ): Promise<ModelCheck> {
   const { id: model, manifest } = scorer.bundle;
-  const rows = new Map(bank.map((row) => [row.item, row]));
-  const trainedRows = new Map(manifest.bank?.map((row) => [row.item, row]));
-  const trainedVersions = new Map(manifest.marks?.items.map(({ id, version }) => [id, version]));
-  const trainedVersion = (id: string): string | undefined => trainedVersions.get(id) ?? trainedRows.get(id)?.version;
-  const all = await gatherResponses(scorer, attempts, ({ versions }, id) => {
-    const seen = ownValue(versions, id) ?? rows.get(id)?.version;
-    return seen === undefined || seen === (trainedVersion(id) ?? seen);
-  });
+  const standing = itemStanding(manifest, { bank });
+  const all = await gatherResponses(scorer, attempts, standing);
   const earlier = new Map(changed.map(({ id, messages }) => [id, messages]));
   const known = new Map(
     all.map((item) => {
-      const trained = { ...trainedRows.get(item.id), version: trainedVersion(item.id) };
-      return [item.id, earlier.get(item.id) ?? statedChanges(item, rows.get(item.id), trained)];
+      const stated = standing.changeIn(item.id, {}) ?? item.latestEdit;
+      return [item.id, earlier.get(item.id) ?? (stated ? [stated] : newMaximum(item, standing.bank.get(item.id)))];
     }),
   );
-  const open = all.filter(({ id, responses }) => responses.length > 0 && !known.get(id)?.length);
+  // Work on the version that the model learnt is still scored after an edit, so it is still checked.
+  const open = all.filter(
+    ({ id, responses }) => responses.length > 0 && !earlier.has(id) && known.get(id)?.every(isStatedEdit),
+  );
   const tested = open.filter(({ responses }) => responses.length >= FEWEST_STUDENTS).length;
   const rate = FALSE_ALARM_RATE / (TESTS * tested) / (look ? look * (look + 1) : 1);
   const found = findChanges(
@@ -78,7 +76,7 @@ export async function checkModel(
     open.map((item) => ({ ...item, windows: windowsOf(item.responses, rate) })),
   );
   const items = all.flatMap(({ id, responses }) => {
-    const messages = found.get(id) ?? known.get(id) ?? [];
+    const messages = [...(known.get(id) ?? []), ...(found.get(id) ?? [])];
     if (responses.length === 0 && messages.length === 0) return [];
     const reasons = messages.map((message) => wordMessage(message));
     return { id, changed: messages.length > 0, reasons, messages, students: responses.length };
@@ -86,12 +84,7 @@ export async function checkModel(
   return { model, students: studentCount(attempts), items };
 }
 
-/** What needs no statistics. */
-function statedChanges({ irt, responses }: CheckedItem, now: BankItem | undefined, was: Partial<BankItem>): Message[] {
-  if (now?.version !== undefined && was.version !== undefined && now.version !== was.version)
-    return [{ code: "check-new-version", values: { was: was.version, now: now.version } }];
-  if (now?.key !== undefined && was.key !== undefined && now.key !== was.key)
-    return [{ code: "check-new-key", values: { was: was.key, now: now.key } }];
+function newMaximum({ irt, responses }: CheckedItem, now: BankItem | undefined): Message[] {
   if (!irt) return [];
   const above = responses.filter(({ mark = 0 }) => mark > maxMark(irt));
   const { students, share } = LEAST_ABOVE_MAXIMUM;

@@ -2,14 +2,17 @@
 import { maxIndex, mean } from "d3-array";
 import type { Distractor } from "../ability/model.ts";
 import { type Attempt, hasMarks, ownValue } from "../attempt.ts";
+import { scopeAttempt } from "../attempt-scope.ts";
 import { checkedAttempt } from "../check-attempt.ts";
 import { isInputError } from "../errors.ts";
 import type { ItemEstimate } from "../estimate.ts";
+import type { ItemStanding } from "../item-standing.ts";
 import { extractFeatures } from "../logs/attempt-features.ts";
 import { withoutIgnored } from "../logs/ignored.ts";
 import { type FeatureIndex, indexLayout, type LoggedItem } from "../logs/layout.ts";
 import type { IrtItem } from "../marks/model.ts";
 import { scoreOmissions } from "../marks/omissions.ts";
+import type { Message } from "../messages/index.ts";
 import { scoreEach } from "../score-each.ts";
 import type { Scorer } from "../scorer.ts";
 
@@ -42,17 +45,19 @@ export interface CheckedItem {
   logged?: LoggedItem;
   distractors: readonly Distractor[];
   responses: Response[];
+  /** Set where the latest student to work on it saw another version. */
+  latestEdit?: Message;
 }
 
 /** An item's log states its mark where the model is on average this sure of it. */
 const DECISIVE = 0.9;
 const ATTEMPTS_AT_ONCE = 500;
 
-/** @param isModelsVersion Whether an attempt saw the version of an item that the model learnt. Other work is left out. */
+/** Work on an item that was not given, or not in the version that the model learnt, is left out. */
 export async function gatherResponses(
   scorer: Scorer,
   given: readonly Attempt[],
-  isModelsVersion: (attempt: Attempt, item: string) => boolean,
+  standing: ItemStanding,
 ): Promise<CheckedItem[]> {
   const { marks, logs, process } = scorer.bundle.manifest;
   const items = new Map<string, CheckedItem>();
@@ -62,14 +67,20 @@ export async function gatherResponses(
   for (const logged of logs?.layout.items ?? [])
     items.set(logged.id, { id: logged.id, distractors: [], responses: [], ...items.get(logged.id), logged });
   const index = logs && indexLayout(logs.layout);
-  const attempts = given.flatMap(soundAttempt).map((attempt) => scoreOmissions(marks?.omissions, attempt));
+  const attempts = given.flatMap(soundAttempt).map((attempt) => {
+    const { trusted, worked, changed } = scopeAttempt(scoreOmissions(marks?.omissions, attempt), standing);
+    for (const id of worked) {
+      const item = items.get(id);
+      if (item) item.latestEdit = changed.get(id);
+    }
+    return trusted;
+  });
   for (let start = 0; start < attempts.length; start += ATTEMPTS_AT_ONCE) {
     const some = attempts.slice(start, start + ATTEMPTS_AT_ONCE);
     const estimates = logs?.items ? await estimatesFromLogs(scorer, some) : [];
     some.forEach((attempt, row) => {
       const own = index ? logsOf(index, attempt, estimates[row]) : new Map<string, ResponseLog>();
       for (const id of new Set([...own.keys(), ...Object.keys(attempt.marks ?? {})])) {
-        if (!isModelsVersion(attempt, id)) continue;
         items.get(id)?.responses.push({ attempt: start + row, mark: ownValue(attempt.marks, id), log: own.get(id) });
       }
     });

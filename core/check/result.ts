@@ -22,6 +22,17 @@ export interface ModelCheck {
 /** As much of a check as the scorer reads. */
 export type ChangedItem = Pick<ItemCheck, "id" | "messages">;
 
-/** The items that a check named, for the scorer's `changed`. */
+/** A new version or key that the bank, or an attempt, states. The scorer sees those for itself, attempt by attempt. */
+export const isStatedEdit = ({ code }: Message): boolean => code === "item-other-version" || code === "item-other-key";
+
+/**
+ * What a check found, for the scorer's `changed`. An edit that the bank states is left out, so that work on the earlier
+ * version still counts: give the scorer the same `bank`.
+ *
+ * @example
+ * const estimates = await scorer.score(attempts, { bank, changed: changedItems(check) });
+ */
 export const changedItems = ({ items }: ModelCheck): ChangedItem[] =>
-  items.filter(({ changed }) => changed).map(({ id, messages }) => ({ id, messages }));
+  items
+    .map(({ id, messages }) => ({ id, messages: messages.filter((message) => !isStatedEdit(message)) }))
+    .filter(({ messages }) => messages.length > 0);

@@ -1,5 +1,5 @@
 /** What scoring a file or a batch job says of itself, and why a job fails. */
-import { formatNumber } from "../text.ts";
+import { formatList, formatNumber } from "../text.ts";
 import type { Catalogue, NestedMessage } from "./catalogue.ts";
 import { type Tally, withTally } from "./files.ts";
 
@@ -7,6 +7,9 @@ export const BATCH_MESSAGES = {
   "batch-resumed": () => "Went on from the shards of an unfinished run.",
   "several-tests-scored": (_: Record<string, never>, advise) =>
     `The files hold several tests, and this one model scored them all.${advise("To keep one", "tests")}`,
+  "batch-item-changed": ({ item, reasons }: { item: string; reasons: NestedMessage[] }, _, word) =>
+    [`Item ${item} has changed, and does not move ability.`, ...reasons.map(word)].join(" "),
+  "batch-more-changed": ({ items }: { items: string[] }) => `These items have changed too: ${formatList(items, 50)}.`,
   "attempts-warned": (values: Tally & { warning: NestedMessage }, _, word) =>
     withTally(`Attempts warned "${word(values.warning)}"`, values),
   "attempts-unscored": (values: Tally) =>

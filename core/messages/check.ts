@@ -21,10 +21,6 @@ const times = (ratio: number): string =>
   ratio < 1 ? `${percent(ratio)} of the time` : `${formatNumber(Math.round(10 * ratio) / 10)} times as long`;
 
 export const CHECK_MESSAGES = {
-  "check-new-version": ({ was, now }: { was?: string; now: string }) =>
-    `It has been edited: the bank has version ${now}, and the model learnt ${was === undefined ? "an earlier one" : `version ${was}`}.`,
-  "check-new-key": ({ was, now }: { was: string; now: string }) =>
-    `Its key has changed: the bank has ${now}, and the model learnt ${was}.`,
   "check-new-maximum": ({ was, now }: { was: number; now: number }) =>
     `Its marks now go up to ${formatNumber(now)}, and in the model it is out of ${formatNumber(was)}.`,
   "check-key-moved": (values: Among & { was: string; now: string }) =>

@@ -8,6 +8,9 @@ import { isCalendarTime } from "./times.ts";
 /** The action of a row that only says when the test's clock started. */
 export const CLOCK_STARTED = "(clock started)";
 
+/** A table of up to this many items is easier to read with a column for each. */
+export const MOST_ITEM_COLUMNS = 500;
+
 const ITEM_SEPARATOR = ";";
 
 /** `Q1;Q4;Q9`, or a JSON list where that would be misread. */

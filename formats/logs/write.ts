@@ -7,7 +7,7 @@ import { isReservedHeading } from "./column-names.ts";
 import { ReadDiagnostics } from "./diagnostics.ts";
 import { inSeriesOf, PREFIXES } from "./fields.ts";
 import { itemMatcher } from "./items.ts";
-import { CLOCK_STARTED, itemsCell } from "./sitting-cells.ts";
+import { CLOCK_STARTED, itemsCell, MOST_ITEM_COLUMNS } from "./sitting-cells.ts";
 import { withoutDuplicates } from "./ties.ts";
 
 type Attempts = readonly LabelledAttempt[];
@@ -81,9 +81,6 @@ export function outcomesCsv(attempts: Attempts, long: boolean = isSparse(attempt
   );
   return rowsOf(attempts, [...marks, ...prefixed, ...inUse(attempts, labels)]);
 }
-
-/** A table of up to this many items is easier to read with a column for each. */
-const MOST_ITEM_COLUMNS = 500;
 
 function isSparse(attempts: Attempts): boolean {
   const marked = attempts.flatMap(({ marks }) => Object.keys(marks ?? {}));

@@ -34,6 +34,7 @@ export async function describeJob(services: Services, tenant: Tenant, record: Jo
   if (state === "done" && outcome) {
     described.result = {
       ...outcome,
+      changedItems: outcome.changedItems ?? [],
       notes: outcome.messages.map(word),
       estimates: await link("download", keys.results, `estimates.${batch.format}`),
       rejected: await link("download", keys.rejected, "rejected.csv"),

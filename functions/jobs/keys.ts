@@ -2,6 +2,7 @@
  * Where jobs are kept, under `jobs/TENANT/`:
  *
  *   records/JOB          its state
+ *   banks/JOB            its test's bank and changed items, as they were when it was created
  *   uploads/JOB/         files that have not been split. One listing finds every job's, and any sent late to an old link
  *   work/JOB/SPLIT/      rows, estimates and results. Each try at the split has a folder, and the record names the winner
  *   failures/JOB         why it failed, where that may quote its input
@@ -12,7 +13,7 @@
  */
 import type { Tenant } from "../records/tenant.ts";
 
-type Area = "records" | "uploads" | "work" | "failures" | "students" | "file-names" | "heartbeats" | "data";
+type Area = "records" | "banks" | "uploads" | "work" | "failures" | "students" | "file-names" | "heartbeats" | "data";
 
 export const areaOf = (tenant: Tenant, area: Area): string => `${tenant.folder("jobs")}${area}/`;
 
@@ -30,6 +31,6 @@ export const jobsIn = (tenant: Tenant, area: Area): Promise<string[]> =>
 
 /** All of a job but its record and its heartbeat, which is what leads to any step of a deleted job that was killed. */
 export async function eraseJobData(tenant: Tenant, job: string): Promise<void> {
-  const areas = ["uploads", "work", "failures", "students", "data"] as const;
+  const areas = ["banks", "uploads", "work", "failures", "students", "data"] as const;
   await Promise.all(areas.map((area) => tenant.store.erase(keyOf(tenant, area, job))));
 }

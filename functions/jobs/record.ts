@@ -29,7 +29,7 @@ export interface JobRecord {
   };
   /** Why it failed. It quotes no input: see failures.ts. */
   reason?: Message;
-  outcome?: { attempts: number; rejectedRows: number; messages: Message[] };
+  outcome?: { attempts: number; rejectedRows: number; changedItems?: string[]; messages: Message[] };
 }
 
 export type SplitJob = JobRecord & Required<Pick<JobRecord, "split">>;

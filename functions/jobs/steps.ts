@@ -6,7 +6,7 @@
 import { batchKeys } from "../../batch/job.ts";
 import { eraseEarlierResults, mergeResults } from "../../batch/merge.ts";
 import { possibleIds } from "../../batch/row-students.ts";
-import { scoreShard } from "../../batch/shard.ts";
+import { checkBatch, scoreShard } from "../../batch/shard.ts";
 import { isInputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { createScorer, type Scorer } from "../../core/scorer.ts";
@@ -15,6 +15,7 @@ import type { ObjectStore } from "../../store/object-store.ts";
 import { erasedAmong } from "../records/erased.ts";
 import { loadBundle } from "../records/models.ts";
 import { type Tenant, tenantOf } from "../records/tenant.ts";
+import { batchWithBank } from "./bank.ts";
 import { cleanUploads } from "./clean-uploads.ts";
 import { eraseFailure, INPUT_REFUSED, quotedText, saveFailure } from "./failures.ts";
 import { eraseJobData, folderOf } from "./keys.ts";
@@ -78,7 +79,12 @@ async function advance(tenant: Tenant, record: JobRecord, step: Step, device: De
   else if (!isSplit(record)) throw new Error("The job has not been split.");
   else if (step.step === "merge") await merge(tenant, record);
   else if (step.step === "score") {
-    await scoreShard(tenant.store, batchOf(tenant, record), step.shard, await scorerFor(tenant, record, device));
+    await scoreShard(
+      tenant.store,
+      await batchWithBank(tenant, record),
+      step.shard,
+      await scorerFor(tenant, record, device),
+    );
   }
   return [];
 }
@@ -93,7 +99,9 @@ async function split(tenant: Tenant, started: JobRecord): Promise<number[]> {
   const scored = await Array.fromAsync(tenant.store.list(batchKeys(batchOf(tenant, record)).scored));
   const { shards } = record.split;
   // Those already scored are passed over quickly, unless it was by a release that wrote other columns.
-  return isCurrent(record, started) && scored.length < shards ? [...new Array(shards).keys()] : [];
+  if (!isCurrent(record, started) || scored.length >= shards) return [];
+  await checkBatch(tenant.store, await batchWithBank(tenant, record), await scorerFor(tenant, record, "cpu"));
+  return [...new Array(shards).keys()];
 }
 
 /** Steps that were killed may have left these, with students who have since been erased. */
@@ -122,9 +130,9 @@ async function merge(tenant: Tenant, started: SplitJob): Promise<void> {
       if (record.revision === batch.revision) throw error;
     });
     if (!totals) continue;
-    const { attempts, rejected, messages } = totals;
+    const { rejected, ...outcome } = totals;
     await eraseLeftovers(tenant, { ...started, revision: record.revision });
-    const done: Partial<JobRecord> = { state: "done", outcome: { attempts, rejectedRows: rejected, messages } };
+    const done: Partial<JobRecord> = { state: "done", outcome: { ...outcome, rejectedRows: rejected } };
     record = await changeJob(tenant, job, (now) =>
       isCurrent(now, started) && now.revision === batch.revision ? done : undefined,
     );

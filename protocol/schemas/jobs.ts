@@ -77,7 +77,9 @@ export const job = object({
   result: object({
     attempts: z.int(),
     rejectedRows: z.int(),
-    /** What was read, joined and left out. */
+    /** The items that have changed since training, and so did not move ability. */
+    changedItems: z.array(z.string()),
+    /** What was read, joined and left out, and why each of those items is named. */
     notes: z.array(z.string()),
     /** The same as data. */
     messages: z.array(message),

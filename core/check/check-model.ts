@@ -156,7 +156,9 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
       });
     } else {
       const slope = marks.slope();
-      if (-slope.z >= critical && -slope.size >= LEAST.slope)
+      // Under a wrong key an item is both harder and flatter, and the two together may show what neither does.
+      const joint = Math.max(-slope.z, (-slope.z - z) / Math.SQRT2);
+      if (joint >= critical && -slope.size >= LEAST.slope)
         messages.push({ code: "check-unrelated", values: among(marks.students) });
     }
   }

@@ -19,7 +19,7 @@ export interface DifficultyShift extends Shift {
   isImplied: boolean;
   /** The students' mean ability, in SDs of the training cohort. */
   ability: number;
-  /** The change in how steeply marks rise with ability. `size` is a share of the slope: −1 is flat. */
+  /** The change in how steeply marks rise with ability, beyond that of difficulty. `size` is a share of the slope: −1 is flat. */
   slope(): Pick<Shift, "size" | "z">;
 }
 
@@ -32,7 +32,7 @@ const ZS = Float64Array.from({ length: 45 }, (_, node) => (node - 22) / 4);
 const DRIFT = { always: 0.1, perSd: 0.15, oneClass: 0.35 };
 const CLASS_SIZE = 28;
 /** The SD of an unchanged item's slope between cohorts, as a share of it. */
-const SLOPE_DRIFT = 0.25;
+const SLOPE_DRIFT = 0.15;
 /** Abilities were unknown in training, so slopes were measured with only this share of the information. */
 const SLOPE_EFFICIENCY = 0.6;
 
@@ -87,9 +87,14 @@ export function difficultyTest(
   };
 }
 
-function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: number): DifficultyShift {
+/** The ability at which these marks say most, where a change of slope is independent of one of difficulty. */
+function centreOf(all: readonly Prediction[]): number {
   const information = ({ weight, expected }: Prediction): number => weight * expected * (1 - expected);
-  const centre = sum(all, (one) => information(one) * one.ability) / sum(all, information);
+  return sum(all, (one) => information(one) * one.ability) / sum(all, information);
+}
+
+function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: number): DifficultyShift {
+  const centre = centreOf(all);
   const ability = mean(all, (one) => one.ability) as number;
   const nullVariance =
     table.variance +
@@ -99,6 +104,7 @@ function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: n
     (DRIFT.perSd * ability) ** 2 +
     DRIFT.oneClass ** 2 * Math.min(1, CLASS_SIZE / all.length);
   let shift = testShift(all, nullVariance);
+  const { size } = shift;
   // Students who are short of time skip and guess on the last items, which makes those no harder.
   const earnest = all.filter(({ response }) => response.log?.isEarnest !== false);
   if (shift.z < 0 && earnest.length < all.length && 2 * earnest.length > all.length) {
@@ -111,7 +117,10 @@ function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: n
     isImplied: 2 * all.filter(({ response }) => response.isImplied).length > all.length,
     ability,
     slope() {
-      const trials = all.map((one) => ({ ...one, x: table.slope * (one.ability - centre) }));
+      const odds = Math.exp(size);
+      const moved = all.map((one) => ({ ...one, expected: (odds * one.expected) / (1 + (odds - 1) * one.expected) }));
+      const middle = centreOf(moved);
+      const trials = moved.map((one) => ({ ...one, x: table.slope * (one.ability - middle) }));
       return testShift(trials, table.slopeVariance / table.slope ** 2 + SLOPE_DRIFT ** 2);
     },
   };

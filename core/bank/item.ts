@@ -14,3 +14,26 @@ export interface BankItem {
   /** A retired item is never served. Attempts that already had it are scored as before. */
   retired?: boolean;
 }
+
+/** An item that nobody gave a version is in its first. */
+export const versionOf = (item?: { version?: string }): string => item?.version ?? "1";
+
+/**
+ * An item's parameters from another IRT program, as a or slope, with either difficulties or intercepts:
+ *
+ *   P(k | θ) ∝ exp(scaling · a · Σ up to step k of (θ − b[step]))   or   exp(scaling · (k · a · θ + d[k]))
+ */
+export interface ItemParameters {
+  /** The slope. 1 by default, as in the Rasch model. */
+  a?: number;
+  /** The difficulty, or that of each step of a partial-credit item. */
+  b?: number[];
+  /** The intercept, or that of each score above 0. */
+  d?: number[];
+  /** The lower asymptote. */
+  c?: number;
+  /** The constant D, where the row states it: 1, or 1.7 for the normal metric. */
+  scaling?: number;
+  /** How many students they were calibrated on. */
+  students?: number;
+}

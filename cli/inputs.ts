@@ -5,7 +5,7 @@ import { InputError } from "../core/errors.ts";
 import { type ReadOptions, SECONDS_PER_UNIT, type TimeUnit } from "../formats/logs/options.ts";
 import type { ReadResult } from "../formats/logs/read.ts";
 import type { MarksOptions } from "../formats/marks/read.ts";
-import { each } from "./arguments.ts";
+import { each, positiveNumber } from "./arguments.ts";
 import { note } from "./printing.ts";
 import { wordForCli } from "./wording.ts";
 
@@ -29,6 +29,7 @@ export interface InputOptions extends SheetFlags {
   test?: string[];
   item?: string;
   timeUnit?: TimeUnit;
+  timeLimit?: number;
   missingCode?: number[];
   studentColumn?: string[];
   attemptColumn?: string;
@@ -71,6 +72,7 @@ export function addInputOptions(command: Command, { outcomes = true, folds = fal
   command
     .option("--test <names...>", "the tests to use, where the files hold several")
     .option("--item <name>", "the item of a log that has no item column")
+    .option("--time-limit <minutes>", "the standard time allowed, where the files do not give it", positiveNumber)
     .option("--student-per-file", "each log is one student's, and is named after them")
     .addOption(
       new Option("--time-unit <unit>", "the unit of numeric times (default: seconds)").choices(
@@ -141,7 +143,7 @@ export async function readLayoutFile(path: string): Promise<MarksOptions["layout
 
 /** Reads the bank and the layout, if there are any, since they travel with the options. */
 export async function readOptionsOf(options: InputOptions): Promise<ReadOptions> {
-  const { test: tests, item, timeUnit, encoding, studentPerFile, missingCode: missingCodes } = options;
+  const { test: tests, item, timeUnit, timeLimit, encoding, studentPerFile, missingCode: missingCodes } = options;
   const columns = {
     student: options.studentColumn,
     attempt: options.attemptColumn,
@@ -162,7 +164,10 @@ export async function readOptionsOf(options: InputOptions): Promise<ReadOptions>
   const { withBank } = await import("../formats/logs/read.ts");
   const layout = options.layout === undefined ? undefined : await readLayoutFile(options.layout);
   const sheet = { ...marksOptionsOf(options), layout };
-  return withBank({ columns, tests, item, timeUnit, encoding, studentPerFile, missingCodes, sheet }, options.bank);
+  return withBank(
+    { columns, tests, item, timeUnit, timeLimit, encoding, studentPerFile, missingCodes, sheet },
+    options.bank,
+  );
 }
 
 /** Reads the files and prints what was read. Give `modelItems` when reading for a model that is already trained. */

@@ -87,6 +87,7 @@ export async function assembleAttempts(
   await joinStudentFiles(grouped.shared, joiner);
   await joinEvaluationFiles(joiner);
   if (!options.modelItems) await labelFromBlockB(attemptIndex, diagnostics);
+  if (options.timeLimit) for (const attempt of attemptIndex.attempts) attempt.timeLimit ??= options.timeLimit;
   countGaps(attemptIndex.attempts, inputs, diagnostics);
   return attemptIndex.attempts;
 }

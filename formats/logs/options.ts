@@ -41,6 +41,8 @@ export interface ReadOptions extends TextOptions {
   studentPerFile?: boolean;
   /** Items' maxima, topics, keys and numbers of options, as `readBank` gives them. */
   bank?: BankItem[];
+  /** The standard time allowed, in minutes, for each attempt whose files give none. */
+  timeLimit?: number;
   /** Keeps only these tests. */
   tests?: string[];
   /** Scores that stand for "no mark", such as 8 for not reached. */

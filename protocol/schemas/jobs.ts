@@ -23,6 +23,8 @@ const reading = strictObject({
   /** The files' own names for columns. Several may make up a student or an action. */
   columns: columns.partial(),
   timeUnit: z.enum(["ms", "seconds", "minutes", "days"]),
+  /** The standard time allowed, in minutes, where the files do not give it. */
+  timeLimit: z.number().positive(),
   /** The item of a log that has no item column. */
   item: name,
   /** Keeps only these values of the test column. */

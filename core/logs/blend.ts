@@ -17,6 +17,8 @@ export interface Blend {
   headLogWeights: number[][];
   /** By head, then by output. */
   biases: number[][];
+  /** Heads from this one on were kept from an earlier model. They have only the linear member, which is taken as it is. */
+  firstInherited?: number;
 }
 
 export interface BlendInput {
@@ -49,6 +51,7 @@ export function signalWeight(
 
 /** The blend's departure from the base. */
 export function blendSignals(blend: Blend, input: BlendInput): number[] {
+  if (blend.firstInherited !== undefined && input.head >= blend.firstInherited) return [...input.signals.linear];
   const output = blend.biases[input.head]?.slice() ?? input.base.map(() => 0);
   for (let signal = 0; signal < blend.signals.length; signal++) {
     const weight = signalWeight(blend, signal, input);

@@ -48,7 +48,7 @@ export function itemEstimatorFromLogs(
   };
 }
 
-const faultOf = ({ fault }: AttemptFeatures): Message | undefined => fault && { code: fault, values: {} };
+export const faultOf = ({ fault }: AttemptFeatures): Message | undefined => fault && { code: fault, values: {} };
 
 function thinLog(index: FeatureIndex, { log }: ItemMemberPredictions): Message | undefined {
   if (isUnfamiliar(index, log)) return { code: "log-mostly-unknown", values: {} };

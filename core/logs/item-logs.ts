@@ -91,13 +91,13 @@ export function splitByItem(index: FeatureIndex, { events, marks, timeAllowance 
 
 /** An action not seen in training is judged by its name, and kindly: a new way of answering must not pass for a skip. */
 export function isAnswer(
-  { tokens }: FeatureIndex,
+  { tokens, layout }: FeatureIndex,
   token: number,
   action: string,
   answeredBy: LoggedItem["answeredBy"],
 ): boolean {
   const isKnown = tokens[token].action !== undefined;
-  const { kind, answers, skips, closesVisit } = isKnown ? tokens[token] : actionTraits(action);
+  const { kind, answers, skips, closesVisit } = isKnown ? tokens[token] : actionTraits(action, layout.actionKinds);
   if (answers) return true;
   return kind === "item" && !skips && !closesVisit && (answeredBy !== "answer" || !isKnown);
 }

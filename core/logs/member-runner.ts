@@ -12,6 +12,7 @@ import {
   encodeAttempts,
   encodeItems,
   encodeProcess,
+  encodeSummaries,
   type ItemLogRow,
   indexColumns,
   withExpertColumns,
@@ -69,6 +70,10 @@ export async function createMemberRunner(
   const bases = model.items?.heads.map(({ rates }) => rates.map(Math.log)) ?? [];
   const classBases = model.items?.heads.map(logClassRates) ?? [];
 
+  const readsSteps = (target: Target): boolean => graphs[target].members.includes("network");
+  const encodeTests = (target: "ability" | "pacing", rows: readonly AttemptFeatures[]): EncodedRows =>
+    model[target]?.summaryOnly ? encodeSummaries(index, rows) : encodeAttempts(index, rows, target);
+
   async function runItems(items: ItemsModel, memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
     const rows: (ItemLogRow & { predictions: MemberPredictions })[] = [];
     for (const predictions of memberPredictions) {
@@ -78,7 +83,7 @@ export async function createMemberRunner(
       }
     }
     const allSignals = await throughCache(cache && recent.items, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.items, encodeItems(index, fresh));
+      const outputs = await runMembers(graphs.items, encodeItems(index, fresh, readsSteps("items")));
       return fresh.map(({ head }, row) => outputs(row, items.heads[head].classes, classBases[head]));
     });
     rows.forEach(({ log, head, predictions }, row) => {
@@ -101,7 +106,7 @@ export async function createMemberRunner(
       }),
     );
     const allSignals = await throughCache(cache && recent.process, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh));
+      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh, readsSteps("process")));
       return fresh.map((_, row) => outputs(row, [0], [0]));
     });
     rows.forEach(({ log, head, predictions }, row) => {
@@ -116,7 +121,7 @@ export async function createMemberRunner(
       ({ features }) => features.logs.length > 0 && !isBlank({ ...features, logs: [] }),
     );
     const rows = [...attemptFeatures, ...withBoth.map(({ features }) => ({ ...features, logs: [] }))];
-    const outputs = await runMembers(graphs.ability, encodeAttempts(index, rows, "ability"));
+    const outputs = await runMembers(graphs.ability, encodeTests("ability", rows));
     memberPredictions.forEach((predictions, row) => {
       predictions.ability = isBlank(rows[row]) ? noMemberPredictions(model).ability : outputs(row, [0], [0]);
     });
@@ -127,7 +132,7 @@ export async function createMemberRunner(
 
   async function runPacing(pacing: PacingModel, memberPredictions: MemberPredictions[]): Promise<void> {
     const attemptFeatures = memberPredictions.map(({ features }) => features);
-    const outputs = await runMembers(graphs.pacing, encodeAttempts(index, attemptFeatures, "pacing"));
+    const outputs = await runMembers(graphs.pacing, encodeTests("pacing", attemptFeatures));
     const base = pacing.rates.map(Math.log);
     const classes = [...pacing.rates.keys()];
     memberPredictions.forEach((predictions, row) => {

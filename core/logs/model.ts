@@ -22,6 +22,8 @@ export interface TargetModel {
   members: Member[];
   /** How many networks the `network` member averages. */
   networks: number;
+  /** Set where its members read only the features of the whole test, and none of any item. */
+  summaryOnly?: true;
   /** For each head, the features in its expert columns. */
   columns: number[][];
   blend: Blend;

@@ -23,19 +23,32 @@ export interface ItemLogRow {
   head: number;
 }
 
-export function encodeItems(index: FeatureIndex, rows: readonly ItemLogRow[]): EncodedRows {
+const NO_LOGS: readonly ItemFeatures[] = [];
+
+/** Only networks read steps. Without them, each row has one that is empty. */
+export function encodeItems(index: FeatureIndex, rows: Iterable<ItemLogRow>, withSteps = true): EncodedRows {
   const writer = new SparseRowWriter(index);
-  for (const { log, covariates } of rows) writer.writeItem(log, covariates);
-  const logs = rows.map(({ log }) => [log]);
-  return { heads: Int32Array.from(rows, ({ head }) => head), sparse: writer.finish(), steps: actionSteps(index, logs) };
+  const heads: number[] = [];
+  const logs: (readonly ItemFeatures[])[] = [];
+  for (const { log, covariates, head } of rows) {
+    writer.writeItem(log, covariates);
+    heads.push(head);
+    logs.push(withSteps ? [log] : NO_LOGS);
+  }
+  return { heads: Int32Array.from(heads), sparse: writer.finish(), steps: actionSteps(index, logs) };
 }
 
 /** Rows for the process score, which reads neither times nor covariates. */
-export function encodeProcess(index: FeatureIndex, rows: readonly Omit<ItemLogRow, "covariates">[]): EncodedRows {
-  return encodeItems(
-    index,
-    rows.map(({ log, head }) => ({ log: withoutTimes(log), head, covariates: [] })),
-  );
+export function encodeProcess(
+  index: FeatureIndex,
+  rows: readonly Omit<ItemLogRow, "covariates">[],
+  withSteps = true,
+): EncodedRows {
+  // One at a time, so that a bank's logs are not all copied at once.
+  function* untimed(): Generator<ItemLogRow> {
+    for (const { log, head } of rows) yield { log: withoutTimes(log), head, covariates: [] };
+  }
+  return encodeItems(index, untimed(), withSteps);
 }
 
 /** One row for each attempt. Its steps are every action, or for pacing every item. */
@@ -48,6 +61,17 @@ export function encodeAttempts(
   for (const features of attemptFeatures) writer.writeTest(features);
   const logs = attemptFeatures.map((features) => features.logs);
   const steps = target === "pacing" ? pacingSteps(index, logs) : actionSteps(index, logs);
+  return { heads: new Int32Array(attemptFeatures.length), sparse: writer.finish(), steps };
+}
+
+/** As `encodeAttempts`, for members that read only the features of the whole test. Each row has one empty step. */
+export function encodeSummaries(index: FeatureIndex, attemptFeatures: readonly AttemptFeatures[]): EncodedRows {
+  const writer = new SparseRowWriter(index);
+  for (const features of attemptFeatures) writer.writeSummary(features);
+  const steps = actionSteps(
+    index,
+    attemptFeatures.map(() => []),
+  );
   return { heads: new Int32Array(attemptFeatures.length), sparse: writer.finish(), steps };
 }
 

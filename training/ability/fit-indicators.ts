@@ -77,7 +77,10 @@ export function fitIndicators(
   return Object.fromEntries(
     fits.map(({ name, sd, betweenStudents, withinStudents, items }) => [
       name,
-      { ...rounded({ sd, betweenStudents, withinStudents }), items: items.map((item) => item && rounded(item)) },
+      {
+        ...roundedFields({ sd, betweenStudents, withinStudents }),
+        items: items.map((item) => item && roundedFields(item)),
+      },
     ]),
   );
 }
@@ -130,6 +133,7 @@ function expectation(
     (): Moments => ({ count: 0, products: new Float64Array(SIZE * SIZE), withX: new Float64Array(SIZE), squares: 0 }),
   );
   students.forEach(({ logPosterior }, student) => {
+    if (values[student].length === 0) return;
     const trait = integrateTrait(values[student]);
     const z = posteriorOf(
       logPosterior.map((value, node) => value + zs[node] * (trait.linear - (trait.quadratic * zs[node]) / 2)),
@@ -233,5 +237,5 @@ function regress(
   return covariance.diag();
 }
 
-const rounded = <T extends object>(numbers: T): T =>
+export const roundedFields = <T extends object>(numbers: T): T =>
   Object.fromEntries(Object.entries(numbers).map(([key, value]) => [key, toFiveFigures(value)])) as T;

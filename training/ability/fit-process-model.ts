@@ -2,6 +2,7 @@
 import { mean, range } from "d3-array";
 import { logPosteriorOf, type ThetaModel, tabulateTheta } from "../../core/ability/likelihood.ts";
 import { MARKS_ONLY, type ProcessModel } from "../../core/ability/model.ts";
+import type { ItemObservation } from "../../core/ability/observations.ts";
 import { withoutProcess } from "../../core/ability/theta.ts";
 import { posteriorOf } from "../../core/marks/posterior.ts";
 import { fitDistractors } from "./fit-distractors.ts";
@@ -10,13 +11,14 @@ import { fitEvidenceWeights, type ProcessStudent, type ValidationCase, validatio
 
 /** With fewer, chance would decide which evidence is kept. */
 const MIN_STUDENTS = 40;
-const FOLDS = 3;
+const FOLDS = { alone: 3, withOthers: 2 };
 /** Enough to settle a mean square. */
 const SHIFT_SAMPLE = 1000;
 
 /**
  * @param ofMarks Theta's model with marks alone.
  * @param families For each of its items, the name of the family that it is shrunk toward, or none.
+ * @param others Students whom the members were fitted to. Their times and options are learnt from; they judge nothing.
  * @returns Undefined where there are too few students.
  */
 export function fitProcessModel(
@@ -24,25 +26,29 @@ export function fitProcessModel(
   students: readonly ProcessStudent[],
   families: readonly (string | undefined)[],
   seed: number,
+  others: readonly ItemObservation[][] = [],
 ): ProcessModel | undefined {
   if (students.length < MIN_STUDENTS) return undefined;
-  const observed = students.map(({ marked }): ObservedStudent => {
+  const observe = (marked: readonly ItemObservation[]): ObservedStudent => {
     // A guess says little of theta, and fitting needs no guard against a student who guesses on purpose.
     const observations = marked.filter(({ mark, response }) => !Number.isNaN(mark) && response !== "guessed");
     return { observations, logPosterior: logPosteriorOf(ofMarks, observations, MARKS_ONLY.weights) };
-  });
+  };
+  const observed = students.map(({ marked }) => observe(marked));
+  const always = others.map(observe);
   const fitTo = (some: readonly ObservedStudent[]): ThetaModel =>
     tabulateTheta(ofMarks.marks, ofMarks.curves, {
       ...MARKS_ONLY,
-      ...fitIndicators(ofMarks, some, families),
-      distractors: fitDistractors(ofMarks, some),
+      ...fitIndicators(ofMarks, some.concat(always), families),
+      distractors: fitDistractors(ofMarks, some.concat(always)),
     });
 
-  const cases = range(FOLDS).flatMap((fold): ValidationCase[] => {
-    const model = fitTo(observed.filter((_, row) => row % FOLDS !== fold));
+  const folds = others.length > 0 ? FOLDS.withOthers : FOLDS.alone;
+  const cases = range(folds).flatMap((fold): ValidationCase[] => {
+    const model = fitTo(observed.filter((_, row) => row % folds !== fold));
     return validationCases(
       model,
-      students.filter((_, row) => row % FOLDS === fold),
+      students.filter((_, row) => row % folds === fold),
       students.length,
       seed + fold,
     );

@@ -2,7 +2,7 @@
 
 import { mean, shuffler } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { hasLog, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasLog, hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import { isInputError } from "../../core/errors.ts";
 import type { LogFigures } from "../../core/figures.ts";
 import { indexLayout } from "../../core/logs/layout.ts";
@@ -17,7 +17,7 @@ import { addPredictions, noPredictions, type Predictions } from "../evaluation/p
 import { figuresOf, summariseEvaluation } from "../evaluation/summarise.ts";
 import { bundleOf, type FitContext, type FittedModels, fitModels } from "../fit-models.ts";
 import type { FittedLogModel } from "../logs/fit-log-model.ts";
-import { findAnswerLeaks, hideAnswerLeaks } from "./answer-leaks.ts";
+import { findAnswerLeaks, hideAnswerLeaks, type SuspectedLeak } from "./answer-leaks.ts";
 import { covariateUse } from "./covariates.ts";
 import { scriptedBehaviour } from "./scripted-behaviour.ts";
 import { itemVariability } from "./variability.ts";
@@ -26,6 +26,8 @@ type FittedWithLogs = FittedModels & { logs: FittedLogModel };
 
 /** Attempts that scripted behaviour and covariates are tried on, unless they hold more events than this. */
 const SAMPLE = { attempts: 200, events: 20_000 };
+/** Every item that gives its answer away is named, and so many are fitted again with it hidden. */
+const MAX_MEASURED_LEAKS = 50;
 
 export async function logsCard(
   attempts: readonly LabelledAttempt[],
@@ -39,7 +41,7 @@ export async function logsCard(
   return {
     events: attempts.reduce((total, { events }) => total + events.length, 0),
     heldOut,
-    items: itemVariability(attempts, logged),
+    items: itemVariability(attempts, logged).filter(({ students }) => students > 0),
     thinItems: marks && logged.length > 0 ? thinItems(logs.model, marks.model) : [],
     giveaways: await measureAnswerLeaks(attempts, logs.model, heldOut, context),
     ...(await sensitivity(fitted, context)),
@@ -84,10 +86,12 @@ async function sensitivity(
 }
 
 function thinItems({ layout, items }: LogModel, marks: MarksModel): LogsCard["thinItems"] {
+  const headOf = new Map(items?.heads.map((head) => [head.marked, head]));
+  const visited = new Set(layout.items.filter(({ visitors }) => visitors > 0).map(({ id }) => id));
   return marks.items.flatMap(({ id }, marked) => {
-    const head = items?.heads.find((own) => own.marked === marked);
+    const head = headOf.get(marked);
     if (head && !head.uninformative) return [];
-    const logged = layout.items.some((item) => item.id === id);
+    const logged = visited.has(id);
     const code = head ? "item-log-no-better-than-flat" : logged ? "item-marks-too-alike" : "item-without-logs";
     const message: Message = { code, values: {} };
     return [{ item: id, reason: wordMessage(message), ...message }];
@@ -102,14 +106,15 @@ async function measureAnswerLeaks(
 ): Promise<AnswerLeak[]> {
   const index = indexLayout(model.layout);
   const learnt = new Set(model.items?.heads.map(({ logged }) => model.layout.items[logged].id));
-  const suspects = new Map(
-    findAnswerLeaks(index, attempts, context.items)
-      .filter(({ item }) => learnt.has(item))
-      .map((suspect) => [suspect.item, suspect]),
-  );
-  if (suspects.size === 0) return [];
+  const found = findAnswerLeaks(index, attempts, context.items).filter(({ item }) => learnt.has(item));
+  if (found.length === 0) return [];
+  const judgedOn = ({ item }: SuspectedLeak): number => ownValue(figures.items, item)?.count ?? 0;
+  const measured = found.toSorted((a, b) => judgedOn(b) - judgedOn(a)).slice(0, MAX_MEASURED_LEAKS);
+  const suspects = new Map(measured.map((suspect) => [suspect.item, suspect]));
   const items = context.items.filter(({ id }) => suspects.has(id));
-  const hidden = attempts.map((attempt) => hideAnswerLeaks(index, attempt, suspects));
+  const hidden = attempts
+    .map((attempt) => hideAnswerLeaks(index, attempt, suspects))
+    .filter((attempt) => hasLog(attempt) || hasMarks(attempt));
   const refitContext: FitContext = {
     ...context,
     items,
@@ -126,9 +131,9 @@ async function measureAnswerLeaks(
   });
   const without =
     refitted.logs && figuresOf(await heldOutPredictions({ ...refitted, logs: refitted.logs }, refitContext));
-  return [...suspects.values()].map(({ families: _, ...suspect }) => ({
+  return found.map(({ families: _, ...suspect }) => ({
     ...suspect,
     aucWith: ownValue(figures.items, suspect.item)?.linear.auc ?? Number.NaN,
-    aucWithout: ownValue(without?.items, suspect.item)?.linear.auc ?? 0.5,
+    aucWithout: suspects.has(suspect.item) ? (ownValue(without?.items, suspect.item)?.linear.auc ?? 0.5) : Number.NaN,
   }));
 }

@@ -9,6 +9,7 @@ import {
   encodeAttempts,
   encodeItems,
   encodeProcess,
+  encodeSummaries,
   type ItemLogRow,
   indexColumns,
   withExpertColumns,
@@ -16,7 +17,10 @@ import {
 import type { MarkedItem } from "../../core/marks/model.ts";
 import { seededRandom } from "../../core/random.ts";
 import { shareArrays } from "../../runtime/worker-pool.ts";
+import { type Sharing, sharingOf } from "./bank-sharing.ts";
 import { chooseExpertColumns } from "./expert-columns.ts";
+import type { InheritedHead } from "./inherit-heads.ts";
+import type { LinearHead } from "./linear.ts";
 import { classCount, scoreIndex } from "./targets.ts";
 import type { TrainingSet } from "./training-set.ts";
 import { cutAttempt, cutItems } from "./unfinished.ts";
@@ -28,6 +32,8 @@ export interface TrainingData extends Pick<TrainingSet, "heldOutFolds" | "seed">
   attemptFeatures: readonly AttemptFeatures[];
   /** By attempt. */
   folds: Int32Array;
+  /** Present where the items are a bank's. It gives each item's family, where it has one. */
+  bank?: { familyOf: ReadonlyMap<string, string> };
 }
 
 /** One item's log, with what the process score should make of it as a z-score. */
@@ -40,6 +46,10 @@ export interface ProcessTarget {
 export interface TargetTrainingSet {
   trainingSet: TrainingSet;
   columns: number[][];
+  /** Present where the heads are a bank's items. */
+  sharing?: Sharing;
+  /** The linear member of the last so many heads, which come from an anchor and have no rows. */
+  inherited?: LinearHead[];
 }
 
 interface RowLabel {
@@ -63,6 +73,7 @@ export function itemsTrainingSet(
   data: TrainingData,
   heads: readonly ItemHead[],
   items: readonly MarkedItem[],
+  inherited: readonly InheritedHead[],
 ): TargetTrainingSet {
   const { index, attempts, attemptFeatures } = data;
   const random = seededRandom(data.seed, 1);
@@ -95,16 +106,27 @@ export function itemsTrainingSet(
         add(attempt, extractFeatures(index, cut(whole)), (log) => (log.open ? 0.7 * unfinishedWeight(index, log) : 0));
     }
   });
-  return toTrainingSet(data, encodeItems(index, rows), rows, heads.map(classCount));
+  const outputs = [...heads, ...inherited.map(({ head }) => head)].map(classCount);
+  const sharing = data.bank && sharingOf(index, heads, data.bank.familyOf);
+  return {
+    ...toTrainingSet(data, encodeItems(index, rows, !sharing), rows, outputs, sharing),
+    inherited: inherited.map(({ linear }) => linear),
+  };
 }
 
 export function processTrainingSet(data: TrainingData, targets: readonly ProcessTarget[][]): TargetTrainingSet {
   const rows = targets.flatMap((own, head) => own.map((target) => ({ ...target, head, weight: 1 })));
   return toTrainingSet(
     data,
-    encodeProcess(data.index, rows),
+    encodeProcess(data.index, rows, !data.bank),
     rows,
     targets.map(() => 1),
+    data.bank &&
+      sharingOf(
+        data.index,
+        targets.map(([{ log }]) => ({ logged: log.item })),
+        data.bank.familyOf,
+      ),
   );
 }
 
@@ -130,7 +152,10 @@ export function attemptsTrainingSet(
     ];
   });
   const read = rows.map(({ features }) => (target === "ability" ? evidenceOfAbility(features) : features));
-  return toTrainingSet(data, encodeAttempts(index, read, target), rows, [outputs]);
+  // Too few students have any one item of a bank to tell what its own features say of a whole test.
+  return toTrainingSet(data, data.bank ? encodeSummaries(index, read) : encodeAttempts(index, read, target), rows, [
+    outputs,
+  ]);
 }
 
 function toTrainingSet(
@@ -138,8 +163,10 @@ function toTrainingSet(
   encoded: EncodedRows,
   labels: readonly RowLabel[],
   headOutputs: number[],
+  sharing?: Sharing,
 ): TargetTrainingSet {
-  const columns = chooseExpertColumns(index, encoded, headOutputs.length);
+  // No member of a bank's items reads expert columns.
+  const columns = sharing ? [] : chooseExpertColumns(index, encoded, headOutputs.length);
   const trainingSet: TrainingSet = {
     rows: withExpertColumns(encoded, indexColumns(index, columns)),
     targets: {
@@ -152,5 +179,5 @@ function toTrainingSet(
     heldOutFolds,
     seed,
   };
-  return { trainingSet: shareArrays(trainingSet), columns };
+  return { trainingSet: shareArrays(trainingSet), columns, sharing };
 }

@@ -1,5 +1,5 @@
 /** Fits each target's blend to out-of-fold predictions, and drops the members that earn too little to be worth serving. */
-import { deviation, mean } from "d3-array";
+import { deviation, mean, rollup } from "d3-array";
 import { observeItems } from "../../core/ability/observations.ts";
 import { ownValue } from "../../core/attempt.ts";
 import { type Blend, type BlendInput, blendProbabilities } from "../../core/logs/blend.ts";
@@ -28,6 +28,7 @@ export interface BlendCalibration {
 }
 
 const LEAST_SHARE = 0.04;
+const TYPE_PRIOR_STUDENTS = 100;
 const SHARE_FOR_A_NETWORK = 0.15;
 /** The most examples that a blend over items is fitted to. */
 const MAX_EXAMPLES = 100_000;
@@ -38,8 +39,8 @@ export async function calibrate(model: LogModel, calibration: BlendCalibration):
   if (model.process) calibrateProcess(model.process, calibration);
   if (model.items && marks) {
     const examples = itemExamples(model.items, calibration, marks);
-    calibrateItems(model.items, examples);
-    if (marks.model.items.length > 1)
+    calibrateItems(model.items, examples, data);
+    if (marks.model.items.length > 1 && examples.length > 0)
       await calibrateContext({ model, index: data.index }, examples, calibration, marks);
   }
   if (model.pacing && pacing) calibratePacing(model.pacing, pacing, snapshots);
@@ -81,24 +82,49 @@ export function fitPrunedBlend(model: TargetModel, examples: readonly BlendExamp
   model.members = model.members.filter((member) => member === "linear" || earned.includes(member));
 }
 
-function calibrateItems(items: ItemsModel, examples: readonly ItemExample[]): void {
+function calibrateItems(items: ItemsModel, all: readonly ItemExample[], { index, bank }: TrainingData): void {
+  const { firstInherited } = items.blend;
+  const heads = items.heads.slice(0, firstInherited);
+  if (heads.length === 0) return;
+  const examples = all.filter(({ input }) => input.head < heads.length);
   fitPrunedBlend(
     items,
     examples,
-    items.heads.map(({ rates }) => rates.length),
+    heads.map(({ rates }) => rates.length),
   );
-  const finished = Map.groupBy(
-    examples.filter((example) => example.finished),
-    ({ input }) => input.head,
-  );
-  items.heads.forEach((head, which) => {
-    const once = new Map(finished.get(which)?.map(({ input, target }) => [input, target]));
-    const gains = [...once].map(
-      ([input, target]) => Math.log(blendProbabilities(items.blend, input)[target]) - input.base[target],
-    );
-    const standardError = (deviation(gains) ?? Number.POSITIVE_INFINITY) / Math.sqrt(gains.length);
-    if (!((mean(gains) ?? 0) > 1.5 * standardError)) head.uninformative = true;
+  items.blend.firstInherited = firstInherited;
+  const once = new Map(examples.filter(({ finished }) => finished).map(({ input, target }) => [input, target]));
+  const gains = Array.from(once, ([input, target]) => ({
+    head: input.head,
+    gain: Math.log(blendProbabilities(items.blend, input)[target]) - input.base[target],
+  }));
+  const summarise = (own: typeof gains): GainSummary => ({
+    count: own.length,
+    mean: mean(own, ({ gain }) => gain) ?? 0,
+    sd: deviation(own, ({ gain }) => gain) ?? Number.POSITIVE_INFINITY,
   });
+  const typeOf = (head: number): string | undefined => index.layout.items[heads[head].logged].type;
+  const byHead = rollup(gains, summarise, ({ head }) => head);
+  const byType = rollup(bank ? gains : [], summarise, ({ head }) => typeOf(head));
+  heads.forEach((head, which) => {
+    const { count, mean: gain, sd } = withPrior(byHead.get(which) ?? summarise([]), byType.get(typeOf(which)));
+    if (!(gain > (1.5 * sd) / Math.sqrt(count))) head.uninformative = true;
+  });
+}
+
+/** Of the gains in log likelihood over an item's rates, on held-out students. */
+interface GainSummary {
+  count: number;
+  mean: number;
+  sd: number;
+}
+
+/** A bank's item has too few held-out students to prove itself alone, so what its type gains counts for it. */
+function withPrior(own: GainSummary, ofType: GainSummary | undefined): GainSummary {
+  if (!ofType) return own;
+  const prior = Math.min(TYPE_PRIOR_STUDENTS, ofType.count - own.count);
+  const count = own.count + prior;
+  return { count, mean: (own.count * own.mean + prior * ofType.mean) / count, sd: ofType.sd };
 }
 
 async function calibrateContext(

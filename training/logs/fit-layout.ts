@@ -1,5 +1,6 @@
 /** Learns the feature layout from training attempts alone: vocabulary, usual times, pairs of actions, and scales. */
 import { ascending, deviation, greatest, mean, median, quantileSorted, variance } from "d3-array";
+import type { ActionKinds } from "../../core/actions.ts";
 import { type Attempt, ownValue } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { compressCovariate, extractFeatures } from "../../core/logs/attempt-features.ts";
@@ -14,16 +15,19 @@ import { fitVocabulary, MIN_STUDENTS_SHARING } from "./vocabulary.ts";
 
 const MIN_PAIR_STUDENTS = 8;
 const NEARLY_ALL = 0.95;
-const MAX_PAIRS = 12_000;
+const ANSWERED_BY = ["answer", "work"] as const;
+/** The commonest pairs are kept: so many in all or, where that is more, for each item. */
+const MAX_PAIRS = { all: 12_000, anItem: 20 };
 const MAX_COVARIATES = 500;
 /** Enough attempts to settle a mean and a percentile. */
 const SCALE_SAMPLE = 5000;
 
-export function fitLayout(given: readonly Attempt[], ignored?: Ignored): FeatureIndex {
+export function fitLayout(given: readonly Attempt[], ignored?: Ignored, actionKinds?: ActionKinds): FeatureIndex {
   const attempts = given.map((attempt) => withoutIgnored(attempt, ignored));
   const layout: FeatureLayout = {
     features: FEATURE_NAMES,
     ignored,
+    actionKinds,
     ...fitVocabulary(attempts),
     pairs: [],
     covariates: fitCovariates(attempts),
@@ -33,14 +37,11 @@ export function fitLayout(given: readonly Attempt[], ignored?: Ignored): Feature
   };
   // Tokens are settled now. The rest is filled in an order such that each part needs only those before it.
   const index = indexLayout(layout);
-  const sample = attempts.filter(
-    (_, place) => place % Math.ceil(attempts.length / (SCALE_SAMPLE * rarity(layout, attempts))) === 0,
-  );
-  const split = (): ItemLog[][] =>
-    sample.map((attempt) => splitByItem(index, attempt)).filter((logs) => logs.length > 0);
+  const sample = everyNth(attempts, Math.ceil(attempts.length / (SCALE_SAMPLE * rarity(layout, attempts))));
+  const split = (): ItemLog[][] => sample.map((attempt) => splitByItem(index, attempt));
   fitUsualActions(index, sample);
   fitTiming(index, split());
-  const logs = split();
+  const logs = split().filter(({ length }) => length > 0);
   layout.usualItems = median(logs, (own) => own.length) ?? 1;
   layout.pairs = commonPairs(index, logs.flat());
   const byItem = Map.groupBy(logs.flat(), (log) => log.item);
@@ -50,10 +51,14 @@ export function fitLayout(given: readonly Attempt[], ignored?: Ignored): Feature
       (byItem.get(place) ?? []).map((log) => itemFeatures(index, log)),
     );
   });
-  const summaries = sample.map((attempt) => testFeatures(index, extractFeatures(index, attempt).logs));
+  const summaries = everyNth(sample, Math.floor(sample.length / SCALE_SAMPLE) || 1).map((attempt) =>
+    testFeatures(index, extractFeatures(index, attempt).logs),
+  );
   layout.testScales = scalesOf(FEATURE_NAMES.test.length, summaries);
   return indexLayout(layout);
 }
+
+const everyNth = <T>(all: readonly T[], n: number): T[] => all.filter((_, place) => place % n === 0);
 
 /** How many attempts it takes to meet the least visited item once. */
 function rarity({ items }: FeatureLayout, attempts: readonly Attempt[]): number {
@@ -77,23 +82,24 @@ function fitCovariates(attempts: readonly Attempt[]): FeatureLayout["covariates"
 /** Learns how each item's log shows an opening and an answer, the latter from the logs that earned marks or, where none did, from all of them. */
 function fitUsualActions(index: FeatureIndex, attempts: readonly Attempt[]): void {
   const { items } = index.layout;
-  const logs = attempts.flatMap((attempt) =>
-    splitByItem(index, attempt).map((log) => ({
-      ...log,
-      earnedMarks: (ownValue(attempt.marks, items[log.item].id) ?? 0) > 0,
-    })),
-  );
-  for (const [item, all] of Map.groupBy(logs, (log) => log.item)) {
-    const opened = all.filter(({ tokens }) => tokens.some((token) => index.tokens[token].opensVisit));
-    if (opened.length >= NEARLY_ALL * all.length) items[item].opens = true;
-    const earned = all.filter(({ earnedMarks }) => earnedMarks);
-    const answered = earned.length > 0 ? earned : all;
-    items[item].answeredBy = (["answer", "work"] as const).find(
-      (by) =>
-        answered.filter(({ tokens }) => tokens.some((token) => isAnswer(index, token, "", by))).length >=
-        NEARLY_ALL * answered.length,
-    );
+  const noLogs = (): Record<"logs" | "answer" | "work", number> => ({ logs: 0, answer: 0, work: 0 });
+  const tallies = items.map(() => ({ opened: 0, all: noLogs(), earned: noLogs() }));
+  for (const attempt of attempts) {
+    for (const { item, tokens } of splitByItem(index, attempt)) {
+      const { all, earned } = tallies[item];
+      if (tokens.some((token) => index.tokens[token].opensVisit)) tallies[item].opened++;
+      for (const tally of (ownValue(attempt.marks, items[item].id) ?? 0) > 0 ? [all, earned] : [all]) {
+        tally.logs++;
+        for (const by of ANSWERED_BY) if (tokens.some((token) => isAnswer(index, token, "", by))) tally[by]++;
+      }
+    }
   }
+  tallies.forEach(({ opened, all, earned }, item) => {
+    if (all.logs === 0) return;
+    if (opened >= NEARLY_ALL * all.logs) items[item].opens = true;
+    const answered = earned.logs > 0 ? earned : all;
+    items[item].answeredBy = ANSWERED_BY.find((by) => answered[by] >= NEARLY_ALL * answered.logs);
+  });
 }
 
 function fitTiming(index: FeatureIndex, attempts: readonly ItemLog[][]): void {
@@ -107,6 +113,10 @@ function fitTiming(index: FeatureIndex, attempts: readonly ItemLog[][]): void {
   const speeds = timed.map((logs) => mean(logs, quickness) ?? Number.NaN);
   const speedOf = new Map(timed.flatMap((logs, attempt) => logs.map((log) => [log, speeds[attempt]] as const)));
   const typeSeconds = attempts.map((logs) => meanSecondsByType(index, logs));
+  const types = new Set(layout.items.map(({ type }) => type));
+  const typeCuts = new Map(
+    Array.from(types, (type) => [type, cutsOf(typeSeconds.flatMap((own) => own.get(type) ?? []))]),
+  );
   for (const [item, logs] of byItem) {
     const seconds = logs.map((log) => log.seconds);
     if (logs.length < MIN_STUDENTS_SHARING || !((greatest(seconds) ?? 0) > 0)) continue;
@@ -120,13 +130,13 @@ function fitTiming(index: FeatureIndex, attempts: readonly ItemLog[][]): void {
       ),
       secondsCuts: cutsOf(seconds),
       toolSecondsCuts: cutsOf(logs.map((log) => toolSeconds(index, log))),
-      typeSecondsCuts: cutsOf(typeSeconds.flatMap((own) => own.get(layout.items[item].type) ?? [])),
+      typeSecondsCuts: typeCuts.get(layout.items[item].type) ?? [],
     };
     layout.speedVariance ||= toFiveFigures(Math.max(0.01, variance(speeds) ?? 0));
   }
 }
 
-function commonPairs({ tokens }: FeatureIndex, logs: readonly ItemLog[]): number[] {
+function commonPairs({ tokens, layout }: FeatureIndex, logs: readonly ItemLog[]): number[] {
   const students = new Map<number, number>();
   for (const log of logs) {
     const pairs = new Set(log.tokens.slice(1).map((token, k) => log.tokens[k] * tokens.length + token));
@@ -136,7 +146,7 @@ function commonPairs({ tokens }: FeatureIndex, logs: readonly ItemLog[]): number
     .filter(([, count]) => count >= MIN_PAIR_STUDENTS)
     .sort((a, b) => b[1] - a[1] || a[0] - b[0]);
   return common
-    .slice(0, MAX_PAIRS)
+    .slice(0, Math.max(MAX_PAIRS.all, MAX_PAIRS.anItem * layout.items.length))
     .map(([pair]) => pair)
     .sort(ascending);
 }

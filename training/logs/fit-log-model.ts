@@ -3,24 +3,34 @@
  * weights are fitted to those out-of-fold predictions, and members fitted to everyone are served.
  */
 
-import { tabulateTheta } from "../../core/ability/likelihood.ts";
+import { type ThetaModel, tabulateTheta } from "../../core/ability/likelihood.ts";
 import { MARKS_ONLY, outcomeScaleIdOf, type ProcessModel } from "../../core/ability/model.ts";
-import { observeItems } from "../../core/ability/observations.ts";
+import { type ItemObservation, observeItems } from "../../core/ability/observations.ts";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
 import type { LabelledAttempt } from "../../core/attempt.ts";
-import type { AttemptFeatures } from "../../core/logs/attempt-features.ts";
+import type { Bundle } from "../../core/bundle.ts";
+import { type AttemptFeatures, extractFeatures } from "../../core/logs/attempt-features.ts";
 import { plainBlend } from "../../core/logs/blend.ts";
-import type { FeatureIndex } from "../../core/logs/layout.ts";
+import { type FeatureIndex, indexLayout } from "../../core/logs/layout.ts";
 import { createMemberRunner, type MemberPredictions } from "../../core/logs/member-runner.ts";
-import { graphFile, type LogModel, type Target, type TargetModel } from "../../core/logs/model.ts";
+import {
+  graphFile,
+  type IndexedLogModel,
+  type LogModel,
+  type Target,
+  type TargetModel,
+} from "../../core/logs/model.ts";
+import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { MarksScorer } from "../../core/marks/scorer.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
 import { fitOutcome, withoutFormEffects } from "../ability/fit-outcome.ts";
 import { fitProcessModel } from "../ability/fit-process-model.ts";
+import { inheritProcess, type ProcessAnchor, processAnchor } from "../ability/inherit-process.ts";
 import { processTargets } from "../ability/process-targets.ts";
 import { stratifyAttempts } from "../evaluation/folds.ts";
+import { isBank } from "./bank-sharing.ts";
 import {
   attemptsTrainingSet,
   itemsTrainingSet,
@@ -30,6 +40,8 @@ import {
 } from "./build-training-sets.ts";
 import { type BlendCalibration, calibrate } from "./calibrate.ts";
 import { fitMembers, membersFor, type Recipe } from "./fit-members.ts";
+import { type InheritedHead, inheritHeads } from "./inherit-heads.ts";
+import { type InheritedLayout, inheritLayout } from "./inherit-layout.ts";
 import { type GraphShape, type MemberModels, memberGraph } from "./member-graph.ts";
 import { outOfFoldSnapshots, type Snapshot } from "./snapshots.ts";
 import { type AbilityTargets, itemHeads, measureTargets, pacingTargets } from "./targets.ts";
@@ -40,10 +52,14 @@ export interface LogTraining {
   attempts: readonly LabelledAttempt[];
   attemptFeatures: readonly AttemptFeatures[];
   marks: MarksScorer | undefined;
-  /** Each marked item's family, where it has one. */
+  items: readonly Pick<MatrixItem, "id" | "family">[];
+  /** For each marked item: its family, or else its type. */
   families: readonly (string | undefined)[];
   /** The id of an outside measure's scale, where it is to be kept from an earlier bundle. */
   outcomeScaleId?: string;
+  anchor?: Bundle;
+  /** The items that are still what the anchor learnt. One that few students had this time keeps what was known of it. */
+  carried?: ReadonlySet<string>;
   recipe: Recipe;
   /** Skips the archetypes, the blend of marks models and the process model. */
   irtOnly?: boolean;
@@ -69,19 +85,33 @@ type FittedTargets = Map<Target, FittedTarget>;
 
 interface Targets extends Pick<BlendCalibration, "process" | "pacing"> {
   outcome: AbilityTargets | undefined;
+  inherited: InheritedHead[];
 }
 
 /** Undefined where the outcomes give nothing that logs could predict. */
-export async function fitLogModel(training: LogTraining): Promise<FittedLogModel | undefined> {
-  const { index, attempts, marks, families, seed, runtime, onProgress } = training;
-  const data = assignFolds(training);
+export async function fitLogModel(given: LogTraining): Promise<FittedLogModel | undefined> {
+  const { attempts, marks, families, runtime, onProgress } = given;
+  const familyOf = new Map(
+    given.items.flatMap(({ id, family }) => (family === undefined ? [] : [[id, family] as const])),
+  );
+  const inherited = await inherit(given, familyOf);
+  const { index } = inherited.layout;
+  const attemptFeatures =
+    index === given.index ? given.attemptFeatures : attempts.map((attempt) => extractFeatures(index, attempt));
+  const training = { ...given, index, attemptFeatures };
+  const data = trainingData(training, familyOf);
   const outcome = measureTargets(attempts);
   const ofMarks = marks && tabulateTheta(marks.model, marks.curves, MARKS_ONLY);
   const hasTheta = ofMarks !== undefined && ofMarks.marks.items.length >= MIN_ITEMS_FOR_THETA;
-  // An outside measure has members of its own that read the actions.
-  const processScores = hasTheta && !outcome && !training.irtOnly ? processTargets(data, ofMarks) : [];
+  // An outside measure has members of its own that read the actions, except on a bank.
+  const processScores = hasTheta && (!outcome || data.bank) && !training.irtOnly ? processTargets(data, ofMarks) : [];
   const pacing = index.layout.items.length > 0 ? pacingTargets(attempts) : undefined;
-  const { model, fitted } = await fitTargets(training, data, { outcome, process: processScores, pacing });
+  const { model, fitted } = await fitTargets(training, data, {
+    outcome,
+    process: processScores,
+    pacing,
+    inherited: inherited.heads,
+  });
   if (fitted.size === 0) return undefined;
 
   let snapshots: Snapshot[] = [];
@@ -102,14 +132,11 @@ export async function fitLogModel(training: LogTraining): Promise<FittedLogModel
   // A model that is fitted only for its items' figures has no use for this.
   const process =
     hasTheta && !training.irtOnly
-      ? fitProcessModel(
-          ofMarks,
-          whole.map(({ attemptIndex, attempt, predictions }) => ({
-            marked: observeItems(ofMarks.itemIndexes, attempts[attemptIndex], logs, predictions),
-            unmarked: observeItems(ofMarks.itemIndexes, attempt, logs, predictions),
-          })),
-          families,
-          seed,
+      ? inheritProcess(
+          fitProcess(ofMarks, logs, data, whole, families),
+          ofMarks.marks,
+          inherited.anchor,
+          inherited.layout,
         )
       : undefined;
   if (!process?.processScore) {
@@ -132,31 +159,82 @@ export async function fitLogModel(training: LogTraining): Promise<FittedLogModel
   };
 }
 
+async function inherit(
+  { index, attempts, marks, anchor: bundle, carried: unchanged, runtime }: LogTraining,
+  familyOf: ReadonlyMap<string, string>,
+): Promise<{ layout: InheritedLayout; heads: InheritedHead[]; anchor?: ProcessAnchor }> {
+  const anchor = processAnchor(bundle, unchanged, attempts);
+  const before = bundle?.manifest.logs?.layout;
+  // Attempts with no logs make a model that reads none.
+  const source =
+    bundle && before && anchor && index.layout.items.length > 0
+      ? { bundle, index: indexLayout(before), ids: anchor.barelySeen }
+      : undefined;
+  const layout = inheritLayout(index, source, familyOf);
+  const heads = source && marks ? await inheritHeads(source, layout, marks.model.items, runtime) : [];
+  return { layout, heads, anchor };
+}
+
+function fitProcess(
+  ofMarks: ThetaModel,
+  logs: IndexedLogModel,
+  { attempts, attemptFeatures, bank, seed }: TrainingData,
+  whole: readonly Snapshot[],
+  families: LogTraining["families"],
+): ProcessModel | undefined {
+  const observe = (attempt: LabelledAttempt, predictions: MemberPredictions): ItemObservation[] =>
+    observeItems(ofMarks.itemIndexes, attempt, logs, predictions);
+  const students = whole.map(({ attemptIndex, attempt, predictions }) => ({
+    marked: observe(attempts[attemptIndex], predictions),
+    unmarked: observe(attempt, predictions),
+  }));
+  // A bank's items need every student that they have.
+  const heldOut = new Set(whole.map(({ attemptIndex }) => attemptIndex));
+  const others = [...attempts.keys()].filter((row) => bank && !heldOut.has(row));
+  return fitProcessModel(
+    ofMarks,
+    students,
+    families,
+    seed,
+    others.map((row) => observe(attempts[row], { features: attemptFeatures[row], items: [] })),
+  );
+}
+
 /** Fits every target's members at once. The model's blends only name their signals, until they are calibrated. */
 async function fitTargets(
-  { index, attempts, attemptFeatures, marks, outcomeScaleId, recipe, threads, onProgress }: LogTraining,
+  { index, attempts, attemptFeatures, marks, outcomeScaleId, threads, onProgress, ...training }: LogTraining,
   data: TrainingData,
-  { outcome, process, pacing }: Targets,
+  { outcome, process, pacing, inherited }: Targets,
 ): Promise<{ model: LogModel; fitted: FittedTargets }> {
   const counted = countingJobs(threads, onProgress);
   const fits: Promise<[Target, FittedTarget]>[] = [];
-  const start = (
-    target: Target,
-    { trainingSet, columns }: TargetTrainingSet,
-    ...otherSignals: string[]
-  ): TargetModel => {
+  const start = (target: Target, given: TargetTrainingSet, ...otherSignals: string[]): TargetModel => {
+    const { trainingSet, columns, sharing } = given;
+    const hasRows = trainingSet.rows.count > 0;
+    const recipe = data.bank ? "bank" : hasRows ? training.recipe : "linear";
     const { numberWidth, expertWidth } = trainingSet.rows;
     const shape = { featureCount: index.featureCount, numberWidth, expertWidth, headOutputs: trainingSet.headOutputs };
-    fits.push(fitMembers(index, target, trainingSet, counted, recipe).then((fit) => [target, { ...fit, shape }]));
+    fits.push(fitMembers(index, target, given, counted, recipe).then((fit) => [target, { ...fit, shape }]));
     const members = membersFor(target, recipe);
     const blend = plainBlend(...(typeof recipe === "object" ? ["network"] : members), ...otherSignals);
-    return { members, networks: data.heldOutFolds, columns, blend };
+    return {
+      members,
+      networks: data.heldOutFolds,
+      columns,
+      blend,
+      ...(data.bank && !sharing && { summaryOnly: true }),
+    };
   };
   const students = attemptFeatures.filter(({ logs }) => logs.length > 0).length || attempts.length;
   const model: LogModel = { students, layout: index.layout };
-  const heads = marks ? itemHeads(index, marks.model.items, attempts) : [];
-  if (marks && heads.length > 0)
-    model.items = { ...start("items", itemsTrainingSet(data, heads, marks.model.items)), heads };
+  const keptHeads = inherited.map(({ head }) => head);
+  const isKept = new Set(keptHeads.map(({ marked }) => marked));
+  const heads = marks ? itemHeads(index, marks.model.items, attempts).filter(({ marked }) => !isKept.has(marked)) : [];
+  if (marks && heads.length + keptHeads.length > 0) {
+    const started = start("items", itemsTrainingSet(data, heads, marks.model.items, inherited));
+    if (keptHeads.length > 0) started.blend.firstInherited = heads.length;
+    model.items = { ...started, heads: heads.concat(keptHeads), formLength: data.bank && index.layout.usualItems };
+  }
   if (process.length > 0) {
     model.process = {
       ...start("process", processTrainingSet(data, process)),
@@ -193,10 +271,17 @@ function graphOf(model: LogModel, fitted: FittedTargets, target: Target, fold?: 
 }
 
 /** A small cohort needs every student for the blend. A large one can spare most, and its networks gain from more rows. */
-function assignFolds({ index, attempts, attemptFeatures, recipe, seed }: LogTraining): TrainingData {
+function trainingData(
+  { index, attempts, attemptFeatures, recipe, seed }: LogTraining,
+  familyOf: ReadonlyMap<string, string>,
+): TrainingData {
   const network = typeof recipe === "object";
-  const { of: folds, count } = stratifyAttempts(attempts, attempts.length > 5000 ? 10 : network ? 6 : 4, seed);
-  return { index, attempts, attemptFeatures, folds, heldOutFolds: network ? 1 : Math.min(4, count), seed };
+  const bank = recipe === "blend" && isBank(index) ? { familyOf } : undefined;
+  const isLarge = attempts.length > 5000;
+  // A fifth of a large bank's students are enough for its blend, and each further fold costs as much as the served fit.
+  const once = network || (bank && isLarge);
+  const { of: folds, count } = stratifyAttempts(attempts, isLarge ? (bank ? 5 : 10) : network ? 6 : 4, seed);
+  return { index, attempts, attemptFeatures, folds, heldOutFolds: once ? 1 : Math.min(4, count), seed, bank };
 }
 
 function countingJobs(threads: WorkerPool, onProgress: OnProgress): Pick<WorkerPool, "run"> {

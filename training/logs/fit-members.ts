@@ -1,8 +1,10 @@
 /** Fits one target's members on worker threads: once without each held-out fold, and once for serving. */
-import type { FeatureIndex } from "../../core/logs/layout.ts";
+import { range } from "d3-array";
+import { actionFamily, type FeatureIndex } from "../../core/logs/layout.ts";
 import type { Member, Target } from "../../core/logs/model.ts";
 import { clamp } from "../../core/maths.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
+import type { TargetTrainingSet } from "./build-training-sets.ts";
 import { featureScalesFor, type LinearHead, workerTasks as linearTasks } from "./linear.ts";
 import type { MemberModels } from "./member-graph.ts";
 import {
@@ -14,17 +16,19 @@ import {
   studySpec,
 } from "./networks.ts";
 import { pooledIds, pooledInput, unpool } from "./pooled.ts";
+import { workerTasks as sharedTasks } from "./shared-linear.ts";
 import type { CrossFitted, TrainingSet } from "./training-set.ts";
 import { type TreesInput, workerTasks as treesTasks } from "./trees.ts";
 
 /** Leaf values of all of a target's trees, at 4 bytes each. */
 const LEAF_BUDGET = 200_000;
 
-/** The default blend, the linear baseline alone, or one of the study's networks. */
-export type Recipe = "blend" | "linear" | StudyNetwork;
+/** The default blend, what a bank has in its place, the linear baseline alone, or one of the study's networks. */
+export type Recipe = "blend" | "bank" | "linear" | StudyNetwork;
 
 /** The linear member is always there: it is the baseline that every report shows. */
 export function membersFor(target: Target, recipe: Recipe): Member[] {
+  if (recipe === "bank") return target === "items" || target === "process" ? ["linear"] : ["trees", "linear"];
   if (recipe !== "blend") return recipe === "linear" ? ["linear"] : ["network", "linear"];
   if (target === "process") return ["network", "pooled", "linear"];
   return target === "items" ? ["network", "trees", "linear"] : ["network", "trees", "linear", "summary"];
@@ -33,17 +37,26 @@ export function membersFor(target: Target, recipe: Recipe): Member[] {
 export async function fitMembers(
   index: FeatureIndex,
   target: Target,
-  trainingSet: TrainingSet,
+  { trainingSet, sharing, inherited = [] }: TargetTrainingSet,
   threads: Pick<WorkerPool, "run">,
   recipe: Recipe,
 ): Promise<CrossFitted<MemberModels>> {
-  const heads = [...trainingSet.headOutputs.keys()];
-  const folds = Array.from({ length: trainingSet.heldOutFolds }, (_, fold) => fold);
+  const heads = range(trainingSet.headOutputs.length - inherited.length);
+  const folds = range(trainingSet.heldOutFolds);
   const byFold = <Model>(fits: CrossFitted<Model>[]): CrossFitted<Model[]> => ({
     heldOut: folds.map((fold) => fits.map(({ heldOut }) => heldOut[fold])),
     served: fits.map(({ served }) => served),
   });
   const fitLinear = async (member: Member): Promise<CrossFitted<LinearHead[]>> => {
+    if (sharing) {
+      const input = {
+        trainingSet,
+        levels: sharing,
+        sharedIds: pooledIds(index),
+        roles: pooledIds(index, actionFamily),
+      };
+      return threads.run(sharedTasks.fitSharedLinear, input);
+    }
     const featureScales = featureScalesFor(index, target, member);
     return byFold(
       await Promise.all(
@@ -90,8 +103,10 @@ export async function fitMembers(
   };
   const members = membersFor(target, recipe);
   const fits = await Promise.all(members.map((member) => fitters[member](member)));
-  const collect = (pick: (fit: (typeof fits)[number]) => MemberModels[Member]): MemberModels =>
-    Object.fromEntries(members.map((member, m) => [member, pick(fits[m])]));
+  const collect = (pick: (fit: (typeof fits)[number]) => MemberModels[Member]): MemberModels => {
+    const models: MemberModels = Object.fromEntries(members.map((member, m) => [member, pick(fits[m])]));
+    return { ...models, linear: models.linear?.concat(inherited) };
+  };
   return {
     heldOut: folds.map((fold) => collect(({ heldOut }) => heldOut[fold])),
     served: collect(({ served }) => served),

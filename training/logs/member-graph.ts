@@ -74,14 +74,15 @@ function addLinear(graph: Graph, { heads }: NetworkInputs, models: LinearHead[],
 
 /** A head with fewer trees than the others is padded with trees that can only reach leaf 0, which holds zeros. */
 function addTrees(graph: Graph, { heads, expert }: NetworkInputs, models: TreesHead[], shape: GraphShape): TensorName {
+  const headCount = shape.headOutputs.length;
   const all = models.flatMap(({ trees }) => trees);
   const size = Math.max(1, ...models.map(({ trees }) => trees.length));
   const depth = all[0]?.columns.length ?? 1;
-  const columns = new Int32Array(models.length * size * depth);
+  const columns = new Int32Array(headCount * size * depth);
   const thresholds = new Float32Array(columns.length).fill(1e30);
-  const firstLeaves = new Float32Array(models.length * size);
+  const firstLeaves = new Float32Array(headCount * size);
   const leaves = outputTable(1 + all.length * 2 ** depth, shape);
-  const intercepts = outputTable(models.length, shape);
+  const intercepts = outputTable(headCount, shape);
   let nextLeaf = 1;
   models.forEach((model, head) => {
     intercepts.set(head, head, model.intercepts, 0);
@@ -93,7 +94,7 @@ function addTrees(graph: Graph, { heads, expert }: NetworkInputs, models: TreesH
     });
   });
   const ofHead = (data: Float32Array | Int32Array): TensorName =>
-    graph.op("Gather", [graph.constant(data, [models.length, data.length / models.length]), heads]);
+    graph.op("Gather", [graph.constant(data, [headCount, data.length / headCount]), heads]);
   const above = graph.op("Greater", [
     graph.op("GatherElements", [expert, ofHead(columns)], { axis: 1 }),
     ofHead(thresholds),

@@ -2,6 +2,7 @@
 import { deviation, least, mean, sum } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
 import { hasMarks, type LabelledAttempt, type MarkedAttempt, ownValue } from "../../core/attempt.ts";
+import { workedItems } from "../../core/attempt-scope.ts";
 import type { AttemptFeatures } from "../../core/logs/attempt-features.ts";
 import { isRapidResponse } from "../../core/logs/faults.ts";
 import type { FeatureIndex, MeanAndSd } from "../../core/logs/layout.ts";
@@ -33,15 +34,17 @@ export function itemHeads(
   items: readonly MarkedItem[],
   attempts: readonly LabelledAttempt[],
 ): ItemHead[] {
-  const visited = attempts.map(({ events }) => new Set(events.map(({ item }) => item)));
-  return items.flatMap((item, marked): ItemHead[] => {
+  const tallies = new Map(items.map((item) => [item.id, { item, counts: item.scoreValues.map(() => 0) }]));
+  for (const { student, events, marks } of attempts) {
+    for (const id of workedItems({ student, events })) {
+      const mark = ownValue(marks, id);
+      const tally = tallies.get(id);
+      if (tally && mark !== undefined) tally.counts[scoreIndex(tally.item, mark)]++;
+    }
+  }
+  return [...tallies.values()].flatMap(({ item, counts }, marked): ItemHead[] => {
     const logged = index.itemOf.get(item.id);
     if (logged === undefined) return [];
-    const counts = item.scoreValues.map(() => 0);
-    attempts.forEach(({ marks }, row) => {
-      const mark = ownValue(marks, item.id);
-      if (mark !== undefined && visited[row].has(item.id)) counts[scoreIndex(item, mark)]++;
-    });
     const total = sum(counts);
     const classes = classesOf(item, counts);
     const commonest = Math.max(...classes.map((own) => sum(counts, (count, k) => (classes[k] === own ? count : 0))));

@@ -41,13 +41,17 @@ export type SparseTrainingSet = Omit<TrainingSet, "rows" | "seed"> & { rows: Pic
 /** Of two classes' logits, the first stays 0. */
 export const freeOutputCount = (outputs: number): number => (outputs === 2 ? 1 : outputs);
 
+/** Every row, where no head is given. */
+export function rowsOfHead({ rows: { heads } }: SparseTrainingSet, head: number | undefined): Int32Array {
+  return heads.map((_, row) => row).filter((row) => head === undefined || heads[row] === head);
+}
+
+/** `rows` are those of one head, or of heads that have the same classes. */
 export function headRows(
-  { rows: { heads }, targets, headOutputs, folds, finished: whole }: SparseTrainingSet,
-  head: number,
-  wholeOnly = false,
+  { rows: { heads }, targets, headOutputs, folds }: SparseTrainingSet,
+  rows: Int32Array,
 ): HeadRows {
-  const rows = heads.map((_, row) => row).filter((row) => heads[row] === head && (!wholeOnly || whole[row]));
-  const outputs = headOutputs[head];
+  const outputs = headOutputs[heads[rows[0]] ?? 0];
   return {
     rows,
     values: Float32Array.from(rows, (row) => targets.values[row]),

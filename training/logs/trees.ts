@@ -18,6 +18,7 @@ import {
   lossOf,
   NO_FOLD,
   predictInPlace,
+  rowsOfHead,
   type TrainingSet,
 } from "./training-set.ts";
 
@@ -56,7 +57,10 @@ function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
   const { trainingSet, head, maxTrees } = input;
   // A level splits every row alike, so trees cannot treat unfinished logs apart, and those would blur the rest.
   // The blend learns to rely on the other members for them.
-  const rows = headRows(trainingSet, head, true);
+  const rows = headRows(
+    trainingSet,
+    rowsOfHead(trainingSet, head).filter((row) => trainingSet.finished[row]),
+  );
   const columns = binColumns(trainingSet, rows);
   const boosterWithout = (fold: number): Booster =>
     new Booster(rows, columns, fold, input, seededRandom(trainingSet.seed, head, fold));

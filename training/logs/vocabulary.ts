@@ -2,13 +2,15 @@
 import { ascending, sum } from "d3-array";
 import { actionTraits } from "../../core/actions.ts";
 import type { Attempt } from "../../core/attempt.ts";
+import { LEFT_OUT } from "../../core/attempt-scope.ts";
 import { InputError } from "../../core/errors.ts";
 import type { FeatureLayout, LoggedItem } from "../../core/logs/layout.ts";
 
 /** What fewer students did teaches nothing, and may be text that one of them typed. */
 export const MIN_STUDENTS_SHARING = 3;
-const MAX_ACTIONS = 6000;
-const MAX_ITEMS = 1000;
+/** The commonest actions are kept: so many in all or, where that is more, for each item. */
+const MAX_ACTIONS = { all: 6000, anItem: 30 };
+const MAX_ITEMS = 20_000;
 
 interface UsageCounts {
   students: number;
@@ -23,6 +25,7 @@ export function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout,
   const items = new Map<string, UsageCounts & { type?: string; actions: Map<string, UsageCounts> }>();
   attempts.forEach(({ events, student }) => {
     events.forEach(({ item: id, action, itemType }, place) => {
+      if (id === LEFT_OUT) return;
       const item = items.get(id) ?? { ...newTally(), actions: new Map<string, UsageCounts>() };
       const own = item.actions.get(action) ?? newTally();
       if (item.events === 0) items.set(id, item);
@@ -39,10 +42,11 @@ export function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout,
   const kept = [...items].filter(([, item]) => item.students >= MIN_STUDENTS_SHARING);
   if (kept.length > MAX_ITEMS)
     throw new InputError(
-      `The logs have ${kept.length} items; a model takes at most ${MAX_ITEMS}. Train one for each test.`,
+      `The logs have ${kept.length} items; a model takes at most ${MAX_ITEMS}. Train one for each subject or bank.`,
     );
   const supports = kept.flatMap(([, item]) => [...item.actions.values()].map(({ students }) => students));
-  const fewest = Math.max(MIN_STUDENTS_SHARING, (supports.sort((a, b) => b - a)[MAX_ACTIONS] ?? 0) + 1);
+  const mostActions = Math.max(MAX_ACTIONS.all, MAX_ACTIONS.anItem * kept.length);
+  const fewest = Math.max(MIN_STUDENTS_SHARING, (supports.sort((a, b) => b - a)[mostActions] ?? 0) + 1);
   let knownEvents = 0;
   const logged = kept.map(([id, item]): LoggedItem => {
     const actions = [...item.actions].filter(([, own]) => own.students >= fewest).sort(([a], [b]) => ascending(a, b));
@@ -64,9 +68,13 @@ export function fitVocabulary(attempts: readonly Attempt[]): Pick<FeatureLayout,
     };
   });
   const events = sum(kept, ([, item]) => item.events);
-  const byId = new Intl.Collator("en", { numeric: true });
   return {
-    items: logged.sort((a, b) => byId.compare(a.id, b.id) || ascending(a.id, b.id)),
+    items: inItemOrder(logged),
     unknownShare: events > 0 ? 1 - knownEvents / events : 0,
   };
+}
+
+export function inItemOrder(items: readonly LoggedItem[]): LoggedItem[] {
+  const byId = new Intl.Collator("en", { numeric: true });
+  return items.toSorted((a, b) => byId.compare(a.id, b.id) || ascending(a.id, b.id));
 }

@@ -1,5 +1,6 @@
 /** What the files say of each item apart from its marks: its maximum, topic, family and number of options. */
 import type { Attempt } from "../../core/attempt.ts";
+import { workedItems } from "../../core/attempt-scope.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import { InputError } from "../../core/errors.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
@@ -32,6 +33,15 @@ export function bankLookUp(bank: readonly BankItem[] = []): (id: string) => Bank
   const byId = new Map(bank.map((row) => [row.item, row]));
   const itemNamed = itemMatcher([...byId.keys()]);
   return (id) => byId.get(itemNamed(id));
+}
+
+/** Files match ids in any letter case, and models exactly. */
+export function speltAsIn(attempts: readonly Attempt[], bank: readonly BankItem[]): BankItem[] {
+  const used = new Set<string>();
+  for (const attempt of attempts) for (const id of workedItems(attempt)) used.add(id);
+  const listed = new Set(bank.map(({ item }) => item));
+  const itemNamed = itemMatcher([...used.difference(listed)]);
+  return bank.map((row) => (used.has(row.item) ? row : { ...row, item: itemNamed(row.item) }));
 }
 
 /** In the order met. */

@@ -8,7 +8,7 @@ import type { FileInput } from "../table/source.ts";
 import { assembleAttempts, hasOutcome } from "./assemble.ts";
 import { ReadDiagnostics } from "./diagnostics.ts";
 import { checkNamedLabels } from "./fields.ts";
-import { agreedMaxima, describeItems, type ItemMaxima } from "./items.ts";
+import { agreedMaxima, describeItems, type ItemMaxima, speltAsIn } from "./items.ts";
 import { type InputFiles, withOpenInputs } from "./open.ts";
 import type { ReadOptions } from "./options.ts";
 
@@ -20,7 +20,7 @@ export interface ReadResult {
    * `maxInferred` marks a maximum that is only the highest mark seen. Absent where no file describes any item.
    */
   items?: MatrixItem[];
-  /** Every row of the bank, marked or not, where one was given. */
+  /** Every row of the bank, marked or not, where one was given. Its ids are spelt as the attempts spell them. */
   bank?: BankItem[];
   /** What was read, joined and left out, and why. */
   notes: string[];
@@ -70,7 +70,7 @@ export async function readAttempts(
       );
     }
     const items = describeItems(attempts, { sheet: marks?.items, logs: agreedMaxima(maxima, attempts), bank });
-    return { attempts, items, bank, notes: diagnostics.notes, messages: diagnostics.messages };
+    return { attempts, items, bank: bank && speltAsIn(attempts, bank), notes: diagnostics.notes, messages: diagnostics.messages };
   });
 }
 

@@ -86,8 +86,8 @@ test("a job that cannot run is refused at once", async () => {
 });
 
 describe("just before each of a job's writes", () => {
-  /** Rows, plan, estimates, their summary, rejected rows and results. */
-  const WRITES = 6;
+  /** Rows, plan, check, estimates, their summary, rejected rows and results. */
+  const WRITES = 7;
 
   async function atEachWrite(interrupt, check) {
     let nth = 0;

@@ -30,8 +30,10 @@ export interface CheckOptions {
 
 /** The chance that an unchanged sitting has any item named. */
 const FALSE_ALARM_RATE = 0.05;
-/** Among which each item's part of it is shared: difficulty, a leak, and all the rest, which seldom come near their limits. */
-const TESTS = 3;
+/** Each item's part of it is shared by difficulty and slope. The other tests' least effects keep them far from their limits. */
+const TESTS = 2;
+/** Takes a two-sided critical z of about 3.2 to the one-sided. */
+const ONE_SIDED = 0.22;
 /** The least changes that matter: in logits and as a share of the marks, in ln seconds, and as a share of the slope. */
 const LEAST = { logits: 0.5, marks: 0.04, time: Math.log(1.35), slope: 0.7 };
 /** Marks and times that move together need each be only this large, and this many standard errors. */
@@ -158,7 +160,7 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
       const slope = marks.slope();
       // Under a wrong key an item is both harder and flatter, and the two together may show what neither does.
       const joint = Math.max(-slope.z, (-slope.z - z) / Math.SQRT2);
-      if (joint >= critical && -slope.size >= LEAST.slope)
+      if (joint >= critical - ONE_SIDED && -slope.size >= LEAST.slope)
         messages.push({ code: "check-unrelated", values: among(marks.students) });
     }
   }

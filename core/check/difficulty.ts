@@ -29,7 +29,7 @@ const ZS = Float64Array.from({ length: 45 }, (_, node) => (node - 22) / 4);
  * How far an unchanged item's difficulty differs between cohorts, as SDs in logits: always; for each SD by which the
  * students are stronger than in training; and in one class of `CLASS_SIZE`, which was taught some topics better than others.
  */
-const DRIFT = { always: 0.1, perSd: 0.15, oneClass: 0.35 };
+const DRIFT = { always: 0.1, perSd: 0.15, oneClass: 0.25 };
 const CLASS_SIZE = 28;
 /** The SD of an unchanged item's slope between cohorts, as a share of it. */
 const SLOPE_DRIFT = 0.15;

@@ -70,7 +70,13 @@ export async function readAttempts(
       );
     }
     const items = describeItems(attempts, { sheet: marks?.items, logs: agreedMaxima(maxima, attempts), bank });
-    return { attempts, items, bank: bank && speltAsIn(attempts, bank), notes: diagnostics.notes, messages: diagnostics.messages };
+    return {
+      attempts,
+      items,
+      bank: bank && speltAsIn(attempts, bank),
+      notes: diagnostics.notes,
+      messages: diagnostics.messages,
+    };
   });
 }
 

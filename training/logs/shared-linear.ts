@@ -3,9 +3,9 @@
  * feature is the sum of its kind's, its family's and its own. Each level is fitted, as linear.ts describes, to what the
  * levels above it leave.
  *
- * The groups of a level share their priors, which are learnt from a sample of them: one penalty, and a variance for each
- * role that a feature can have, in proportion to its weights' root mean square (multi-task feature learning; Argyriou,
- * Evgeniou and Pontil 2008). So an item learns its own key from a few dozen students, and leaves the rest to its kind.
+ * Within a kind, the groups of a level share their priors, which are learnt from a sample of them: one penalty, and for
+ * each role that a feature can have a variance in proportion to its weights' mean square (adaptive ridge; Grandvalet 1998).
+ * So an item learns its own key from a few dozen students, and leaves the rest to its kind.
  */
 import { bisectLeft, mean, range } from "d3-array";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
@@ -22,7 +22,7 @@ import {
 
 export interface SharedLinearInput {
   trainingSet: SparseTrainingSet;
-  /** For each level above the items, widest first: its groups of heads. A group's heads have the same classes. */
+  /** For each level above the items, kinds first: its groups of heads. A group's heads have the same classes. */
   levels: number[][][];
   /** For each feature: the first that means the same on any item, and the first with the same role. */
   sharedIds: Int32Array;
@@ -35,7 +35,7 @@ interface LevelPrior extends ColumnRule {
 
 /** Enough rows to settle one group's weights, and a level's priors. */
 const MAX_GROUP_ROWS = 12_000;
-const PRIOR_ROWS = 15_000;
+const PRIOR_ROWS = 8000;
 const REWEIGHTINGS = 2;
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitSharedLinear });
@@ -46,7 +46,9 @@ export function fitSharedLinear(input: SharedLinearInput): CrossFitted<LinearHea
   const [served, ...heldOut] = [NO_FOLD, ...range(trainingSet.heldOutFolds)].map(
     (fold) => new SummedModel(input, heads, fold),
   );
-  for (const groups of [...levels, heads.map((_, head) => [head])].filter(({ length }) => length > 0)) {
+  const kindOf = new Map(levels[0].flatMap((group, kind) => group.map((head) => [head, kind] as const)));
+  const byKind = (groups: number[][]): number[][][] => [...Map.groupBy(groups, ([head]) => kindOf.get(head)).values()];
+  for (const groups of [...levels, heads.map((_, head) => [head])].flatMap(byKind)) {
     const { penalty, ...rule } = fitPrior(
       input,
       heldOut[0],
@@ -114,7 +116,7 @@ function fitPrior(
   }
 }
 
-/** √(a role's RMS weight / that of all roles). Each role counts one more weight of the usual size. */
+/** A role's RMS weight over that of all roles. Each role counts one more weight of the usual size. */
 function scalesByRole(
   fitted: readonly { design: DesignMatrix; fit: Float64Array }[],
   featureScales: Float32Array,
@@ -134,7 +136,7 @@ function scalesByRole(
     }
   }
   const usual = all.squares / all.count;
-  return Float32Array.from(roles, (role) => ((squares[role] / usual + 1) / (counts[role] + 1)) ** 0.25);
+  return Float32Array.from(roles, (role) => Math.sqrt((squares[role] / usual + 1) / (counts[role] + 1)));
 }
 
 /** The sum of the levels so far for each head, fitted without one fold. */

@@ -3,6 +3,7 @@
 import { InputError } from "./errors.ts";
 import { currentVersion, type Migrations, migrate } from "./migrate.ts";
 import type { ItemVariability } from "./model-card.ts";
+import type { PacingSource } from "./pace/model.ts";
 
 const STUDY_MIGRATIONS: Migrations = [];
 export const STUDY_VERSION: number = currentVersion(STUDY_MIGRATIONS);
@@ -21,9 +22,23 @@ export interface FoldMean {
   se: number | null;
 }
 
-/** For ability, `r` and `rmse` (in SDs of ability). For items, `auc`, `kappa` and `logLoss`. */
-export type FigureName = "r" | "rmse" | "auc" | "kappa" | "logLoss";
+/** For ability, `r` and `rmse` (in SDs of ability). For items, `auc`, `kappa` and `logLoss`. For pacing, `competitionScore` too. */
+export type FigureName = "r" | "rmse" | "auc" | "kappa" | "logLoss" | "competitionScore";
 export type StudyFigures = Partial<Record<FigureName, FoldMean>>;
+
+export interface InputImportance {
+  name: string;
+  kind: "action" | "expert";
+  /** The mean absolute Shapley value: in SDs of ability, or log-odds of the highest score against the lowest. */
+  importance: number;
+}
+
+export interface ShapSummary {
+  /** The actions' share of all inputs' importance. The rest is the expert features'. */
+  sequenceShare: number;
+  /** The ten most important. */
+  top: InputImportance[];
+}
 
 export interface ConfigurationResult extends NetworkConfiguration {
   figures: StudyFigures;
@@ -32,6 +47,10 @@ export interface ConfigurationResult extends NetworkConfiguration {
   epochs: number;
   /** The share of fits that stopped because they no longer improved, before the last epoch allowed. */
   converged: number;
+  /** The weights that training can move. Absent from a study by release 0.1. */
+  parameters?: number;
+  /** In the first fold, for the learning curve's network with and without expert features. Absent from a mean over items. */
+  shap?: ShapSummary;
   /** By epoch, in the first fold. Absent from a mean over items. */
   losses?: { train: number[]; validation: number[] };
 }
@@ -62,6 +81,25 @@ export interface ItemResult extends TargetResult, ItemVariability {}
 
 export type VariabilityMeasure = Exclude<keyof ItemVariability, "item" | "students">;
 
+export interface PacingHorizon {
+  minutes: number;
+  /** The mean number of items that a student had seen by then. */
+  itemsSeen: number;
+  /** The NAEP study's bidirectional LSTM, and a logistic regression on summaries of speed. */
+  network: StudyFigures;
+  linear: StudyFigures;
+  /** The network's, as means for one fit. */
+  parameters: number;
+  epochs: number;
+  seconds: number;
+}
+
+export interface PacingResult {
+  label: "given" | PacingSource;
+  efficientShare: number;
+  horizons: PacingHorizon[];
+}
+
 export interface Study {
   format: "workings-study";
   version: number;
@@ -77,6 +115,8 @@ export interface Study {
     /** Pearson's r over items, between each measure and the mean AUC of the configurations. */
     variability: Record<VariabilityMeasure, number | null>;
   };
+  /** Whether a student goes on to use their time well, from the first minutes of their log. */
+  pacing?: PacingResult;
   /** Items with a log that could not be studied: too few students with a score, or nearly all with the same one. */
   itemsLeftOut: string[];
 }

@@ -1,14 +1,24 @@
 import { Command, Option } from "commander";
-import { wholeNumber } from "../arguments.ts";
+import { addActionKindOptions } from "../action-kinds.ts";
+import { positiveNumber, wholeNumber } from "../arguments.ts";
 import { addInputOptions } from "../inputs.ts";
 
-export const studyCommand: Command = addInputOptions(
-  new Command("study").description("compare the PISA study's 24 networks on your data, for ability and for each item"),
-  { folds: true },
+export const studyCommand: Command = addActionKindOptions(
+  addInputOptions(
+    new Command("study").description(
+      "compare published networks on your data: for ability, for each item and for pacing",
+    ),
+    { folds: true },
+  ),
 )
   .option("--out <folder>", "for report.html and study.json; run again with the same folder to resume", "study")
   .option("--json", "print JSON")
-  .addOption(new Option("--level <level>", "one level only (default: both)").choices(["item", "test"]))
+  .addOption(new Option("--level <level>", "one level only (default: all)").choices(["item", "test", "pacing"]))
+  .option(
+    "--minutes <numbers...>",
+    "predict pacing after these minutes (default: 10 20 30)",
+    (text, earlier: number[] = []) => earlier.concat(text.split(",").map(positiveNumber)),
+  )
   .addOption(new Option("--cell <cells...>", "these cells only (default: all)").choices(["rnn", "gru", "lstm"]))
   .option("--layers <count>", "1 or 2 only (default: both)", wholeNumber(1, 2))
   .addOption(

@@ -20,7 +20,7 @@ const MAX_LABELLED_ITEMS = 15;
 
 const shapeOf = (result: ConfigurationResult): string => configurationName({ ...result, expert: false });
 const colourOf = ({ expert }: { expert: boolean }): string => PALETTE[Number(expert)];
-const bound = (figure: FoldMean | undefined, side: number): number | null =>
+export const bound = (figure: FoldMean | undefined, side: number): number | null =>
   figure && figure.mean !== null ? figure.mean + side * (figure.se ?? 0) : null;
 
 function byShape(

@@ -7,6 +7,7 @@ import {
   type LevelResult,
   meanFigure,
   migrateStudy,
+  type PacingResult,
   type Study,
   type StudyFigures,
   type TargetResult,
@@ -18,7 +19,9 @@ import { type Html, html } from "../page/html.ts";
 import { footnote, type KeyFigure, keyFigures, page, type Section, sideBySide } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { accuracyChart, learningCurveChart, lossCurves, timeChart, variabilityChart } from "./charts.ts";
-import { configurationName, enoughStudentsFinding, FIGURE_LABELS, figureNames } from "./wording.ts";
+import { pacingSection } from "./pacing.ts";
+import { shapByItem, shapTables } from "./shap.ts";
+import { configurationName, enoughStudentsFinding, FIGURE_LABELS, figureNames, withError } from "./wording.ts";
 
 type ItemLevel = NonNullable<Study["item"]>;
 
@@ -40,12 +43,16 @@ const MEASURES: { measure: VariabilityMeasure; label: string; format: (value: nu
  */
 export function studyReport(stored: Study): string {
   const study = migrateStudy(stored);
-  const { test, item, students, folds } = study;
+  const { test, item, pacing, students, folds } = study;
   return page({
     kind: "Study",
     title: "What the logs predict",
     subtitle: `${counted(students, "student")} in ${counted(folds, "fold")}. Every figure is on students that the model had not seen.`,
-    opening: keyFigures([...(test ? headlines("Ability", test) : []), ...(item ? headlines("Items", item) : [])]),
+    opening: keyFigures([
+      ...(test ? headlines("Ability", test) : []),
+      ...(item ? headlines("Items", item) : []),
+      ...(pacing && !(test && item) ? pacingHeadlines(pacing) : []),
+    ]),
     sections: [
       test && {
         id: "test",
@@ -54,10 +61,12 @@ export function studyReport(stored: Study): string {
           test.scale === "theta"
             ? "No ability measure was given, so the networks predict IRT's estimate from each student's marks. They read no marks."
             : "The networks predict the ability measure that was given. They read no marks.",
-        body: levelBody(test, "", lossCurves(test.configurations, "Squared error")),
+        body: html`${levelBody(test, "", lossCurves(test.configurations, "Squared error"))}
+          ${shapTables(test, "What the networks lean on", "standard deviations of ability")}`,
       },
       item && itemSection(item),
       item && variabilitySection(item, study.itemsLeftOut),
+      pacing && pacingSection(pacing),
       methodSection(study),
     ],
   });
@@ -87,6 +96,14 @@ function headlines(subject: string, level: LevelResult): KeyFigure[] {
   ];
 }
 
+function pacingHeadlines({ horizons }: PacingResult): KeyFigure[] {
+  return horizons.map(({ minutes, network, linear }) => ({
+    label: `Pacing: AUC at ${counted(minutes, "minute")}`,
+    value: decimal(foldMean(network, "auc")),
+    detail: `BiLSTM; ${decimal(foldMean(linear, "auc"))} from speed`,
+  }));
+}
+
 function levelBody(level: LevelResult, lossesOf: string, losses: Html): Html {
   return html`${sideBySide(accuracyChart(level), timeChart(level))}
     <h3>Every configuration</h3>${configurationsTable(level)}
@@ -102,11 +119,21 @@ function configurationsTable(level: LevelResult): Html {
   const figureColumn = (name: FigureName): Column<ModelRow> => ({
     heading: FIGURE_LABELS[name],
     numeric: true,
-    cell: ({ figures }) => `${decimal(foldMean(figures, name), 3)} ± ${decimal(figures[name]?.se ?? null, 3)}`,
+    cell: ({ figures }) => withError(figures[name]),
   });
+  const students = level.learningCurve.points.at(-1)?.students ?? Number.NaN;
+  const parameterColumns: Column<ModelRow>[] = [
+    { heading: "Parameters", numeric: true, cell: ({ parameters }) => (parameters ? formatNumber(parameters) : "–") },
+    {
+      heading: "Per student",
+      numeric: true,
+      cell: ({ parameters }) => decimal(parameters ? parameters / students : null, 1),
+    },
+  ];
   const columns: Column<ModelRow>[] = [
     { heading: "Network (layers × units)", cell: ({ name }) => name },
     ...figureNames(level).map(figureColumn),
+    ...(level.configurations[0].parameters === undefined ? [] : parameterColumns),
     { heading: "Epochs", numeric: true, cell: ({ epochs }) => decimal(epochs ?? null, 0) },
     { heading: "Converged", numeric: true, cell: ({ converged }) => percent(converged ?? null) },
     { heading: "Seconds a fit", numeric: true, cell: ({ seconds }) => decimal(seconds ?? null) },
@@ -145,7 +172,9 @@ function itemSection(level: ItemLevel): Section {
     heading: "Each item's score from its log",
     lead: `Each network is trained on each item alone. Figures are means over ${counted(level.items.length, "item")}.`,
     body: html`${levelBody(level, lossesOf, lossCurves(typical.configurations, "Log loss"))}
-      <h3>AUC by item</h3>${grid}${footnote("Orange is chance (0.5), and blue is perfect.")}`,
+      <h3>AUC by item</h3>${grid}${footnote("Orange is chance (0.5), and blue is perfect.")}
+      ${shapTables(typical, `What the networks lean on${lossesOf}`, "log-odds of the highest score against the lowest")}
+      ${shapByItem(level.items)}`,
   };
 }
 
@@ -173,17 +202,22 @@ function variabilitySection({ items, variability }: ItemLevel, leftOut: readonly
   };
 }
 
-function methodSection({ optimiser, seed }: Study): Section {
+function methodSection({ optimiser, seed, test, item }: Study): Section {
   const settings =
-    optimiser === "published" ? "the PISA study's own: Adam at 0.0001, with a patience of 5" : "Workings' own";
+    optimiser === "published"
+      ? "the studies' own: Adam at 0.0001, or Adadelta for pacing, with a patience of 5"
+      : "Workings' own";
   return {
     id: "method",
     heading: "Method",
     body: html`<ul>
-      <li>A network reads the sequence of actions. Expert features, which are times, counts and any covariates, join it at the output.</li>
+      ${
+        (test || item) &&
+        html`<li>A network reads the sequence of actions. Expert features, which are times, counts and any covariates, join it at the output.</li>
       <li>The linear baseline reads actions, pairs of actions and the expert features.</li>
-      <li>The vocabulary, the scales and the epoch to stop at come from each fold's training students alone.</li>
-      <li>For partial credit, AUC is the mean of each score against the rest, and kappa is on the likeliest score. RMSE is in standard deviations of ability.</li>
+      <li>For partial credit, AUC is the mean of each score against the rest, and kappa is on the likeliest score. RMSE is in standard deviations of ability.</li>`
+      }
+      <li>The vocabulary, the scales, the percentiles of time and the epoch to stop at come from each fold's training students alone.</li>
       <li>The optimiser's settings are ${settings}. The seed is ${seed}.</li>
     </ul>`,
   };

@@ -32,6 +32,12 @@ export function curveConfiguration(configurations: readonly NetworkConfiguration
   return withExpert.find(({ cell }) => cell === "lstm") ?? withExpert[0];
 }
 
+/** SHAP is worked out for that network, with and without its expert features. */
+export function isExplained(one: NetworkConfiguration, all: readonly NetworkConfiguration[]): boolean {
+  const { cell, layers, units } = curveConfiguration(all);
+  return one.cell === cell && one.layers === layers && one.units === units;
+}
+
 /** The learning curve's sizes, in eighths of a fold's training students. */
 export const ALL_EIGHTHS = 8;
 export const CURVE_EIGHTHS: readonly number[] = [ALL_EIGHTHS, 4, 2, 1];
@@ -58,8 +64,9 @@ const ROWS_BEFORE_STOPPING = 3000;
 /** The item level's networks are small, and take a higher rate. */
 const ITEM_LEARNING_RATE = 8e-3;
 
-export function scheduleOf(level: StudyLevel, optimiser: Study["optimiser"], students: number): Schedule {
-  if (optimiser === "published") return PUBLISHED_SCHEDULE;
+export function scheduleOf(level: StudyLevel | "pacing", optimiser: Study["optimiser"], students: number): Schedule {
+  if (optimiser === "published")
+    return level === "pacing" ? { ...PUBLISHED_SCHEDULE, optimiser: "adadelta", learningRate: 1 } : PUBLISHED_SCHEDULE;
   const minEpochs = clamp(Math.round(ROWS_BEFORE_STOPPING / students), STUDY_SCHEDULE.minEpochs, 30);
   return { ...STUDY_SCHEDULE, minEpochs, ...(level === "item" && { learningRate: ITEM_LEARNING_RATE }) };
 }

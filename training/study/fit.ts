@@ -1,7 +1,8 @@
 /** One fit of the study, on a worker thread: train, predict the test fold, and keep only the figures. */
-import { maxIndex } from "d3-array";
+import { maxIndex, range } from "d3-array";
+import type { SequenceRows } from "../../core/logs/sequences.ts";
 import { softmaxInPlace } from "../../core/maths.ts";
-import type { FigureName } from "../../core/study.ts";
+import type { FigureName, ShapSummary } from "../../core/study.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
 import { correlation, kappa, meanAuc, meanOf, negativeLog, rmse } from "../evaluation/figures.ts";
@@ -10,20 +11,27 @@ import { predictNetwork } from "../network/served.ts";
 import type { EpochLoss, NetworkSpec, Schedule } from "../network/spec.ts";
 import { trainNetwork } from "../network/train.ts";
 import type { FoldData } from "./fold-data.ts";
+import type { InputNames } from "./input-names.ts";
+import { type Predict, shapSummary } from "./shap.ts";
 
-export type ModelSpec = { spec: NetworkSpec; schedule: Schedule } | { featureScales: Float32Array };
+export type ModelSpec =
+  { spec: NetworkSpec; schedule: Schedule; explain?: InputNames } | { featureScales: Float32Array };
 
 export interface FitResult {
   /** A figure that the fold cannot give is left out. */
   figures: Partial<Record<FigureName, number>>;
   seconds: number;
   history: EpochLoss[];
+  shap?: ShapSummary;
 }
 
 interface FitInput {
   foldData: FoldData;
   model: ModelSpec;
 }
+
+/** `identity` is all that the result depends on, by which a journal finds it again. */
+export type RunFit = (identity: object, input: FitInput) => Promise<FitResult>;
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitAndEvaluate });
 
@@ -39,10 +47,22 @@ async function fitAndEvaluate({ foldData, model }: FitInput): Promise<FitResult>
   const all = folds.map((_, row) => row);
   const trainRows = all.filter((row) => folds[row] > 0);
   const validationRows = all.filter((row) => folds[row] === 0);
-  const task = { ...model, rows, targets, trainRows, validationRows, seed };
+  const { spec, schedule, explain } = model;
+  const task = { spec, schedule, rows, targets, trainRows, validationRows, seed };
   const { weights, history, seconds } = await trainNetwork(runtime, task);
-  const logits = await predictNetwork(runtime, model.spec, weights, test.rows, Int32Array.from(test.values.keys()));
-  return { figures: figuresOf(logits, test.values), seconds, history };
+  const logitsOf = (some: SequenceRows): Promise<Float32Array> =>
+    predictNetwork(runtime, spec, weights, some, Int32Array.from(range(some.count)));
+  const [outputs] = spec.headOutputs;
+  const predict: Predict = async (some) => {
+    const logits = await logitsOf(some);
+    return range(some.count).map((row) => logits[(row + 1) * outputs - 1] - (outputs > 1 ? logits[row * outputs] : 0));
+  };
+  return {
+    figures: figuresOf(await logitsOf(test.rows), test.values),
+    seconds,
+    history,
+    ...(explain && { shap: await shapSummary(predict, test.rows, explain, seed) }),
+  };
 }
 
 function linearLogits({ training, test }: FoldData, featureScales: Float32Array): Float32Array {

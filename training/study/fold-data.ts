@@ -4,6 +4,7 @@
  */
 import { createHash } from "node:crypto";
 import { deviation, mean } from "d3-array";
+import type { ActionKinds } from "../../core/actions.ts";
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { type AttemptFeatures, extractFeatures } from "../../core/logs/attempt-features.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
@@ -40,13 +41,24 @@ export interface FoldData {
   /** Fold 0 is for validation. */
   training: TrainingSet;
   test: { rows: FeatureRows; values: Float32Array };
+  /** The feature in each expert column. */
+  columns: number[];
 }
 
 /** One in so many training students is kept for validation. */
 const VALIDATION_FOLDS = 6;
 
-export function foldFeaturesOf(attempts: readonly LabelledAttempt[], training: number[], test: number[]): FoldFeatures {
-  const index = fitLayout(training.map((row) => attempts[row]));
+export function foldFeaturesOf(
+  attempts: readonly LabelledAttempt[],
+  training: number[],
+  test: number[],
+  actionKinds?: ActionKinds,
+): FoldFeatures {
+  const index = fitLayout(
+    training.map((row) => attempts[row]),
+    undefined,
+    actionKinds,
+  );
   const featuresOf = (row: number): IndexedFeatures => ({
     row,
     student: attempts[row].student,
@@ -77,13 +89,14 @@ export function foldDataOf(foldFeatures: FoldFeatures, target: StudyTarget, seed
       seed,
     },
     test: { rows: withExpertColumns(test.rows, indexColumns(index, columns)), values: scaled(test.values) },
+    columns: columns[0],
   });
 }
 
 function encode(
   index: FeatureIndex,
   attempts: readonly IndexedFeatures[],
-  { item, values }: StudyTarget,
+  { item, pacing, values }: StudyTarget,
 ): { rows: EncodedRows; values: number[]; students: string[] } {
   const logged = item === undefined ? undefined : index.itemOf.get(item);
   const logsOf = ({ logs }: AttemptFeatures): AttemptFeatures["logs"] =>
@@ -92,7 +105,7 @@ function encode(
   const usableFeatures = usable.map(({ features }) => features);
   const rows =
     item === undefined
-      ? encodeAttempts(index, usableFeatures, "ability")
+      ? encodeAttempts(index, usableFeatures, pacing ? "pacing" : "ability")
       : encodeItems(
           index,
           usableFeatures.map((features) => ({ log: logsOf(features)[0], covariates: features.covariates, head: 0 })),
@@ -103,7 +116,7 @@ function encode(
 /** Differs whenever anything that a fit reads differs. */
 export function contentHashOf({ training, test }: FoldData): string {
   const hash = createHash("sha256");
-  for (const { starts, tokens, expert, sparse } of [training.rows, test.rows])
-    for (const array of [starts, tokens, expert, sparse.starts, sparse.ids, sparse.values]) hash.update(array);
+  for (const { starts, tokens, numbers, expert, sparse } of [training.rows, test.rows])
+    for (const array of [starts, tokens, numbers, expert, sparse.starts, sparse.ids, sparse.values]) hash.update(array);
   return hash.update(training.targets.values).update(training.folds).update(test.values).digest("hex");
 }

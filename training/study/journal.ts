@@ -10,17 +10,21 @@ import type { FitResult } from "./fit.ts";
 /** Gives the fit that `identity` names, running it only if it is not already saved. */
 export type Journal = (identity: object, runFit: () => Promise<FitResult>) => Promise<FitResult>;
 
-/** Without a file, nothing is saved. */
+/** Without a file, nothing is saved. Either way, no fit is made twice. */
 export function openJournal(file: string | undefined): Journal {
-  if (file === undefined) return (_, runFit) => runFit();
-  const saved = new Map(existsSync(file) ? readFileSync(file, "utf8").split("\n").flatMap(parseJournalLine) : []);
+  const lines = file !== undefined && existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+  const fits = new Map<string, FitResult | Promise<FitResult>>(lines.flatMap(parseJournalLine));
+  const save = (key: string, fit: FitResult): FitResult => {
+    // The line break comes first, so that a line cut short by a crash cannot spoil the next one.
+    if (file !== undefined) appendFileSync(file, `\n${JSON.stringify({ key, fit })}`);
+    return fit;
+  };
   return async (identity, runFit) => {
     const key = createHash("sha256")
       .update(JSON.stringify([STUDY_VERSION, identity]))
       .digest("hex");
-    const fit = saved.get(key) ?? (await runFit());
-    // The line break comes first, so that a line cut short by a crash cannot spoil the next one.
-    if (!saved.has(key)) appendFileSync(file, `\n${JSON.stringify({ key, fit })}`);
+    const fit = fits.get(key) ?? runFit().then((result) => save(key, result));
+    fits.set(key, fit);
     return fit;
   };
 }

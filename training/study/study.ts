@@ -1,14 +1,15 @@
-/** The PISA study on the user's data: every configuration in every fold, for ability and for each item. */
-import { range, sum } from "d3-array";
+/** The PISA study on the user's data (every configuration in every fold, for ability and for each item), and the NAEP study. */
+import { ascending, range, sum } from "d3-array";
 import { hasLog, type LabelledAttempt, studentCount } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { type NetworkConfiguration, STUDY_VERSION, type Study } from "../../core/study.ts";
-import { type WorkerPool, withWorkerPool } from "../../runtime/worker-pool.ts";
+import { withWorkerPool } from "../../runtime/worker-pool.ts";
 import { itemVariability } from "../card/variability.ts";
 import { type Folds, foldsOf, stratifyAttempts } from "../evaluation/folds.ts";
 import { inStudentOrder } from "../fit-models.ts";
 import { featureScalesFor } from "../logs/linear.ts";
 import { studySpec } from "../logs/networks.ts";
+import { checkedActionKinds } from "../pace/action-kinds.ts";
 import type { TrainOptions } from "../train.ts";
 import {
   ALL_EIGHTHS,
@@ -16,22 +17,28 @@ import {
   CURVE_EIGHTHS,
   configurationsOf,
   curveConfiguration,
+  isExplained,
   MIN_CURVE_STUDENTS,
   type StudyLevel,
   scheduleOf,
 } from "./design.ts";
-import { workerTasks as fitTasks, type ModelSpec } from "./fit.ts";
+import { workerTasks as fitTasks, type ModelSpec, type RunFit } from "./fit.ts";
 import { contentHashOf, type FoldFeatures, foldDataOf, foldFeaturesOf } from "./fold-data.ts";
-import { type Journal, openJournal } from "./journal.ts";
+import { inputNames } from "./input-names.ts";
+import { openJournal } from "./journal.ts";
+import { FITS_A_HORIZON, PACING_MINUTES, pacingLabels, studyPacing } from "./pacing.ts";
+import { parameterCount } from "./parameters.ts";
 import { type FitRecord, type LevelDesign, levelResult, targetResult, variabilityCorrelations } from "./summarise.ts";
 import { type StudyTarget, type StudyTargets, studyTargetsOf } from "./targets.ts";
 
 export interface StudyOptions
   extends ConfigurationFilter,
-    Pick<TrainOptions, "items" | "seed" | "threads" | "onProgress"> {
+    Pick<TrainOptions, "items" | "actionKinds" | "seed" | "threads" | "onProgress"> {
   /** Study one level only. By default, each that the outcomes allow. */
-  level?: StudyLevel;
-  /** `published` is the PISA study's: Adam at 1e-4, which takes several times as many epochs. */
+  level?: StudyLevel | "pacing";
+  /** How much of each log pacing is predicted from: 10, 20 and 30 minutes by default. */
+  minutes?: readonly number[];
+  /** `published` is the PISA study's Adam at 1e-4, which takes several times as many epochs, and the NAEP study's Adadelta. */
   optimiser?: Study["optimiser"];
   /** A file that keeps each finished fit, so that a second run makes only those that are missing. */
   journal?: string;
@@ -43,8 +50,7 @@ const MIN_STUDENTS = 30;
 interface StudyContext {
   designs: Record<StudyLevel, LevelDesign>;
   seed: number;
-  threads: WorkerPool;
-  journal: Journal;
+  runFit: RunFit;
   onFitted(count: number): void;
 }
 
@@ -58,11 +64,11 @@ interface TrainTestSplit {
 }
 
 /**
- * Cross-validates the PISA study's networks on these attempts, beside a linear baseline.
+ * Cross-validates the PISA study's networks, and the NAEP study's, on these attempts, beside linear baselines.
  *
- * @param given Attempts with logs, and with marks or an `ability`. Their `fold`s are used where they have them, and
+ * @param given Attempts with logs, and with marks, an `ability` or `efficient`. Pacing needs only times. Their `fold`s are used where they have them, and
  * otherwise five stratified folds are made.
- * @param options By default: both levels, all 24 configurations, Workings' optimiser, seed 1, a thread for each core.
+ * @param options By default: every level, all 24 configurations, Workings' optimiser, seed 1, a thread for each core.
  * @returns Plain JSON that names no student. `studyReport` makes a page of it.
  * @throws InputError where under 30 students have a log, or too few have anything to predict.
  * @example
@@ -77,8 +83,14 @@ export async function runStudy(given: readonly LabelledAttempt[], options: Study
     throw new InputError(
       `A study needs at least ${MIN_STUDENTS} students with a log, and these attempts have ${students}.`,
     );
-  const found = await studyTargetsOf(attempts, options.items);
+  const actionKinds = checkedActionKinds(options.actionKinds, attempts);
+  const found = level === "pacing" ? { items: [] } : await studyTargetsOf(attempts, options.items);
   const targets = chosenTargets(found, level);
+  const minutes = [...new Set(options.minutes ?? PACING_MINUTES)].sort(ascending);
+  if (!minutes.every((cut) => cut > 0)) throw new InputError("The minutes must be above 0.");
+  const pacingDesign = { minutes, actionKinds, seed, schedule: scheduleOf("pacing", optimiser, students) };
+  const hasPacing = (level ?? "pacing") === "pacing" && pacingLabels(attempts, attempts, pacingDesign) !== undefined;
+  if (targets.length === 0 && !hasPacing) throw nothingToPredict(level);
   const designOf = (level: StudyLevel): LevelDesign => ({
     level,
     configurations: configurationsOf(level, options),
@@ -86,32 +98,44 @@ export async function runStudy(given: readonly LabelledAttempt[], options: Study
   });
   const designs = { test: designOf("test"), item: designOf("item") };
   const folds = foldsOf(attempts, FOLDS, seed);
-  const splits = trainTestSplits(attempts, folds, seed);
+  const splits = targets.length > 0 ? trainTestSplits(attempts, folds, seed) : [];
 
-  const total = targets.length * sum(splits, (split) => configurationsIn(split, designs.test).length);
+  const total =
+    targets.length * sum(splits, (split) => configurationsIn(split, designs.test).length) +
+    (hasPacing ? folds.count * minutes.length * FITS_A_HORIZON : 0);
   let done = 0;
   const onFitted = (count: number): void => {
     done += count;
     onProgress?.("Fitting the study's networks", done, total);
   };
   onFitted(0);
-  const fits = await withWorkerPool(options.threads, async (threads) => {
-    const context = { designs, seed, threads, journal: openJournal(options.journal), onFitted };
+  const { fits, pacing } = await withWorkerPool(options.threads, async (threads) => {
+    const journal = openJournal(options.journal);
+    const runFit: RunFit = async (identity, input) => {
+      const fit = await journal({ ...identity, seed }, () => threads.run(fitTasks.fitAndEvaluate, input));
+      onFitted(1);
+      return fit;
+    };
+    const context = { designs, seed, runFit, onFitted };
     const bySplit: FitRecord[][] = [];
     // One split at a time, so that only one fold's rows are in memory.
     for (const split of splits) {
-      const foldFeatures = foldFeaturesOf(attempts, split.training, split.test);
+      const foldFeatures = foldFeaturesOf(attempts, split.training, split.test, actionKinds);
       bySplit.push(
         (await Promise.all(targets.flatMap((target) => startFits(context, split, foldFeatures, target)))).flat(),
       );
     }
-    return bySplit.flat();
+    return {
+      fits: bySplit.flat(),
+      pacing: hasPacing ? await studyPacing(attempts, folds, pacingDesign, runFit) : undefined,
+    };
   });
 
   const results = resultsOf(attempts, found, fits, designs);
-  if (!results.test && !results.item) throw nothingToPredict(level);
+  if (!results.test && !results.item && !pacing) throw nothingToPredict(level);
   const studied = new Set(results.item?.items.map(({ item }) => item));
-  const logged = level === "test" ? [] : [...new Set(attempts.flatMap(({ events }) => events.map(({ item }) => item)))];
+  const logged =
+    (level ?? "item") !== "item" ? [] : [...new Set(attempts.flatMap(({ events }) => events.map(({ item }) => item)))];
   const itemsLeftOut = logged.filter((item) => !studied.has(item));
   return {
     format: "workings-study",
@@ -121,23 +145,24 @@ export async function runStudy(given: readonly LabelledAttempt[], options: Study
     optimiser,
     seed,
     ...results,
+    ...(pacing && { pacing }),
     itemsLeftOut,
   };
 }
 
-function chosenTargets({ ability, items }: StudyTargets, level: StudyLevel | undefined): StudyTarget[] {
-  const targets = [...(ability && level !== "item" ? [ability] : []), ...(level === "test" ? [] : items)];
-  if (targets.length === 0) throw nothingToPredict(level);
-  return targets;
+function chosenTargets({ ability, items }: StudyTargets, level: StudyOptions["level"]): StudyTarget[] {
+  return [...(ability && level !== "item" ? [ability] : []), ...(level === "test" ? [] : items)];
 }
 
-function nothingToPredict(level: StudyLevel | undefined): InputError {
+function nothingToPredict(level: StudyOptions["level"]): InputError {
   const needs = {
     test: "The test level needs an ability column, or marks on several items.",
     item: "The item level needs scores that differ, in columns named after the logs' items.",
+    pacing:
+      "Pacing needs timed logs, with an efficient column, two blocks or four items, and ten students of each kind.",
   };
   return new InputError(
-    `Too few students have an outcome for the study to predict. ${level ? needs[level] : `${needs.test} ${needs.item}`}`,
+    `Too few students have an outcome for the study to predict. ${level ? needs[level] : Object.values(needs).join(" ")}`,
   );
 }
 
@@ -184,19 +209,21 @@ function startFits(
     return [];
   }
   const { schedule } = design;
+  const { index } = foldFeatures;
   const data = contentHashOf(foldData);
   const { fold, eighths, students } = split;
   return configurations.map(async (configuration) => {
     // The study's networks read actions alone, so that time comes in only through the expert features.
-    const model: ModelSpec = configuration
-      ? { spec: { ...studySpec(foldFeatures.index, kind, foldData.training, configuration), numberWidth: 0 }, schedule }
-      : { featureScales: featureScalesFor(foldFeatures.index, kind, "linear") };
-    const identity = { data, configuration, schedule, seed: context.seed };
-    const fit = await context.journal(identity, () =>
-      context.threads.run(fitTasks.fitAndEvaluate, { foldData, model }),
-    );
-    context.onFitted(1);
-    return { ...fit, item, configuration, fold, eighths, students };
+    const spec = configuration && { ...studySpec(index, kind, foldData.training, configuration), numberWidth: 0 };
+    const explain =
+      configuration && fold === 0 && eighths === ALL_EIGHTHS && isExplained(configuration, design.configurations)
+        ? inputNames(index, configuration.expert ? foldData.columns : [], item === undefined)
+        : undefined;
+    const model: ModelSpec = spec
+      ? { spec, schedule, explain }
+      : { featureScales: featureScalesFor(index, kind, "linear") };
+    const fit = await context.runFit({ data, configuration, schedule, explain }, { foldData, model });
+    return { ...fit, item, configuration, fold, eighths, students, parameters: spec && parameterCount(spec) };
   });
 }
 

@@ -1,4 +1,4 @@
-/** From single fits to the study's tables. As in the PISA study, a figure is taken in each fold and then meanOverFolds. */
+/** From single fits to the study's tables. As in the PISA study, a figure is taken in each fold and then averaged. */
 import { ascending, deviation, groups, mean, rollups } from "d3-array";
 import { linearRegression } from "simple-statistics";
 import {
@@ -27,6 +27,7 @@ export interface FitRecord extends FitResult {
   /** Of the fold's training students: 8 except on the learning curve. */
   eighths: number;
   students: number;
+  parameters?: number;
 }
 
 const LEVEL_FIGURES = {
@@ -44,8 +45,8 @@ export interface LevelDesign {
   schedule: Schedule;
 }
 
-/** Several items' fits are first meanOverFolds within each fold. */
-function meanOverFolds(fits: readonly FitRecord[], name: FigureName): FoldMean {
+/** Several items' fits are first averaged within each fold. */
+export function meanOverFolds(fits: readonly Pick<FitRecord, "fold" | "figures">[], name: FigureName): FoldMean {
   const byFold = rollups(
     fits,
     (own) => mean(own, ({ figures }) => figures[name]),
@@ -76,6 +77,8 @@ export function targetResult(
         seconds: mean(fits, ({ seconds }) => seconds) ?? 0,
         epochs: mean(fits, ({ history }) => history.length) ?? 0,
         converged: mean(fits, ({ history }) => Number(history.length < schedule.maxEpochs)) ?? 0,
+        parameters: Math.round(mean(fits, ({ parameters }) => parameters) ?? 0),
+        ...(ofOneTarget && fits[0].shap && { shap: fits[0].shap }),
         ...(ofOneTarget && { losses: { train: curve("train"), validation: curve("validation") } }),
       };
     }),

@@ -8,8 +8,9 @@ import { abilityTargets, classCount, itemHeads, scoreIndex } from "../logs/targe
 import { trainMarksModel } from "../marks/train.ts";
 
 export interface StudyTarget {
-  /** Absent for ability. */
+  /** Absent for ability and pacing. */
   item?: string;
+  pacing?: true;
   /** The number of classes, or 1 for ability. */
   outputs: number;
   /** For each attempt, a class or a z-score; NaN where there is none. */

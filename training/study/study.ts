@@ -1,5 +1,6 @@
 /** The PISA study on the user's data (every configuration in every fold, for ability and for each item), and the NAEP study. */
 import { ascending, range, sum } from "d3-array";
+import type { ActionKinds } from "../../core/actions.ts";
 import { hasLog, type LabelledAttempt, studentCount } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { type NetworkConfiguration, STUDY_VERSION, type Study } from "../../core/study.ts";
@@ -33,9 +34,11 @@ import { type StudyTarget, type StudyTargets, studyTargetsOf } from "./targets.t
 
 export interface StudyOptions
   extends ConfigurationFilter,
-    Pick<TrainOptions, "items" | "actionKinds" | "seed" | "threads" | "onProgress"> {
+    Pick<TrainOptions, "items" | "seed" | "threads" | "onProgress"> {
   /** Study one level only. By default, each that the outcomes allow. */
   level?: StudyLevel | "pacing";
+  /** As for `train`. */
+  actionKinds?: ActionKinds;
   /** How much of each log pacing is predicted from: 10, 20 and 30 minutes by default. */
   minutes?: readonly number[];
   /** `published` is the PISA study's Adam at 1e-4, which takes several times as many epochs, and the NAEP study's Adadelta. */

@@ -41,7 +41,7 @@ export function idleAfter({ work, progress, ahead, norms }: Situation): number {
   );
   const atFirst = ownPause === undefined ? IDLE.secondsAtFirst : IDLE.secondsUnknown;
   const withNoNorm = Math.max(
-    timeAllowance * (progress.every(({ unsure }) => unsure) ? IDLE.secondsUnseen : atFirst),
+    timeAllowance * (!progress.some(({ opened }) => opened) ? IDLE.secondsUnseen : atFirst),
     IDLE.ownPauses * (ownPause ?? 0),
   );
   const rarePause = ({ time }: { time?: TimeNorm }): number => {
@@ -64,14 +64,13 @@ export function idle(situation: Situation): ScheduledFlag {
 export function stuck({ work, progress, speed, norms, basisOf }: Situation): ScheduledFlag | undefined {
   const { current, timeAllowance } = work;
   if (!current) return undefined;
-  const own = progress.find(({ item }) => item === current.item);
-  const time = own?.time;
+  const time = progress.find(({ item }) => item === current.item)?.time;
   const { intensity, noiseVariance } = timeNormOr(time, norms);
   const known = norms.anyItem !== undefined;
   const expected = Math.exp(intensity - (known ? Math.min(0, speed.mean) : speed.mean));
   const spread = Math.sqrt(noiseVariance + (known ? speed.variance : 0));
   const rare = expected * Math.max(STUCK.leastRatio, Math.exp(RARE_Z * spread));
-  const unknown = own?.unsure ? IDLE.secondsUnseen : STUCK.secondsUnknown;
+  const unknown = current.opened ? STUCK.secondsUnknown : IDLE.secondsUnseen;
   const threshold = timeAllowance * Math.max(time ? STUCK.leastSeconds : unknown, rare);
   const after = Math.ceil(Math.max(0, threshold - current.seconds));
   // With no event that opens visits, silence may be work on the next item.

@@ -1,39 +1,33 @@
 /** Flags and working styles, with their evidence. They say what the log shows, and never why. */
+import { counted } from "../text.ts";
 import type { Catalogue } from "./catalogue.ts";
 
 /** What a student was compared with: the model's training cohort, their classmates, or nobody. */
 export type FlagBasis = "model" | "classmates" | "default";
 
-const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-
 function duration(seconds: number): string {
-  if (seconds < 90) return count(Math.round(seconds), "second");
-  return seconds < 7200 ? count(Math.round(seconds / 60), "minute") : count(Math.round(seconds / 3600), "hour");
+  if (seconds < 90) return counted(Math.round(seconds), "second");
+  return seconds < 7200 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour");
 }
 
-const others = (basis: FlagBasis): string => (basis === "classmates" ? "Classmates" : "Students");
+function usually({ usualSeconds, basis }: { usualSeconds?: number; basis: FlagBasis }): string {
+  if (usualSeconds === undefined) return "";
+  return ` ${basis === "classmates" ? "Classmates" : "Students"} usually take about ${duration(usualSeconds)}.`;
+}
 
 export const FLAG_MESSAGES = {
   idle: ({ seconds }: { seconds: number; item?: string; basis: FlagBasis }) =>
     `Nothing recorded for ${duration(seconds)}.`,
   stuck: (values: { item: string; seconds: number; usualSeconds?: number; basis: FlagBasis }) =>
-    `On ${values.item} for ${duration(values.seconds)}.${
-      values.usualSeconds === undefined
-        ? ""
-        : ` ${others(values.basis)} usually take about ${duration(values.usualSeconds)}.`
-    }`,
+    `On ${values.item} for ${duration(values.seconds)}.${usually(values)}`,
   "short-of-time": (values: { itemsLeft: number; secondsNeeded: number; secondsLeft: number; basis: FlagBasis }) =>
-    `${count(values.itemsLeft, "question")} to go, with ${duration(values.secondsLeft)} left. At the pace so far, that would take about ${duration(values.secondsNeeded)}.`,
+    `${counted(values.itemsLeft, "question")} to go, with ${duration(values.secondsLeft)} left. At the pace so far, that would take about ${duration(values.secondsNeeded)}.`,
   /** `seconds` and `usualSeconds` are medians over `items`. `of` counts the items answered. */
   rushing: (values: { items: string[]; of: number; seconds: number; usualSeconds?: number; basis: FlagBasis }) =>
-    `Answered ${values.items.length} of ${count(values.of, "question")} in about ${duration(Math.max(1, values.seconds))} each.${
-      values.usualSeconds === undefined
-        ? ""
-        : ` ${others(values.basis)} usually take about ${duration(values.usualSeconds)}.`
-    }`,
+    `Spent about ${duration(Math.max(1, values.seconds))} each on ${values.items.length} of ${counted(values.of, "question")}.${usually(values)}`,
   /** `of` counts the items that the student has moved on from. */
   skipping: ({ items, of }: { items: string[]; of: number }) =>
-    `Moved on from ${items.length} of ${count(of, "question")} with no answer.`,
+    `Moved on from ${items.length} of ${counted(of, "question")} with no answer.`,
 } satisfies Catalogue;
 
 /** Against other students on the same items. */

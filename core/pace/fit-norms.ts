@@ -37,7 +37,7 @@ export function fitNorms(works: readonly Work[]): Norms {
     .map(
       ([id, all]): ItemNorm => ({
         id,
-        showsWork: showsWork(all),
+        answeredBy: answeredBy(all),
         rates: { revisiting: 0, tools: 0, skipping: 0 },
       }),
     );
@@ -61,8 +61,13 @@ export function fitNorms(works: readonly Work[]): Norms {
   };
 }
 
-/** A hard item may be left blank by most, so a fifth will do. */
-const showsWork = (all: Work["items"]): boolean => all.filter(({ worked }) => worked).length >= 0.2 * all.length;
+/** A hard item may be left blank by most, so a fifth will do. Some who worked on it will only have pressed a button to go on. */
+function answeredBy(all: Work["items"]): ItemNorm["answeredBy"] {
+  const worked = all.filter(({ firstWork }) => firstWork !== undefined);
+  if (worked.length < 0.2 * all.length) return undefined;
+  const answered = worked.filter(({ firstAnswer }) => firstAnswer !== undefined);
+  return answered.length >= 0.85 * worked.length ? "answer" : "work";
+}
 
 /**
  * A new student is under it one time in twenty, however few it rests on: it is at rank (n + 1) / 20, and where that is

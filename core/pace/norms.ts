@@ -17,8 +17,8 @@ export interface TimeNorm {
 
 export interface ItemNorm {
   id: string;
-  /** Whether most students' logs show work on it. If not, a log with none is no skip. */
-  showsWork: boolean;
+  /** What a log holds where the item was answered: an answer by name, or any work. Absent where a blank would not show. */
+  answeredBy?: "answer" | "work";
   /** Absent where too few students have finished it, or its times are mostly 0. */
   time?: TimeNorm;
   /** The 5th percentile of its time. */

@@ -1,12 +1,16 @@
 /** Where a student stands on each item that they have seen. */
+import { min } from "d3-array";
 import { type Norms, normOf, type TimeNorm } from "./norms.ts";
 import type { ItemWork, Work } from "./work.ts";
 
 /** `open` is being worked on for the first time. `read` was left blank by a student who may only be looking ahead. */
 type ItemState = "done" | "open" | "read" | "skipped";
 
-export interface ItemProgress extends ItemWork {
+export interface ItemProgress
+  extends Pick<ItemWork, "item" | "seconds" | "longestPause" | "visits" | "usedTool" | "opened"> {
   state: ItemState;
+  /** The log shows the kind of work that answers this item. */
+  worked: boolean;
   /** Known to have an answer. Where logs show no work, an item can be `done` without. */
   answered: boolean;
   /** Whether a blank would show in the log. */
@@ -24,25 +28,58 @@ const glanceSeconds = (time: TimeNorm | undefined): number =>
 
 export function progressOn(work: Work, norms: Norms): ItemProgress[] {
   const { items, current, finished, adaptive } = work;
-  const hasWorked = items.some(({ worked }) => worked);
+  const itemNorms = items.map(({ item }) => normOf(norms, item));
+  const workedAt = items.map((own, k) => (itemNorms[k]?.answeredBy === "answer" ? own.firstAnswer : own.firstWork));
+  const hasWorked = workedAt.some((place) => place !== undefined);
   const answersOffLog = !hasWorked && items.some(({ marked }) => marked === "earned");
   const noGoingBack = finished || adaptive !== undefined;
-  return items.map((own) => {
-    const norm = normOf(norms, own.item);
-    const showsWork = !answersOffLog && (norm?.showsWork ?? (hasWorked || own.passedOver));
-    const mayBePageTurn = own.worked && own.unsure && !own.marked && !noGoingBack;
+  const passed = passedOver(items, workedAt);
+  return items.map((own, k) => {
+    const norm = itemNorms[k];
+    const worked = workedAt[k] !== undefined;
+    const showsWork = !answersOffLog && (norm ? norm.answeredBy !== undefined : hasWorked || own.saidSkip);
+    // Some players log a turn of the page as a click or a submission.
+    const mayBePageTurn = worked && own.firstAnswer === undefined && !own.marked && !noGoingBack;
     const answered =
-      (own.worked && !mayBePageTurn) ||
-      own.marked === "earned" ||
-      (!showsWork && (own.marked === "zero" || noGoingBack));
-    const isOpen = own.item === current?.item && (current.opened || !own.worked);
+      (worked && !mayBePageTurn) || own.marked === "earned" || (!showsWork && (own.marked === "zero" || noGoingBack));
+    const isOpen = own.item === current?.item && (current.opened || !worked);
+    const isSettled = worked && (finished || (own.lastLeft ?? 0) > (workedAt[k] as number));
     let state: ItemState;
-    if (isOpen && !own.settled && !(finished && own.worked)) state = "open";
+    if (isOpen && !isSettled) state = "open";
     else if (mayBePageTurn) state = own.seconds > 0 && own.seconds < glanceSeconds(norm?.time) ? "read" : "done";
     else if (answered || !showsWork) state = "done";
-    else state = own.passedOver || noGoingBack ? "skipped" : "read";
-    return { ...own, state, answered, showsWork, time: norm?.time };
+    else state = own.saidSkip || passed[k] || noGoingBack ? "skipped" : "read";
+    const { item, seconds, longestPause, visits, usedTool, opened } = own;
+    return {
+      item,
+      seconds,
+      longestPause,
+      visits,
+      usedTool,
+      opened,
+      state,
+      worked,
+      answered,
+      showsWork,
+      time: norm?.time,
+    };
   });
+}
+
+/**
+ * Whether each item was left to go on and start a later one. Leaving before any work at all is reading the paper, and so is
+ * looking ahead and coming back.
+ */
+function passedOver(items: readonly ItemWork[], workedAt: readonly (number | undefined)[]): boolean[] {
+  const firstWork = min(workedAt, (place) => place) ?? Number.POSITIVE_INFINITY;
+  const passed: boolean[] = [];
+  let laterWork = -1;
+  for (let k = items.length - 1; k >= 0; k--) {
+    const isBetween = (left = -1): boolean => left > firstWork && left <= laterWork;
+    passed[k] = isBetween(items[k].firstLeft) || isBetween(items[k].lastLeft);
+    laterWork = Math.max(laterWork, workedAt[k] ?? -1);
+  }
+  return passed;
 }
 
 export interface ItemsAhead {

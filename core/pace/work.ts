@@ -23,16 +23,17 @@ export interface ItemWork {
   /** Reloading the page starts no new one. */
   visits: number;
   usedTool: boolean;
-  /** The log shows work on the item itself, such as an answer. */
-  worked: boolean;
-  /** None of that work is an answer by name, and no visit was opened. Some players log a turn of the page like this. */
-  unsure: boolean;
-  /** It was left after that work. */
-  settled: boolean;
+  /** A visit to it was opened. Without that, the log shows answers and not the time between them. */
+  opened: boolean;
+  /** Places in the log: of the first action on the item itself, of the first that is an answer by name, and of leaving it. */
+  firstWork?: number;
+  firstAnswer?: number;
+  firstLeft?: number;
+  lastLeft?: number;
   /** A mark or a choice shows an answer: `earned` beyond doubt, while a mark of 0 may be that of a blank. */
   marked?: "earned" | "zero";
-  /** The student said that they were skipping it, or left it and went on to start work on a later item. */
-  passedOver: boolean;
+  /** The student said that they were skipping it. */
+  saidSkip: boolean;
 }
 
 export interface Work {
@@ -92,18 +93,15 @@ function followVisits(
 ): Pick<Work, "items" | "current" | "elapsed"> {
   const items: ItemWork[] = [];
   const places = new Map<string, number>();
-  /** The places of items left with no work since the student first worked. Before that, they were reading the paper. */
-  const leftBlank = new Set<number>();
-  let hasWorked = false;
   let place = -1;
   let visit = { seconds: 0, opened: false };
   let closed = true;
   let clock = startTime;
   let start = startTime;
-  const leave = (): void => {
+  const leave = (at: number): void => {
     if (place < 0) return;
-    items[place].settled = items[place].worked;
-    if (hasWorked && !items[place].worked) leftBlank.add(place);
+    items[place].firstLeft ??= at;
+    items[place].lastLeft = at;
   };
   const spend = (seconds: number): void => {
     items[place].seconds += seconds;
@@ -119,28 +117,22 @@ function followVisits(
     start ??= time;
     if (opensVisit && !closed) spend(interval);
     if (place < 0 || item !== items[place].item) {
-      leave();
+      leave(k);
       place = places.get(item) ?? items.push(unworked(item)) - 1;
       places.set(item, place);
       items[place].visits++;
       visit = { seconds: 0, opened: false };
     }
     const own = items[place];
-    if (opensVisit) visit.opened = true;
+    if (opensVisit) visit.opened = own.opened = true;
     else spend(interval);
-    if (opensVisit || answers) own.unsure = false;
     closed = closesVisit;
     if (kind === "tool") own.usedTool = true;
-    if (skips) own.passedOver = true;
-    else if (kind === "item" && !opensVisit && !closesVisit && !own.worked) {
-      own.worked = hasWorked = true;
-      for (const blank of leftBlank) {
-        if (blank < place) items[blank].passedOver = true;
-      }
-      leftBlank.clear();
-    }
+    if (answers) own.firstAnswer ??= k;
+    if (skips) own.saidSkip = true;
+    else if (kind === "item" && !opensVisit && !closesVisit) own.firstWork ??= k;
   }
-  if (closed) leave();
+  if (closed) leave(events.length);
   return {
     items,
     current: closed ? undefined : { item: items[place].item, ...visit },
@@ -154,10 +146,8 @@ const unworked = (item: string): ItemWork => ({
   longestPause: 0,
   visits: 0,
   usedTool: false,
-  worked: false,
-  unsure: true,
-  settled: false,
-  passedOver: false,
+  opened: false,
+  saidSkip: false,
 });
 
 const NO_RULES: ReadingRules = {};

@@ -42,17 +42,20 @@ export function chooseSplit(attempts: readonly Attempt[], model: PaceModel): Pac
  * A block's length is the usual one among these attempts, for the same form where they list theirs.
  */
 export function deriveLabels(attempts: readonly Attempt[], split: PacingSplit, model: PaceModel): number[] {
-  const showsWork = model.items.some((item) => item.showsWork);
+  const showsWork = model.items.some(({ answeredBy }) => answeredBy);
+  // A page that nobody answers is no question.
+  const isQuestion = (item: string): boolean => {
+    const norm = normOf(model, item);
+    return !showsWork || !norm || norm.answeredBy !== undefined;
+  };
   const parts = attempts.map((attempt) => {
     const start = laterPartStart(attempt, split, model);
     const earlier = new Set(attempt.events.slice(0, start).map(({ item }) => item));
-    const later = { ...attempt, events: attempt.events.slice(start), startTime: attempt.events[start - 1]?.time };
-    if (split.source === "blocks") later.startTime = undefined;
+    // Where visits are not opened, an item's time runs from the event before. A break between blocks is nobody's.
+    const startTime = split.source === "blocks" ? undefined : attempt.events[start - 1]?.time;
+    const later = { ...attempt, events: attempt.events.slice(start), startTime };
     const work = summariseWork({ ...later, marks: undefined, choices: undefined, finished: true }, model);
-    // A page that nobody answers is no question.
-    const items = progressOn(work, model).filter(
-      ({ item }) => !earlier.has(item) && (!showsWork || normOf(model, item)?.showsWork !== false),
-    );
+    const items = progressOn(work, model).filter(({ item }) => !earlier.has(item) && isQuestion(item));
     return {
       items,
       timed: work.elapsed !== undefined,

@@ -2,8 +2,8 @@
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 
 export interface InputNames {
-  /** By token. An action has the same name on every item, as in the PISA study. */
-  actions: string[];
+  /** By token. An action has the same name on every item, as in the PISA study. `null` opens or closes a visit. */
+  actions: (string | null)[];
   /** By expert column. */
   expert: string[];
 }
@@ -33,5 +33,8 @@ export function inputNames(index: FeatureIndex, columns: readonly number[], with
     const isTime = features.token[id % features.token.length] === "time";
     return ofItem(tokens[token].item, `${isTime ? "time after" : "use of"} ${actions[token]}`);
   };
-  return { actions, expert: columns.map(nameOf) };
+  return {
+    actions: tokens.map(({ opensVisit, closesVisit }, token) => (opensVisit || closesVisit ? null : actions[token])),
+    expert: columns.map(nameOf),
+  };
 }

@@ -118,7 +118,9 @@ export async function studyPacing(
         ),
       ]);
       const itemsSeen = mean(features.test, (student) => student.features.logs.length) ?? 0;
-      return [{ minutes, fold, network, linear, parameters: parameterCount(spec), itemsSeen }];
+      return [
+        { minutes, fold, network, linear, parameters: parameterCount(spec, foldData.training.rows.tokens), itemsSeen },
+      ];
     });
     fits.push(...(await Promise.all(horizons)).flat());
   }

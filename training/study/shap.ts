@@ -2,7 +2,8 @@
  * The PISA study's SHAP summary of one network: each input's mean absolute Shapley value, over held-out students.
  *
  * What is explained is the output: ability in SDs, or the log-odds of the highest score against the lowest. Removing an action
- * deletes it from the sequence. Removing an expert feature sets it to its mean. Those join at the output, so their values
+ * deletes it from the sequence. Actions that open and close visits always stay: a network has seen no log without them, and
+ * would seem to lean on them. Removing an expert feature sets it to its mean. Those join at the output, so their values
  * are exactly weight × (value − mean), and only the actions' need sampling.
  */
 import { setImmediate } from "node:timers/promises";
@@ -68,14 +69,14 @@ async function actionImportances(
   predict: Predict,
   { starts, tokens, expertWidth }: SequenceRows,
   sample: readonly number[],
-  names: readonly string[],
+  names: InputNames["actions"],
   seed: number,
 ): Promise<InputImportance[]> {
   const sequences = sample.map((row) => Array.from(tokens.subarray(starts[row], starts[row + 1])));
   const counts = rollups(
-    sequences.flat(),
+    sequences.flat().flatMap((token) => names[token] ?? []),
     ({ length }) => length,
-    (token) => names[token],
+    (name) => name,
   );
   const common = new Set(
     counts
@@ -83,16 +84,17 @@ async function actionImportances(
       .slice(0, MOST.actions)
       .map(([name]) => name),
   );
-  const playerOf = (token: number): string => (common.has(names[token]) ? names[token] : OTHER_ACTIONS);
+  const playerOf = names.map((name) => (name === null || common.has(name) ? name : OTHER_ACTIONS));
   const outputsOf = inOneRun((all: number[][]) =>
     predict(rowsOf(all, new Float32Array(all.length * expertWidth), expertWidth)),
   );
   const values = await Promise.all(
     sequences.map(async (sequence, student) => {
-      const players = [...new Set(sequence.map(playerOf))];
-      const places = sequence.map((token) => players.indexOf(playerOf(token)));
+      const players = [...new Set(sequence.flatMap((token) => playerOf[token] ?? []))];
+      const places = sequence.map((token) => (playerOf[token] === null ? -1 : players.indexOf(playerOf[token])));
       const { values } = await shapleyValues(
-        (coalitions) => outputsOf(coalitions.map((present) => sequence.filter((_, step) => present[places[step]]))),
+        (coalitions) =>
+          outputsOf(coalitions.map((present) => sequence.filter((_, step) => present[places[step]] !== 0))),
         players.length,
         ORDER_PAIRS,
         seededRandom(seed, student),

@@ -226,7 +226,15 @@ function startFits(
       ? { spec, schedule, explain }
       : { featureScales: featureScalesFor(index, kind, "linear") };
     const fit = await context.runFit({ data, configuration, schedule, explain }, { foldData, model });
-    return { ...fit, item, configuration, fold, eighths, students, parameters: spec && parameterCount(spec) };
+    return {
+      ...fit,
+      item,
+      configuration,
+      fold,
+      eighths,
+      students,
+      parameters: spec && parameterCount(spec, foldData.training.rows.tokens),
+    };
   });
 }
 

@@ -7,10 +7,12 @@ import { studyReport } from "../../../reports/study/report.ts";
 import { configurationName } from "../../../reports/study/wording.ts";
 import { configurationsOf } from "../../../training/study/design.ts";
 import { foldDataOf, foldFeaturesOf } from "../../../training/study/fold-data.ts";
+import { shapSummary } from "../../../training/study/shap.ts";
 import { runStudy } from "../../../training/study/study.ts";
 import { enoughStudents } from "../../../training/study/summarise.ts";
 import { workings } from "../../support/cli.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { steadyCohort } from "../../support/sittings.ts";
 
 const scratch = scratchFolder();
 const TIMED = "<script>timed";
@@ -72,12 +74,67 @@ describe("on planted logs", () => {
     expect(study.test.learningCurve.points.map(({ students }) => students)).toEqual([32, 64, 128]);
   });
 
+  test("SHAP finds the action or the time that was planted", () => {
+    const shapOf = (id) =>
+      withExpert(
+        study.item.items.find(({ item }) => item === id),
+        true,
+      )[0].shap;
+    expect(
+      withExpert(
+        study.item.items.find(({ item }) => item === "shown"),
+        false,
+      )[0].shap.top[0].name,
+    ).toMatch(/method[02]/);
+    expect(shapOf(TIMED).top[0]).toMatchObject({ kind: "expert", name: expect.stringMatching(/time|pause/) });
+    expect(shapOf(TIMED).sequenceShare).toBe(0);
+  });
+
+  test("parameters are counted as by hand", () => {
+    // Five actions of 16 values; 10 units that read 16 inputs, a bias and themselves; three classes of 10 and a bias.
+    const [smallest] = study.item.items.find(({ item }) => item === "shown").configurations;
+    expect(smallest.parameters).toBe(5 * 16 + 10 * (16 + 1 + 10) + 3 * 11);
+  });
+
   test("the results survive JSON and name no student, and the report keeps an item's name as text", () => {
     expect(JSON.parse(JSON.stringify(study))).toEqual(study);
     expect(JSON.stringify(study) + readFileSync(journal, "utf8")).not.toMatch(/"s\d+"/);
     const report = studyReport(study);
     expect(report).not.toMatch(/<script|NaN|undefined/);
     expect(report).toContain("script&#62;timed");
+  });
+});
+
+test("with times alone, pacing is studied at each horizon, and reads nothing of the half that it is judged by", async () => {
+  const { pacing, ...rest } = await runStudy(steadyCohort(70), { minutes: [30, 1], threads: 1 });
+  expect(pacing.label).toBe("later-part");
+  expect(pacing.horizons.map(({ minutes }) => minutes)).toEqual([1, 30]);
+  const [early, late] = pacing.horizons;
+  expect(late.itemsSeen).toBe(6);
+  expect(late.network.auc.mean).toBeGreaterThan(Math.max(0.7, early.network.auc.mean));
+  expect(studyReport({ ...rest, pacing })).toContain("BiLSTM, 30 minutes");
+});
+
+test("SHAP values are those of a function whose own are known", async () => {
+  // Rows "a b", "b", "a b", "b". The output is 2 where a is present, plus 3 times the one expert feature.
+  const rows = {
+    count: 4,
+    starts: Int32Array.of(0, 2, 3, 5, 6),
+    tokens: Int32Array.of(1, 2, 2, 1, 2, 2),
+    expert: Float32Array.of(1, 1, -1, -1),
+    expertWidth: 1,
+  };
+  const predict = async ({ count, starts, tokens, expert }) =>
+    Array.from(
+      { length: count },
+      (_, row) => 2 * tokens.subarray(starts[row], starts[row + 1]).includes(1) + 3 * expert[row],
+    );
+  expect(await shapSummary(predict, rows, { actions: ["", "a", "b"], expert: ["time"] }, 1)).toEqual({
+    sequenceShare: 0.25,
+    top: [
+      { name: "time", kind: "expert", importance: 3 },
+      { name: "a", kind: "action", importance: 1 },
+    ],
   });
 });
 
@@ -138,7 +195,7 @@ test("the learning curve finds where twice the students add 0.01", () => {
 
 test("too few students, or no outcome, is refused with the cause", async () => {
   await expect(runStudy(attempts.slice(0, 20))).rejects.toThrow(/at least 30 students/);
-  const bare = attempts.map(({ student, events }) => ({ student, events }));
+  const bare = attempts.map(({ student, events }) => ({ student, events: events.slice(0, 3) }));
   await expect(runStudy(bare)).rejects.toThrow(InputError);
 });
 

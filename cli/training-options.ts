@@ -3,10 +3,11 @@ import { type Command, Option } from "commander";
 import { InputError } from "../core/errors.ts";
 import type { StudyNetwork } from "../training/logs/networks.ts";
 import type { TrainOptions } from "../training/train.ts";
+import { type ActionKindFlags, actionKindsOf, addActionKindOptions } from "./action-kinds.ts";
 import { wholeNumber } from "./arguments.ts";
 import type { InputOptions } from "./inputs.ts";
 
-export interface TrainingFlags extends StudyNetwork {
+export interface TrainingFlags extends StudyNetwork, ActionKindFlags {
   seed: number;
   threads?: number;
   ignoreAction?: string[];
@@ -14,7 +15,7 @@ export interface TrainingFlags extends StudyNetwork {
 }
 
 export function addTrainingOptions(command: Command): Command {
-  return command
+  return addActionKindOptions(command)
     .option("--seed <number>", "the same data and seed give the same model", wholeNumber(0, 2 ** 24), 1)
     .option("--threads <count>", "worker threads (default: one for each core)", wholeNumber(1, 256))
     .option("--ignore-action <names...>", "actions that no model may read; tool also stands for tool:hint")
@@ -28,7 +29,7 @@ export function addTrainingOptions(command: Command): Command {
     .optionsGroup("Options:");
 }
 
-/** Logs may come alone, since NAEP's hold their own labels. */
+/** Logs may come alone, since pacing needs nothing else. */
 export function checkHasInputs({ logs, outcomes, marks }: InputOptions): void {
   if (!logs && !outcomes && !marks) throw new InputError("Give --logs with --outcomes or --marks, or marks alone.");
 }
@@ -43,6 +44,7 @@ export function trainOptionsOf({
   units,
   bidirectional,
   expert,
+  ...kinds
 }: TrainingFlags): TrainOptions {
   const chosen = cell || layers || units || bidirectional || !expert;
   return {
@@ -50,6 +52,7 @@ export function trainOptionsOf({
     threads,
     ignoreActions: ignoreAction,
     ignoreTimes,
+    actionKinds: actionKindsOf(kinds),
     network: chosen ? { cell, layers, units, bidirectional, expert } : undefined,
   };
 }

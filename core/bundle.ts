@@ -11,6 +11,7 @@ import type { LogModel } from "./logs/model.ts";
 import type { MarksModel } from "./marks/model.ts";
 import { currentVersion, migrate } from "./migrate.ts";
 import type { ModelCard } from "./model-card.ts";
+import type { PaceModel } from "./pace/model.ts";
 import type { StrategiesModel } from "./strategies/model.ts";
 
 export const BUNDLE_VERSION: number = currentVersion(BUNDLE_MIGRATIONS);
@@ -21,6 +22,8 @@ export interface BundleContent {
   marks?: MarksModel;
   /** What times, options and process scores add to the marks. */
   process?: ProcessModel;
+  /** Usual times and habits, for speed, style and flags. */
+  pace?: PaceModel;
   strategies?: StrategiesModel;
   /** The bank as it was in training, where one was given. */
   bank?: BankItem[];

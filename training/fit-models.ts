@@ -3,6 +3,7 @@ import { ascending, shuffler } from "d3-array";
 import { tabulateTheta } from "../core/ability/likelihood.ts";
 import { MARKS_ONLY, type ProcessModel } from "../core/ability/model.ts";
 import { observeItems } from "../core/ability/observations.ts";
+import type { ActionKinds } from "../core/actions.ts";
 import { MIN_ITEMS_FOR_THETA } from "../core/assemble.ts";
 import { hasLog, hasMarks, type LabelledAttempt, type MarkedAttempt, studentCount } from "../core/attempt.ts";
 import { type Bundle, createBundle } from "../core/bundle.ts";
@@ -23,6 +24,7 @@ import { fitLayout } from "./logs/fit-layout.ts";
 import { type FittedLogModel, fitLogModel, type LogTraining } from "./logs/fit-log-model.ts";
 import { effortfulMarks, MIN_STUDENTS, measureTargets } from "./logs/targets.ts";
 import { type TrainedMarksModel, trainMarksModel } from "./marks/train.ts";
+import { type FittedPace, fitPace, fitPaceAlone } from "./pace/fit-pace.ts";
 
 export interface FitContext
   extends Pick<LogTraining, "recipe" | "irtOnly" | "seed" | "runtime" | "threads" | "onProgress"> {
@@ -30,6 +32,7 @@ export interface FitContext
   items: readonly MatrixItem[];
   anchor?: Bundle;
   ignored?: Ignored;
+  actionKinds?: ActionKinds;
   /** The rule by which the attempts' omitted items were scored 0. */
   omissions?: OmissionRule;
 }
@@ -38,6 +41,7 @@ export interface FittedModels {
   marks?: TrainedMarksModel;
   logs?: FittedLogModel;
   process?: ProcessModel;
+  pace?: FittedPace;
 }
 
 /** Enough to settle a slope for each option. */
@@ -55,13 +59,15 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
   }
 
   const attempts = inStudentOrder(given);
+  const hasOutcomes = attempts.some(hasOutcome);
   if (logged) {
-    checkEnoughStudents(attempts);
+    if (hasOutcomes) checkEnoughStudents(attempts);
     onProgress("Reading the logs", 0, 1);
   }
-  const index = fitLayout(attempts, context.ignored);
+  const index = fitLayout(attempts, context.ignored, context.actionKinds);
   const attemptFeatures = attempts.map((attempt) => extractFeatures(index, attempt));
   checkOneTimeUnit(attemptFeatures);
+  if (!hasOutcomes) return { pace: fitPaceAlone(attempts, context) };
   const earnest = attempts.map((attempt, row) => effortfulMarks(index, attempt, attemptFeatures[row]));
   const marks = given.some(hasMarks) ? await fitMarks(earnest) : undefined;
   // With no logs, the log model is only what links marks and covariates to the user's measure.
@@ -73,7 +79,10 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
   const logs = await withMarksScorer(marks, runtime, (scorer) =>
     fitLogModel({ ...context, recipe, index, attempts, attemptFeatures, marks: scorer, families, outcomeScaleId }),
   );
-  if (logs) return { marks, logs, process: logs.process };
+  if (logs) {
+    const pace = irtOnly ? undefined : fitPace(attempts, { ...context, derivePacing: !logs.model.pacing });
+    return { marks, logs, process: logs.process, pace };
+  }
   throw new InputError(
     `The outcomes give the logs nothing to predict. An item needs ${MIN_STUDENTS} students with a log and a score, and not all the same score; ability and efficient must vary too. Check that the outcomes' columns are named after the logs' items.`,
   );
@@ -81,10 +90,13 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
 
 /** The card is left empty where the bundle is only to be scored with. */
 export function bundleOf(
-  { marks, logs, process }: FittedModels,
+  { marks, logs, process, pace }: FittedModels,
   card: ModelCard = { students: 0, attempts: 0 },
 ): Promise<Bundle> {
-  return createBundle({ logs: logs?.model, marks: marks?.model, process, card }, { ...marks?.graphs, ...logs?.graphs });
+  return createBundle(
+    { logs: logs?.model, marks: marks?.model, process, pace: pace?.model, card },
+    { ...marks?.graphs, ...logs?.graphs },
+  );
 }
 
 /** With no logs, the options chosen are all that can add to the marks. */
@@ -116,9 +128,10 @@ export async function withMarksScorer<T>(
   return work(scorer).finally(() => scorer?.release());
 }
 
+const hasOutcome = (own: LabelledAttempt): boolean =>
+  own.ability !== undefined || own.efficient !== undefined || hasMarks(own);
+
 function checkEnoughStudents(attempts: readonly LabelledAttempt[]): void {
-  const hasOutcome = (own: LabelledAttempt): boolean =>
-    own.ability !== undefined || own.efficient !== undefined || hasMarks(own);
   const students = studentCount(attempts.filter((attempt) => hasLog(attempt) && hasOutcome(attempt)));
   if (students >= MIN_STUDENTS) return;
   throw new InputError(

@@ -1,3 +1,4 @@
+import type { ActionKinds } from "../core/actions.ts";
 import { hasLog, type LabelledAttempt, studentCount } from "../core/attempt.ts";
 import type { Bundle } from "../core/bundle.ts";
 import { checkedAttempt } from "../core/check-attempt.ts";
@@ -16,6 +17,7 @@ import { checkOutcomes } from "./check-cohort.ts";
 import { bundleOf, type FitContext, fitModels } from "./fit-models.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
 import { fitOmissionRule } from "./marks/blanks.ts";
+import { checkedActionKinds } from "./pace/action-kinds.ts";
 
 export interface TrainOptions {
   /** Items' maxima, topics, families and numbers of options, where known. Any other item is out of the highest mark seen. */
@@ -28,6 +30,8 @@ export interface TrainOptions {
   omittedAsZero?: boolean;
   /** Actions that no model may read, each by its name or its first parts: `tool` stands for `tool:hint` too. */
   ignoreActions?: readonly string[];
+  /** Which actions are work on the item, use of a tool or handling of the player, named as above. By default their names decide. */
+  actionKinds?: ActionKinds;
   /** Leaves every time out, so that no estimate can depend on a student's pace. */
   ignoreTimes?: boolean;
   /** The same attempts and seed give the same bundle, on any number of threads. 1 by default. */
@@ -40,7 +44,7 @@ export interface TrainOptions {
 /**
  * Builds the strongest model that the attempts support.
  *
- * @param cohort Attempts with what is known of how they turned out: marks, `ability` or `efficient`.
+ * @param cohort Attempts with what is known of how they turned out: marks, `ability` or `efficient`. Timed logs alone give a model of pace.
  * @param options See `TrainOptions`. All may be left out.
  * @returns The bundle, with its model card. `saveBundle` writes it to a folder.
  * @throws InputError where under 10 students have a log and an outcome, nothing varies, a mark is above its stated
@@ -65,6 +69,7 @@ export async function train(cohort: readonly LabelledAttempt[], options: TrainOp
       attempts: attempts.length,
       logs: logs && (await logsCard(attempts, { ...fitted, logs }, context)),
       marks: marks?.card,
+      pacing: fitted.pace?.card,
       items: marks && itemTable(marks.model, given, context.items),
       unused: unused.map((message) => wordMessage(message)),
       messages: unused,
@@ -80,9 +85,10 @@ export async function withFitContext<T>(
   const { network, anchor, seed = 1, onProgress = () => {} } = options;
   const { items } = marksMatrix(attempts, options.items);
   const ignored = ignoredBy(options, attempts);
+  const actionKinds = checkedActionKinds(options.actionKinds, attempts);
   const runtime = await loadOnnxRuntime();
   return withWorkerPool(attempts.some(hasLog) ? options.threads : 1, (threads) =>
-    work({ items, recipe: network ?? "blend", anchor, ignored, seed, runtime, threads, onProgress }),
+    work({ items, recipe: network ?? "blend", anchor, ignored, actionKinds, seed, runtime, threads, onProgress }),
   );
 }
 

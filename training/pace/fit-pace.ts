@@ -1,6 +1,8 @@
 /** Fits the pace model from logs alone: norms of time and habit, the chance of running out of time, and derived pacing. */
 import { shuffler } from "d3-array";
 import { type Attempt, hasLog, studentCount } from "../../core/attempt.ts";
+import { LEFT_OUT } from "../../core/attempt-scope.ts";
+import type { Bundle } from "../../core/bundle.ts";
 import { InputError } from "../../core/errors.ts";
 import { fitNorms } from "../../core/pace/fit-norms.ts";
 import type { PaceModel, PacingCard } from "../../core/pace/model.ts";
@@ -22,6 +24,11 @@ interface PaceTraining extends ReadingRules {
   /** False where pacing has been learnt from the user's own labels. */
   derivePacing: boolean;
   seed: number;
+  /** An attempt with its work on other versions of items left out. That work still counts towards its length and its time. */
+  currentWork?(attempt: Attempt): Attempt;
+  /** An earlier bundle, and the items that are still as it learnt them. Their norms are kept where too few saw them since. */
+  anchor?: Bundle;
+  carried?: ReadonlySet<string>;
 }
 
 /** Enough attempts to settle two dozen weights, and enough visits to an item to settle its norms. */
@@ -30,15 +37,23 @@ const MOST_VISITS = 1000;
 
 /** `given` is in a fixed order. Undefined where no item has enough logs. */
 export function fitPace(given: readonly Attempt[], training: PaceTraining): FittedPace | undefined {
-  const { ignored, actionKinds, derivePacing, seed } = training;
+  const { ignored, actionKinds, derivePacing, seed, anchor, carried, currentWork = (attempt) => attempt } = training;
   const attempts = shuffler(seededRandom(seed, 10))(given.filter(hasLog));
   const rules = { ignored, actionKinds };
-  const works = enoughOfEachItem(attempts).map((attempt) => summariseWork({ ...attempt, finished: true }, rules));
+  const works = enoughOfEachItem(attempts).map((attempt) => {
+    const work = summariseWork({ ...currentWork(attempt), finished: true }, rules);
+    return { ...work, items: work.items.filter(({ item }) => item !== LEFT_OUT) };
+  });
   const norms = fitNorms(works);
+  const learnt = new Set(norms.items.map(({ id }) => id));
+  const earlier = anchor?.manifest.pace;
+  const kept = earlier?.items.filter(({ id }) => carried?.has(id) && !learnt.has(id)) ?? [];
+  // A bundle that is told to read no times must not inherit any.
+  norms.items.push(...(norms.anyItem ? kept : kept.map(({ id, answeredBy, rates }) => ({ id, answeredBy, rates }))));
   if (norms.items.length === 0) return undefined;
-  const length = usualCount(works.map(({ items }) => items.length));
-  const model: PaceModel = { ...rules, students: studentCount(attempts), ...rounded(norms), length };
   const sample = attempts.slice(0, MOST_FOR_WEIGHTS);
+  const length = usualCount(sample.map((attempt) => summariseWork(attempt, rules).items.length));
+  const model: PaceModel = { ...rules, students: studentCount(attempts), ...rounded(norms), length };
   const efficiency = derivePacing ? fitEfficiency(sample, model, seed) : undefined;
   return {
     model: { ...model, outOfTime: calibrateTime(sample, model, seed), efficiency: efficiency?.model },

@@ -1,5 +1,6 @@
 import { mean } from "d3-array";
 import { describe, expect, test } from "vitest";
+import { scopeAttempt } from "../../../core/attempt-scope.ts";
 import { paceParts } from "../../../core/pace/estimate.ts";
 import { seededRandom } from "../../../core/random.ts";
 import { auc, calibrationBins, calibrationError } from "../../../training/evaluation/figures.ts";
@@ -166,4 +167,16 @@ test("a kind of action that is misspelt, in no log or given twice is refused", (
   expect(() => checkedActionKinds({ tool: ["chose"] }, cohort)).toThrow(/No log has the action "chose"/);
   expect(() => checkedActionKinds({ tool: ["choose"], item: ["choose"] }, cohort)).toThrow(/two kinds/);
   expect(checkedActionKinds({ tool: [], item: undefined }, cohort)).toBeUndefined();
+});
+
+test("work on an old version teaches nothing of the item, and an anchor's norms fill the gap only where they still hold", () => {
+  const withoutQ1 = (attempt) => scopeAttempt(attempt, { changeIn: (id) => id === "Q1" && {} }).trusted;
+  const normOfQ1 = (options) => {
+    const fitted = paceOf(cohort, { currentWork: withoutQ1, anchor: { manifest: { pace: model } }, ...options });
+    expect(fitted.model.length).toBe(12);
+    expect(fitted.card.rates[TOO_SLOW]).toBe(0);
+    return fitted.model.items.find(({ id }) => id === "Q1" || id === "");
+  };
+  expect(normOfQ1({ carried: new Set() })).toBeUndefined();
+  expect(normOfQ1({ carried: new Set(["Q1"]) })).toEqual(model.items.find(({ id }) => id === "Q1"));
 });

@@ -1,5 +1,8 @@
 /** What the scorer returns for one attempt. */
+import type { Flag } from "./flags/flag.ts";
 import type { Message } from "./messages/index.ts";
+import type { OutOfTimeEstimate, SpeedEstimate, StyleEstimate } from "./pace/estimate.ts";
+import type { PacingSource } from "./pace/model.ts";
 import type { StrategyEstimate } from "./strategies/estimate.ts";
 
 /** Present on any part of an estimate whose evidence is too thin to act on. */
@@ -48,6 +51,8 @@ export interface PacingEstimate extends MayBeThin {
   /** Given where training could tell the two apart. With `pEfficient` they add up to 1. */
   pTooFast?: number;
   pTooSlow?: number;
+  /** Set where training derived its label from the logs. The chances then rest on the earlier part of the attempt alone. */
+  derivedFrom?: PacingSource;
 }
 
 export interface ArchetypeEstimate extends MayBeThin {
@@ -77,7 +82,13 @@ export interface Estimate {
   items?: Record<string, ItemEstimate>;
   ability?: AbilityEstimate;
   pacing?: PacingEstimate;
+  speed?: SpeedEstimate;
+  /** Given while an attempt with a `timeLimit` is unfinished. */
+  outOfTime?: OutOfTimeEstimate;
   archetype?: ArchetypeEstimate;
+  style?: StyleEstimate;
+  /** As at the last event, or at `minutes`. Absent where there is none. */
+  flags?: Flag[];
   next?: NextStep;
   /** The share of the items visited that were neither skipped nor rapid guesses. */
   effort?: number;

@@ -13,6 +13,7 @@ import { checkedAttempt } from "./check-attempt.ts";
 import type { Estimate } from "./estimate.ts";
 import { itemStanding } from "./item-standing.ts";
 import { extractFeatures } from "./logs/attempt-features.ts";
+import { faultOf } from "./logs/estimates.ts";
 import { indexLayout } from "./logs/layout.ts";
 import { createMemberRunner, type MemberRunner } from "./logs/member-runner.ts";
 import { graphFile } from "./logs/model.ts";
@@ -20,6 +21,7 @@ import { MARKS_GRAPH } from "./marks/model.ts";
 import { scoreOmissions } from "./marks/omissions.ts";
 import { createMarksScorer } from "./marks/scorer.ts";
 import type { OnnxRuntime } from "./onnx-runtime.ts";
+import { paceParts } from "./pace/estimate.ts";
 
 export interface ScoreOptions {
   /** Use nothing after this many minutes of each attempt, and no marks. */
@@ -69,6 +71,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
   const models = await openModels(bundle, runtime);
   const { logs, runner, theta } = models;
   const chooseNext = theta && createNextChooser(theta.marks, theta.itemIndexes);
+  const { pace } = bundle.manifest;
   const omissions = bundle.manifest.marks?.omissions;
   return {
     bundle,
@@ -90,9 +93,12 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
                 cache,
               )
             : [];
-        estimates.push(
-          ...(await assembleEstimates(models, chunk, memberPredictions, { scopes, standing, exposure, chooseNext })),
-        );
+        const serving = { scopes, standing, exposure, chooseNext };
+        for (const [row, estimate] of (await assembleEstimates(models, chunk, memberPredictions, serving)).entries()) {
+          // Pace reads the whole attempt: an item that has changed still takes time.
+          const doubt = memberPredictions[row] && faultOf(memberPredictions[row].features);
+          estimates.push(Object.assign(estimate, pace && paceParts(pace, given[row], { minutes, doubt })));
+        }
       }
       return estimates;
     },

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Estimate } from "../../core/estimate.ts";
+import type { Flag } from "../../core/flags/flag.ts";
 import { message, schemaOf } from "./core-types.ts";
 
 const numbers = z.array(z.number());
@@ -7,6 +8,13 @@ const mayBeThin = {
   thin: z.string().optional().describe("Present where the evidence is too thin to act on, and says why."),
   thinReason: message.optional(),
 };
+
+const level = z.enum(["less", "usual", "more"]).describe("Against other students on the same items.");
+const habit = z.object({ level, items: z.int(), usualItems: z.number(), of: z.int() }).optional();
+
+export const flag = z
+  .object({ code: z.string(), values: z.looseObject({}), text: z.string() })
+  .meta({ id: "Flag", description: "A reason to look, with its evidence." }) as z.ZodType as z.ZodType<Flag>;
 
 export const estimate = schemaOf<Estimate>()(
   z.object({
@@ -52,9 +60,40 @@ export const estimate = schemaOf<Estimate>()(
         pEfficient: z.number(),
         pTooFast: z.number().optional(),
         pTooSlow: z.number().optional(),
+        derivedFrom: z
+          .enum(["blocks", "later-part"])
+          .optional()
+          .describe("Where training derived its label from the logs."),
         ...mayBeThin,
       })
       .optional(),
+    speed: z
+      .object({
+        estimate: z.number().describe("ln(the usual time / this student's). 0.2 is 22% quicker."),
+        se: z.number(),
+        ...mayBeThin,
+      })
+      .optional(),
+    outOfTime: z
+      .object({
+        probability: z.number(),
+        itemsLeft: z.int(),
+        secondsNeeded: z.number(),
+        secondsLeft: z.number(),
+        ...mayBeThin,
+      })
+      .optional(),
+    style: z
+      .object({
+        label: z.string(),
+        pace: z.object({ level }).optional(),
+        revisiting: habit,
+        tools: habit,
+        skipping: habit,
+        ...mayBeThin,
+      })
+      .optional(),
+    flags: z.array(flag).optional(),
     archetype: z
       .object({
         id: z.int(),

@@ -126,6 +126,8 @@ function findChanges({ marks, logs }: Manifest, items: readonly WindowedItem[]):
       const messages = shiftMessages(window, difficultyOf(item, window), timeOf(item, window));
       return messages.length > 0 ? messages : undefined;
     });
+    // Those who know an answer earn marks with logs that never used to, and the key is not at fault.
+    if (shifts?.[0].code === "check-leaked") own.length = 0;
     own.unshift(...(shifts ?? []));
     const options = firstIn(item, (window) => optionsChange(item, window, abilities.get(item) ?? 0));
     if (options) own.push(options);

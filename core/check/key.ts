@@ -41,7 +41,8 @@ export function keyChange({ irt }: CheckedItem, window: Window): Message | undef
   const among = window.among(stated.length);
   const was = usualOption(stated.filter((one) => one.usedToPass));
   const now = usualOption(stated.filter((one) => one.passed && !one.usedToPass));
-  if (was !== undefined && now !== undefined) return { code: "check-key-moved", values: { ...among, was, now } };
+  if (was !== undefined && now !== undefined && was !== now)
+    return { code: "check-key-moved", values: { ...among, was, now } };
   return { code: "check-marks-against-logs", values: { ...among, observed, expected } };
 }
 
@@ -49,26 +50,26 @@ function usualOption(some: readonly { response: Response }[]): string | undefine
   const counts = rollups(
     some,
     ({ length }) => length,
-    ({ response }) => response.log?.option,
+    ({ response }) => response.option,
   );
   const [option, count = 0] = greatest(counts, ([, own]) => own) ?? [];
   return count >= KEY_SHARE * some.length ? option : undefined;
 }
 
 /** As SDs in logits: how far an unchanged option's share differs between cohorts, and the least change that matters. */
-const OPTION_DRIFT = 0.3;
-const LEAST_OPTION_SHIFT = 1.5;
+const OPTION_DRIFT = 0.2;
+const LEAST_OPTION_SHIFT = 1;
 
 /** Wrong options that have changed places, or a key that has moved to one of them before any marks have arrived. */
 export function optionsChange({ irt, distractors }: CheckedItem, window: Window, ability: number): Message | undefined {
   const options = distractors.map(({ option }) => option);
-  const chosen = window.responses.flatMap(({ log }) =>
-    log?.isEarnest && options.includes(log.option ?? "") ? log.option : [],
+  const chosen = window.responses.flatMap(({ log, option = "" }) =>
+    log?.isEarnest !== false && options.includes(option) ? option : [],
   );
   if (!irt || chosen.length < FEWEST_STUDENTS) return undefined;
   const shares = distractors.map(({ intercept, slope }) => intercept + slope * ability);
   softmaxInPlace(shares);
-  const wrongInTraining = (irt.students * chosen.length) / window.responses.length / 2;
+  const wrongInTraining = (irt.students * chosen.length) / window.responses.length;
   const shifts = options.map((option, at) => {
     const variance = logitVariance(shares[at], wrongInTraining) + OPTION_DRIFT ** 2 * (1 + ability ** 2);
     return { option, ...testCount(chosen.filter((one) => one === option).length, chosen.length, shares[at], variance) };

@@ -22,13 +22,14 @@ export interface Response {
   mark?: number;
   /** Set where the attempt has no marks yet, and `mark` is what the log all but states. */
   isImplied?: true;
+  /** The last answer in its log or, failing that, the option chosen, as an action. */
+  option?: string;
   /** Absent where the item has no log, or the student may still be working on it. */
   log?: ResponseLog;
 }
 
 interface ResponseLog {
   actions: ReadonlySet<string>;
-  /** The last answer given. */
   option?: string;
   /** NaN where there is none, or the attempt's clock is at fault. */
   seconds: number;
@@ -81,7 +82,10 @@ export async function gatherResponses(
     some.forEach((attempt, row) => {
       const own = index ? logsOf(index, attempt, estimates[row]) : new Map<string, ResponseLog>();
       for (const id of new Set([...own.keys(), ...Object.keys(attempt.marks ?? {})])) {
-        items.get(id)?.responses.push({ attempt: start + row, mark: ownValue(attempt.marks, id), log: own.get(id) });
+        const log = own.get(id);
+        const choice = ownValue(attempt.choices, id);
+        const option = log?.option ?? (choice === undefined ? undefined : `choose:${choice}`);
+        items.get(id)?.responses.push({ attempt: start + row, mark: ownValue(attempt.marks, id), option, log });
       }
     });
   }

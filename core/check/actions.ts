@@ -36,12 +36,16 @@ export function actionsChange(
   const logs = window.responses.flatMap(({ log }) => log?.actions ?? []);
   if (!logged?.visitors || logs.length < FEWEST_STUDENTS) return undefined;
   const among = window.among(logs.length);
-  const shiftOf = (count: number, share: number): number =>
-    testCount(count, logs.length, share, logitVariance(share, logged.visitors) + DRIFT ** 2).z;
+  const whole = window.responses.flatMap(({ log }) => (log && !log.isUnderWay ? log.actions : []));
+  const shiftOf = (count: number, total: number, share: number): number =>
+    testCount(count, total, share, logitVariance(share, logged.visitors) + DRIFT ** 2).z;
   const hasGone = (isOfKind: (action: string) => boolean, share: number): boolean => {
-    if (!(share >= GONE.least)) return false;
-    const count = logs.filter((actions) => actions.values().some(isOfKind)).length;
-    return count <= GONE.left * share * logs.length && -shiftOf(count, Math.min(share, 0.9)) >= window.critical;
+    if (!(share >= GONE.least) || whole.length < FEWEST_STUDENTS) return false;
+    const count = whole.filter((actions) => actions.values().some(isOfKind)).length;
+    return (
+      count <= GONE.left * share * whole.length &&
+      -shiftOf(count, whole.length, Math.min(share, 0.9)) >= window.critical
+    );
   };
   const was = expectationsOf(logged)
     .filter(({ actions, share }) => hasGone((action) => actions.includes(action), share))
@@ -54,7 +58,7 @@ export function actionsChange(
     const isInPlace = answers || was.length > 0;
     if (!isInPlace && (kind === "system" || isEverywhere(action))) return [];
     const isCommon = count >= (isInPlace ? NEW.answer : NEW.other) * logs.length;
-    return isCommon && shiftOf(count, rarest) >= window.critical ? action : [];
+    return isCommon && shiftOf(count, logs.length, rarest) >= window.critical ? action : [];
   });
   const families = new Set(logged.actions.map(actionFamily));
   const now = [...new Set(added.map((action) => (families.has(actionFamily(action)) ? action : stemOf(action))))];

@@ -24,13 +24,14 @@ export interface Response {
   isImplied?: true;
   /** The last answer in its log or, failing that, the option chosen, as an action. */
   option?: string;
-  /** Absent where the item has no log, or the student may still be working on it. */
   log?: ResponseLog;
 }
 
 interface ResponseLog {
   actions: ReadonlySet<string>;
   option?: string;
+  /** Set where the student may still be working on it, so that what the log lacks says nothing. */
+  isUnderWay?: true;
   /** NaN where there is none, or the attempt's clock is at fault. */
   seconds: number;
   /** False for a skip or a rapid guess. */
@@ -131,10 +132,14 @@ function logsOf(
     const { id } = index.layout.items[log.item];
     // `open` alone cannot decide: where `leave` is no longer exported, every log looks open.
     const isUnderWay = log.open && id === events.at(-1)?.item && !attempt.finished;
-    if (isUnderWay && ownValue(attempt.marks, id) === undefined) continue;
+    const actions = new Set(eventsByItem.get(id)?.map(({ action }) => action));
+    if (isUnderWay && ownValue(attempt.marks, id) === undefined) {
+      found.set(id, { actions, isUnderWay, seconds: Number.NaN, isEarnest: false });
+      continue;
+    }
     const answer = log.tokens.findLast((token) => index.tokens[token].answers);
     found.set(id, {
-      actions: new Set(eventsByItem.get(id)?.map(({ action }) => action)),
+      actions,
       option: answer === undefined ? undefined : index.tokens[answer].action,
       seconds: log.open || (fault && fault !== "unknown-actions") ? Number.NaN : log.seconds,
       isEarnest: !log.open && !log.rapid && !log.unanswered,

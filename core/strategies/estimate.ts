@@ -1,7 +1,70 @@
+/** Places each of a student's logs in one of its item's strategies. */
+import { maxIndex } from "d3-array";
+import { type Attempt, ownValue } from "../attempt.ts";
+import type { ItemEstimate } from "../estimate.ts";
+import type { ItemLog } from "../logs/item-logs.ts";
+import type { FeatureIndex } from "../logs/layout.ts";
+import { softmaxInPlace } from "../maths.ts";
+import { addLogits, featuresOf, featureTable } from "./features.ts";
+import type { ItemStrategies, StrategiesModel } from "./model.ts";
+import { moveTable, OTHER, traceOf } from "./trace.ts";
+
 /** The way of working that one student's log on one item is most like. */
 export interface StrategyEstimate {
   /** Its number among the item's strategies, which retraining with an anchor keeps. */
   id: number;
   label: string;
+  /** While the student is still at work on the item, the chance that their finished log will be of this strategy. */
   probability: number;
+}
+
+/** Gives nothing for a log that is mostly actions not seen in training. */
+export type LogClassifier = (log: ItemLog, isFinished: boolean) => StrategyEstimate | undefined;
+
+/** `item` is the item's place in `index`, which need not be the index that the strategies were found with. */
+export function logClassifier(
+  index: FeatureIndex,
+  item: number,
+  { strategies, classifier }: ItemStrategies,
+): LogClassifier | undefined {
+  if (!classifier) return undefined;
+  const moves = moveTable(index, item, classifier.moves);
+  const table = featureTable(classifier);
+  const chances = new Float64Array(strategies.length);
+  return (log, isFinished) => {
+    const trace = traceOf(moves, log);
+    let others = 0;
+    for (const move of trace.moves) if (move === OTHER) others++;
+    if (others > 1 && others > (0.5 + classifier.otherShare) * trace.moves.length) return undefined;
+    const features = featuresOf(table, trace);
+    if (isFinished) addLogits(chances.fill(0), classifier.finished, features);
+    else addLogits(chances.fill(0), classifier.unfinished, [...new Set(features)]);
+    softmaxInPlace(chances);
+    const best = maxIndex(chances);
+    return { id: strategies[best].id, label: strategies[best].label, probability: chances[best] };
+  };
+}
+
+/** A mark, or handing the test in, ends the work on an item whether or not its log says so. */
+export const isFinishedLog = (attempt: Attempt, id: string, log: ItemLog): boolean =>
+  !log.open || attempt.finished === true || ownValue(attempt.marks, id) !== undefined;
+
+/** Sets `strategy` on those of `items` that have strategies and a log. `logs` are the attempt's, split by the same index. */
+export type StrategyScorer = (items: Record<string, ItemEstimate>, attempt: Attempt, logs: readonly ItemLog[]) => void;
+
+export function createStrategyScorer(model: StrategiesModel, index: FeatureIndex): StrategyScorer {
+  const found = new Map(model.items.filter(({ classifier }) => classifier).map((own) => [own.item, own]));
+  // Made when first needed: a student meets few of a bank's items.
+  const classifiers = new Map<number, LogClassifier | undefined>();
+  return (items, attempt, logs) => {
+    for (const log of logs) {
+      const { id } = index.layout.items[log.item];
+      const own = found.get(id);
+      const part = own && ownValue(items, id);
+      if (!own || !part || part.changed || log.onlyOpened) continue;
+      if (!classifiers.has(log.item)) classifiers.set(log.item, logClassifier(index, log.item, own));
+      const strategy = classifiers.get(log.item)?.(log, isFinishedLog(attempt, id, log));
+      if (strategy) part.strategy = strategy;
+    }
+  };
 }

@@ -1,5 +1,6 @@
 /** What a bundle's manifest records of the ways in which students work on each item. Shares are from 0 to 1. */
 import type { Message } from "../messages/index.ts";
+import type { FeatureSpec } from "./features.ts";
 
 /** One thing that sets a strategy's students apart from the item's other students. */
 export interface Distinction {
@@ -48,6 +49,15 @@ export interface WrongAnswer {
   share: number;
 }
 
+/** What places a log in one of an item's strategies. Weights are logits, laid out [feature × strategy]. */
+export interface StrategyClassifier extends FeatureSpec {
+  finished: number[];
+  /** For a log that is still open: they predict the strategy that it will end in, and count each feature once. */
+  unfinished: number[];
+  /** The share of moves in training that were too rare to be told apart. */
+  otherShare: number;
+}
+
 export interface ItemStrategies {
   item: string;
   /** How many had a log. */
@@ -58,6 +68,10 @@ export interface ItemStrategies {
   none?: Message;
   /** The commonest first. Empty where answers are not recorded, or no wrong one is common. */
   wrongAnswers: WrongAnswer[];
+  /** Present where there are strategies. */
+  classifier?: StrategyClassifier;
+  /** The highest number that any of the item's strategies has had, in this model or its anchors. None is used twice. */
+  lastId?: number;
 }
 
 export interface StrategiesModel {

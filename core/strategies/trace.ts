@@ -1,0 +1,79 @@
+/**
+ * A log as strategies read it: a list of moves. A move is an action, or several that do the same job. Every way of
+ * giving an answer is one move, so no strategy can rest on which answer was given.
+ */
+import type { ItemLog } from "../logs/item-logs.ts";
+import type { FeatureIndex } from "../logs/layout.ts";
+
+/** Every item's first three moves. The first stands for any action that is too rare to have a move. */
+export const OTHER = 0;
+export const ANSWER = 1;
+/** Opening the item again. */
+export const RETURN = 2;
+/** Not a move: leaving the item. */
+const LEAVING = -1;
+
+/** No way of working takes longer than this to show. */
+const MAX_MOVES = 400;
+
+export interface Trace {
+  moves: number[];
+  /** Seconds since the move before, or since the item was opened. NaN where the log has no times. */
+  pauses: number[];
+  seconds: number;
+}
+
+/** Each of an item's tokens as a move. `actionsByMove` has the names of each move's actions. */
+export interface MoveTable {
+  firstToken: number;
+  moveOf: Int8Array;
+}
+
+export function moveTable(index: FeatureIndex, item: number, actionsByMove: readonly string[][]): MoveTable {
+  // An item's tokens are numbered on from that of its unknown action.
+  const firstToken = index.unknownTokens[item];
+  const moveOf = new Int8Array(index.tokenOf[item].size + 1);
+  const moves = new Map(actionsByMove.flatMap((actions, move) => actions.map((action) => [action, move])));
+  for (const [action, token] of index.tokenOf[item]) {
+    const { opensVisit, closesVisit, answers } = index.tokens[token];
+    const unlisted = answers ? ANSWER : opensVisit ? RETURN : closesVisit ? LEAVING : OTHER;
+    moveOf[token - firstToken] = moves.get(action) ?? unlisted;
+  }
+  return { firstToken, moveOf };
+}
+
+export function traceOf({ firstToken, moveOf }: MoveTable, { tokens, gaps, seconds }: ItemLog): Trace {
+  const moves: number[] = [];
+  const pauses: number[] = [];
+  let pause = 0;
+  for (let k = 0; k < tokens.length && moves.length < MAX_MOVES; k++) {
+    const move = moveOf[tokens[k] - firstToken];
+    pause += gaps[k];
+    // A run of keystrokes is one answer: its length tells only how long the answer is.
+    const isSameAnswer = move === ANSWER && tokens[k] === tokens[k - 1];
+    if (move === LEAVING || isSameAnswer || (move === RETURN && k === 0)) continue;
+    moves.push(move);
+    pauses.push(pause);
+    pause = 0;
+  }
+  return { moves, pauses, seconds };
+}
+
+/** A number that describes a trace. `pace` is the seconds for each move, and `work` counts the moves that are not answers. */
+export type Measure = { of: "count"; move: number } | { of: "work" | "seconds" | "firstPause" | "pace" };
+
+/** No one reads an item in less. Players that save several items' answers at once write such pauses. */
+const LEAST_SECONDS = 1;
+
+/** NaN where it is unknown. */
+export function measureOf(measure: Measure, { moves, pauses, seconds }: Trace): number {
+  if (measure.of === "firstPause") return pauses[0] >= LEAST_SECONDS ? pauses[0] : Number.NaN;
+  if (measure.of === "seconds") return seconds || Number.NaN;
+  if (measure.of === "pace") return seconds / (moves.length + 1) || Number.NaN;
+  const counted = measure.of === "count" ? measure.move : ANSWER;
+  let count = 0;
+  for (const move of moves) if (move === counted) count++;
+  if (measure.of === "work") return moves.length - count;
+  // Whether there was an answer at all is part of the answer.
+  return counted === ANSWER ? count || Number.NaN : count;
+}

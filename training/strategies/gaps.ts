@@ -1,0 +1,62 @@
+/**
+ * Finds a gap in a count or a time: a range that few students are in, with many on either side. Some students are slower
+ * than others and some do more, and without a gap that makes no groups.
+ */
+import { bisectLeft, range } from "d3-array";
+import type { Threshold } from "../../core/strategies/features.ts";
+import { type Measure, measureOf, OTHER, type Trace } from "../../core/strategies/trace.ts";
+import { toFiveFigures } from "../manifest-numbers.ts";
+
+/**
+ * Ranges are this wide in ln(1 + value): a little over a doubling. The spaces between the multiples of a number are all
+ * narrower, so neither a loop of three moves nor a clock that counts minutes leaves a gap.
+ */
+const WIDTH = 0.7;
+const STRIDE = WIDTH / 5;
+/** A gap is at most this dense, against the densest range on its sparser side. */
+const DEPTH = 0.4;
+/** Students who make a move at all tend to make it a few times running, which leaves a shallow gap at 1. */
+const COUNT_DEPTH = 0.12;
+/** In standard errors. Many ranges of many measures are looked at. */
+const LEAST_Z = 3;
+
+export interface Gap extends Threshold {
+  z: number;
+}
+
+export function measuresOf(moveCount: number): Measure[] {
+  const counts = Array.from({ length: moveCount }, (_, move): Measure => ({ of: "count", move }));
+  return [{ of: "work" }, ...counts.toSpliced(OTHER, 1), { of: "seconds" }, { of: "firstPause" }, { of: "pace" }];
+}
+
+/** The clearest gap with at least `fewest` traces on each side. */
+export function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Gap | undefined {
+  const values: number[] = [];
+  for (const trace of traces) {
+    const value = measureOf(measure, trace);
+    if (value >= 0) values.push(value);
+  }
+  const sorted = Float64Array.from(values).sort();
+  const isCount = measure.of === "count" || measure.of === "work";
+  if (values.length < 2 * fewest) return undefined;
+  const [lowest, highest] = [sorted[fewest - 1], sorted[values.length - fewest]].map(Math.log1p);
+  if (highest - lowest < WIDTH) return undefined;
+  const ranges = range(Math.log1p(sorted[0]) - WIDTH + STRIDE / 2, highest + WIDTH, STRIDE).map((start) => ({
+    students: bisectLeft(sorted, Math.expm1(start + WIDTH)) - bisectLeft(sorted, Math.expm1(start)),
+    middle: start + WIDTH / 2,
+  }));
+  const depth = measure.of === "count" ? COUNT_DEPTH : DEPTH;
+  const apart = Math.round(WIDTH / STRIDE);
+  const gaps = ranges.flatMap((gap, place) => {
+    if (gap.middle <= lowest || gap.middle > highest) return [];
+    const sides = [ranges.slice(0, Math.max(0, place - apart + 1)), ranges.slice(place + apart)];
+    const beside = Math.min(...sides.map((side) => Math.max(0, ...side.map(({ students }) => students))));
+    const z = (beside - gap.students) / Math.sqrt(beside + gap.students);
+    return z >= LEAST_Z && gap.students + 2 <= depth * beside ? [{ ...gap, z }] : [];
+  });
+  if (gaps.length === 0) return undefined;
+  const least = Math.min(...gaps.map(({ students }) => students));
+  const emptiest = gaps.filter(({ students }) => students === least);
+  const { middle, z } = emptiest[Math.floor(emptiest.length / 2)];
+  return { measure, at: isCount ? Math.ceil(Math.expm1(middle)) : toFiveFigures(Math.expm1(middle)), z };
+}

@@ -18,6 +18,7 @@ import { createMarksScorer, type MarksScorer } from "../core/marks/scorer.ts";
 import type { ModelCard } from "../core/model-card.ts";
 import type { OnnxRuntime } from "../core/onnx-runtime.ts";
 import { seededRandom } from "../core/random.ts";
+import type { StrategiesModel } from "../core/strategies/model.ts";
 import { fitProcessModel } from "./ability/fit-process-model.ts";
 import { checkOneTimeUnit } from "./check-cohort.ts";
 import { fitLayout } from "./logs/fit-layout.ts";
@@ -25,6 +26,7 @@ import { type FittedLogModel, fitLogModel, type LogTraining } from "./logs/fit-l
 import { effortfulMarks, MIN_STUDENTS, measureTargets } from "./logs/targets.ts";
 import { type TrainedMarksModel, trainMarksModel } from "./marks/train.ts";
 import { type FittedPace, fitPace, fitPaceAlone } from "./pace/fit-pace.ts";
+import { fitStrategies } from "./strategies/fit-strategies.ts";
 
 export interface FitContext
   extends Pick<LogTraining, "recipe" | "irtOnly" | "seed" | "runtime" | "threads" | "onProgress"> {
@@ -35,6 +37,8 @@ export interface FitContext
   actionKinds?: ActionKinds;
   /** The rule by which the attempts' omitted items were scored 0. */
   omissions?: OmissionRule;
+  /** Evaluation has no use for them. */
+  findsStrategies?: boolean;
 }
 
 export interface FittedModels {
@@ -42,6 +46,7 @@ export interface FittedModels {
   logs?: FittedLogModel;
   process?: ProcessModel;
   pace?: FittedPace;
+  strategies?: StrategiesModel;
 }
 
 /** Enough to settle a slope for each option. */
@@ -67,7 +72,11 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
   const index = fitLayout(attempts, context.ignored, context.actionKinds);
   const attemptFeatures = attempts.map((attempt) => extractFeatures(index, attempt));
   checkOneTimeUnit(attemptFeatures);
-  if (!hasOutcomes) return { pace: fitPaceAlone(attempts, context) };
+  const findStrategies = (carried?: ReadonlySet<string>): StrategiesModel | undefined =>
+    logged && context.findsStrategies
+      ? fitStrategies({ ...context, index, attempts, attemptFeatures, carried })
+      : undefined;
+  if (!hasOutcomes) return { pace: fitPaceAlone(attempts, context), strategies: findStrategies() };
   const earnest = attempts.map((attempt, row) => effortfulMarks(index, attempt, attemptFeatures[row]));
   const marks = given.some(hasMarks) ? await fitMarks(earnest) : undefined;
   // With no logs, the log model is only what links marks and covariates to the user's measure.
@@ -81,7 +90,7 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
   );
   if (logs) {
     const pace = irtOnly ? undefined : fitPace(attempts, { ...context, derivePacing: !logs.model.pacing });
-    return { marks, logs, process: logs.process, pace };
+    return { marks, logs, process: logs.process, pace, strategies: findStrategies() };
   }
   throw new InputError(
     `The outcomes give the logs nothing to predict. An item needs ${MIN_STUDENTS} students with a log and a score, and not all the same score; ability and efficient must vary too. Check that the outcomes' columns are named after the logs' items.`,
@@ -90,11 +99,11 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
 
 /** The card is left empty where the bundle is only to be scored with. */
 export function bundleOf(
-  { marks, logs, process, pace }: FittedModels,
+  { marks, logs, process, pace, strategies }: FittedModels,
   card: ModelCard = { students: 0, attempts: 0 },
 ): Promise<Bundle> {
   return createBundle(
-    { logs: logs?.model, marks: marks?.model, process, pace: pace?.model, card },
+    { logs: logs?.model, marks: marks?.model, process, pace: pace?.model, strategies, card },
     { ...marks?.graphs, ...logs?.graphs },
   );
 }

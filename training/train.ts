@@ -58,7 +58,7 @@ export async function train(cohort: readonly LabelledAttempt[], options: TrainOp
   const given = cohort.map(checkedAttempt);
   return withFitContext(given, options, async (base) => {
     const omissions = options.omittedAsZero ? fitOmissionRule(given, base.items) : undefined;
-    const context = { ...base, omissions };
+    const context = { ...base, omissions, findsStrategies: true };
     const attempts = given.map((attempt) => scoreOmissions(omissions, attempt));
     checkOutcomes(attempts);
     const fitted = await fitModels(attempts, context);

@@ -2,7 +2,7 @@
  * One-item logs with known strategies, or with none. The students follow scripts, forget steps, stray, and differ in speed
  * and persistence, so little of what the mixture assumes is true of them.
  */
-import { range, rollups, shuffler, sum } from "d3-array";
+import { bisectRight, cumsum, range, rollups, shuffler, sum } from "d3-array";
 import { randomGamma, randomLogNormal } from "d3-random";
 import type { ActionEvent, LabelledAttempt } from "../../core/attempt.ts";
 import { splitByItem } from "../../core/logs/item-logs.ts";
@@ -30,11 +30,7 @@ const length = (random: Random, median: number, spread: number): number =>
 const names = (count: number): string[] => range(count).map((place) => `page${place + 1}`);
 
 function weighted(random: Random, weights: readonly number[]): number {
-  let left = random() * sum(weights);
-  return Math.max(
-    0,
-    weights.findIndex((weight) => (left -= weight) < 0),
-  );
+  return bisectRight(cumsum(weights), random() * sum(weights));
 }
 
 const habit = (random: Random, count: number, shape: number): number[] =>
@@ -48,7 +44,10 @@ function sloppy(random: Random, script: readonly string[], strays = ["scroll", "
 
 function walk(random: Random, rows: readonly number[][], steps: number): string[] {
   let state = whole(random, 0, rows.length - 1);
-  return times(steps, () => `page${(state = weighted(random, rows[state])) + 1}`);
+  return times(steps, () => {
+    state = weighted(random, rows[state]);
+    return `page${state + 1}`;
+  });
 }
 
 const chain = (seed: number, states: number, shape: number): number[][] =>
@@ -208,10 +207,11 @@ export interface Found {
 }
 
 /** Finds strategies with none of the rest of training. */
-export function strategiesOf(attempts: readonly LabelledAttempt[], anchor?: StrategiesModel): Found {
+export function strategiesOf(attempts: readonly LabelledAttempt[], earlier?: StrategiesModel): Found {
   const index = fitLayout(attempts);
-  const logs = attempts.map((attempt) => splitByItem(index, attempt));
-  const model = fitStrategies({ index, attempts, logs, items: marksMatrix(attempts).items, anchor });
+  const attemptFeatures = attempts.map((attempt) => ({ logs: splitByItem(index, attempt) }));
+  const anchor = { manifest: { strategies: earlier } };
+  const model = fitStrategies({ index, attempts, attemptFeatures, items: marksMatrix(attempts).items, anchor });
   const classifiers = model.items.map((own, item) => logClassifier(index, item, own));
   return {
     model,

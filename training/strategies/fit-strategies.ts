@@ -8,6 +8,7 @@ import type { ItemLog } from "../../core/logs/item-logs.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { Message } from "../../core/messages/index.ts";
+import type { OnProgress } from "../../core/progress.ts";
 import { logClassifier } from "../../core/strategies/estimate.ts";
 import { addLogits, featuresOf } from "../../core/strategies/features.ts";
 import type { ItemStrategies, StrategiesModel, Strategy } from "../../core/strategies/model.ts";
@@ -28,11 +29,14 @@ export interface StrategyTraining {
   index: FeatureIndex;
   /** With each student's attempts together, and the logs of each. */
   attempts: readonly Attempt[];
-  logs: readonly (readonly ItemLog[])[];
+  attemptFeatures: readonly { logs: readonly ItemLog[] }[];
   /** The marked items, for their maxima. */
   items: readonly MatrixItem[];
-  /** An earlier model's strategies, whose numbers are kept. */
-  anchor?: StrategiesModel;
+  /** An earlier bundle, whose strategies' numbers are kept. */
+  anchor?: { manifest: { strategies?: StrategiesModel } };
+  /** The items that have not changed since the anchor. */
+  carried?: ReadonlySet<string>;
+  onProgress?: OnProgress;
 }
 
 const FEWEST_LOGS = 30;
@@ -41,12 +45,22 @@ const LEAST_SHARE = 0.04;
 /** The search reads at most so many of an item's logs. Shares and pass rates are from them all. */
 const MOST_SEARCHED = 4000;
 
-export function fitStrategies({ index, attempts, logs, items, anchor }: StrategyTraining): StrategiesModel {
-  const earlier = new Map(anchor?.items.map((own) => [own.item, own]));
-  const found = workByItem(index, attempts, logs, items).map((work, item) =>
-    fitItem(index, item, work, earlier.get(index.layout.items[item].id)),
-  );
-  return { items: found };
+export function fitStrategies(training: StrategyTraining): StrategiesModel {
+  const { index, attempts, attemptFeatures, items, anchor, carried, onProgress } = training;
+  const earlier = new Map(anchor?.manifest.strategies?.items.map((own) => [own.item, own]));
+  const logs = attemptFeatures.map((own) => own.logs);
+  const found = workByItem(index, attempts, logs, items).map((work, item, all) => {
+    onProgress?.("Finding strategies", item, all.length);
+    return fitItem(index, item, work, earlier.get(index.layout.items[item].id));
+  });
+  // A small cohort cannot show all that a larger one did, and is no reason to forget it.
+  const merged = new Map(found.map((own) => [own.item, own]));
+  for (const [id, before] of earlier) {
+    const now = merged.get(id);
+    const showsLess = !now || (now.students < before.students && now.strategies.length < before.strategies.length);
+    if (showsLess && carried?.has(id)) merged.set(id, before);
+  }
+  return { items: [...merged.values()] };
 }
 
 function fitItem(index: FeatureIndex, item: number, work: readonly Work[], earlier?: ItemStrategies): ItemStrategies {

@@ -1,5 +1,5 @@
 /** The things that a description may say of a trace. */
-import { quantileSorted, range } from "d3-array";
+import { range } from "d3-array";
 import type { Message } from "../../core/messages/index.ts";
 import type { Deed } from "../../core/messages/strategies.ts";
 import type { FeatureSpec } from "../../core/strategies/features.ts";
@@ -73,7 +73,7 @@ function measureTraits(
   const gaps = spec.thresholds.filter((own) => JSON.stringify(own.measure) === JSON.stringify(measure));
   const levels = [
     ...gaps.map(({ at }) => at),
-    ...values.flatMap((own) => [quantileSorted(own, 0.1) ?? 0, (quantileSorted(own, 0.9) ?? 0) + 1]),
+    ...values.flatMap((own) => [own[Math.floor(0.1 * own.length)], own[Math.floor(0.9 * own.length)] + 1]),
   ].map((at) => (isCount ? Math.floor(at) : Number(at.toPrecision(at < 10 ? 1 : 2))));
   const least = measure.of === "count" ? 2 : Number.MIN_VALUE;
   return [...new Set(levels)]

@@ -9,7 +9,7 @@ export type Deed =
   | { kind: "answer" | "return" | "eachControl" | "oneControl" | "severalControls" | "anyControl" };
 
 /** `is` says whether the phrase is stated or denied. */
-interface Claim {
+export interface Claim {
   is: boolean;
 }
 

@@ -1,5 +1,5 @@
-/** Reaches a running server, for `workings publish` and `workings export`. */
-import type { Command } from "commander";
+/** Reaches a running server. */
+import { type Command, Option } from "commander";
 import { InputError } from "../core/errors.ts";
 import type { Client } from "../sdk/client/index.ts";
 
@@ -9,12 +9,20 @@ export const API_KEY_VARIABLE = "WORKINGS_API_KEY";
 
 export interface RemoteOptions {
   url: string;
-  test: string;
+  test?: string;
+  bank?: string;
+}
+
+export function bankOrTest({ test, bank }: RemoteOptions): { test: string } | { bank: string } {
+  if (bank !== undefined) return { bank };
+  if (test !== undefined) return { test };
+  throw new InputError("Give --test or --bank.");
 }
 
 export function addRemoteOptions(command: Command): Command {
   return command
-    .requiredOption("--test <name>", "the test, as its attempts name it")
+    .option("--test <name>", "the test, as its attempts name it")
+    .addOption(new Option("--bank <name>", "or a bank, for all of its tests").conflicts("test"))
     .option("--url <url>", "the server", process.env.WORKINGS_URL ?? `http://127.0.0.1:${DEFAULT_PORT}`)
     .addHelpText("after", `\nSet ${API_KEY_VARIABLE} to an API key of the server. WORKINGS_URL stands in for --url.`);
 }

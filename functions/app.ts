@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { NEXT_CURSOR_HEADER } from "../protocol/models.ts";
 import type { ObjectStore } from "../store/object-store.ts";
+import { checkOnSchedule, checkOnTimer } from "./checks/triggers.ts";
 import { HttpError } from "./http/http-error.ts";
 import { requestMeters, type Usage } from "./http/metrics.ts";
 import { createPipeline } from "./http/pipeline.ts";
@@ -29,10 +30,15 @@ export interface AppOptions extends Settings {
   /** How long a request may take once its body has arrived, before it is answered with a 503. 25 by default. */
   requestSeconds?: number;
   /**
-   * Live classes, marks sheets and new models are worked on in worker threads, which load this package's own files. Give `false`
+   * Live classes, marks sheets, checks and new models are worked on in worker threads, which load this package's own files. Give `false`
    * where those have been bundled, or where a process serves one request at a time.
    */
   sideThreads?: boolean;
+  /**
+   * How published models are checked as marks arrive. By default a `timer` in this process does it. Give `scheduled` where
+   * the process is frozen between requests, and call `runDueChecks` every minute.
+   */
+  checks?: "timer" | "scheduled";
   /** Called after every request. By default faults go to standard error and the rest nowhere. */
   log?: (entry: LogEntry) => void;
 }
@@ -43,7 +49,7 @@ const XAPI_VERSION = "X-Experience-API-Version";
 const CORS = {
   allowMethods: ["GET", "POST", "PUT", "PATCH", "DELETE"],
   allowHeaders: ["Authorization", "Content-Type", "If-None-Match", XAPI_VERSION],
-  exposeHeaders: ["ETag", "Retry-After", "Workings-Ignored", NEXT_CURSOR_HEADER, XAPI_VERSION],
+  exposeHeaders: ["Date", "ETag", "Retry-After", "Workings-Ignored", NEXT_CURSOR_HEADER, XAPI_VERSION],
   maxAge: 24 * 3600,
 };
 const STANDING_HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };
@@ -62,13 +68,17 @@ const STANDING_HEADERS = { "Cache-Control": "no-store", "X-Content-Type-Options"
 export function createApp(options: AppOptions): Hono {
   const { store, jobs, sideThreads = true, requestSeconds = REQUEST_SECONDS, log = logFaults } = options;
   const { secret, acceptedSecrets, apiKeys, origins } = checkedSettings(options);
+  const runInWorker = sideThreads ? runInWorkerPool : runInline;
+  const logCheckFault = (error: unknown): void =>
+    log({ route: "backgroundCheck", status: 500, milliseconds: 0, fault: describeFault(error) });
   const answer = createPipeline({
     store,
     jobs,
     apiKeys,
     requestSeconds,
     secret: [secret, ...acceptedSecrets],
-    runInWorker: sideThreads ? runInWorkerPool : runInline,
+    runInWorker,
+    onMarks: options.checks === "scheduled" ? checkOnSchedule() : checkOnTimer(store, runInWorker, logCheckFault),
   });
   const startMeter = requestMeters();
   const app = new Hono();

@@ -1,5 +1,6 @@
 import type { ObjectStore } from "../store/object-store.ts";
 import type { SigningSecret } from "./auth/signed.ts";
+import type { OnMarks } from "./checks/triggers.ts";
 import type { TimeScoring } from "./http/metrics.ts";
 import type { JobRunner } from "./jobs/runner.ts";
 import type { Tenant } from "./records/tenant.ts";
@@ -18,6 +19,13 @@ export interface Services {
   /** Runs batch jobs. Without one, the app refuses them. */
   jobs?: JobRunner;
   runInWorker: RunInWorker;
+  onMarks: OnMarks;
   timeScoring: TimeScoring;
   isStoreReady(): Promise<boolean>;
 }
+
+/** Runs a task in a worker, and counts it as scoring. */
+export const scoringInWorker =
+  ({ timeScoring, runInWorker }: Services): RunInWorker =>
+  (task, input) =>
+    timeScoring(() => runInWorker(task, input));

@@ -35,6 +35,7 @@ export const LIMITS = {
   /** Where a page of a long answer ends. */
   pageBytes: 3 * 2 ** 20,
   cohortPageSize: 500,
+  feedPageSize: 200,
   /** In one uploaded marks sheet. */
   sheetStudents: 1500,
   sheetMarks: 100_000,

@@ -13,7 +13,7 @@ export async function buildLambda(folder: string): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   await build({
-    entryPoints: ["api", "jobs", "gpu"].map((name) => join(root, "functions/lambda", `${name}.ts`)),
+    entryPoints: ["api", "jobs", "checks", "gpu"].map((name) => join(root, "functions/lambda", `${name}.ts`)),
     outdir: folder,
     outExtension: { ".js": ".mjs" },
     bundle: true,

@@ -2,52 +2,83 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Command } from "commander";
+import type { BankItem } from "../../core/bank/item.ts";
 import { InputError } from "../../core/errors.ts";
 import { unescapeName } from "../../formats/table/escapes.ts";
-import type { Client } from "../../sdk/client/index.ts";
+import { csvText } from "../../formats/table/write.ts";
+import type { Client, ExportTable } from "../../sdk/client/index.ts";
 import { note } from "../printing.ts";
-import { addRemoteOptions, type RemoteOptions, withClient } from "../remote.ts";
+import { addRemoteOptions, bankOrTest, type RemoteOptions, withClient } from "../remote.ts";
 
 interface ExportOptions extends RemoteOptions {
   cohort?: string;
   out: string;
 }
 
-type ExportTable = Parameters<Client["exportTable"]>[0];
-
 /** A table whose first page has come. */
 interface Download {
-  path: string;
   first: string;
   rest: AsyncIterable<Uint8Array>;
 }
 
+const TABLES = ["logs", "outcomes", "covariates", "bank"] as const;
+const BANK_COLUMNS = ["item", "max", "topic", "family", "key", "options", "version", "retired"] as const;
 /** The header of a table that has no column but those that name an attempt. */
-const BARE_HEADER = "student,attempt";
+const BARE_HEADER = /^student,attempt(,test)?\n/;
+const ROW_FOR_EACH_ANSWER = /^student,attempt(,test)?,item,score,/;
 
 export const exportCommand: Command = addRemoteOptions(new Command("export"))
-  .description("fetch a test's attempts from a server, as the files that train reads")
+  .description("fetch a test's or a bank's attempts from a server, as the files that train reads")
   .option("--cohort <name>", "only this cohort's attempts")
-  .requiredOption("--out <folder>", "where to write logs.csv, outcomes.csv and covariates.csv")
-  .action((options: ExportOptions) => withClient(options, (client) => exportTest(client, options)));
+  .requiredOption("--out <folder>", "where to write logs.csv, outcomes.csv, covariates.csv and bank.csv")
+  .action((options: ExportOptions) => withClient(options, (client) => exportTables(client, options)));
 
-async function exportTest(client: Client, { test, cohort, out }: ExportOptions): Promise<void> {
+/** Nothing takes its name until all has come, so a download that breaks off leaves no mixture of two exports. */
+async function exportTables(client: Client, options: ExportOptions): Promise<void> {
+  const pathOf = (table: string): string => join(options.out, `${table}.csv`);
+  const partialOf = (table: string): string => `${pathOf(table)}.partial`;
+  const clearUp = (): Promise<unknown> => Promise.all(TABLES.map((table) => rm(partialOf(table), { force: true })));
+  try {
+    await clearUp();
+    await download(client, options, partialOf);
+    for (const table of TABLES) await putInPlace(partialOf(table), pathOf(table));
+  } finally {
+    await clearUp();
+  }
+}
+
+async function download(client: Client, options: ExportOptions, pathOf: (table: string) => string): Promise<void> {
+  const { cohort, out } = options;
+  const of = bankOrTest(options);
   const begin = async (table: ExportTable): Promise<Download> => {
-    const rest = client.exportTable(table, { test, cohort });
-    return { path: join(out, `${table}.csv`), first: Buffer.from((await rest.next()).value).toString(), rest };
+    const rest = client.exportTable(table, { ...of, cohort });
+    return { first: Buffer.from((await rest.next()).value).toString(), rest };
+  };
+  const save = async (table: ExportTable, { first, rest }: Download): Promise<void> => {
+    if (BARE_HEADER.test(first)) return note(`No ${table} have been recorded.`);
+    await writeFile(pathOf(table), first, { mode: 0o600 });
+    await writeFile(pathOf(table), rest, { flag: "a" });
   };
   const outcomes = await begin("outcomes");
   // Outcomes have a row for every attempt, marked or not.
-  if (!outcomes.first.split("\n", 2)[1]) {
-    throw new InputError(`The server has no attempts at ${test}${cohort ? ` in ${cohort}` : ""}.`);
-  }
+  if (!outcomes.first.split("\n", 2)[1])
+    throw new InputError(
+      `The server has no attempts at ${options.bank ?? options.test}${cohort ? ` in ${cohort}` : ""}.`,
+    );
   await mkdir(out, { recursive: true });
-  const logs = await begin("logs");
-  await save(logs);
-  const { withHeaderFor } = await import("../../formats/logs/write.ts");
-  await save({ ...outcomes, first: withHeaderFor(await itemsIn(logs.path), outcomes.first) });
-  await save(await begin("covariates"));
+  await save("logs", await begin("logs"));
+  if (!ROW_FOR_EACH_ANSWER.test(outcomes.first)) {
+    const { withHeaderFor } = await import("../../formats/logs/write.ts");
+    outcomes.first = withHeaderFor(await itemsIn(pathOf("logs")), outcomes.first);
+  }
+  await save("outcomes", outcomes);
+  await save("covariates", await begin("covariates"));
+  const { items } = await client.readBank((await client.listModels(of)).bank);
+  if (items.length > 0) await writeFile(pathOf("bank"), bankCsv(items), { mode: 0o600 });
 }
+
+const bankCsv = (items: BankItem[]): string =>
+  csvText([BANK_COLUMNS, ...items.map((item) => BANK_COLUMNS.map((column) => item[column]))]);
 
 async function itemsIn(log: string): Promise<string[]> {
   const { openTable } = await import("../../formats/table/table.ts");
@@ -58,25 +89,13 @@ async function itemsIn(log: string): Promise<string[]> {
   return Array.from(items, unescapeName);
 }
 
-async function save(download: Download): Promise<void> {
-  const { path, first } = download;
-  if (!first.startsWith(`${BARE_HEADER}\n`)) return saveWhole(download);
-  note(`No ${basename(path, ".csv")} have been recorded.`);
-  if (!existsSync(path)) return;
-  // Left where it is, it would be read as this test's.
-  await rename(path, `${path}.earlier`);
-  note(`Moved ${path}, which is not from this export, to ${path}.earlier.`);
-}
-
-/** A download that breaks off must not leave a file that looks complete. */
-async function saveWhole({ path, first, rest }: Download): Promise<void> {
-  const partial = `${path}.partial`;
-  try {
-    await writeFile(partial, first, { mode: 0o600 });
-    await writeFile(partial, rest, { flag: "a" });
+async function putInPlace(partial: string, path: string): Promise<void> {
+  if (existsSync(partial)) {
     await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
+    note(`Wrote ${path}.`);
+  } else if (existsSync(path)) {
+    // Left where it is, it would be read as this export's.
+    await rename(path, `${path}.earlier`);
+    note(`Moved ${basename(path)}, which is not from this export, to ${path}.earlier.`);
   }
-  note(`Wrote ${path}.`);
 }

@@ -13,6 +13,8 @@ export interface BankItem {
   version?: string;
   /** A retired item is never served. Attempts that already had it are scored as before. */
   retired?: boolean;
+  /** Read in training only. */
+  parameters?: ItemParameters;
 }
 
 /** An item that nobody gave a version is in its first. */

@@ -16,7 +16,7 @@ import { rateLimiter } from "./rate.ts";
 import { readinessCheck } from "./readiness.ts";
 import type { Input, Route } from "./route.ts";
 
-interface PipelineOptions extends Pick<Services, "secret" | "jobs" | "runInWorker"> {
+interface PipelineOptions extends Pick<Services, "secret" | "jobs" | "runInWorker" | "onMarks"> {
   store: ObjectStore;
   apiKeys: ApiKey[];
   requestSeconds: number;

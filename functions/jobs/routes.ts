@@ -5,10 +5,10 @@ import * as schemas from "../../protocol/schemas/jobs.ts";
 import type { Access, Caller } from "../auth/caller.ts";
 import { HttpError } from "../http/http-error.ts";
 import { type Route, route } from "../http/route.ts";
+import { scoringBasis } from "../records/banks.ts";
 import { erasedAmong, migrateErased } from "../records/erased.ts";
 import { testId, testOf } from "../records/ids.ts";
 import { exceedsBytes, firstWithin } from "../records/json-size.ts";
-import { publications } from "../records/models.ts";
 import type { Tenant } from "../records/tenant.ts";
 import type { Services } from "../services.ts";
 import { describeJob } from "./describe.ts";
@@ -153,7 +153,7 @@ async function modelFor(tenant: Tenant, caller: Caller, { test }: JobRequest): P
   if (id === undefined)
     throw new HttpError("invalid-request", "body.test: Name the test whose model is to score the job");
   if (asked !== undefined && asked !== id) throw new HttpError("forbidden", "This token is for another test.");
-  const model = (await publications(tenant, id)).at(-1)?.model;
+  const { model } = await scoringBasis(tenant, id);
   if (!model) throw new HttpError("no-model", "No model has been published for this test.");
   return model;
 }

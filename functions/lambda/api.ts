@@ -52,6 +52,7 @@ function handlerFor(latest: Settings): Handler {
     store,
     jobs,
     sideThreads: false,
+    checks: "scheduled",
     // Lambda puts a prefix on what `console` writes, and the construct's metric filters read whole lines of JSON.
     log: (entry) => process.stdout.write(`${JSON.stringify(entry)}\n`),
   });

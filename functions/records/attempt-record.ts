@@ -1,8 +1,6 @@
 /** The layout of an attempt's record, and the views of it. An ordinary attempt lies wholly in this one object. */
 import type { ActionEvent, LabelledAttempt } from "../../core/attempt.ts";
 import { replayStatements } from "../../formats/standards/statement.ts";
-import type { AttemptSummary } from "../../protocol/attempts.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import { recordKind } from "../../store/records.ts";
 import { HttpError } from "../http/http-error.ts";
 import {
@@ -14,9 +12,9 @@ import {
   upgradeLogVersion1,
 } from "./event-log.ts";
 import { type AttemptNames, idAsPath } from "./ids.ts";
-import { firstWithin } from "./json-size.ts";
 import { interleave } from "./streams.ts";
 import type { Tenant } from "./tenant.ts";
+import { inherit, type Sitting } from "./tests.ts";
 
 export interface AttemptRecord extends AttemptNames {
   /** The test's model when the attempt began. Absent where it had none yet. */
@@ -24,12 +22,29 @@ export interface AttemptRecord extends AttemptNames {
   /** ISO 8601. */
   startedAt: string;
   updatedAt: string;
+  lastEventAt?: string;
+  finishedAt?: string;
+  /** Rises with every write from the one that finishes it, for the feed. */
+  revision?: number;
+  /** Its bank as it started, which gives the version of each item. Absent where the bank had no table. */
+  bank?: { id: string; revision: number };
+  /** The hash of its test's form and rules as it started. */
+  inherited?: string;
+  /** What it was started with in their place. */
+  sitting?: Sitting;
+  /** Present for an adaptive attempt: the items that have been counted toward exposure. */
+  given?: string[];
   log: EventLog;
   marks: Record<string, number>;
   covariates: Record<string, number>;
   timeAllowance?: number;
   ability?: number;
   efficient?: boolean;
+  inefficiency?: LabelledAttempt["inefficiency"];
+  group?: string;
+  choices?: Record<string, string>;
+  /** Those that the host has named. */
+  versions?: Record<string, string>;
 }
 
 /** Takes the place of a removed attempt, so that a write already under way fails and a later one is refused. */
@@ -77,8 +92,13 @@ export function wholeLog({ log }: AttemptRecord, sealed: Uint8Array[]): Chunk {
 }
 
 /** The attempt as a model sees it. What the host recorded directly outranks what statements say. */
-export function asAttempt(record: AttemptRecord, log: Chunk, voided: ReadonlySet<string> = new Set()): LabelledAttempt {
-  const { student, attempt, test, ability, efficient } = record;
+export function asAttempt(
+  record: AttemptRecord,
+  log: Chunk,
+  inherited?: Sitting,
+  voided: ReadonlySet<string> = new Set(),
+): LabelledAttempt {
+  const { student, attempt, test, ability, efficient, inefficiency, group, choices, versions } = record;
   const replayed = replayStatements(log.statements, voided);
   return {
     student,
@@ -90,27 +110,12 @@ export function asAttempt(record: AttemptRecord, log: Chunk, voided: ReadonlySet
     timeAllowance: record.timeAllowance ?? replayed.timeAllowance,
     ability,
     efficient,
-  };
-}
-
-export function summariseAttempt(id: string, record: AttemptRecord, attempt: LabelledAttempt): AttemptSummary {
-  const { test, student, cohort, startedAt, updatedAt } = record;
-  const { events, marks = {}, timeAllowance } = attempt;
-  const timed = ({ time }: ActionEvent): boolean => time !== undefined;
-  return {
-    id,
-    test,
-    student,
-    attempt: record.attempt,
-    cohort,
-    startedAt,
-    updatedAt,
-    eventCount: events.length,
-    visited: firstWithin([...new Set(events.map(({ item }) => item))], LIMITS.visitedBytes),
-    currentItem: events.at(-1)?.item,
-    seconds: Math.round(1000 * ((events.findLast(timed)?.time ?? 0) - (events.find(timed)?.time ?? 0))) / 1000,
-    marks,
-    timeAllowance,
+    inefficiency,
+    group,
+    choices,
+    versions,
+    ...inherit(inherited, record.sitting),
+    finished: record.finishedAt === undefined ? undefined : true,
   };
 }
 

@@ -3,44 +3,33 @@
  * changed, and a refresh with no change reads none.
  */
 import { LRUCache } from "lru-cache";
-import pLimit from "p-limit";
 import { LIMITS } from "../../protocol/limits.ts";
-import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import { perStore } from "../../store/per-store.ts";
-import { type CohortBatch, type RawAttempt, workerTasks } from "../workers/cohort-rows.ts";
-import { type RunInWorker, WORKER_COUNT } from "../workers/pool.ts";
-import { attemptKey, attemptRecords, isTombstone, wholeLog } from "./attempt-record.ts";
-import { readChunks } from "./chunks.ts";
+import type { RunInWorker } from "../workers/pool.ts";
+import { type Row, workerTasks } from "../workers/rows.ts";
+import { exposureInUse } from "./exposure.ts";
 import { testOf } from "./ids.ts";
-import { publications, storedZip } from "./models.ts";
-import { hasStatements, listAttempts } from "./read-attempts.ts";
+import { listAttempts } from "./read-attempts.ts";
+import { freshRows, openRowSource, type RowSource, runSupplied } from "./rows.ts";
 import type { Tenant } from "./tenant.ts";
-import { openVoided, type Voided } from "./voided.ts";
 
 interface RowVersion {
   id: string;
-  /** Everything that the attempt's row depends on. */
+  /** Everything that the attempt's row depends on, but for exposure. */
   version: string;
-}
-
-interface CohortView {
-  tenant: Tenant;
-  runInWorker: RunInWorker;
-  voided: Voided;
-  options: Omit<CohortBatch, "stored" | "zips">;
 }
 
 /** Bounds what is scored in vain once a page is full. */
 const ROWS_AT_ONCE = 250;
-/** A batch is large enough to score quickly, and small enough that a class spreads over the workers. */
-const BATCH = { attempts: CALLS_AT_ONCE, bytes: 2 * 2 ** 20 };
+/** Room in a page for a row's flags, which are worked out last. */
+const FLAG_BYTES = 1500;
 
-/** Each attempt's latest row as JSON, which is empty for a removed one. */
+/** Each attempt's latest row. A removed one has none. */
 const latestRows = perStore(
   () =>
-    new LRUCache<string, { version: string; json: string }>({
+    new LRUCache<string, { version: string; row?: Row }>({
       maxSize: 32 * 2 ** 20,
-      sizeCalculation: ({ version, json }) => version.length + json.length,
+      sizeCalculation: ({ version, row }) => version.length + (row ? row.json.length + row.work.length : 0),
     }),
 );
 
@@ -51,85 +40,52 @@ export async function cohortPage(
   { cursor, minutes }: { cursor?: string; minutes?: number },
   runInWorker: RunInWorker,
 ): Promise<{ version: string[]; json(): Promise<string> }> {
-  const [published, voided] = await Promise.all([publications(tenant, testOf(cohort)), openVoided(tenant)]);
-  const firstModel = published.at(0)?.model;
+  const test = testOf(cohort);
+  const [source, exposure] = await Promise.all([
+    openRowSource(tenant, test, runInWorker, { minutes }),
+    exposureInUse(tenant, test),
+  ]);
+  const shared = [tenant.name, source.voided.version, source.bank.id, source.bank.version, minutes].join();
   const listed: RowVersion[] = [];
   for await (const { id, etag } of listAttempts(tenant, cohort, cursor)) {
-    listed.push({ id, version: [tenant.name, id, etag, voided.version, firstModel, minutes].join() });
+    listed.push({ id, version: [id, etag, shared].join() });
     if (listed.length > LIMITS.cohortPageSize) break;
   }
-  const view = { tenant, runInWorker, voided, options: { firstModel, minutes } };
-  return { version: listed.map(({ version }) => version), json: () => pageJson(view, listed) };
+  return {
+    version: [exposure ?? "", ...listed.map(({ version }) => version)],
+    json: () => pageJson(source, listed, exposure),
+  };
 }
 
-async function pageJson(view: CohortView, listed: RowVersion[]): Promise<string> {
+async function pageJson(source: RowSource, listed: RowVersion[], exposure?: string): Promise<string> {
   const wanted = listed.slice(0, LIMITS.cohortPageSize);
-  const page: string[] = [];
+  const page: (Row | undefined)[] = [];
   let bytes = 0;
   while (page.length < wanted.length && bytes < LIMITS.pageBytes) {
-    for (const json of await rowsOf(view, wanted.slice(page.length, page.length + ROWS_AT_ONCE))) {
-      bytes += Buffer.byteLength(json);
-      if (bytes < LIMITS.pageBytes || page.length === 0) page.push(json);
+    for (const row of await rowsOf(source, wanted.slice(page.length, page.length + ROWS_AT_ONCE), exposure)) {
+      bytes += row ? Buffer.byteLength(row.json) + FLAG_BYTES : 0;
+      if (bytes < LIMITS.pageBytes || page.length === 0) page.push(row);
     }
   }
+  const rows = page.filter((row) => row !== undefined);
+  const works = rows.map(({ work, model }) => ({ work, model }));
+  const schedules = await runSupplied(source, { ...workerTasks.flagSchedules, live: true }, works);
+  const attempts = rows.map(({ json }, index) => `${json.slice(0, -1)},"flagSchedule":${schedules[index]}}`);
   const next = page.length < listed.length ? `,"next":"${listed[page.length - 1].id}"` : "";
-  return `{"attempts":[${page.filter(Boolean).join()}]${next}}`;
+  return `{"attempts":[${attempts.join()}]${next}}`;
 }
 
-async function rowsOf(view: CohortView, listed: RowVersion[]): Promise<string[]> {
+async function rowsOf(source: RowSource, listed: RowVersion[], exposure?: string): Promise<(Row | undefined)[]> {
+  const cache = latestRows(source.tenant.store);
   const held = listed.map(({ id, version }) => {
-    const row = latestRows(view.tenant.store).get(id);
-    return row?.version === version ? row.json : undefined;
+    const latest = cache.get(id);
+    return latest?.version === version && (latest.row?.exposure ?? exposure) === exposure ? latest : undefined;
   });
-  const changed = listed.filter((_, index) => held[index] === undefined);
-  const fresh = new Map<string, string>();
-  const firsts = changed.map((_, index) => index).filter((index) => index % BATCH.attempts === 0);
-  // One batch is read while the others are scored.
-  await pLimit(WORKER_COUNT + 1).map(firsts, async (first) => {
-    for await (const batch of readInBatches(view, changed.slice(first, first + BATCH.attempts)))
-      for (const [id, json] of await freshRows(view, batch)) fresh.set(id, json);
-  });
+  const changed = listed.filter((_, index) => !held[index]).map(({ id }) => id);
+  const fresh = await freshRows(source, changed);
   return listed.map(({ id, version }, index) => {
-    const json = held[index] ?? fresh.get(id) ?? "";
-    latestRows(view.tenant.store).set(id, { version, json });
-    return json;
+    const latest = held[index] ?? { version, row: fresh.get(id) };
+    cache.set(id, latest);
+    return latest.row;
   });
-}
-
-/** A record says how long its log is, so long logs are read a few at a time. */
-async function* readInBatches({ tenant, voided }: CohortView, listed: RowVersion[]): AsyncGenerator<RawAttempt[]> {
-  const found = await Promise.all(listed.map(({ id }) => tenant.store.get(attemptKey(tenant, id))));
-  const records = found.map((object) => object && attemptRecords.parse(object.body));
-  let reads: Promise<RawAttempt[]>[] = [];
-  let bytes = 0;
-  for (const [index, object] of found.entries()) {
-    const record = records[index];
-    if (!object || !record || isTombstone(record)) continue;
-    const { id } = listed[index];
-    const read = async (): Promise<RawAttempt[]> => {
-      const chunks = await readChunks(tenant, id, record.log.chunks);
-      if (!chunks) return [];
-      const statements = voided.isEmpty || !hasStatements(record) ? [] : wholeLog(record, chunks).statements;
-      return [{ id, body: object.body, chunks, voided: await voided.among(statements) }];
-    };
-    reads.push(read());
-    bytes += record.log.usage.events.bytes;
-    if (bytes < BATCH.bytes) continue;
-    yield (await Promise.all(reads)).flat();
-    reads = [];
-    bytes = 0;
-  }
-  if (reads.length > 0) yield (await Promise.all(reads)).flat();
-}
-
-async function freshRows(
-  { tenant, runInWorker, options }: CohortView,
-  stored: RawAttempt[],
-): Promise<Map<string, string>> {
-  let zips = {};
-  for (;;) {
-    const answer = await runInWorker({ ...workerTasks.cohortRows, live: true }, { ...options, stored, zips });
-    if ("rows" in answer) return answer.rows;
-    zips = Object.fromEntries(await Promise.all(answer.needs.map(async (id) => [id, await storedZip(tenant, id)])));
-  }
 }

@@ -13,13 +13,24 @@ import { HttpError } from "../http/http-error.ts";
 import { jsonBytes } from "./json-size.ts";
 import type { Tenant } from "./tenant.ts";
 
-const MEASURES = ["ability", "efficient", "timeAllowance"] as const;
-export const COLUMN_KINDS = ["marks", "covariates", "measures"] as const;
+export const MEASURES = [
+  "ability",
+  "efficient",
+  "inefficiency",
+  "group",
+  "timeAllowance",
+  "items",
+  "timeLimit",
+  "adaptive",
+  "finished",
+  "versions",
+] as const;
+export const COLUMN_KINDS = ["marks", "covariates", "measures", "choices"] as const;
 
 type ColumnKind = (typeof COLUMN_KINDS)[number];
 /** Each list only ever grows at its end. */
 export type Columns = Record<ColumnKind, string[]>;
-type ColumnValues = Pick<LabelledAttempt, "marks" | "covariates" | (typeof MEASURES)[number]>;
+type ColumnValues = Pick<LabelledAttempt, "marks" | "covariates" | "choices" | (typeof MEASURES)[number]>;
 
 interface ColumnsRecord extends Columns {
   /** The kinds in which statements have brought more names than one header can hold. */
@@ -29,9 +40,9 @@ interface ColumnsRecord extends Columns {
 /** A statement's sender cannot act on a refusal, so its values are kept whatever the limits. */
 type PastLimit = "refuse" | "keep";
 
-const NO_COLUMNS: ColumnsRecord = { marks: [], covariates: [], measures: [], overflowed: [] };
+const NO_COLUMNS: ColumnsRecord = { marks: [], covariates: [], measures: [], choices: [], overflowed: [] };
 const columnsRecords = recordKind<ColumnsRecord>("list of columns", [
-  (stored: Columns) => ({ ...stored, overflowed: [] }),
+  (stored: object) => ({ ...NO_COLUMNS, ...stored }),
 ]);
 const columnsKey = (tenant: Tenant, testId: string): string => `${tenant.folder("tests")}${testId}/columns`;
 const unmergedFolder = (tenant: Tenant, testId: string): string => `${tenant.folder("tests")}${testId}/new-columns/`;
@@ -60,6 +71,7 @@ export async function registerColumns(
   const wanted: Columns = {
     marks: values.flatMap(({ marks = {} }) => Object.keys(marks)),
     covariates: values.flatMap(({ covariates = {} }) => Object.keys(covariates)),
+    choices: values.flatMap(({ choices = {} }) => Object.keys(choices)),
     measures: MEASURES.filter((measure) => values.some((one) => one[measure] !== undefined)),
   };
   if (withColumns(NO_COLUMNS, wanted) === NO_COLUMNS) return;

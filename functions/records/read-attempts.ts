@@ -12,8 +12,9 @@ import {
   wholeLog,
 } from "./attempt-record.ts";
 import { readChunks } from "./chunks.ts";
-import { cohortId, pathAsId, testId } from "./ids.ts";
+import { pathAsId } from "./ids.ts";
 import type { Tenant } from "./tenant.ts";
+import { readSitting } from "./tests.ts";
 import { openVoided, type Voided } from "./voided.ts";
 
 /** `version` changes whenever the attempt does. */
@@ -41,10 +42,13 @@ async function load(
   record: AttemptRecord,
   voided?: Voided,
 ): Promise<LoadedAttempt | undefined> {
-  const chunks = await readChunks(tenant, id, record.log.chunks);
+  const [chunks, inherited] = await Promise.all([
+    readChunks(tenant, id, record.log.chunks),
+    readSitting(tenant, record.inherited),
+  ]);
   if (!chunks) return undefined;
   const log = wholeLog(record, chunks);
-  return { id, record, log, attempt: asAttempt(record, log, await voided?.among(log.statements)) };
+  return { id, record, log, attempt: asAttempt(record, log, inherited, await voided?.among(log.statements)) };
 }
 
 export interface ListedAttempt {
@@ -59,19 +63,16 @@ export async function* listAttempts(tenant: Tenant, within: string, afterId?: st
   for await (const { key, etag } of listing) yield { id: pathAsId(key.slice(start)), etag };
 }
 
-/** In order of id. */
-export async function* attemptsOf(
-  tenant: Tenant,
-  { test, cohort }: { test: string; cohort?: string },
-  afterId?: string,
-): AsyncIterable<LoadedAttempt> {
+/** Those of the tests or cohorts with these ids, which are in order. The attempts come in order of id too. */
+export async function* attemptsOf(tenant: Tenant, within: string[], afterId?: string): AsyncIterable<LoadedAttempt> {
   const voided = await openVoided(tenant);
   const ids: string[] = [];
   const readWaiting = async (): Promise<LoadedAttempt[]> =>
     (await Promise.all(ids.splice(0).map((id) => readIfPresent(tenant, id, voided)))).filter(
       (read) => read !== undefined,
     );
-  for await (const { id } of listAttempts(tenant, cohort ? cohortId(test, cohort) : testId(test), afterId))
-    if (ids.push(id) === CALLS_AT_ONCE) yield* await readWaiting();
+  for (const one of within)
+    for await (const { id } of listAttempts(tenant, one, afterId))
+      if (ids.push(id) === CALLS_AT_ONCE) yield* await readWaiting();
   yield* await readWaiting();
 }

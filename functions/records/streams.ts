@@ -6,7 +6,15 @@ import type { ActionEvent } from "../../core/attempt.ts";
 import type { EventBatch } from "../../protocol/attempts.ts";
 
 /** `stream` is an index into the attempt's streams, and `time` is in milliseconds on that stream's clock. */
-export type StoredEvent = [stream: number, seq: number, time: number, item: string, action: string, itemType?: string];
+export type StoredEvent = [
+  stream: number,
+  seq: number,
+  time: number,
+  item: string,
+  action: string,
+  itemType?: string | null,
+  block?: string,
+];
 
 type SeqRange = [first: number, last: number];
 
@@ -42,7 +50,8 @@ export function mergeBatch(
   const added = events
     .filter(({ seq }) => !holds(known?.seqs ?? [], seq) && !seen.has(seq) && seen.add(seq))
     .map((event): StoredEvent => {
-      const { seq, time, item, action, itemType } = event;
+      const { seq, time, item, action, itemType, block } = event;
+      if (block) return [index, seq, time, item, action, itemType ?? null, block];
       return itemType ? [index, seq, time, item, action, itemType] : [index, seq, time, item, action];
     });
   const shown = sentAt === undefined ? 0 : Math.round(now - sentAt);
@@ -81,9 +90,10 @@ export function interleave(streams: Stream[], stored: StoredEvent[]): ActionEven
   const log: (ActionEvent & { time: number })[] = [];
   for (const { shift, events } of onServerClock(timelines).sort((a, b) => (a.id < b.id ? -1 : 1))) {
     let time = Number.NEGATIVE_INFINITY;
-    for (const { 2: milliseconds, 3: item, 4: action, 5: itemType } of events) {
+    for (const { 2: milliseconds, 3: item, 4: action, 5: itemType, 6: block } of events) {
       time = Math.max(time, (milliseconds + shift) / 1000);
-      log.push(itemType ? { item, action, time, itemType } : { item, action, time });
+      const event = itemType ? { item, action, time, itemType } : { item, action, time };
+      log.push(block ? { ...event, block } : event);
     }
   }
   return streams.length > 1 ? log.sort((a, b) => a.time - b.time) : log;

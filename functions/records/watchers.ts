@@ -3,7 +3,7 @@
  * the cohort's or the attempt's id, and renews it about once a minute. It is only advice, so a fault here fails nothing.
  */
 import { LRUCache } from "lru-cache";
-import { isStoreFault } from "../../store/errors.ts";
+import { ignoreStoreFault } from "../../store/errors.ts";
 import { perStore } from "../../store/per-store.ts";
 import { recordKind } from "../../store/records.ts";
 import { cohortOf } from "./ids.ts";
@@ -46,8 +46,4 @@ function watchedUntil(tenant: Tenant, id: string): Promise<number> {
     .then((found) => found?.value.until ?? 0);
   cache.set(key, until);
   return until;
-}
-
-function ignoreStoreFault(error: unknown): undefined {
-  if (!isStoreFault(error)) throw error;
 }

@@ -6,11 +6,11 @@ import type { Caller } from "../auth/caller.ts";
 import { issueTicket } from "../auth/tokens.ts";
 import { HttpError } from "../http/http-error.ts";
 import { type Route, route } from "../http/route.ts";
-import { summariseAttempt } from "../records/attempt-record.ts";
-import { appendEvents, startAttempt, updateAttempt } from "../records/attempts.ts";
-import { attemptId } from "../records/ids.ts";
+import { summariseAttempt } from "../records/attempt-summary.ts";
+import { appendEvents, finishAttempt, startAttempt, updateAttempt } from "../records/attempts.ts";
+import { readAttemptInBank } from "../records/banks.ts";
+import { attemptId, testOf } from "../records/ids.ts";
 import { firstWithin, jsonBytes } from "../records/json-size.ts";
-import { readAttempt } from "../records/read-attempts.ts";
 import { removeAttempt } from "../records/remove-attempt.ts";
 import { isWatched } from "../records/watchers.ts";
 
@@ -58,11 +58,24 @@ export const attemptRoutes: Route[] = [
   route({
     name: "updateAttempt",
     ...ROUTES.updateAttempt,
-    summary: "Record marks, covariates, extra time or outcomes. null removes a value",
+    summary: "Record marks, choices, covariates, extra time or outcomes. null removes a value",
     allow: ["host"],
     params: schemas.attemptPath,
     json: schemas.attemptUpdate,
-    handle: ({ tenant, params, body }) => updateAttempt(tenant, params.attempt, body),
+    async handle({ services, tenant, params: { attempt }, body }) {
+      await Promise.all([
+        updateAttempt(tenant, attempt, body),
+        body.marks && services.onMarks(tenant, testOf(attempt)),
+      ]);
+    },
+  }),
+  route({
+    name: "finishAttempt",
+    ...ROUTES.finishAttempt,
+    summary: "Say that an attempt has been handed in. Events and marks that come later are still kept",
+    allow: ["host"],
+    params: schemas.attemptPath,
+    handle: ({ tenant, params }) => finishAttempt(tenant, params.attempt),
   }),
   route({
     name: "readAttempt",
@@ -73,9 +86,10 @@ export const attemptRoutes: Route[] = [
     query: pageQuery,
     returns: schemas.attemptPage,
     async handle({ tenant, params, query: { cursor } }) {
-      const { id, record, attempt } = await readAttempt(tenant, params.attempt);
-      const { covariates = {}, ability, efficient } = attempt;
-      const rest = { ...summariseAttempt(id, record, attempt), covariates, ability, efficient };
+      const { id, record, attempt } = await readAttemptInBank(tenant, params.attempt);
+      const { covariates = {}, ability, efficient, inefficiency, group, choices, versions } = attempt;
+      const outcomes = { ability, efficient, inefficiency, group };
+      const rest = { ...summariseAttempt(id, record, attempt), covariates, choices, versions, ...outcomes };
       const events = firstWithin(attempt.events.slice(cursor), LIMITS.pageBytes - jsonBytes(rest));
       const end = cursor + events.length;
       return { ...rest, events, next: end < attempt.events.length ? `${end}` : undefined };

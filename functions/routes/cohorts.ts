@@ -4,10 +4,11 @@ import { ticket } from "../../protocol/schemas/common.ts";
 import { issueTicket } from "../auth/tokens.ts";
 import { respondWithEtag } from "../http/etag.ts";
 import { type Route, route } from "../http/route.ts";
+import { cohortItemPage } from "../records/cohort-item.ts";
 import { cohortPage } from "../records/cohorts.ts";
 import * as ids from "../records/ids.ts";
 import { recordWatcher } from "../records/watchers.ts";
-import type { RunInWorker } from "../workers/pool.ts";
+import { scoringInWorker } from "../services.ts";
 
 export const cohortRoutes: Route[] = [
   route({
@@ -31,10 +32,20 @@ export const cohortRoutes: Route[] = [
     query: schemas.cohortQuery,
     returns: schemas.cohortPage,
     async handle({ services, tenant, params, query, request }) {
-      const score: RunInWorker = (task, input) => services.timeScoring(() => services.runInWorker(task, input));
-      const { version, json } = await cohortPage(tenant, params.cohort, query, score);
+      const { version, json } = await cohortPage(tenant, params.cohort, query, scoringInWorker(services));
       await recordWatcher(tenant, params.cohort);
       return respondWithEtag(request, version, json);
     },
+  }),
+  route({
+    name: "readCohortItem",
+    ...ROUTES.readCohortItem,
+    summary: "Read how a cohort went about one item: each student's mark, answer and strategy",
+    allow: ["host", "cohort"],
+    params: schemas.cohortPath,
+    query: schemas.cohortItemQuery,
+    returns: schemas.cohortItemPage,
+    handle: ({ services, tenant, params, query }) =>
+      cohortItemPage(tenant, params.cohort, query, scoringInWorker(services)),
   }),
 ];

@@ -4,14 +4,13 @@ import { attemptPath, estimateQuery, scoreRequest } from "../../protocol/schemas
 import { pageQuery } from "../../protocol/schemas/common.ts";
 import { estimate } from "../../protocol/schemas/estimate.ts";
 import { respondWithEtag } from "../http/etag.ts";
-import { pageResponse } from "../http/page.ts";
 import { type Route, route } from "../http/route.ts";
-import type { LoadedAttempt } from "../records/attempt-record.ts";
-import { testOf } from "../records/ids.ts";
-import { currentModel, loadScorer, noModel, publications, readModelPart } from "../records/models.ts";
-import { readAttempt } from "../records/read-attempts.ts";
-import type { Tenant } from "../records/tenant.ts";
+import { exposureFor, readAttemptInBank, scorerInBank } from "../records/banks.ts";
+import { testId, testOf } from "../records/ids.ts";
+import { currentModel, noModel } from "../records/publications.ts";
+import { inherit, openTest, readSitting } from "../records/tests.ts";
 import { recordWatcher } from "../records/watchers.ts";
+import { modelPage } from "./models.ts";
 
 export const estimateRoutes: Route[] = [
   route({
@@ -23,13 +22,15 @@ export const estimateRoutes: Route[] = [
     query: estimateQuery,
     returns: estimate,
     async handle({ services, tenant, params, query, request }) {
-      const read = await readAttempt(tenant, params.attempt);
+      const { attempt, version, bank, ...read } = await readAttemptInBank(tenant, params.attempt);
       // One reading is not watching, and a poll says which version it holds.
       if (request.headers.has("If-None-Match")) await recordWatcher(tenant, params.attempt);
-      const model = await modelOf(tenant, read);
-      return respondWithEtag(request, [read.version, model, `${query.minutes}`], async () => {
-        const scorer = await loadScorer(tenant, model);
-        const [scored] = await services.timeScoring(() => scorer.score([read.attempt], { ...query, cache: true }));
+      const model = read.model ?? noModel();
+      const exposure = await exposureFor(tenant, testOf(params.attempt), attempt);
+      return respondWithEtag(request, [version, `${exposure?.version}`, `${query.minutes}`], async () => {
+        const scorer = await scorerInBank(tenant, bank, model);
+        const options = { ...query, exposure: exposure?.shares, cache: true };
+        const [scored] = await services.timeScoring(() => scorer.score([attempt], options));
         return JSON.stringify(scored);
       });
     },
@@ -42,8 +43,12 @@ export const estimateRoutes: Route[] = [
     json: scoreRequest,
     returns: estimate,
     async handle({ services, tenant, body: { minutes, student = "", events = [], ...rest } }) {
-      const scorer = await loadScorer(tenant, (await currentModel(tenant, rest.test)) ?? noModel());
-      return (await services.timeScoring(() => scorer.score([{ student, events, ...rest }], { minutes })))[0];
+      const test = testId(rest.test);
+      const { settings, bank } = await openTest(tenant, test);
+      const scorer = await scorerInBank(tenant, bank, currentModel(bank.record) ?? noModel());
+      const attempt = { student, events, ...rest, ...inherit(await readSitting(tenant, settings?.sitting), rest) };
+      const exposure = (await exposureFor(tenant, test, attempt))?.shares;
+      return (await services.timeScoring(() => scorer.score([attempt], { minutes, exposure })))[0];
     },
   }),
   route({
@@ -55,14 +60,8 @@ export const estimateRoutes: Route[] = [
     query: pageQuery,
     returns: "application/zip",
     async handle({ tenant, params, query }) {
-      const model = await modelOf(tenant, await readAttempt(tenant, params.attempt));
-      const [bytes, more] = await readModelPart(tenant, model, query.cursor);
-      return pageResponse(bytes, "application/zip", more ? `${query.cursor + 1}` : undefined);
+      const { model } = await readAttemptInBank(tenant, params.attempt);
+      return modelPage(tenant, model ?? noModel(), query.cursor);
     },
   }),
 ];
-
-/** An attempt keeps the model that it began with, or else takes the first that was published. */
-async function modelOf(tenant: Tenant, { id, record }: LoadedAttempt): Promise<string> {
-  return record.model ?? (await publications(tenant, testOf(id))).at(0)?.model ?? noModel();
-}

@@ -7,11 +7,14 @@ import { jobRoutes } from "../jobs/routes.ts";
 import { ltiRoutes } from "../lti/routes.ts";
 import { standardsRoutes } from "../standards/routes.ts";
 import { attemptRoutes } from "./attempts.ts";
+import { bankRoutes } from "./banks.ts";
+import { checkRoutes } from "./checks.ts";
 import { cohortRoutes } from "./cohorts.ts";
 import { erasureRoutes } from "./erasures.ts";
 import { estimateRoutes } from "./estimates.ts";
 import { exportRoutes } from "./exports.ts";
 import { modelRoutes } from "./models.ts";
+import { resultRoutes } from "./results.ts";
 import { sheetRoutes } from "./sheets.ts";
 
 let document: object | undefined;
@@ -49,7 +52,10 @@ export const routes: Route[] = [
   ...estimateRoutes,
   ...cohortRoutes,
   ...sheetRoutes,
+  ...resultRoutes,
+  ...bankRoutes,
   ...modelRoutes,
+  ...checkRoutes,
   ...exportRoutes,
   ...erasureRoutes,
   ...standardsRoutes,

@@ -1,11 +1,18 @@
 import { LIMITS } from "../../protocol/limits.ts";
-import type { ModelHistory, Publication } from "../../protocol/models.ts";
+import { type ModelHistory, NEXT_CURSOR_HEADER } from "../../protocol/models.ts";
 import { ROUTES } from "../../protocol/routes.ts";
+import { pageQuery } from "../../protocol/schemas/common.ts";
 import * as schemas from "../../protocol/schemas/models.ts";
 import { readBody } from "../http/body.ts";
+import { HttpError } from "../http/http-error.ts";
+import { pageResponse } from "../http/page.ts";
 import { type Route, route } from "../http/route.ts";
-import { testId } from "../records/ids.ts";
-import { joinModelParts, publications, publish, rollBack, saveModelPart } from "../records/models.ts";
+import { type BankChange, type BankRecord, changeBank, openBank } from "../records/bank-record.ts";
+import { bankId } from "../records/ids.ts";
+import { joinModelParts, readModelPart, saveModel, saveModelPart } from "../records/models.ts";
+import { currentModel, historyOf, withPublished, withRescored, withWithdrawn } from "../records/publications.ts";
+import type { Tenant } from "../records/tenant.ts";
+import { type BankOrTestName, bankNameOf } from "../records/tests.ts";
 import { workerTasks } from "../workers/models.ts";
 
 export const modelRoutes: Route[] = [
@@ -22,36 +29,97 @@ export const modelRoutes: Route[] = [
   route({
     name: "publishModel",
     ...ROUTES.publishModel,
-    summary: "Make an uploaded model the one that a test's new attempts get",
+    summary: "Make an uploaded model the one that a bank's or a test's new attempts get",
     allow: ["host"],
     json: schemas.publishRequest,
     returns: schemas.modelHistory,
-    async handle({ services, tenant, body: { test, model, parts = 0 } }) {
+    async handle({ services, tenant, body: { model, parts = 0, ifCurrent, ...names } }) {
+      const bank = await wholeBank(tenant, names);
       const uploaded = await joinModelParts(tenant, model, parts);
-      const zip = await services.runInWorker(workerTasks.validateModel, { model, zip: uploaded });
-      return historyOf(test, await publish(tenant, test, model, zip));
+      await saveModel(tenant, model, await services.runInWorker(workerTasks.validateModel, { model, zip: uploaded }));
+      return changeModels(tenant, { ...names, bank }, (record) => withPublished(record, model, ifCurrent));
     },
   }),
   route({
     name: "listModels",
     ...ROUTES.listModels,
-    summary: "List the models published to a test",
+    summary: "List every model published to a bank, or to a test's",
     allow: ["host"],
     query: schemas.modelsQuery,
     returns: schemas.modelHistory,
-    handle: async ({ tenant, query: { test } }) => historyOf(test, await publications(tenant, testId(test))),
+    async handle({ tenant, query }) {
+      const bank = await bankNameOf(tenant, query);
+      return historyOf({ ...query, bank }, (await openBank(tenant, bankId(bank))).record);
+    },
+  }),
+  route({
+    name: "readModel",
+    ...ROUTES.readModel,
+    summary: `Download a model as a zip, in pages that ${NEXT_CURSOR_HEADER} links`,
+    allow: ["host"],
+    params: schemas.modelPath,
+    query: pageQuery,
+    returns: "application/zip",
+    handle: ({ tenant, params, query }) => modelPage(tenant, params.model, query.cursor),
   }),
   route({
     name: "rollBackModel",
     ...ROUTES.rollBackModel,
-    summary: "Withdraw a test's current model, so that new attempts get the one before it",
+    summary: "Withdraw the current model, so that it scores nobody and the one before it takes its place",
     allow: ["host"],
     json: schemas.rollbackRequest,
     returns: schemas.modelHistory,
-    handle: async ({ tenant, body: { test, from } }) => historyOf(test, await rollBack(tenant, test, from)),
+    handle: async ({ tenant, body: { from, ...names } }) =>
+      changeModels(tenant, { ...names, bank: await wholeBank(tenant, names) }, (record) =>
+        currentModel(record) === from ? withWithdrawn(record, from) : undefined,
+      ),
+  }),
+  route({
+    name: "withdrawModel",
+    ...ROUTES.withdrawModel,
+    summary: "Withdraw any model, so that it scores nobody",
+    allow: ["host"],
+    json: schemas.withdrawRequest,
+    returns: schemas.modelHistory,
+    handle: async ({ tenant, body: { model, ...names } }) =>
+      changeModels(tenant, { ...names, bank: await wholeBank(tenant, names) }, (record) => {
+        if (record.published.some((publication) => publication.model === model)) return withWithdrawn(record, model);
+        throw new HttpError("not-found", `Model ${model} was never published here.`);
+      }),
+  }),
+  route({
+    name: "rescore",
+    ...ROUTES.rescore,
+    summary: "Move a bank's or a test's finished attempts to the current model, and the others as they finish",
+    allow: ["host"],
+    json: schemas.rescoreRequest,
+    returns: schemas.modelHistory,
+    handle: async ({ tenant, body }) =>
+      changeModels(tenant, { ...body, bank: await bankNameOf(tenant, body) }, (record) =>
+        withRescored(record, body.test),
+      ),
   }),
 ];
 
-function historyOf(test: string, published: Publication[]): ModelHistory {
-  return { test, current: published.at(-1)?.model, published };
+export async function modelPage(tenant: Tenant, model: string, part: number): Promise<Response> {
+  const [bytes, more] = await readModelPart(tenant, model, part);
+  return pageResponse(bytes, "application/zip", more ? `${part + 1}` : undefined);
+}
+
+/** A request that names one test must not change the model of others unawares. */
+async function wholeBank(tenant: Tenant, names: BankOrTestName): Promise<string> {
+  const bank = await bankNameOf(tenant, names);
+  if (names.test === undefined || bank === names.test) return bank;
+  throw new HttpError(
+    "conflict",
+    `This test has the models of the bank ${JSON.stringify(bank)}. Name the bank instead.`,
+  );
+}
+
+async function changeModels(
+  tenant: Tenant,
+  names: { bank: string; test?: string },
+  changesTo: (record: BankRecord) => BankChange | undefined,
+): Promise<ModelHistory> {
+  return historyOf(names, await changeBank(tenant, names.bank, changesTo));
 }

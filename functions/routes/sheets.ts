@@ -5,9 +5,10 @@ import { pageQuery } from "../../protocol/schemas/common.ts";
 import * as schemas from "../../protocol/schemas/sheets.ts";
 import { type Route, route } from "../http/route.ts";
 import { testOf } from "../records/ids.ts";
-import { noModel, publications } from "../records/models.ts";
+import { currentModel, noModel } from "../records/publications.ts";
 import type { SheetAddress } from "../records/sheet-record.ts";
 import { deleteSheet, listSheets, readSheet, saveSheet } from "../records/sheets.ts";
+import { openTest } from "../records/tests.ts";
 import { workerTasks } from "../workers/sheets.ts";
 import { reportPage, sheetPage } from "./sheet-answers.ts";
 import { readUpload } from "./sheet-upload.ts";
@@ -28,7 +29,7 @@ export const sheetRoutes: Route[] = [
     accepts: "application/octet-stream",
     returns: schemas.sheetPage,
     async handle({ services: { runInWorker }, tenant, params: { cohort }, query, request }) {
-      const model = query.model && ((await publications(tenant, testOf(cohort))).at(-1)?.model ?? noModel());
+      const model = query.model && (currentModel((await openTest(tenant, testOf(cohort))).bank.record) ?? noModel());
       const upload = await readUpload(request, query, runInWorker);
       return sheetPage(await saveSheet(tenant, cohort, { ...upload, model }, runInWorker));
     },

@@ -14,6 +14,7 @@ import { hasActions, type Statement } from "../../formats/standards/statement.ts
 import type { ProblemCode } from "../../protocol/problem.ts";
 import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import type { Caller } from "../auth/caller.ts";
+import type { OnMarks } from "../checks/triggers.ts";
 import { HttpError } from "../http/http-error.ts";
 import { appendStatements, startAttempt } from "../records/attempts.ts";
 import { testId, testOf } from "../records/ids.ts";
@@ -25,8 +26,13 @@ import { voidStatements } from "../records/voided.ts";
 /** The test of statements that name none. */
 const DEFAULT_TEST = "default";
 
-export function recordStatements(tenant: Tenant, caller: Caller, parsed: ParsedStatements): Promise<void> {
-  return caller.kind === "host" ? recordForHost(tenant, parsed) : recordForStudent(tenant, caller.id, parsed);
+export function recordStatements(
+  tenant: Tenant,
+  caller: Caller,
+  parsed: ParsedStatements,
+  onMarks: OnMarks,
+): Promise<void> {
+  return caller.kind === "host" ? recordForHost(tenant, parsed, onMarks) : recordForStudent(tenant, caller.id, parsed);
 }
 
 /** A token writes actions to its own attempt, whatever actor and context its statements name. */
@@ -37,7 +43,7 @@ async function recordForStudent(tenant: Tenant, attempt: string, parsed: ParsedS
 }
 
 /** One student never causes a refusal, which would have the sender retry the whole batch, others' too, for ever. */
-async function recordForHost(tenant: Tenant, parsed: ParsedStatements): Promise<void> {
+async function recordForHost(tenant: Tenant, parsed: ParsedStatements, onMarks: OnMarks): Promise<void> {
   await voidStatements(
     tenant,
     [...parsed.voided].flatMap((id) => [id, hostPartId(id)]),
@@ -48,7 +54,7 @@ async function recordForHost(tenant: Tenant, parsed: ParsedStatements): Promise<
     knownAttempts(tenant, owners),
   );
   await limit.map(groupByAttempt(parsed.statements, known.flat()), (group) =>
-    recordGroup(tenant, group, parsed).catch((error: unknown) => {
+    recordGroup(tenant, group, parsed, onMarks).catch((error: unknown) => {
       if (!isRefusal(error, "erased")) throw error;
       ignore(parsed, "erased", group.statements.length);
     }),
@@ -59,8 +65,10 @@ async function recordGroup(
   tenant: Tenant,
   { owner, statements }: StatementGroup,
   parsed: ParsedStatements,
+  onMarks: OnMarks,
 ): Promise<void> {
   const id = await startAttempt(tenant, { ...owner, test: owner.test ?? DEFAULT_TEST });
+  if (statements.some(({ mark }) => mark !== undefined)) await onMarks(tenant, testOf(id));
   try {
     await appendStatements(
       tenant,

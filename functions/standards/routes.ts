@@ -41,11 +41,11 @@ export const standardsRoutes: Route[] = [
     allow: ["host", "attempt"],
     accepts: "application/json",
     returns: statementIds,
-    async handle({ tenant, caller, request }) {
+    async handle({ services, tenant, caller, request }) {
       const version = versionOf(request);
       const parsed = noParsedStatements();
       const ids = readXapi([await statementsIn(request, bodyLimit(caller))].flat(), parsed, Date.now() / 1000);
-      await recordStatements(tenant, caller, parsed);
+      await recordStatements(tenant, caller, parsed, services.onMarks);
       return Response.json(ids, { headers: { ...version, ...ignoredHeader(parsed) } });
     },
   }),
@@ -59,7 +59,7 @@ export const standardsRoutes: Route[] = [
     query: z.object({ statementId }),
     accepts: "application/json",
     status: 204,
-    async handle({ tenant, caller, request, query }) {
+    async handle({ services, tenant, caller, request, query }) {
       const version = versionOf(request);
       const parsed = noParsedStatements();
       const statement = await statementsIn(request, bodyLimit(caller));
@@ -67,7 +67,7 @@ export const standardsRoutes: Route[] = [
       const [id] = readXapi([{ ...statement, id: statement.id ?? query.statementId }], parsed, Date.now() / 1000);
       if (id !== query.statementId)
         throw new HttpError("invalid-request", "The statement's id is not the statementId.");
-      await recordStatements(tenant, caller, parsed);
+      await recordStatements(tenant, caller, parsed, services.onMarks);
       return new Response(null, { status: 204, headers: { ...version, ...ignoredHeader(parsed) } });
     },
   }),
@@ -94,14 +94,14 @@ export const standardsRoutes: Route[] = [
     allow: ["host", "attempt"],
     accepts: "application/json",
     status: 200,
-    async handle({ tenant, caller, request }) {
+    async handle({ services, tenant, caller, request }) {
       const parsed = noParsedStatements();
       try {
         readCaliper(openEnvelope(await readJsonBody(request, bodyLimit(caller))), parsed);
       } catch (error) {
         throw error instanceof CaliperVersionError ? new HttpError("unsupported-version", error.message) : error;
       }
-      await recordStatements(tenant, caller, parsed);
+      await recordStatements(tenant, caller, parsed, services.onMarks);
       return new Response(null, { headers: ignoredHeader(parsed) });
     },
   }),

@@ -1,5 +1,6 @@
 /** The slow work on a marks sheet. Each part imports its code when it runs, to keep a cold start short. */
 import { max } from "d3-array";
+import type { BankItem } from "../../core/bank/item.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
 import { LayoutError } from "../../core/cohort/layout.ts";
@@ -9,7 +10,13 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
 import { exceedsBytes, jsonBytes } from "../records/json-size.ts";
 
-export const workerTasks = defineWorkerTasks(import.meta.url, { readSheetFile, analyse, drawReport, writeWorkbook });
+export const workerTasks = defineWorkerTasks(import.meta.url, {
+  readSheetFile,
+  readBankFile,
+  analyse,
+  drawReport,
+  writeWorkbook,
+});
 
 interface SheetUpload extends Pick<SheetOptions, "blanks" | "layout"> {
   name: string;
@@ -24,12 +31,9 @@ async function readSheetFile({
   bank,
   ...file
 }: SheetUpload): Promise<MarksSheet | Pick<LayoutError, "reason" | "layout"> | undefined> {
-  const [{ readMarks }, { readBank }] = await Promise.all([
-    import("../../formats/marks/read.ts"),
-    import("../../formats/marks/bank.ts"),
-  ]);
+  const { readMarks } = await import("../../formats/marks/read.ts");
   const maxBytes = LIMITS.sheetBytes;
-  const items = bank && (await readBank({ name: "The bank", content: bank }, { maxBytes }));
+  const items = bank && (await readBankFile(bank));
   try {
     const sheet = await readMarks([file], { blanks, layout, bank: items, maxBytes });
     const students = sheet.students.length;
@@ -39,6 +43,11 @@ async function readSheetFile({
     if (error instanceof LayoutError) return { reason: error.reason, layout: error.layout };
     throw error;
   }
+}
+
+async function readBankFile(content: Uint8Array): Promise<BankItem[]> {
+  const { readBank } = await import("../../formats/marks/bank.ts");
+  return readBank({ name: "The bank", content }, { maxBytes: LIMITS.sheetBytes });
 }
 
 interface AnalysisInput {

@@ -140,7 +140,7 @@ export const attemptSummary = object({
     marked: z.int(),
     /** The length of its form, or an adaptive test's `maxItems`. */
     of: z.int().optional(),
-  }).optional(),
+  }),
   eventCount: z.int(),
   /** The items with any event, in the order first visited. */
   visited: z.array(z.string()),

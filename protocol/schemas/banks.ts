@@ -3,7 +3,7 @@ import type { AdaptiveRules } from "../../core/adaptive/rules.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import { boundedNumber, listOf, name } from "../../core/field-schemas.ts";
 import { LIMITS } from "../limits.ts";
-import { byName, cohortId, nextPage, testId } from "./common.ts";
+import { byName, nextPage, testId } from "./common.ts";
 import { schemaOf } from "./core-types.ts";
 import { object, strictObject } from "./objects.ts";
 
@@ -19,6 +19,15 @@ export const bankItem = schemaOf<BankItem>()(
     options: z.int().min(2).max(100).optional(),
     version: name.optional(),
     retired: z.boolean().optional(),
+    /** From another IRT program. Only training reads them. */
+    parameters: strictObject({
+      a: boundedNumber.optional(),
+      b: listOf(boundedNumber, 100).optional(),
+      d: listOf(boundedNumber, 100).optional(),
+      c: boundedNumber.optional(),
+      scaling: boundedNumber.optional(),
+      students: boundedNumber.optional(),
+    }).optional(),
   }),
 ).meta({ id: "BankItem" });
 
@@ -69,7 +78,7 @@ export const listedTest = object({ test: z.string(), bank: z.string() });
 export const testList = object({ tests: z.array(listedTest), next: nextPage });
 export const listQuery = object({ cursor: testId.optional() });
 
-export const cohortsQuery = object({ test: name, cursor: cohortId.optional() });
+export const cohortsQuery = object({ test: name, cursor: testId.optional() });
 export const listedCohort = object({ id: z.string(), cohort: z.string() });
 export const cohortList = object({ cohorts: z.array(listedCohort), next: nextPage });
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type MarksLayout, marksLayoutSchema } from "../../core/cohort/layout.ts";
 import type { Flag, ScheduledFlag } from "../../core/flags/flag.ts";
 import type { Message } from "../../core/messages/index.ts";
+import type { Strategy } from "../../core/strategies/model.ts";
 
 /** Every field of a type at any depth, such as `ability.se`. */
 type FieldPaths<T> = T extends Message
@@ -49,5 +50,12 @@ export const scheduledFlag = z.object({ ...flagFields, after: z.number(), until:
   id: "ScheduledFlag",
   description: "A flag that holds from `after` seconds past the attempt's last event, up to `until`.",
 }) as z.ZodType as z.ZodType<ScheduledFlag>;
+
+export const strategy = z
+  .looseObject({ id: z.int(), label: z.string(), description: z.string(), share: z.number() })
+  .meta({
+    id: "Strategy",
+    description: "A way of working on an item, as a bundle's manifest has it.",
+  }) as z.ZodType as z.ZodType<Strategy>;
 
 export const marksLayout: z.ZodType<MarksLayout> = marksLayoutSchema.meta({ id: "MarksLayout" });

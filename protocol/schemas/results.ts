@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { AbilityEstimate } from "../../core/estimate.ts";
 import { name } from "../../core/field-schemas.ts";
 import { attemptSummary } from "./attempts.ts";
-import { cohortAttempt } from "./cohorts.ts";
+import { cohortRow } from "./cohorts.ts";
 import { flag } from "./core-types.ts";
 import { estimate } from "./estimate.ts";
 import { object, strictObject } from "./objects.ts";
@@ -17,7 +17,7 @@ export const feedQuery = object({
     .optional(),
 });
 
-export const finishedAttempt = object({ ...cohortAttempt.omit({ flagSchedule: true }).shape, flags: z.array(flag) });
+export const finishedAttempt = object({ ...cohortRow.omit({ flagSchedule: true }).shape, flags: z.array(flag) });
 
 export const feedPage = object({
   attempts: z.array(finishedAttempt),

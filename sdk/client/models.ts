@@ -1,7 +1,6 @@
-import type { LabelledAttempt } from "../../core/attempt.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import type { BankOrTest } from "../../protocol/banks.ts";
-import type { ExportScope, ExportTable } from "../../protocol/exports.ts";
+import type { ExportedAttempt, ExportScope, ExportTable } from "../../protocol/exports.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { CheckStatus, ModelHistory } from "../../protocol/models.ts";
 import { ROUTES } from "../../protocol/routes.ts";
@@ -49,7 +48,7 @@ export interface ModelCalls {
    * @example
    * const attempts = await Array.fromAsync(client.exportAttempts({ bank: "maths" }));
    */
-  exportAttempts(of: ExportScope): AsyncGenerator<LabelledAttempt>;
+  exportAttempts(of: ExportScope): AsyncGenerator<ExportedAttempt>;
 }
 
 const named = (of: BankOrTest): object => (typeof of === "string" ? { test: of } : of);
@@ -83,8 +82,8 @@ export function modelCalls({ send, json, pages }: Transport): ModelCalls {
 }
 
 /** A line is an attempt, or a list of more events for the one before it. A page ends with a whole line. */
-async function* attemptsIn(pages: AsyncIterable<Uint8Array>): AsyncGenerator<LabelledAttempt> {
-  let attempt: LabelledAttempt | undefined;
+async function* attemptsIn(pages: AsyncIterable<Uint8Array>): AsyncGenerator<ExportedAttempt> {
+  let attempt: ExportedAttempt | undefined;
   for await (const page of pages) {
     for (const line of new TextDecoder().decode(page).split("\n").slice(0, -1)) {
       const value = JSON.parse(line);

@@ -14,7 +14,7 @@ const API_KEYS = Object.entries(KEYS).map(([tenant, key]) => ({ tenant, key }));
 /** The app in this process. `host` is a client with the API key of the tenant `north`. */
 export function testApi(store, options = {}) {
   const log = [];
-  const settings = { secret: SECRET, apiKeys: API_KEYS, sideThreads: false };
+  const settings = { secret: SECRET, apiKeys: API_KEYS, sideThreads: false, checks: "scheduled" };
   const app = createApp({ store, ...settings, log: (entry) => log.push(entry), ...options });
   const as = (token) => createClient({ url: "http://127.0.0.1", token, fetch: (url, init) => app.request(url, init) });
   return { app, log, as, host: as(KEYS.north) };

@@ -1,0 +1,87 @@
+/** Lists banks, tests and cohorts. Names are read from attempts, so a cohort whose attempts have gone is no longer listed. */
+import pLimit from "p-limit";
+import type { ListedBank, ListedCohort, ListedTest } from "../../protocol/banks.ts";
+import { CALLS_AT_ONCE } from "../../store/object-store.ts";
+import { type AttemptRecord, attemptKey, attemptRecords, isTombstone } from "./attempt-record.ts";
+import { type OpenBank, openBank } from "./bank-record.ts";
+import { testId } from "./ids.ts";
+import { currentModel } from "./publications.ts";
+import { listAttempts } from "./read-attempts.ts";
+import type { Tenant } from "./tenant.ts";
+import { findTest, settingsFolder, testsOn } from "./tests.ts";
+
+interface Page<Row> {
+  rows: Row[];
+  next?: string;
+}
+
+/** Each id takes a listing of its own, one after another. */
+const PAGE_SIZE = 50;
+
+/** The next ids that name something in a folder, with one more than a page if there are that many. */
+async function idsIn({ store }: Tenant, folder: string, afterId?: string): Promise<string[]> {
+  const ids: string[] = [];
+  for (let last = afterId; ids.length <= PAGE_SIZE; ) {
+    // No character of a key sorts after `~`.
+    const { done, value } = await store
+      .list(folder, last && `${folder}${last}/~`)
+      [Symbol.asyncIterator]()
+      .next();
+    if (done) break;
+    [last] = value.key.slice(folder.length).split("/");
+    if (/^[0-9a-f]{24}$/.test(last ?? "")) ids.push(last as string);
+  }
+  return ids;
+}
+
+async function pageOf<Row>(ids: string[], rowOf: (id: string) => Promise<Row | undefined>): Promise<Page<Row>> {
+  const rows = await pLimit(CALLS_AT_ONCE).map(ids.slice(0, PAGE_SIZE), rowOf);
+  return {
+    rows: rows.filter((row) => row !== undefined),
+    next: ids.length > PAGE_SIZE ? ids[PAGE_SIZE - 1] : undefined,
+  };
+}
+
+async function anyAttempt(tenant: Tenant, within: string): Promise<AttemptRecord | undefined> {
+  for await (const { id } of listAttempts(tenant, within)) {
+    const record = (await attemptRecords.read(tenant.store, attemptKey(tenant, id)))?.value;
+    if (record && !isTombstone(record)) return record;
+  }
+}
+
+export async function listTests(tenant: Tenant, cursor?: string): Promise<Page<ListedTest>> {
+  const found = await Promise.all(
+    [tenant.folder("attempts"), settingsFolder(tenant)].map((at) => idsIn(tenant, at, cursor)),
+  );
+  return pageOf([...new Set(found.flat())].sort(), async (id) => {
+    const settings = await findTest(tenant, id);
+    const test = settings?.test ?? (await anyAttempt(tenant, id))?.test;
+    return test === undefined ? undefined : { test, bank: settings?.bank ?? test };
+  });
+}
+
+export async function listCohorts(tenant: Tenant, test: string, cursor?: string): Promise<Page<ListedCohort>> {
+  const within = testId(test);
+  return pageOf(await idsIn(tenant, `${attemptKey(tenant, within)}/`, cursor), async (part) => {
+    const id = `${within}-${part}`;
+    const cohort = (await anyAttempt(tenant, id))?.cohort;
+    return cohort === undefined ? undefined : { id, cohort };
+  });
+}
+
+export async function listBanks(tenant: Tenant, cursor?: string): Promise<Page<ListedBank>> {
+  return pageOf(await idsIn(tenant, tenant.folder("tests"), cursor), async (id) => {
+    const bank = await openBank(tenant, id);
+    const { name, published, items } = bank.record;
+    const known = name ?? (published.length > 0 ? (await anyAttempt(tenant, id))?.test : undefined);
+    return known === undefined ? undefined : { ...(await describeBank(tenant, known, bank)), itemCount: items.length };
+  });
+}
+
+export async function describeBank(
+  tenant: Tenant,
+  name: string,
+  bank: Omit<OpenBank, "version">,
+): Promise<Omit<ListedBank, "itemCount">> {
+  return { bank: name, model: currentModel(bank.record), tests: await testsOn(tenant, bank) };
+}

@@ -1,0 +1,72 @@
+/** What each of a class's students did on one item. */
+import { actionTraits } from "../../core/actions.ts";
+import { type Attempt, ownValue } from "../../core/attempt.ts";
+import { summariseWork } from "../../core/pace/work.ts";
+import { scoreEach } from "../../core/score-each.ts";
+import type { Scorer } from "../../core/scorer.ts";
+import type { CohortItem } from "../../protocol/cohorts.ts";
+import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
+import { bankOptions, findingsAgainst } from "../records/findings.ts";
+import { currentModel } from "../records/publications.ts";
+import { attemptOf, type RawAttempt, recordOf } from "./rows.ts";
+import { type Supplied, type SuppliedAnswer, withSupplies } from "./supplies.ts";
+
+export const workerTasks = defineWorkerTasks(import.meta.url, { workOnItem });
+
+type ItemView = Pick<
+  CohortItem,
+  "students" | "model" | "strategies" | "noStrategies" | "commonWrongAnswers" | "changed"
+>;
+
+/** Everyone is scored with the current model, so that their strategies are the ones described. */
+function workOnItem({
+  input: { item, stored },
+  supplies,
+}: Supplied<{ item: string; stored: RawAttempt[] }>): Promise<SuppliedAnswer<ItemView>> {
+  return withSupplies(
+    supplies,
+    (bank) => [currentModel(bank)],
+    async (bank, scorers) => {
+      const scorer = scorers.get(currentModel(bank.record));
+      const reached = stored.flatMap((raw) => {
+        const attempt = attemptOf(raw, recordOf(raw), bank);
+        const work = workOn(attempt, item, scorer);
+        return work ? { attempt, work: { id: raw.id, student: attempt.student, ...work } } : [];
+      });
+      if (!scorer) return { students: reached.map(({ work }) => work) };
+      const { bundle } = scorer;
+      const attempts = reached.map(({ attempt }) => attempt);
+      const outcomes = await scoreEach(scorer, attempts, { ...bankOptions(bank.record, bundle), cache: true });
+      const students = outcomes.map((outcome, index) => {
+        const { strategy, rapidGuess, skipped } =
+          ("estimate" in outcome && ownValue(outcome.estimate.items, item)) || {};
+        return { ...reached[index].work, strategy, rapidGuess, skipped };
+      });
+      const learnt = bundle.manifest.strategies?.items.find((described) => described.item === item);
+      return {
+        students,
+        model: bundle.id,
+        strategies: learnt?.strategies,
+        noStrategies: learnt?.none,
+        commonWrongAnswers: learnt?.wrongAnswers,
+        changed: findingsAgainst(bank.record, bundle).find(({ id }) => id === item)?.messages,
+      };
+    },
+  );
+}
+
+/** Undefined where the student has not reached it. */
+function workOn(
+  attempt: Attempt,
+  item: string,
+  scorer?: Scorer,
+): { mark?: number; answer?: string; seconds?: number } | undefined {
+  const rules = scorer?.bundle.manifest.pace;
+  const mark = ownValue(attempt.marks, item);
+  const answer =
+    ownValue(attempt.choices, item) ??
+    attempt.events.findLast((event) => event.item === item && actionTraits(event.action, rules?.actionKinds).answers)
+      ?.action;
+  const seconds = summariseWork(attempt, rules).items.find((work) => work.item === item)?.seconds;
+  return (mark ?? answer ?? seconds) === undefined ? undefined : { mark, answer, seconds };
+}

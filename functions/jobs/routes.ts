@@ -5,12 +5,13 @@ import * as schemas from "../../protocol/schemas/jobs.ts";
 import type { Access, Caller } from "../auth/caller.ts";
 import { HttpError } from "../http/http-error.ts";
 import { type Route, route } from "../http/route.ts";
-import { scoringBasis } from "../records/banks.ts";
+import { type ScoringBasis, scoringBasis } from "../records/banks.ts";
 import { erasedAmong, migrateErased } from "../records/erased.ts";
 import { testId, testOf } from "../records/ids.ts";
 import { exceedsBytes, firstWithin } from "../records/json-size.ts";
 import type { Tenant } from "../records/tenant.ts";
 import type { Services } from "../services.ts";
+import { saveBank } from "./bank.ts";
 import { describeJob } from "./describe.ts";
 import { eraseFailure } from "./failures.ts";
 import { indexFileNames, studentsInFileNames } from "./file-names.ts";
@@ -37,10 +38,11 @@ export const jobRoutes: Route[] = [
     async handle({ services, tenant, caller, body }) {
       if (!runnerOf(services).hasGpu && body.gpu)
         throw new HttpError("invalid-request", "This server has no GPU queue.");
+      const basis = await basisFor(tenant, caller, body);
       const record: records.JobRecord = {
         job: timeOrderedId(),
         request: body,
-        model: await modelFor(tenant, caller, body),
+        model: basis.model,
         cohort: caller.kind === "cohort" ? caller.id : undefined,
         createdAt: new Date().toISOString(),
         state: "awaiting-upload",
@@ -50,6 +52,7 @@ export const jobRoutes: Route[] = [
       // Workers check uploads against the erased, but may not write there.
       await Promise.all([skipSurveyIfNoJobs(tenant), migrateErased(tenant), indexFileNames(tenant, record)]);
       await records.jobRecords.put(tenant.store, keyOf(tenant, "records", record.job), record);
+      await saveBank(tenant, record.job, basis);
       // Checked last, so that an erasure either finds a name or is seen here.
       const erased = await erasedAmong(tenant, studentsInFileNames(record), record.cohort);
       if (erased.size > 0) await (await import("./clean-uploads.ts")).renameFiles(tenant, record, erased);
@@ -147,15 +150,15 @@ async function ownJob(tenant: Tenant, caller: Caller, job: string): Promise<reco
   return record;
 }
 
-async function modelFor(tenant: Tenant, caller: Caller, { test }: JobRequest): Promise<string> {
+async function basisFor(tenant: Tenant, caller: Caller, { test }: JobRequest): Promise<Required<ScoringBasis>> {
   const asked = test === undefined ? undefined : testId(test);
   const id = caller.kind === "host" ? asked : testOf(caller.id);
   if (id === undefined)
     throw new HttpError("invalid-request", "body.test: Name the test whose model is to score the job");
   if (asked !== undefined && asked !== id) throw new HttpError("forbidden", "This token is for another test.");
-  const { model } = await scoringBasis(tenant, id);
+  const { model, ...bank } = await scoringBasis(tenant, id);
   if (!model) throw new HttpError("no-model", "No model has been published for this test.");
-  return model;
+  return { model, ...bank };
 }
 
 async function checkUploads(tenant: Tenant, record: records.JobRecord): Promise<void> {

@@ -50,11 +50,14 @@ export async function scorerInBank(tenant: Tenant, bank: OpenBank, model: string
   };
 }
 
+export interface ScoringBasis {
+  model?: string;
+  bank: BankItem[];
+  changed: ChangedItem[];
+}
+
 /** What a batch job of a test, given by its id, is to be scored by. */
-export async function scoringBasis(
-  tenant: Tenant,
-  test: string,
-): Promise<{ model?: string; bank: BankItem[]; changed: ChangedItem[] }> {
+export async function scoringBasis(tenant: Tenant, test: string): Promise<ScoringBasis> {
   const { record } = (await openTest(tenant, test)).bank;
   const model = currentModel(record);
   const findings =

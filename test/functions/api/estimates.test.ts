@@ -76,16 +76,20 @@ describe("an estimate", () => {
     expect((await get(path, etag)).status).toBe(200);
   });
 
-  test("takes one read once its sealed chunks are held, however long the attempt", async () => {
+  test("takes one round of three reads once its sealed chunks are held, however long the attempt", async () => {
     const { id } = await host.startAttempt({ test: await publishedTest(), student: "long" });
     for (let page = 0; page < 40; page++) await host.appendEvents(id, asBatch(attempts[page].events, `page-${page}`));
     const first = await host.readEstimate(id);
-    expect(await callsOf(async () => expect(await host.readEstimate(id)).toEqual(first))).toEqual(["get"]);
+    expect(await callsOf(async () => expect(await host.readEstimate(id)).toEqual(first))).toEqual([
+      "get",
+      "get",
+      "head",
+    ]);
   });
 });
 
 describe("models", () => {
-  test("an attempt keeps the one it began with, or the first after that, through a publish and a rollback", async () => {
+  test("an attempt keeps the one it began with, or the first after that, until that is withdrawn", async () => {
     const test = randomUUID();
     const second = await variant({ "note.onnx": randomBytes(8) });
     const start = async (student) => (await host.startAttempt({ test, student })).id;
@@ -100,8 +104,18 @@ describe("models", () => {
     expect(await modelsOf([early, during, late])).toEqual([bundle.id, bundle.id, second.id]);
 
     for (const _retry of [1, 2]) expect((await host.rollBackModel(test, second.id)).current).toBe(bundle.id);
-    expect(await modelsOf([late, await start("later")])).toEqual([second.id, bundle.id]);
-    expect(await host.rollBackModel(test)).toEqual({ test, published: [] });
+    expect(await modelsOf([late, await start("later")])).toEqual([bundle.id, bundle.id]);
+    expect(await host.rollBackModel(test)).toEqual({
+      test,
+      bank: test,
+      published: [],
+      history: [bundle, second].map(({ id }) => ({
+        model: id,
+        publishedAt: expect.any(String),
+        withdrawnAt: expect.any(String),
+      })),
+    });
+    await expect(host.readEstimate(during)).rejects.toMatchObject({ code: "no-model" });
   });
 
   test("one that is larger than a request goes up and comes down in parts", async () => {
@@ -146,8 +160,8 @@ describe("a cohort", () => {
     await host.updateAttempt(tickets[5].id, { marks: { Q1: null } });
     const changed = await callsOf(async () => expect((await get(`/v1/cohorts/${id}`, etag)).status).toBe(200));
     expect([unchanged, changed]).toEqual([
-      ["get", "list", "list"],
-      ["get", "list", "list", "get"],
+      ["get", "head", "list", "list"],
+      ["get", "head", "list", "list", "get"],
     ]);
     const row = (await host.readCohort(id)).find((one) => one.id === tickets[5].id);
     expect(row.estimate).toEqual(closeTo(await host.readEstimate(row.id)));

@@ -95,7 +95,8 @@ test("marks that come at once to many servers wait for nobody, and every new ite
   const servers = tickets.map(cold);
   Object.assign(store, { delayMs: 20, calls: [] });
   await Promise.all(tickets.map(({ id }, n) => servers[n].updateAttempt(id, { marks: { [`Q${n}`]: 1 } })));
-  expect(store.calls.length).toBeLessThanOrEqual(6 * 60);
+  // Two of each eight are for checks, and go side by side with the rest.
+  expect(store.calls.length).toBeLessThanOrEqual(8 * 60);
   store.delayMs = 0;
   expect((await textOf(host.exportTable("outcomes", names))).split("\n")[0].match(/Q\d+/g)).toHaveLength(60);
   const marks = Object.fromEntries(range(LIMITS.columnsPerTest).map((n) => [`extra${n}`, 1]));

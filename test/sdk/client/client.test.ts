@@ -52,6 +52,8 @@ describe("a call", () => {
       "health",
       "ready",
       "openApi",
+      "readAttemptHistory",
+      "uploadBank",
       "uploadModelPart",
     ]);
   });

@@ -27,9 +27,10 @@ export function explanationText({ target, shares, overall, students }: Explanati
     const header = alone ? [title, "effect"] : [title, "importance", "mean effect", "attempts"];
     const cells = rows
       .slice(0, SHOWN)
-      .map(({ name, importance, mean, students: count }) =>
-        alone ? [`  ${name}`, signed(mean)] : [`  ${name}`, fixed(importance), signed(mean), `${count}`],
-      );
+      .map(({ item, name, importance, mean, students: count }) => [
+        item === undefined ? `  ${name}` : `  ${item}: ${name}`,
+        ...(alone ? [signed(mean)] : [fixed(importance), signed(mean), `${count}`]),
+      ]);
     const rest = rows.slice(SHOWN);
     if (rest.length > 0)
       cells.push([

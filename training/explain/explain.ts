@@ -141,6 +141,7 @@ function overallOf(students: readonly StudentExplanation[]): Pick<Explanation, "
     (own): OverallAttribution => ({
       kind: own[0].kind,
       name: own[0].name,
+      ...(own[0].item !== undefined && { item: own[0].item }),
       students: own.length,
       importance: sum(own, ({ value }) => Math.abs(value)) / students.length,
       mean: sum(own, ({ value }) => value) / own.length,

@@ -1,7 +1,7 @@
 /**
  * One student's estimate as a game between the things that it rests on, played through the real scorer.
  *
- * Removing an action deletes each of its occurrences from the sequence, and with them its count, time and pairs; the
+ * Removing an action deletes each of its occurrences from its item's sequence, and with them its count, time and pairs; the
  * expert features keep their values. Removing an expert feature or a covariate sets it to the training mean. Removing
  * marks withholds them. For an item's estimate, everything about the other items is one player.
  */
@@ -20,16 +20,19 @@ export type ExplainTarget = "ability" | "pacing" | { item: string };
 export interface Player {
   kind: "action" | "expert" | "covariate" | "marks" | "other items";
   name: string;
+  /** The item that an action was taken on. `choose:B` on two items is two players. */
+  item?: string;
 }
 
 export type LogModels = OpenModels & Required<Pick<OpenModels, "logs" | "runner">>;
 
 const MARKS: Player = { kind: "marks", name: "marks" };
 const OTHER_ITEMS: Player = { kind: "other items", name: "other items" };
-export const playerKey = ({ kind, name }: Player): string => `${kind} ${name}`;
-const actionPlayer = ({ tokens }: FeatureIndex, token: number): Player => ({
+export const playerKey = ({ kind, name, item }: Player): string => JSON.stringify([kind, item, name]);
+const actionPlayer = ({ tokens, layout }: FeatureIndex, token: number): Player => ({
   kind: "action",
   name: tokens[token].action ?? "(unknown action)",
+  item: layout.items[tokens[token].item].id,
 });
 
 /** Undefined where the student has no log of the target. */

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { explanationText } from "../../../cli/explanation.ts";
 import { createScorer, openModels } from "../../../core/scorer.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
 import { explain } from "../../../training/explain/explain.ts";
@@ -18,7 +19,7 @@ beforeAll(async () => {
 
 test("a planted action comes first overall", async () => {
   const { overall, shares } = await explain(bundle, attempts, { sample: 50 });
-  expect(overall[0]).toMatchObject({ kind: "action", name: "dial_d" });
+  expect(overall[0]).toMatchObject({ kind: "action", name: "dial_d", item: "Q1" });
   expect(overall[0].mean).toBeGreaterThan(0.3);
   expect(shares.action + shares.expert).toBeCloseTo(1);
 });
@@ -60,4 +61,14 @@ test("attributions add up to the served estimate minus the baseline, for every t
   await expect(explain(bundle, attempts, { target: { item: "Q9" } })).rejects.toThrow(
     "They predict: ability, pacing, Q1",
   );
+});
+
+test("one action on two items is explained for each, and the text names the item", async () => {
+  const { bundle, attempts } = await smallBundle();
+  const explanation = await explain(bundle, [attempts[3]], { target: "ability", pairs: 1 });
+  const itemsOf = (name) => explanation.overall.filter((own) => own.name === name).map(({ item }) => item);
+  expect(itemsOf("enter").sort()).toEqual(["Q1", "Q2", "Q3", "Q4"]);
+  expect(itemsOf("marks")).toEqual([undefined]);
+  const { item, name } = explanation.overall.find(({ kind }) => kind === "action");
+  expect(explanationText(explanation)).toContain(`  ${item}: ${name}`);
 });

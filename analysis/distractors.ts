@@ -6,10 +6,10 @@ import { count, deviation, mean, quantileSorted, sort } from "d3-array";
 import type { OptionResult, QuestionResult } from "../core/cohort/analysis.ts";
 import { roundFigure } from "../core/cohort/averages.ts";
 import { matchesKey } from "../core/cohort/options.ts";
+import { BAND_SCORES, likelierKey } from "../core/cohort/wrong-key.ts";
 import { clamp } from "../core/maths.ts";
 import { roundOrNull } from "./figures.ts";
 import type { FittedCohort } from "./fit.ts";
-import { BAND_SCORES, likelierKey } from "./wrong-key.ts";
 
 /** Where several options may be ticked, most combinations are rare. */
 const MOST_OPTIONS = 10;

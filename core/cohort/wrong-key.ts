@@ -10,7 +10,7 @@
  */
 import { greatestIndex, range, sum } from "d3-array";
 import { gammaln } from "simple-statistics";
-import { sigmoid, softmaxInPlace } from "../core/maths.ts";
+import { sigmoid, softmaxInPlace } from "../maths.ts";
 
 /** The z-score of each band of students. */
 export const BAND_SCORES: readonly number[] = range(-2, 2.1, 0.5);

@@ -1,13 +1,17 @@
 /** Prints held-out figures for logs, each beside its baselines. */
 
-import type {
-  AbilityFigures,
-  Breakdown,
-  ClassFigures,
-  Compared,
-  CriterionFigures,
-  HeldOutFigures,
-  LogFigures,
+import {
+  type AbilityFigures,
+  abilityVariants,
+  type Breakdown,
+  besideBaselines,
+  type ClassFigures,
+  type ComparedAbility,
+  type CriterionFigures,
+  type HeldOutFigures,
+  isJudgedByHalves,
+  type LogFigures,
+  type NamedFigures,
 } from "../core/figures.ts";
 import { counted, decimal } from "../core/text.ts";
 import type { LogEvaluation } from "../training/evaluation/evaluate-logs.ts";
@@ -32,15 +36,8 @@ const abilityCells = (own: AbilityFigures): string[] => [
   fixed(own.coverage),
 ];
 
-function comparedRows<Figures>(
-  { model, linear, flat }: Compared<Figures>,
-  cells: (own: Figures) => string[],
-): string[][] {
-  return [
-    ["  Workings", ...cells(model)],
-    ["  linear baseline", ...cells(linear)],
-    ["  flat baseline", ...cells(flat)],
-  ];
+function indented<Figures>(variants: NamedFigures<Figures>[], cells: (own: Figures) => string[]): string[][] {
+  return variants.map(({ name, figures }) => [`  ${name}`, ...cells(figures)]);
 }
 
 export function formatLogEvaluation(result: LogEvaluation): string {
@@ -48,7 +45,8 @@ export function formatLogEvaluation(result: LogEvaluation): string {
     `After ${figures.minutes} minutes`,
     ...mainTables(figures),
   ]);
-  const heading = `${counted(result.students, "student")} in ${result.folds} folds, pooled`;
+  const judged = result.folds > 0 ? ` in ${result.folds} folds, pooled` : ", with one trained model";
+  const heading = counted(result.students, "student") + judged;
   return [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n");
 }
 
@@ -59,7 +57,7 @@ export function mainTables({ allItems, items = {}, ability, criterion, pacing }:
     const title = ids.length === 1 ? `Item ${ids[0]}` : `Mean of ${ids.length} items`;
     tables.push([
       [`${title} (${counted(allItems.count, "log")})`, ...CLASS_HEADERS],
-      ...comparedRows(allItems, classCells),
+      ...indented(besideBaselines(allItems), classCells),
     ]);
   }
   if (ability) tables.push(abilityTable(ability));
@@ -72,31 +70,18 @@ export function mainTables({ allItems, items = {}, ability, criterion, pacing }:
     ]);
   }
   if (pacing) {
-    const rows = comparedRows(pacing, (own) => [...classCells(own), fixed(own.competitionScore)]);
+    const rows = indented(besideBaselines(pacing), (own) => [...classCells(own), fixed(own.competitionScore)]);
     tables.push([[`Pacing (${counted(pacing.count, "attempt")})`, ...CLASS_HEADERS, "competition score"], ...rows]);
   }
   return tables.map(formatTable);
 }
 
-const differ = (a: AbilityFigures, b: AbilityFigures): boolean => a.bias !== b.bias || !Object.is(a.rmse, b.rmse);
-
-function abilityTable(ability: NonNullable<LogFigures["ability"]>): string[][] {
-  const { scale, count, flat, logsAndMarks, marksAlone } = ability;
-  // A version 1 card, which has no bias, did not halve the items.
-  const isHalved = scale === "theta" && flat.bias !== undefined;
-  const title = isHalved ? "Ability from half the items, against the other half" : "Ability";
-  const header = [`${title} (${counted(count, "attempt")})`, "r", "RMSE", "±", "RMSE in SDs", "bias", "90% coverage"];
-  if (!logsAndMarks || !marksAlone) return [header, ...comparedRows(ability, abilityCells)];
-  // With no logs or covariates, a model that is denied the marks is the flat baseline over again.
-  const readsLogs = Math.abs(ability.model.r) > 0 && differ(ability.model, flat);
-  const variants: [string, AbilityFigures | false][] = [
-    ["Workings, with marks", differ(logsAndMarks, marksAlone) && logsAndMarks],
-    ["marks alone", marksAlone],
-    ["Workings, before any marks", readsLogs && ability.model],
-    ["linear baseline, before any marks", readsLogs && ability.linear],
-    ["flat baseline", flat],
+function abilityTable(ability: ComparedAbility): string[][] {
+  const title = isJudgedByHalves(ability) ? "Ability from half the items, against the other half" : "Ability";
+  return [
+    [`${title} (${counted(ability.count, "attempt")})`, "r", "RMSE", "±", "RMSE in SDs", "bias", "90% coverage"],
+    ...indented(abilityVariants(ability), abilityCells),
   ];
-  return [header, ...variants.flatMap(([name, figures]) => (figures ? [[`  ${name}`, ...abilityCells(figures)]] : []))];
 }
 
 export function detailTables({ items = {}, byAbilityBand, byGroup }: HeldOutFigures): string[] {

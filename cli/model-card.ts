@@ -1,15 +1,23 @@
 /** Prints a bundle's model card: its headline after training, and the whole of it for `inspect`. */
 
 import type { ProcessModel } from "../core/ability/model.ts";
-import type { Bundle, Manifest } from "../core/bundle.ts";
+import type { Bundle } from "../core/bundle.ts";
 import type { CalibrationBin } from "../core/figures.ts";
 import type { Ignored } from "../core/logs/ignored.ts";
 import { TARGETS } from "../core/logs/member-runner.ts";
-import type { AnswerLeak, CovariateUse, ItemVariability, ModelCard, ScriptedBehaviour } from "../core/model-card.ts";
+import {
+  type AnswerLeak,
+  type CovariateUse,
+  type ItemVariability,
+  type ModelCard,
+  type ScriptedBehaviour,
+  version1Caution,
+} from "../core/model-card.ts";
 import { counted, percent } from "../core/text.ts";
 import { csvText } from "../formats/table/write.ts";
 import { detailTables, fixed, mainTables } from "./log-figures.ts";
 import { formatMarksCard } from "./marks-figures.ts";
+import { formatPacingCard } from "./pacing-card.ts";
 import { formatTable, printable } from "./printing.ts";
 
 export function cardSummary({ manifest }: Bundle): string {
@@ -22,6 +30,7 @@ export function cardSummary({ manifest }: Bundle): string {
     card.unused?.join("\n"),
     version1Caution(manifest),
     ...(logs ? mainTables(logs.heldOut) : []),
+    card.pacing && formatPacingCard(card.pacing),
     logs?.scripted && logs.scripted.length > 0 && scriptedTable(logs.scripted),
     logs?.covariates && logs.covariates.length > 0 && covariateTable(logs.covariates),
     card.marks && formatMarksCard(card.marks),
@@ -51,14 +60,6 @@ export function wholeCard(bundle: Bundle): string {
     card.logs && card.logs.items.length > 0 && variabilityTable(card.logs.items),
     archetypes && formatTable([["Archetypes", "share"], ...archetypes]),
   ]);
-}
-
-/** Only a card of format version 1 has no figures for scripted behaviour. */
-function version1Caution({ card, logs }: Manifest): string | undefined {
-  if (!card.logs?.heldOut.ability || card.logs.scripted) return undefined;
-  return logs?.ability
-    ? "This model was trained by release 0.1. Its ability can depend on which items were served, so it holds only on the forms that it was trained on. Train it again before you score any other."
-    : "This model was trained by release 0.1. Its ability now comes from marks, recorded or predicted, so the figures for ability below are not those of what is served. Train it again for logs to add to the marks.";
 }
 
 const paragraphs = (parts: (string | false | undefined)[]): string => printable(parts.filter(Boolean).join("\n\n"));

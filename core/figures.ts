@@ -77,3 +77,40 @@ export interface HeldOutFigures extends LogFigures {
   byAbilityBand: Breakdown[];
   byGroup: Breakdown[];
 }
+
+export type ComparedAbility = NonNullable<LogFigures["ability"]>;
+
+/** A row of a table that compares models. */
+export interface NamedFigures<Figures> {
+  name: string;
+  figures: Figures;
+}
+
+export function besideBaselines<Figures>({ model, linear, flat }: Compared<Figures>): NamedFigures<Figures>[] {
+  return [
+    { name: "Workings", figures: model },
+    { name: "linear baseline", figures: linear },
+    { name: "flat baseline", figures: flat },
+  ];
+}
+
+/** A version 1 card, which has no bias, did not halve the items. */
+export const isJudgedByHalves = ({ scale, flat }: ComparedAbility): boolean =>
+  scale === "theta" && flat.bias !== undefined;
+
+const differ = (a: AbilityFigures, b: AbilityFigures): boolean => a.bias !== b.bias || !Object.is(a.rmse, b.rmse);
+
+/** Each way of estimating ability, without those that only repeat another. */
+export function abilityVariants(ability: ComparedAbility): NamedFigures<AbilityFigures>[] {
+  const { model, linear, flat, logsAndMarks, marksAlone } = ability;
+  if (!logsAndMarks || !marksAlone) return besideBaselines(ability);
+  // With no logs or covariates, a model that is denied the marks is the flat baseline over again.
+  const readsLogs = Math.abs(model.r) > 0 && differ(model, flat);
+  return [
+    differ(logsAndMarks, marksAlone) && { name: "Workings, with marks", figures: logsAndMarks },
+    { name: "marks alone", figures: marksAlone },
+    readsLogs && { name: "Workings, before any marks", figures: model },
+    readsLogs && { name: "linear baseline, before any marks", figures: linear },
+    { name: "flat baseline", figures: flat },
+  ].filter((variant) => variant !== false);
+}

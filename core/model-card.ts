@@ -1,7 +1,9 @@
 /** What a bundle says of itself: what it learnt from, how well it did on held-out students, and where to distrust it. */
 import type { HeldOutFigures } from "./figures.ts";
+import type { LogModel } from "./logs/model.ts";
 import type { MarksCard } from "./marks/model.ts";
 import type { Message } from "./messages/index.ts";
+import type { ObservedCohort } from "./observed.ts";
 import type { PacingCard } from "./pace/model.ts";
 
 /** The PISA study's four measures of how much an item's logs and scores vary. */
@@ -71,4 +73,14 @@ export interface ModelCard {
   pacing?: PacingCard;
   /** A row for each marked item: its IRT parameters, fit, blanks and bias by group. */
   items?: Record<string, string | number | null>[];
+  /** What the students did on each item, for the report. Absent from a version 1 bundle and an imported one. */
+  observed?: ObservedCohort;
+}
+
+/** Only a card of format version 1 has no figures for scripted behaviour. */
+export function version1Caution({ card, logs }: { card: ModelCard; logs?: LogModel }): string | undefined {
+  if (!card.logs?.heldOut.ability || card.logs.scripted) return undefined;
+  return logs?.ability
+    ? "This model was trained by release 0.1. Its ability can depend on which items were served, so it holds only on the forms that it was trained on. Train it again before you score any other."
+    : "This model was trained by release 0.1. Its ability now comes from marks, recorded or predicted, so the figures for ability below are not those of what is served. Train it again for logs to add to the marks.";
 }

@@ -15,6 +15,7 @@ import { logsCard } from "./card/logs-card.ts";
 import { unusedInputs } from "./card/unused.ts";
 import { checkOutcomes } from "./check-cohort.ts";
 import { bundleOf, type FitContext, fitModels } from "./fit-models.ts";
+import { observeCohort } from "./inspect/observe.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
 import { fitOmissionRule } from "./marks/blanks.ts";
 import { checkedActionKinds } from "./pace/action-kinds.ts";
@@ -71,6 +72,7 @@ export async function train(cohort: readonly LabelledAttempt[], options: TrainOp
       marks: marks?.card,
       pacing: fitted.pace?.card,
       items: marks && itemTable(marks.model, given, context.items),
+      observed: observeCohort(attempts, { items: context.items, marks: marks?.model, layout: logs?.model.layout }),
       unused: unused.map((message) => wordMessage(message)),
       messages: unused,
     });

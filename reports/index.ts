@@ -15,6 +15,7 @@ export type { ReportOptions } from "./cohort/options.ts";
 export { cohortReport } from "./cohort/report.ts";
 export { reteachList } from "./cohort/reteach.ts";
 export { cohortWorkbook } from "./cohort/workbook.ts";
+export { type ModelReportOptions, modelReport } from "./inspect/report.ts";
 export { type Content, type Html, html } from "./page/html.ts";
 export { type Column, table } from "./page/table.ts";
 export * from "./study/index.ts";

@@ -14,7 +14,7 @@ export function plotChart(description: string, options: PlotOptions): Html {
   // The "browser" field of package.json keeps linkedom out of a dashboard's bundle.
   const { parseHTML } = linkedom;
   const document = globalThis.document ?? parseHTML("<html></html>").document;
-  const style = { fontSize: "12px", fontFamily: "inherit", color: "#55606d", overflow: "visible" };
+  const style = { fontSize: "12px", fontFamily: "inherit", color: "var(--wk-soft, #55606d)", overflow: "visible" };
   const chart = plot({ document, width: 480, height: 240, marginBottom: 40, marginTop: 28, style, ...options });
   chart.setAttribute("aria-hidden", "true");
   // linkedom escapes a text node but not every attribute, and Plot names its groups after the axes' labels.

@@ -1,8 +1,8 @@
 export const pageStyles = `
-:root { --ink: #1c2530; --soft: #55606d; --rule: #d9dee4; --wash: #f4f6f8; --accent: #1f5c8b; --warm: #a8430f; }
+:root { --paper: #fff; --ink: #1c2530; --soft: #55606d; --rule: #d9dee4; --wash: #f4f6f8; --accent: #1f5c8b; --warm: #a8430f; }
 * { box-sizing: border-box; }
 html { font: 16px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif; }
-body { max-width: 68rem; margin: 0 auto; padding: 3rem 1.5rem 5rem; color: var(--ink); background: #fff; }
+body { max-width: 68rem; margin: 0 auto; padding: 3rem 1.5rem 5rem; color: var(--ink); background: var(--paper); }
 h1, h2, h3 { line-height: 1.2; overflow-wrap: anywhere; break-after: avoid; }
 h1, h2 { font-family: Charter, "Bitstream Charter", "Iowan Old Style", Georgia, serif; font-weight: 600; }
 h1 { margin: .2rem 0 .4rem; font-size: 2.3rem; }
@@ -34,5 +34,13 @@ section { margin-top: 3rem; }
   nav { display: none; }
   section { margin-top: 2rem; }
   a { color: inherit; text-decoration: none; }
+}
+`;
+
+/** For a report whose own rules and charts take their colours from the variables. Paper stays white. */
+export const darkStyles = `
+@media screen and (prefers-color-scheme: dark) {
+  :root { color-scheme: dark; --paper: #14191f; --ink: #e6eaee; --soft: #a9b3be; --rule: #38424d; --wash: #1e252d; --accent: #86b9e3; --warm: #f2a671; }
+  :root { --wk-ink: var(--ink); --wk-soft: var(--soft); --wk-rule: var(--rule); --wk-track: var(--rule); --wk-warm: var(--warm); }
 }
 `;

@@ -1,0 +1,251 @@
+/**
+ * What an item writer should look at. A finding must be large enough to matter and beyond chance, where chance allows for
+ * the number of items looked at (Bonferroni), so that a bank of sound items does not fill the page.
+ */
+import { greatest, least, median, range, sum } from "d3-array";
+import { probit } from "simple-statistics";
+import { actionTraits } from "../../core/actions.ts";
+import { matchesKey, normaliseOption } from "../../core/cohort/options.ts";
+import { FEW_STUDENTS } from "../../core/marks/estimates.ts";
+import type { AbilityDistribution } from "../../core/marks/model.ts";
+import { counted, formatList } from "../../core/text.ts";
+import { ADVICE, type FindingKind } from "./advice.ts";
+import { expectedShare, type ItemFacts } from "./item-facts.ts";
+import { figure, points, share } from "./wording.ts";
+
+export interface Finding {
+  kind: FindingKind;
+  item: string;
+  /** The figures behind it, as a sentence. */
+  evidence: string;
+  /** Orders the findings of one kind: the largest comes first. */
+  size: number;
+}
+
+/** What the items in use are like, to judge each against. */
+interface Norms {
+  /** Standard errors that chance passes on some item in one report of twenty. */
+  z: number;
+  ability: AbilityDistribution;
+  discrimination: number;
+  skipped: number;
+  guessed: number;
+  families: Map<string | undefined, ItemFacts[]>;
+  /** The share of the marks that the whole cohort would earn, whoever was given the item. */
+  cohortShares: Map<string, number>;
+}
+
+type Rule = (item: ItemFacts, norms: Norms) => Pick<Finding, "evidence" | "size"> | undefined;
+
+const FALSE_ALARMS = 0.05;
+const LIMITS = { weak: 0.1, sound: 0.2, easy: 0.95, hard: 0.1, often: 0.1, variant: 0.15, lure: 0.1, method: 0.4 };
+/** One finding of these is enough: each explains those after it. */
+const ONE_CAUSE: FindingKind[] = ["key", "reversed", "lure", "easy", "hard", "weak", "misfit"];
+
+/** By item, the gravest first. A retired item has none. */
+export function findingsOf(items: readonly ItemFacts[], ability: AbilityDistribution): Map<string, Finding[]> {
+  const inUse = items.filter(({ bank }) => !bank?.retired);
+  const norms: Norms = {
+    z: probit(1 - FALSE_ALARMS / Math.max(1, inUse.length)),
+    ability,
+    discrimination: Math.max(LIMITS.sound, median(inUse, ({ observed }) => observed?.discrimination) ?? 0),
+    skipped: median(inUse, ({ skipped = 0 }) => skipped) ?? 0,
+    guessed: median(inUse, ({ guessed = 0 }) => guessed) ?? 0,
+    families: Map.groupBy(inUse, ({ family }) => family),
+    cohortShares: new Map(inUse.flatMap((item) => cohortShare(item, ability))),
+  };
+  return new Map(
+    inUse.map((item) => {
+      const all = (Object.keys(ADVICE) as FindingKind[]).flatMap((kind) => {
+        const found = RULES[kind](item, norms);
+        return found ? { kind, item: item.id, ...found } : [];
+      });
+      const cause = ONE_CAUSE.find((kind) => all.some((finding) => finding.kind === kind));
+      return [item.id, all.filter(({ kind }) => kind === cause || !ONE_CAUSE.includes(kind))];
+    }),
+  );
+}
+
+/** Whether the actions that leak the mark are simply the answer. */
+export const leaksOnlyAnswer = ({ leak }: ItemFacts): boolean =>
+  leak?.actions.every((action) => actionTraits(action).answers) ?? false;
+
+const NORMAL_QUANTILES = range(9).map((ninth) => probit((ninth + 0.5) / 9));
+
+function cohortShare(
+  { id, curve, family, students }: ItemFacts,
+  { mean, sd }: AbilityDistribution,
+): [string, number][] {
+  if (!curve || family === undefined || students < FEW_STUDENTS) return [];
+  return [[id, sum(NORMAL_QUANTILES, (z) => expectedShare(curve, mean + sd * z)) / NORMAL_QUANTILES.length]];
+}
+
+/** How many standard errors a share of `students` lies above `usual`. */
+const excess = (own: number, usual: number, students: number): number =>
+  (own - usual) * Math.sqrt(students / Math.max(usual * (1 - usual), 0.02));
+
+function weakestAndStrongest({ observed }: ItemFacts): string {
+  const earned = observed?.bands?.earned;
+  if (!earned) return `Its marks correlate ${figure(observed?.discrimination)} with ability on the other items.`;
+  return `The weakest students earn ${share(earned[0])} of its marks, and the strongest ${share(earned.at(-1))}.`;
+}
+
+function oftenRule(norm: "skipped" | "guessed", what: string): Rule {
+  return (item, norms) => {
+    const rate = item[norm] ?? 0;
+    const usual = norms[norm];
+    const students = item.observed?.work?.students ?? item.students;
+    if (rate < Math.max(LIMITS.often, 2 * usual) || excess(rate, usual, students) < norms.z) return undefined;
+    const elsewhere = usual < rate && usual > 0 ? `, against ${share(usual)} on the usual item` : "";
+    return { evidence: `${share(rate)} of those who saw it ${what}${elsewhere}.`, size: rate };
+  };
+}
+
+const RULES: Record<FindingKind, Rule> = {
+  key({ observed, bank }) {
+    const { options = [], likelyKey, choosers = 1 } = observed ?? {};
+    const keys = options.filter(({ isKey }) => isKey);
+    const marked = formatList(keys.map(({ option }) => option));
+    const likely = options.find(({ option }) => option === likelyKey);
+    if (likely) {
+      const who = likely.ofStrongest
+        ? `${share(likely.ofStrongest)} of the strongest third`
+        : share(likely.students / choosers);
+      const earns = marked ? `${marked} earns the marks` : "it earns no marks";
+      return {
+        evidence: `${likely.option} looks right: ${who} chose it, but ${earns}.`,
+        size: likely.students / choosers,
+      };
+    }
+    const stated = bank?.key;
+    if (stated === undefined) return undefined;
+    const unmarked = options.find(({ option, isKey }) => !isKey && matchesKey(normaliseOption(option), stated));
+    if (!unmarked) return undefined;
+    const instead = marked && ` ${marked} does.`;
+    return { evidence: `The bank's key is ${unmarked.option}, which does not earn the marks.${instead}`, size: 1 };
+  },
+
+  reversed(item, { z }) {
+    const { observed, curve, students } = item;
+    if (observed) {
+      const r = observed.discrimination ?? 0;
+      return r * Math.sqrt(students) < -Math.min(z, 2.5)
+        ? { evidence: weakestAndStrongest(item), size: -r }
+        : undefined;
+    }
+    return curve && curve.slope < 0 ? { evidence: "Its curve falls as ability rises.", size: -curve.slope } : undefined;
+  },
+
+  bias({ biases }) {
+    const sizeOf = ({ gap, crossingGap, crosses }: ItemFacts["biases"][number]): number =>
+      Math.abs(crosses ? crossingGap : gap);
+    // The group that loses is the one to name. With two groups, the other's gain is the same finding.
+    const losing = biases.filter(({ gap, crossingGap, crosses }) => (crosses ? crossingGap : gap) < 0);
+    const worst = greatest(losing.length > 0 ? losing : biases, sizeOf);
+    if (!worst) return undefined;
+    const { group, gap, crossingGap, crosses } = worst;
+    const evidence = crosses
+      ? `In the group “${group}”, strong students earn about ${points(crossingGap)} ${crossingGap > 0 ? "more" : "less"} than equally able students elsewhere, and weak students that much ${crossingGap > 0 ? "less" : "more"}.`
+      : `The group “${group}” earns ${points(gap)} ${gap > 0 ? "more" : "less"} than equally able students elsewhere.`;
+    return { evidence, size: sizeOf(worst) };
+  },
+
+  variant({ id, family, students }, { families, cohortShares, z }) {
+    const own = cohortShares.get(id);
+    const others = (families.get(family) ?? []).filter((other) => other.id !== id && cohortShares.has(other.id));
+    if (own === undefined || others.length === 0) return undefined;
+    // Of three or more, the family's median leaves the odd one out alone in being named.
+    const compared = others.length === 1 ? [] : [own];
+    const usual = median([...compared, ...others.map((other) => cohortShares.get(other.id))]) as number;
+    const inEffect = 1 / (1 / students + 1 / sum(others, (other) => other.students));
+    if (Math.abs(own - usual) < LIMITS.variant || Math.abs(excess(own, usual, inEffect)) < z) return undefined;
+    const evidence = `It is ${own < usual ? "harder" : "easier"}: the same students would earn ${share(own)} on it, and ${share(usual)} on the ${others.length === 1 ? "other" : "usual"} variant of ${family}.`;
+    return { evidence, size: Math.abs(own - usual) };
+  },
+
+  giveaway(item) {
+    if (!item.leak || leaksOnlyAnswer(item)) return undefined;
+    const { actions, precision, recall } = item.leak;
+    const named = formatList(
+      actions.map((action) => `“${action}”`),
+      3,
+    );
+    return {
+      evidence: `${share(precision)} of those who did ${named} got it right, and they are ${share(recall)} of all who did.`,
+      size: precision * recall,
+    };
+  },
+
+  lure({ observed }, { z }) {
+    const { options = [], choosers = 0 } = observed ?? {};
+    const lure = greatest(
+      options.filter(({ isKey, ofStrongest = 0 }) => !isKey && ofStrongest >= LIMITS.lure),
+      ({ ofStrongest = 0, ofWeakest = 0 }) => ofStrongest - ofWeakest,
+    );
+    if (!lure) return undefined;
+    const { option, students, ofStrongest = 0, ofWeakest } = lure;
+    // Two thirds are compared, so the difference has the variance of one sixth of the students.
+    const usual = students / choosers;
+    if (excess(usual + ofStrongest - (ofWeakest ?? 0), usual, choosers / 6) < z) return undefined;
+    const weakest = ofWeakest === undefined ? "hardly any" : share(ofWeakest);
+    return {
+      evidence: `${option} was chosen by ${share(ofStrongest)} of the strongest third, and by ${weakest} of the weakest.`,
+      size: ofStrongest,
+    };
+  },
+
+  weak(item, { discrimination: usual, z }) {
+    const r = item.observed?.discrimination;
+    if (r === undefined || r >= LIMITS.weak || (usual - r) * Math.sqrt(item.students) < z) return undefined;
+    return { evidence: weakestAndStrongest(item), size: -r };
+  },
+
+  misfit({ misfits, observed }) {
+    if (!misfits) return undefined;
+    const bands = observed?.bands;
+    if (!bands) return { evidence: "Its marks are further from its curve than chance allows.", size: 0 };
+    const gapAt = (band: number): number => Math.abs(bands.earned[band] - bands.expected[band]);
+    const band = greatest(bands.se.keys(), (place) => gapAt(place) / bands.se[place]) as number;
+    const who = ["Weaker", "Middling", "Stronger"][Math.floor((3 * (band + 0.5)) / bands.se.length)];
+    const evidence = `${who} students earn ${share(bands.earned[band])} of its marks, where ${share(bands.expected[band])} is expected.`;
+    return { evidence, size: gapAt(band) };
+  },
+
+  hard: ({ facility = 1, students }) =>
+    facility <= LIMITS.hard && students >= FEW_STUDENTS
+      ? { evidence: `${counted(students, "student")} earned ${share(facility)} of its marks.`, size: -facility }
+      : undefined,
+
+  easy: ({ facility = 0, students }) =>
+    facility >= LIMITS.easy && students >= FEW_STUDENTS
+      ? { evidence: `${counted(students, "student")} earned ${share(facility)} of its marks.`, size: facility }
+      : undefined,
+
+  skipped: oftenRule("skipped", "gave no answer"),
+  guessed: oftenRule("guessed", "answered in under a tenth of the average time"),
+
+  notReached(item) {
+    const rate = item.notReached ?? 0;
+    return rate >= LIMITS.often ? { evidence: `${share(rate)} of students stopped before it.`, size: rate } : undefined;
+  },
+
+  method({ strategies }) {
+    const common = strategies?.strategies.filter(
+      (own) => own.passRate !== undefined && own.share >= 0.1 && own.students >= FEW_STUDENTS,
+    );
+    const best = greatest(common ?? [], ({ passRate }) => passRate);
+    const worst = least(common ?? [], ({ passRate }) => passRate);
+    const gap = (best?.passRate ?? 0) - (worst?.passRate ?? 0);
+    if (!best || !worst || gap < LIMITS.method) return undefined;
+    const clause = ({ label, share: own, passRate }: typeof best): string =>
+      `${label}: ${share(own)} of students, of whom ${share(passRate)} got it right.`;
+    return { evidence: `${clause(best)} ${clause(worst)}`, size: gap };
+  },
+
+  // A curve's count takes in earlier trainings, and one with no student's marks says so in its status.
+  thin({ students, curve }) {
+    const all = Math.max(students, curve?.students ?? 0);
+    if (students === 0 || all >= FEW_STUDENTS || curve?.source === "imported") return undefined;
+    return { evidence: `Only ${counted(all, "student")} had it.`, size: -all };
+  },
+};

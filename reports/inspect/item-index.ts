@@ -1,0 +1,63 @@
+/** Every item in a table, which in a bank is folded by family, topic or fifty so that any item is two clicks away. */
+import { median, range } from "d3-array";
+import { counted, formatNumber } from "../../core/text.ts";
+import { bar } from "../charts/bar.ts";
+import { type Content, html } from "../page/html.ts";
+import { type Column, table } from "../page/table.ts";
+import { ADVICE } from "./advice.ts";
+import { type FindingsByItem, needsAttention } from "./attention.ts";
+import { knownColumns, type Measure } from "./columns.ts";
+import { type ItemFacts, itemLink } from "./item-facts.ts";
+import { statusesOf } from "./item-status.ts";
+import { duration, figure, share } from "./wording.ts";
+
+export const LONG_LIST = 50;
+
+const byName = new Intl.Collator("en", { numeric: true });
+
+const MEASURES: Measure<ItemFacts>[] = [
+  ["Discrimination", ({ observed }) => observed?.discrimination, figure],
+  ["Students", ({ students }) => students || undefined, formatNumber],
+  ["Usual time", ({ seconds }) => seconds?.[1], duration],
+  ["Skipped", ({ skipped }) => skipped, share],
+];
+
+export function itemIndex(items: readonly ItemFacts[], findings: FindingsByItem): Content {
+  const notes = (item: ItemFacts): Content => [
+    statusesOf(item).map(({ tag }) => html`<span class="tag">${tag}</span> `),
+    findings.get(item.id)?.map(({ kind }) => html`<span class="tag ${ADVICE[kind].level}">${ADVICE[kind].tag}</span> `),
+  ];
+  const columns: (Column<ItemFacts> | false)[] = [
+    { heading: "Item", cell: ({ id }) => itemLink(id) },
+    items.some(({ topic }) => topic) && { heading: "Topic", cell: ({ topic }) => topic },
+    items.some(({ facility }) => facility !== undefined) && {
+      heading: "Marks earned",
+      cell: ({ facility }) => bar(facility ?? null),
+    },
+    ...knownColumns(MEASURES, items),
+    { heading: "Notes", cell: notes },
+  ];
+  const shown = columns.filter((column) => column !== false);
+  if (items.length <= LONG_LIST) return table("Items", shown, items);
+  const folds = foldsOf(items.toSorted((a, b) => byName.compare(a.id, b.id))).map(([name, own]) => {
+    const flagged = own.filter(({ id }) => needsAttention(findings.get(id))).length;
+    const attention = flagged > 0 && html`, <span class="warm">${formatNumber(flagged)} to look at</span>`;
+    return html`<details name="items"><summary><b>${name}</b> ${counted(own.length, "item")}${attention}</summary>${table(`Items: ${name}`, shown, own)}</details>`;
+  });
+  return html`<div class="folds">${folds}</div>`;
+}
+
+/** By family where there are few enough to scan, and otherwise by name, which a reader who has an item's id can follow. */
+function foldsOf(sorted: readonly ItemFacts[]): [string, ItemFacts[]][] {
+  const families = Map.groupBy(sorted, ({ family }) => family ?? "No family");
+  if (
+    families.size > 1 &&
+    families.size <= LONG_LIST &&
+    (median(families.values(), ({ length }) => length) ?? 0) <= 2 * LONG_LIST
+  )
+    return [...families];
+  return range(0, sorted.length, LONG_LIST).map((start) => {
+    const own = sorted.slice(start, start + LONG_LIST);
+    return [`${own[0].id} to ${own.at(-1)?.id}`, own];
+  });
+}

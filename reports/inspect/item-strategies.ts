@@ -1,0 +1,34 @@
+/** An item's ways of working, each with its share, its success and a typical path. */
+import type { Message } from "../../core/messages/index.ts";
+import type { PathStep, Strategy } from "../../core/strategies/model.ts";
+import { formatList } from "../../core/text.ts";
+import { bar } from "../charts/bar.ts";
+import { shortened } from "../cohort/names.ts";
+import { type Content, type Html, html } from "../page/html.ts";
+import { footnote } from "../page/page.ts";
+import type { ItemFacts } from "./item-facts.ts";
+import { duration, share } from "./wording.ts";
+
+export function strategiesBlock({ strategies: own, observed }: ItemFacts, word: (message: Message) => string): Content {
+  if (!own) return undefined;
+  const { strategies, none, wrongAnswers } = own;
+  // The table of options already has them.
+  const wrong = observed?.options
+    ? []
+    : wrongAnswers.map(({ answer, share: part }) => `“${shortened(answer)}” (${share(part)})`);
+  return [
+    strategies.length > 0 && html`<h4>Ways of working</h4><ul class="strategies">${strategies.map(strategyRow)}</ul>`,
+    wrong.length > 0 && html`<p><b>Common wrong answers:</b> ${formatList(wrong)}.</p>`,
+    none && footnote(word(none)),
+  ];
+}
+
+function strategyRow({ id, label, description, share: part, passRate, path }: Strategy): Html {
+  const success = passRate !== undefined && html`<dt>Got it right</dt><dd>${bar(passRate)}</dd>`;
+  return html`<li><div><b>${id}. ${label}</b><p>${description}</p>${
+    path.length > 0 && html`<ol class="path" aria-label="A typical path">${path.map(step)}</ol>`
+  }</div><dl><dt>Students</dt><dd>${bar(part)}</dd>${success}</dl></li>`;
+}
+
+const step = ({ action, times, seconds }: PathStep): Html =>
+  html`<li>${seconds !== undefined && seconds >= 1 && html`<small>${duration(seconds)}</small>`}<code>${shortened(action)}${times > 1 && ` ×${times}`}</code></li>`;

@@ -19,6 +19,7 @@ import { archetypeOf, itemEstimate } from "./marks/estimates.ts";
 import type { MarksModel } from "./marks/model.ts";
 import type { MarksScorer } from "./marks/scorer.ts";
 import { type Message, wordMessage } from "./messages/index.ts";
+import type { StrategyScorer } from "./strategies/estimate.ts";
 import { markThin } from "./thin.ts";
 
 export interface Models {
@@ -28,6 +29,7 @@ export interface Models {
   /** These two come together. */
   marks?: MarksScorer;
   theta?: ThetaModel;
+  addStrategies?: StrategyScorer;
 }
 
 /** What the scorer knows beyond the models. Training's held-out figures do without it. */
@@ -66,6 +68,7 @@ export async function assembleEstimates(
     if (marks) {
       const estimateItem = itemEstimator(models, memberPredictions[row], marks);
       estimate.items = listItems(marks.scorer.model, scope, estimateItem, serving?.standing);
+      models.addStrategies?.(estimate.items, attempt, memberPredictions[row].features.logs);
     }
     if (logs) addLogParts(estimate, { logs, theta }, attempt, memberPredictions[row]);
     if (marks && theta && theta.marks.items.length >= MIN_ITEMS_FOR_THETA) {

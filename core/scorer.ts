@@ -22,6 +22,7 @@ import { scoreOmissions } from "./marks/omissions.ts";
 import { createMarksScorer } from "./marks/scorer.ts";
 import type { OnnxRuntime } from "./onnx-runtime.ts";
 import { paceParts } from "./pace/estimate.ts";
+import { createStrategyScorer } from "./strategies/estimate.ts";
 
 export interface ScoreOptions {
   /** Use nothing after this many minutes of each attempt, and no marks. */
@@ -119,6 +120,7 @@ export async function openModels(bundle: Bundle, runtime: OnnxRuntime): Promise<
     runner,
     marks,
     theta: marks && tabulateTheta(marks.model, marks.curves, manifest.process ?? MARKS_ONLY),
+    addStrategies: logs && manifest.strategies && createStrategyScorer(manifest.strategies, logs.index),
     async release() {
       await runner?.release();
       await marks?.release();

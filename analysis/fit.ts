@@ -1,11 +1,11 @@
 /** The model that a cohort is seen through, its own or a reference, and each student's scores under it. */
 import { range } from "d3-array";
-import { type Bundle, bundleFile } from "../core/bundle.ts";
+import type { Bundle } from "../core/bundle.ts";
 import type { MarksSheet } from "../core/cohort/sheet.ts";
 import { InputError } from "../core/errors.ts";
-import { archetypeEstimate } from "../core/marks/estimates.ts";
-import { likelihoodsFromMatrix } from "../core/marks/likelihoods.ts";
-import { type MarksMatrix, selectStudents } from "../core/marks/matrix.ts";
+import { archetypeOf } from "../core/marks/estimates.ts";
+import { type ItemEvidence, markEvidence } from "../core/marks/evidence.ts";
+import type { MarksMatrix } from "../core/marks/matrix.ts";
 import { type IrtItem, MARKS_GRAPH, type MarksModel } from "../core/marks/model.ts";
 import { type OmissionRule, scoreOmissions } from "../core/marks/omissions.ts";
 import { posteriorFromMarks, standardError } from "../core/marks/posterior.ts";
@@ -67,7 +67,7 @@ function referenceModel(
   notReached: FittedCohort["notReached"],
   bundle: Bundle,
   { questionMap }: FitOptions,
-): UnscoredCohort & { graph: Uint8Array } {
+): UnscoredCohort & { graph?: Uint8Array } {
   const model = bundle.manifest.marks;
   if (!model) throw new InputError({ code: "model-without-marks", values: {} });
   const items = matchQuestions(sheetAsRead, model, questionMap);
@@ -78,7 +78,7 @@ function referenceModel(
     matrix: sheetMatrix(sheet, notReached),
     model,
     items,
-    graph: bundleFile(bundle, MARKS_GRAPH),
+    graph: bundle.files.get(MARKS_GRAPH),
   };
 }
 
@@ -86,7 +86,7 @@ async function ownModel(
   sheet: MarksSheet,
   notReached: FittedCohort["notReached"],
   { onProgress }: FitOptions,
-): Promise<UnscoredCohort & { graph: Uint8Array }> {
+): Promise<UnscoredCohort & { graph?: Uint8Array }> {
   const matrix = sheetMatrix(sheet, notReached);
   const { model, graphs } = await trainMarksModel(matrix, { blend: false, onProgress });
   const byId = new Map(model.items.map((item) => [item.id, item]));
@@ -121,25 +121,30 @@ function withOmissionsScored(
 
 async function scoreStudents(
   { matrix: asMarked, model, items, notReached }: UnscoredCohort,
-  graph: Uint8Array,
+  graph: Uint8Array | undefined,
   runtime: OnnxRuntime,
   onProgress?: OnProgress,
 ): Promise<FittedCohort["scores"]> {
   const matrix = model.omissions ? withOmissionsScored(asMarked, model.omissions, items, notReached) : asMarked;
-  // An id that no model has keeps an unmatched question from being matched by accident.
-  const named = { ...matrix, items: matrix.items.map(({ max }, column) => ({ id: items[column]?.id ?? "", max })) };
   const hasMark = (row: number): boolean => rowOf(matrix, row).some((mark, column) => items[column] && mark >= 0);
   const rows = range(matrix.students.length).filter(hasMark);
   const scores: FittedCohort["scores"] = matrix.students.map(() => undefined);
   const columns = model.items.map((item) => items.indexOf(item));
+  const indices = items.map((item) => (item ? model.items.indexOf(item) : -1));
+  const evidenceOf = (row: number): ItemEvidence[] => {
+    const marks = rowOf(matrix, row);
+    return indices.flatMap((item, column) =>
+      item >= 0 && marks[column] >= 0 ? markEvidence(model.items, item, marks[column], matrix.students[row]) : [],
+    );
+  };
   const scorer = await createMarksScorer(model, graph, runtime);
   try {
     for (let start = 0; start < rows.length; start += STUDENTS_PER_BATCH) {
       onProgress?.("Scoring students", start, rows.length);
       const batch = rows.slice(start, start + STUDENTS_PER_BATCH);
-      const predicted = await scorer.predict(likelihoodsFromMatrix(scorer.layout, selectStudents(named, batch)));
+      const predicted = await scorer.predictEach(batch.map(evidenceOf));
       batch.forEach((row, index) => {
-        const { id: archetype, fitsNone } = archetypeEstimate(model, predicted, index) ?? {};
+        const { id: archetype, fitsNone } = archetypeOf(model, predicted[index]) ?? {};
         const marks = rowOf(matrix, row);
         const posterior = posteriorFromMarks(
           scorer.curves,

@@ -4,17 +4,18 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { quantile } from "d3-array";
+import { quantile, sum } from "d3-array";
 import type { Attempt } from "../core/attempt.ts";
 import { paceParts } from "../core/pace/estimate.ts";
 import type { PaceModel } from "../core/pace/model.ts";
-import { percent } from "../core/text.ts";
+import { decimal, percent } from "../core/text.ts";
 import { readAttempts } from "../formats/logs/read.ts";
 import { auc, calibrationBins, calibrationError, logLoss } from "../training/evaluation/figures.ts";
 import { ranOutOfTime } from "../training/pace/calibrate-time.ts";
 import { type FittedPace, fitPace } from "../training/pace/fit-pace.ts";
 import { derivedPacingPredictions } from "../training/pace/predictions.ts";
 import { simulateTest } from "../training/simulate/simulate.ts";
+import { runStudy } from "../training/study/study.ts";
 import { flagRows, secondsOf } from "./pacing/flags.ts";
 import { printRow, timed } from "./table.ts";
 
@@ -48,26 +49,42 @@ function outOfTimeRow(name: string, attempts: readonly Attempt[]): void {
   const describe = (model: PaceModel): string => {
     const chances: number[] = [];
     const truth: number[] = [];
+    const flagged: number[] = [];
     for (const attempt of half(attempts, 1)) {
       const ranOut = ranOutOfTime(attempt, model);
       for (const share of ranOut === undefined ? [] : [0.25, 0.5, 0.75]) {
         const minutes = share * (attempt.timeLimit as number) * (attempt.timeAllowance ?? 1);
-        const { outOfTime } = paceParts(model, attempt, { minutes });
+        const { outOfTime, flags } = paceParts(model, attempt, { minutes });
         if (!outOfTime?.itemsLeft) continue;
         chances.push(outOfTime.probability);
         truth.push(Number(ranOut));
+        if (flags?.some(({ code }) => code === "short-of-time")) flagged.push(Number(ranOut));
       }
     }
-    return `${figures(chances, truth)} (${percent(truth.filter(Boolean).length / truth.length)} ran out)`;
+    const hits = sum(flagged);
+    const alarms = percent((flagged.length - hits) / (truth.length - sum(truth)));
+    return `${figures(chances, truth)}; flagged ${percent(hits / sum(truth))} of looks at those who ran out, ${alarms} at the rest`;
   };
   const unlimited = paceOf(training.map((attempt) => ({ ...attempt, timeLimit: undefined })));
   printRow(`${name}: running out of time`, describe(paceOf(training)), `trained with no limit: ${describe(unlimited)}`);
+}
+
+async function studyRow(attempts: readonly Attempt[]): Promise<void> {
+  const { pacing } = await runStudy(attempts, { level: "pacing" });
+  const aucs = (model: "network" | "linear"): string =>
+    pacing?.horizons.map((horizon) => decimal(horizon[model].auc?.mean ?? null, 3)).join(", ") ?? "";
+  printRow(
+    "pacing: the study's BiLSTM, AUC at 10, 20 and 30 minutes",
+    aucs("network"),
+    `speed baseline ${aucs("linear")}`,
+  );
 }
 
 for (const name of ["pacing", "credential", "chess", "bank", "climate"]) {
   const [events, outcomes] = ["events", "outcomes"].map((stem) => join(process.argv[2], name, `${stem}.csv`));
   if (!existsSync(events)) continue;
   const attempts = (await readAttempts({ logs: [events], outcomes })).attempts.slice(0, 2000);
+  if (name === "pacing") await studyRow(attempts);
   // These tests' limits are not in their logs, so one is imposed that a fifth would miss. Nobody hurried to meet it.
   const timeLimit = (quantile(attempts, 0.8, secondsOf) as number) / 60;
   const limited = attempts.map((attempt) => ({ ...attempt, timeLimit }));

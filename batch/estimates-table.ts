@@ -15,7 +15,7 @@ export interface EstimatesTable {
   line(estimate: Estimate): string;
 }
 
-const PARTS = ["ability", "pacing", "archetype"] as const;
+const PARTS = ["ability", "pacing", "archetype", "speed", "outOfTime", "style"] as const;
 
 type CsvColumn = [name: string, cellOf: (estimate: Estimate) => string];
 
@@ -27,6 +27,11 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
     ["thin", (estimate) => spaced([...PARTS.filter((part) => estimate[part]?.thin), ...itemsWith(estimate, "thin")])],
     ["warnings", ({ warnings }) => spaced(warnings)],
     ...when(manifest.marks, ["changed", (estimate) => listed(itemsWith(estimate, "changed"))]),
+    ...paceColumns(manifest),
+    ...when(givesAbility(manifest), [
+      "ability_without_prior",
+      ({ ability }) => decimal(ability?.withoutPrior?.estimate),
+    ]),
     ...when(givesAbility(manifest), ["ability_scale_id", ({ ability }) => csvCell(ability?.scaleId)]),
     ["model", ({ model }) => model],
   ];
@@ -94,7 +99,7 @@ const givesAbility = ({ logs, marks }: Manifest): boolean =>
 
 /** Those before the items. */
 function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
-  const { logs, marks } = manifest;
+  const { logs, marks, pace } = manifest;
   return [
     ...(["student", ...keyParts] as const).map((part): CsvColumn => [part, (estimate) => csvCell(estimate[part])]),
     ...when(
@@ -106,9 +111,9 @@ function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
       ["ability_from_marks", ({ ability }) => decimal(ability?.fromMarks.estimate)],
       ["ability_from_marks_se", ({ ability }) => decimal(ability?.fromMarks.se)],
     ),
-    ...when(logs?.pacing, ["p_efficient", ({ pacing }) => decimal(pacing?.pEfficient)]),
+    ...when(logs?.pacing ?? pace?.efficiency, ["p_efficient", ({ pacing }) => decimal(pacing?.pEfficient)]),
     ...when(
-      logs?.pacing && logs.pacing.rates.length > 2,
+      ((logs?.pacing ?? pace?.efficiency)?.rates.length ?? 0) > 2,
       ["p_too_fast", ({ pacing }) => decimal(pacing?.pTooFast)],
       ["p_too_slow", ({ pacing }) => decimal(pacing?.pTooSlow)],
     ),
@@ -124,6 +129,20 @@ function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
     ]),
   ];
 }
+
+const paceColumns = ({ pace }: Manifest): CsvColumn[] => [
+  ...when(
+    pace?.anyItem,
+    ["speed", ({ speed }) => decimal(speed?.estimate)],
+    ["speed_se", ({ speed }) => decimal(speed?.se)],
+    ["p_out_of_time", ({ outOfTime }) => decimal(outOfTime?.probability)],
+  ),
+  ...when(
+    pace,
+    ["style", ({ style }) => csvCell(style?.label)],
+    ["flags", ({ flags }) => spaced(flags?.map(({ code }) => code))],
+  ),
+];
 
 function expected(item: ItemEstimate | undefined): number | undefined {
   return item?.scoreValues.reduce((sum, score, index) => sum + score * item.scoreProbabilities[index], 0);

@@ -17,8 +17,10 @@ import type { ScoringOptions } from "./job.ts";
 
 const ROWS_REJECTED: Message = { code: "student-rows-rejected", values: {} };
 
-export function modelItems({ logs, marks }: Manifest): string[] {
-  return [...new Set([...(logs?.layout.items ?? []), ...(marks?.items ?? [])].map(({ id }) => id))];
+export function modelItems({ logs, marks, pace }: Manifest): string[] {
+  return [
+    ...new Set([...(logs?.layout.items ?? []), ...(marks?.items ?? []), ...(pace?.items ?? [])].map(({ id }) => id)),
+  ];
 }
 
 export async function readForScoring(

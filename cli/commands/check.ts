@@ -26,6 +26,8 @@ async function check(folder: string, flags: Flags): Promise<void> {
     import("../../runtime/onnx.ts"),
   ]);
   const bundle = await openBundle(folder);
+  if (!bundle.manifest.logs && !bundle.manifest.marks)
+    throw new InputError("This model was trained with no marks or other outcomes, so it has no items to check.");
   const known = modelItems(bundle.manifest);
   const { attempts, bank } = await readInputs(flags, known);
   const scorer = await createScorer(bundle, await loadOnnxRuntime());

@@ -54,7 +54,7 @@ export function actionsChange(
   const counts = unknownCounts(logged, logs);
   const rarest = Math.min(0.5, KEPT_FROM / logged.visitors);
   const added = [...counts].flatMap(([action, count]) => {
-    const { answers, kind } = actionTraits(action);
+    const { answers, kind } = actionTraits(action, layout.actionKinds);
     const isInPlace = answers || was.length > 0;
     if (!isInPlace && (kind === "system" || isEverywhere(action))) return [];
     const isCommon = count >= (isInPlace ? NEW.answer : NEW.other) * logs.length;
@@ -67,7 +67,7 @@ export function actionsChange(
   if (now.length > 0) return { code: "check-actions-new", values: { ...among, actions: now } };
   const kind = (["item", "tool"] as const).find((own) =>
     hasGone(
-      (action) => actionTraits(action).kind === own && logged.actions.includes(action),
+      (action) => actionTraits(action, layout.actionKinds).kind === own && logged.actions.includes(action),
       shareWithKind(logged, layout, own),
     ),
   );

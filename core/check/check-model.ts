@@ -36,6 +36,8 @@ const TESTS = 2;
 const ONE_SIDED = 0.22;
 /** The least changes that matter: in logits and as a share of the marks, in ln seconds, and as a share of the slope. */
 const LEAST = { logits: 0.5, marks: 0.04, time: Math.log(1.35), slope: 0.7 };
+/** An adaptive test chooses by marks that the check has not seen, which flattens every slope. So it must be reversed. */
+const LEAST_IMPLIED_SLOPE = 1.6;
 /** Marks and times that move together need each be only this large, and this many standard errors. */
 const LEAST_OF_LEAK = { logits: 0.3, time: Math.log(1.15), z: 1.5 };
 /** One mark above the maximum is a slip, which the scorer refuses. So many, and such a share, are a new mark scheme. */
@@ -101,16 +103,16 @@ function newMaximum({ irt, responses }: CheckedItem, now: BankItem | undefined):
 /** Keys and actions are judged first, as they need no other item. Those that pass are the anchors for marks and times. */
 function findChanges({ marks, logs }: Manifest, items: readonly WindowedItem[]): Map<string, Message[]> {
   const isEverywhere = platformWideActions(items);
-  const found = new Map(
-    items.map((item) => [
-      item.id,
-      [
-        firstIn(item, (window) => keyChange(item, window)),
-        logs && firstIn(item, (window) => actionsChange(item, window, logs.layout, isEverywhere)),
-      ].filter((message) => message !== undefined),
-    ]),
+  const inLogs = new Map(
+    items.map((item) => {
+      const key = firstIn(item, (window) => keyChange(item, window));
+      const actions = logs && firstIn(item, (window) => actionsChange(item, window, logs.layout, isEverywhere));
+      // A log that has lost its answers misleads the model too, with no change of key.
+      const reasons = [actions && key?.code !== "check-key-moved" ? undefined : key, actions];
+      return [item, reasons.filter((message) => message !== undefined)];
+    }),
   );
-  const unchanged = items.filter(({ id }) => found.get(id)?.length === 0);
+  const unchanged = items.filter((item) => inLogs.get(item)?.length === 0);
   const difficultyOf = purify(unchanged, difficultyTest(items, marks?.ability ?? { mean: 0, sd: 1 }), 1);
   const abilities = new Map<CheckedItem, number | undefined>(
     items.map((item) => [item, item.windows[0] && difficultyOf(item, item.windows[0])?.ability]),
@@ -118,21 +120,19 @@ function findChanges({ marks, logs }: Manifest, items: readonly WindowedItem[]):
   // With no marks, the cohort may be as much as this much stronger.
   const abilityOf = (item: CheckedItem): number => abilities.get(item) ?? 0.7;
   const timeOf = purify(unchanged, timeTest(items, abilityOf), -1);
-  for (const item of items) {
-    const own = found.get(item.id) as Message[];
-    const isExplained = own.some(({ code }) => code !== "check-marks-against-logs");
-    if (isExplained) continue;
+  const reasonsFor = (item: WindowedItem): Message[] => {
+    const own = inLogs.get(item) as Message[];
+    if (own.some(({ code }) => code === "check-key-moved" || code === "check-actions-renamed")) return own;
     const shifts = firstIn(item, (window) => {
       const messages = shiftMessages(window, difficultyOf(item, window), timeOf(item, window));
       return messages.length > 0 ? messages : undefined;
     });
-    // Those who know an answer earn marks with logs that never used to, and the key is not at fault.
-    if (shifts?.[0].code === "check-leaked") own.length = 0;
-    own.unshift(...(shifts ?? []));
+    // Those who know the answer do without tools, and earn marks with logs that never used to. The leak is the cause.
+    if (shifts?.[0].code === "check-leaked") return shifts;
     const options = firstIn(item, (window) => optionsChange(item, window, abilities.get(item) ?? 0));
-    if (options) own.push(options);
-  }
-  return found;
+    return [...own, ...(shifts ?? []), ...(options ? [options] : [])];
+  };
+  return new Map(items.map((item) => [item.id, reasonsFor(item)]));
 }
 
 /** The finding on the most students. */
@@ -162,7 +162,7 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
       const slope = marks.slope();
       // Under a wrong key an item is both harder and flatter, and the two together may show what neither does.
       const joint = Math.max(-slope.z, (-slope.z - z) / Math.SQRT2);
-      if (joint >= critical - ONE_SIDED && -slope.size >= LEAST.slope)
+      if (joint >= critical - ONE_SIDED && -slope.size >= (marks.isImplied ? LEAST_IMPLIED_SLOPE : LEAST.slope))
         messages.push({ code: "check-unrelated", values: among(marks.students) });
     }
   }

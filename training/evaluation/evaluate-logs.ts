@@ -5,9 +5,11 @@ import type { Bundle } from "../../core/bundle.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import type { HeldOutFigures, LogFigures } from "../../core/figures.ts";
 import { extractFeatures } from "../../core/logs/attempt-features.ts";
+import type { PacingSource } from "../../core/pace/model.ts";
 import { chunkAttempts, openModels } from "../../core/scorer.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { bundleOf, fitModels } from "../fit-models.ts";
+import { derivedPacingPredictions } from "../pace/predictions.ts";
 import { type TrainOptions, withFitContext } from "../train.ts";
 import { foldsOf } from "./folds.ts";
 import { addPredictions, noPredictions, type Predictions } from "./predictions.ts";
@@ -28,6 +30,8 @@ export interface LogEvaluation extends HeldOutFigures {
   students: number;
   /** 0 where an existing bundle was judged. */
   folds: number;
+  /** Set where no `efficient` was given, and the label of pacing was derived from the logs. */
+  pacingDerivedFrom?: PacingSource;
   afterMinutes: (LogFigures & { minutes: number })[];
 }
 
@@ -74,10 +78,20 @@ export async function evaluateLogs(
   const horizons = [undefined, ...minutes].map((cut) => ({ minutes: cut, predictions: noPredictions() }));
   // Logs without times are refused now, not after the first fold.
   for (const cut of minutes) for (const attempt of attempts) firstMinutes(attempt, cut);
-  const folds = await forEachHeldOut(attempts, options, (part, fold) => predictHeldOut(part, fold, horizons));
+  // Figures of the user's own label must never be pooled with those of a derived one.
+  const derivesPacing = attempts.every(({ efficient }) => efficient === undefined);
+  let pacingDerivedFrom: PacingSource | undefined;
+  const folds = await forEachHeldOut(attempts, options, async (part, fold) => {
+    await predictHeldOut(part, fold, horizons);
+    const pace = derivesPacing ? part.bundle.manifest.pace : undefined;
+    pacingDerivedFrom ??= pace?.efficiency?.split.source;
+    for (const { minutes: cut, predictions } of horizons)
+      predictions.pacing = predictions.pacing.concat(derivedPacingPredictions(pace, part.attempts, fold, cut));
+  });
   return {
     students: studentCount(attempts),
     folds,
+    pacingDerivedFrom,
     ...summariseEvaluation(horizons[0].predictions),
     afterMinutes: minutes.map((cut, k) => ({ minutes: cut, ...figuresOf(horizons[k + 1].predictions) })),
   };

@@ -36,7 +36,7 @@ export async function evaluate(cohort: readonly LabelledAttempt[], options: Eval
   const checked = cohort.map(checkedAttempt);
   const attempts = model ? readableBy(model, checked, options.bank) : checked;
   if (!model) checkOutcomes(attempts);
-  const readsLogs = attempts.some(hasLog) && (!model || model.manifest.logs !== undefined);
+  const readsLogs = attempts.some(hasLog) && (!model || model.manifest.logs !== undefined || !model.manifest.marks);
   const judgesAbility =
     model !== undefined ||
     predictsMeasure(attempts) ||

@@ -5,23 +5,10 @@ import { formatChance, formatSigned, shortArchetypeLabel } from "./format.ts";
 import { figureCard } from "./widgets.ts";
 import { wordForTeachers } from "./wording.ts";
 
-const POOR_PACING = 0.35;
 const MOST_WARNINGS = 5;
 /** One page that makes up item ids must not swamp the table. */
 const MOST_ITEMS = 200;
 export const inOrder: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true }).compare;
-
-/** Reasons for a teacher to walk over. Estimates on thin evidence give none. */
-export function concerns({ estimate }: CohortAttempt): string[] {
-  const { items = {}, pacing, ability } = estimate ?? {};
-  const guesses = Object.values(items).filter((item) => item.rapidGuess).length;
-  const { pEfficient = 1, pTooFast = 0, pTooSlow = 0 } = pacing && !pacing.thin ? pacing : {};
-  const pace = pTooFast > pTooSlow ? "Rushing" : pTooSlow > 0 ? "Slow" : "Pacing";
-  const struggling = ability?.scale === "theta" && !ability.thin && ability.interval[1] < 0;
-  return [guesses > 1 && "Guessing", pEfficient < POOR_PACING && pace, struggling && "Struggling"].filter(
-    (concern) => concern !== false,
-  );
-}
 
 export function classFigures(attempts: CohortAttempt[]): Html {
   const items = itemsOf(attempts);
@@ -30,7 +17,7 @@ export function classFigures(attempts: CohortAttempt[]): Html {
   const finished = attempts.filter(({ marks }) => items.length > 0 && items.every((id) => Object.hasOwn(marks, id)));
   const [hardest] = items.flatMap((id) => meanChance(attempts, id)).sort((a, b) => a.chance - b.chance);
   return html`${figureCard("Students", attempts.length, `${finished.length} finished`)}
-    ${figureCard("Need a look", attempts.filter((attempt) => concerns(attempt).length > 0).length, "flagged below")}
+    ${figureCard("Need a look", attempts.filter(({ flags }) => flags.length > 0).length, "flagged below")}
     ${abilities.length > 0 && figureCard("Mean ability", abilityText(mean, abilities[0]), abilities[0].scale === "theta" ? "0 is average" : "")}
     ${hardest && figureCard("Hardest question", hardest.id, `${percent(hardest.chance)} likely right`)}`;
 }
@@ -45,7 +32,7 @@ export function classTable(attempts: CohortAttempt[]): Html {
     html`<tr><th scope="row">${attempt.student}${attempt.attempt && ` (${attempt.attempt})`}</th>
       ${items.map((id) => html`<td class="item">${itemCell(attempt, id)}</td>`)}
       ${columns.map(({ cell }) => html`<td>${attempt.estimate && cell(attempt.estimate)}</td>`)}
-      <td>${concerns(attempt).map((concern) => html`<span class="tag warm">${concern}</span> `)}</td></tr>`;
+      <td>${attempt.flags.map(({ text }) => html`<p class="flag">${text}</p>`)}</td></tr>`;
   return html`<table class="class">
     <thead><tr><th scope="col">Student</th>${items.map((id) => html`<th scope="col" class="item">${id}</th>`)}
       ${columns.map(({ heading }) => html`<th scope="col">${heading}</th>`)}<th scope="col">Flags</th></tr></thead>

@@ -1,12 +1,12 @@
 import { ApiError, type Client, type CohortAttempt, type StopWatching } from "../sdk/client/index.ts";
-import { classFigures, classTable, classWarnings, concerns, inOrder } from "./class-table.ts";
+import { classFigures, classTable, classWarnings, inOrder } from "./class-table.ts";
 import { render, requireElement } from "./dom.ts";
 
 const abilityOf = ({ estimate }: CohortAttempt): number => estimate?.ability?.estimate ?? 0;
 
 const ORDERS: Record<string, (a: CohortAttempt, b: CohortAttempt) => number> = {
   student: (a, b) => inOrder(a.student, b.student),
-  need: (a, b) => concerns(b).length - concerns(a).length || abilityOf(a) - abilityOf(b),
+  need: (a, b) => b.flags.length - a.flags.length || abilityOf(a) - abilityOf(b),
   ability: (a, b) => abilityOf(b) - abilityOf(a),
 };
 

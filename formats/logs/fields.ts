@@ -137,7 +137,7 @@ export function outcomeFields(head: TableHead, key: number[], items: string[], o
     ["ability", "efficient", "inefficiency", "group", "timeAllowance", ...SITTING_PARTS],
     columns,
   );
-  const others = [...prefixedFields(head, "choices"), ...prefixedFields(head, "versions"), ...labels];
+  const others = [...prefixedFields(head, "choices", items), ...prefixedFields(head, "versions", items), ...labels];
   const free = unclaimedColumns(head, [...key, ...others.map((field) => field.column)]);
   const fields = [...markFields(head, free, items, columns, markParser(missingCodes)), ...others];
   const isTarget = ({ targetOf }: Field): boolean =>
@@ -156,10 +156,12 @@ export function outcomeFields(head: TableHead, key: number[], items: string[], o
 /** What begins the heading of a column of chosen options, or of versions, before its item. */
 export const PREFIXES = { choices: "choice:", versions: "version:" } as const;
 
-function prefixedFields(head: TableHead, part: keyof typeof PREFIXES): Field[] {
+function prefixedFields(head: TableHead, part: keyof typeof PREFIXES, items: string[]): Field[] {
+  const itemNamed = itemMatcher(items);
   return head.columns.flatMap(({ name: heading }, column) => {
-    if (!heading.startsWith(PREFIXES[part])) return [];
-    const name = unescapeName(heading.slice(PREFIXES[part].length));
+    if (!heading.toLowerCase().startsWith(PREFIXES[part])) return [];
+    const written = heading.slice(PREFIXES[part].length).trim();
+    const name = enclosedText(written) ?? itemNamed(written);
     return [fixedField(column, { part, name }, unescapeName)];
   });
 }

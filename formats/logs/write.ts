@@ -76,8 +76,14 @@ export function outcomesCsv(attempts: Attempts, long: boolean = isSparse(attempt
   const logged = new Set<string>();
   for (const { events } of attempts) for (const { item } of events) if (item) logged.add(item);
   const marks = recordColumns(attempts, "marks", markHeadings([...logged]));
+  const itemNamed = itemMatcher([...logged]);
   const prefixed = (["choices", "versions"] as const).flatMap((part) =>
-    recordColumns(attempts, part, (item) => PREFIXES[part] + escapeName(item)),
+    recordColumns(
+      attempts,
+      part,
+      (item) =>
+        PREFIXES[part] + (itemNamed(item) === item && !item.startsWith("'") ? escapeName(item) : enclosed(item)),
+    ),
   );
   return rowsOf(attempts, [...marks, ...prefixed, ...inUse(attempts, labels)]);
 }
@@ -109,7 +115,8 @@ function* itemRowsOf(attempts: Attempts, labels: OutputColumn[]): Generator<stri
   }
 }
 
-const isPrefixed = (name: string): boolean => Object.values(PREFIXES).some((prefix) => name.startsWith(prefix));
+const isPrefixed = (name: string): boolean =>
+  Object.values(PREFIXES).some((prefix) => name.toLowerCase().startsWith(prefix));
 
 /** Beside logs, a reader takes a plain heading for a mark only if it is a logged item's, or is numbered like one. */
 function markHeadings(logged: string[]): (item: string) => string {

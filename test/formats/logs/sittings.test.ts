@@ -4,9 +4,15 @@ import { read } from "./support.ts";
 const logs = "student,item,action,time,block,item_version\ns,Q1,enter,0,A,2\ns,Q2,enter,9,B,\n";
 
 test("a log gives blocks and versions, and outcomes with no marks say how the test was sat", async () => {
-  const outcomes = 'student,Items given,Time limit (seconds),finished\ns,"Q1, Q2, Q7",2700,2026-03-01 10:00\n';
+  const outcomes =
+    'student,Items given,Time limit (seconds),finished,VERSION:q2\ns,"Q1, Q2, Q7",2700,2026-03-01 10:00,b\n';
   const [attempt] = (await read({ logs, outcomes })).attempts;
-  expect(attempt).toMatchObject({ items: ["Q1", "Q2", "Q7"], timeLimit: 45, finished: true, versions: { Q1: "2" } });
+  expect(attempt).toMatchObject({
+    items: ["Q1", "Q2", "Q7"],
+    timeLimit: 45,
+    finished: true,
+    versions: { Q1: "2", Q2: "b" },
+  });
   expect(attempt.events.map(({ block }) => block)).toEqual(["A", "B"]);
 });
 

@@ -25,6 +25,16 @@ test("a job scores every student, reports bad rows, and keeps no upload", async 
   expect(await holding("s0002,Q1,enter")).toEqual([]);
 });
 
+test("a job distrusts the items that its test's bank had edited when it was created, and names them", async () => {
+  const { host, submit, work, table } = await server();
+  await host.updateItems("mock", [{ item: "Q3", version: "2" }]);
+  const { job } = await submit();
+  await host.updateItems("mock", [{ item: "Q1", version: "2" }]);
+  await work();
+  const { result } = await host.readJob(job);
+  expect([result.changedItems, (await table(result.estimates))[0].changed]).toEqual([["Q3"], "Q3"]);
+});
+
 test("a teacher's sheet is scored without logs", async () => {
   const { submit, work, scored } = await server();
   const content = csvText([...marksSheetRows({ ...simulation, attempts })]);

@@ -22,12 +22,18 @@ export interface ColumnRule {
   featureScales: Float32Array;
   /** Features with one value here share a column, which takes that as its id. By default none do. */
   sharedIds?: Int32Array;
+  /** Holds the intercept at 0. */
+  noIntercept?: boolean;
 }
 
 /** By id; -1 between calls. It is kept, so that one item's matrix costs no more on a large bank. */
 let columnOf = new Int32Array();
 
-export function designOf(sparse: SparseRows, head: HeadRows, { featureScales, sharedIds }: ColumnRule): DesignMatrix {
+export function designOf(
+  sparse: SparseRows,
+  head: HeadRows,
+  { featureScales, sharedIds, noIntercept }: ColumnRule,
+): DesignMatrix {
   if (columnOf.length < featureScales.length) columnOf = new Int32Array(featureScales.length).fill(-1);
   const used: number[] = [];
   let size = 0;
@@ -55,7 +61,7 @@ export function designOf(sparse: SparseRows, head: HeadRows, { featureScales, sh
       const id = sharedIds ? sharedIds[sparse.ids[at]] : sparse.ids[at];
       if (columnOf[id] >= 0) add(columnOf[id], sparse.values[at] * featureScales[id], head.weights[place]);
     }
-    add(ids.length, 1, head.weights[place]);
+    if (!noIntercept) add(ids.length, 1, head.weights[place]);
     starts[place + 1] = count;
   });
   for (const id of ids) columnOf[id] = -1;

@@ -31,8 +31,14 @@ export interface LinearInput extends ColumnRule {
   head?: number;
 }
 
+interface PenaltyWalk {
+  steps: number;
+  /** It ends at a step that lowers the held-out loss by less than this share. */
+  leastGain: number;
+}
+
 const PENALTY_STEP = 3;
-const MAX_PENALTY_STEPS = 7;
+const USUAL_WALK: PenaltyWalk = { steps: 7, leastGain: 0.002 };
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitLinearHead });
 
@@ -66,15 +72,16 @@ export function fitLinearHead({ trainingSet, head, ...rule }: LinearInput): Cros
 export function choosePenalty(
   trials: readonly { design: DesignMatrix; fold: number; start: Float64Array }[],
   strongest: number,
+  { steps, leastGain }: PenaltyWalk = USUAL_WALK,
 ): { fits: Float64Array[]; penalty: number } {
   let fits = trials.map(({ start }) => start);
   let best = { fits, penalty: strongest, loss: Number.POSITIVE_INFINITY };
-  for (let step = 0, penalty = strongest; step < MAX_PENALTY_STEPS; step++, penalty /= PENALTY_STEP) {
+  for (let step = 0, penalty = strongest; step < steps; step++, penalty /= PENALTY_STEP) {
     fits = trials.map(({ design, fold }, k) => fitWithout(design, fold, penalty, fits[k]));
     const loss = sum(trials, ({ design, fold }, k) => dataLoss(design, fits[k], (other) => other === fold));
     const gain = best.loss - loss;
     if (gain > 0) best = { fits, penalty, loss };
-    if (!(gain > 0.002 * loss)) break;
+    if (!(gain > leastGain * loss)) break;
   }
   return best;
 }

@@ -37,6 +37,8 @@ interface LevelPrior extends ColumnRule {
 const MAX_GROUP_ROWS = 12_000;
 const PRIOR_ROWS = 8000;
 const REWEIGHTINGS = 2;
+/** A level may have nothing to add, so the walk starts at this many times the usual penalty, and follows small gains. */
+const WALK = { start: 243, steps: 11, leastGain: 1e-4 };
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitSharedLinear });
 
@@ -63,6 +65,12 @@ export function fitSharedLinear(input: SharedLinearInput): CrossFitted<LinearHea
   }
   return { heldOut: heldOut.map(({ models }) => models), served: served.models };
 }
+
+/**
+ * The process score's target averages 0 on each item. An intercept fitted without a fold would then be that fold's mean
+ * with its sign turned, which would drown what little the logs say.
+ */
+const isCentred = ({ headOutputs }: SparseTrainingSet): boolean => headOutputs[0] === 1;
 
 interface HeadData {
   rows: Int32Array;
@@ -98,16 +106,21 @@ function fitPrior(
   const total = groups.reduce((count, rows) => count + rows.length, 0);
   // By the golden ratio, since a fixed stride could fall in step with the bank's order of formats.
   const sample = groups.filter((_, place) => (place * 0.618034) % 1 < PRIOR_ROWS / total);
+  const noIntercept = isCentred(trainingSet);
   let featureScales: Float32Array = new Float32Array(sharedIds.length).fill(1);
   for (let round = 0; ; round++) {
     const trials = sample.map((rows) => {
       const design = above.withOffsets(
-        designOf(trainingSet.rows.sparse, headRows(trainingSet, rows), { featureScales, sharedIds }),
+        designOf(trainingSet.rows.sparse, headRows(trainingSet, rows), { featureScales, sharedIds, noIntercept }),
       );
       return { design, fold: above.fold, start: zerosFor(design) };
     });
-    const { fits, penalty } = choosePenalty(trials, 3 * (mean(trials, ({ design }) => strongPenalty(design)) ?? 1));
-    if (round === REWEIGHTINGS) return { featureScales, sharedIds, penalty };
+    const { fits, penalty } = choosePenalty(
+      trials,
+      WALK.start * (mean(trials, ({ design }) => strongPenalty(design)) ?? 1),
+      WALK,
+    );
+    if (round === REWEIGHTINGS) return { featureScales, sharedIds, noIntercept, penalty };
     featureScales = scalesByRole(
       trials.map(({ design }, k) => ({ design, fit: fits[k] })),
       featureScales,
@@ -156,7 +169,7 @@ class SummedModel {
       for (let place = 0; place < ids.length; place++) this.#placeOf[ids[place]] = place;
       const width = freeOutputCount(trainingSet.headOutputs[head]);
       const weights = new Float32Array((ids.length + 1) * width);
-      weights.set(flatOutputs(headRows(trainingSet, rows), fold), ids.length * width);
+      if (!isCentred(trainingSet)) weights.set(flatOutputs(headRows(trainingSet, rows), fold), ids.length * width);
       return { ids, weights };
     });
   }

@@ -81,7 +81,7 @@ export interface ItemResult extends TargetResult, ItemVariability {}
 
 export type VariabilityMeasure = Exclude<keyof ItemVariability, "item" | "students">;
 
-export interface PacingHorizon {
+interface PacingHorizon {
   minutes: number;
   /** The mean number of items that a student had seen by then. */
   itemsSeen: number;

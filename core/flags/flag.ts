@@ -3,7 +3,7 @@ import type { MessageOf } from "../messages/catalogue.ts";
 import { FLAG_MESSAGES } from "../messages/flags.ts";
 
 /** A message: `code` says which flag it is, and `values` is its evidence. */
-export type FlagEvidence = MessageOf<typeof FLAG_MESSAGES>;
+type FlagEvidence = MessageOf<typeof FLAG_MESSAGES>;
 
 export type Flag = FlagEvidence & {
   /** The evidence in plain words. */

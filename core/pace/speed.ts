@@ -14,7 +14,7 @@ export interface Speed {
 const FURTHEST_Z = 3;
 
 /** With nothing to compare with, every item is taken to be like the student's others: a minute, give or take a great deal. */
-export const UNKNOWN_ITEM: TimeNorm = { intensity: Math.log(60), noiseVariance: 0.5, pause: Math.log(30), pauseSd: 1 };
+const UNKNOWN_ITEM: TimeNorm = { intensity: Math.log(60), noiseVariance: 0.5, pause: Math.log(30), pauseSd: 1 };
 const UNKNOWN_SPEED_VARIANCE = 4;
 
 export const timeNormOr = (time: TimeNorm | undefined, norms: Norms): TimeNorm => time ?? norms.anyItem ?? UNKNOWN_ITEM;

@@ -10,7 +10,7 @@ import { HABITS, type Habit, type Norms, normOf } from "./norms.ts";
 import type { ItemProgress } from "./progress.ts";
 import type { Speed } from "./speed.ts";
 
-export interface HabitEstimate {
+interface HabitEstimate {
   level: StyleLevel;
   /** On how many items the student showed the habit, on how many others would have, and out of how many. */
   items: number;

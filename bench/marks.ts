@@ -8,7 +8,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { max, mean, range } from "d3-array";
-import { likelihoodsFromMatrix } from "../core/marks/likelihoods.ts";
+import { markEvidence } from "../core/marks/evidence.ts";
 import { type MarksMatrix, marksMatrix, selectStudents } from "../core/marks/matrix.ts";
 import { MARKS_GRAPH } from "../core/marks/model.ts";
 import { posteriorFromMarks, standardError } from "../core/marks/posterior.ts";
@@ -49,8 +49,14 @@ async function score(
   { model, graphs }: TrainedMarksModel,
   matrix: MarksMatrix,
 ): Promise<{ ability: number; se: number }[]> {
-  const { layout, curves, predict } = await createMarksScorer(model, graphs[MARKS_GRAPH], runtime);
-  await predict(likelihoodsFromMatrix(layout, matrix));
+  const { curves, predictEach } = await createMarksScorer(model, graphs[MARKS_GRAPH], runtime);
+  const evidence = matrix.students.map((student, row) =>
+    model.items.flatMap((_, item) => {
+      const mark = matrix.marks[row * matrix.items.length + item];
+      return Number.isNaN(mark) ? [] : markEvidence(model.items, item, mark, student);
+    }),
+  );
+  await predictEach(evidence);
   return matrix.students.map((_, row) => {
     const posterior = posteriorFromMarks(curves, matrix.marks.subarray(row * matrix.items.length));
     return { ability: posterior.mean, se: standardError(model, posterior) };

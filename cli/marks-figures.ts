@@ -27,7 +27,7 @@ export function formatMarksEvaluation({ students, items, folds, models, groups }
     String(count),
   ]);
   return [
-    `Each item's pass (over half marks) from the other items: ${students} students, ${items} items, ${folds} folds, ± one standard error`,
+    `Each item's pass (over half marks) from the other items: ${students} students, ${items} items, ${folds > 0 ? `${folds} folds` : "one trained model"}, ± one standard error`,
     formatTable([["Model", "Log loss", "Accuracy", "Recall", "F1", "MCC", "Calibration error"], ...comparison]),
     "\nLog loss by the share of marks that the student got on the other items",
     formatTable([["Model", ...bands], ...byBand]),

@@ -17,8 +17,8 @@ export interface BankItem {
   parameters?: ItemParameters;
 }
 
-/** An item that nobody gave a version is in its first. */
-export const versionOf = (item?: { version?: string }): string => item?.version ?? "1";
+/** An item that nobody gave a version is in its first. Spreadsheets and pandas rewrite 2 as 2.0, so those are one version. */
+export const versionOf = (item?: { version?: string }): string => item?.version?.replace(/^(\d+)[.,]0$/, "$1") ?? "1";
 
 /**
  * An item's parameters from another IRT program, as a or slope, with either difficulties or intercepts:

@@ -34,16 +34,27 @@ export function tabulateCurves(model: IrtModel, { thetas, weights }: AbilityGrid
 }
 
 export function itemCurves(item: IrtItem, thetas: Float64Array): ItemCurves {
-  const atNodes = Array.from(thetas, (theta) => itemAt(item, theta));
-  const probabilities = item.scoreValues.map((_, k) =>
-    thetas.map((_, node) => Math.max(SMALLEST_PROBABILITY, atNodes[node].probabilities[k])),
-  );
-  return {
-    scoreValues: item.scoreValues,
+  const { scoreValues } = item;
+  const curve = (): Float64Array => new Float64Array(thetas.length);
+  const probabilities = scoreValues.map(curve);
+  const logProbabilities = scoreValues.map(curve);
+  const curves = {
+    scoreValues,
     probabilities,
-    logProbabilities: probabilities.map((curve) => curve.map(Math.log)),
-    mean: thetas.map((_, node) => atNodes[node].mean),
-    variance: thetas.map((_, node) => atNodes[node].variance),
-    information: thetas.map((_, node) => atNodes[node].information),
+    logProbabilities,
+    mean: curve(),
+    variance: curve(),
+    information: curve(),
   };
+  for (let node = 0; node < thetas.length; node++) {
+    const at = itemAt(item, thetas[node]);
+    for (let k = 0; k < scoreValues.length; k++) {
+      probabilities[k][node] = Math.max(SMALLEST_PROBABILITY, at.probabilities[k]);
+      logProbabilities[k][node] = Math.log(probabilities[k][node]);
+    }
+    curves.mean[node] = at.mean;
+    curves.variance[node] = at.variance;
+    curves.information[node] = at.information;
+  }
+  return curves;
 }

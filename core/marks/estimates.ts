@@ -2,9 +2,8 @@
 import type { ArchetypeEstimate, ItemEstimate } from "../estimate.ts";
 import { markThin } from "../thin.ts";
 import type { MarksPrediction } from "./evidence.ts";
-import { itemPart, passProbability } from "./likelihoods.ts";
+import { passProbability } from "./likelihoods.ts";
 import type { IrtItem, MarksModel } from "./model.ts";
-import type { MarksPredictions, MarksScorer } from "./scorer.ts";
 
 /** With fewer students than this, an item's pass rate alone is uncertain by over 0.1. */
 export const FEW_STUDENTS = 25;
@@ -16,27 +15,6 @@ export function itemEstimate(item: IrtItem, probabilities: ArrayLike<number>): I
   const { students } = item;
   if (students < FEW_STUDENTS) markThin(estimate, { code: "few-marks-on-item", values: { students } });
   return estimate;
-}
-
-/** Every item's estimate, by the blend. */
-export function itemEstimates(
-  { model, layout }: Pick<MarksScorer, "model" | "layout">,
-  { blendProbabilities }: MarksPredictions,
-  row: number,
-): Record<string, ItemEstimate> {
-  return Object.fromEntries(
-    model.items.map((item, i) => [item.id, itemEstimate(item, itemPart(layout, blendProbabilities, row, i))]),
-  );
-}
-
-export function archetypeEstimate(
-  model: MarksModel,
-  scores: MarksPredictions,
-  row: number,
-): ArchetypeEstimate | undefined {
-  const count = model.archetypes?.list.length ?? 0;
-  const archetypeProbabilities = scores.archetypeProbabilities.subarray(row * count, (row + 1) * count);
-  return archetypeOf(model, { archetypeProbabilities, fitsNone: scores.fitsNone[row] === 1 });
 }
 
 export function archetypeOf(

@@ -6,7 +6,7 @@
  *   P(k | θ) = (1 − c) · G(k | θ) + c if k is full marks
  */
 import { softmaxInPlace } from "../maths.ts";
-import type { AbilityDistribution, IrtItem, IrtModel } from "./model.ts";
+import type { AbilityDistribution, IrtModel, ItemCurve } from "./model.ts";
 
 /** One item at one ability. */
 export interface ItemAtAbility {
@@ -19,7 +19,7 @@ export interface ItemAtAbility {
   information: number;
 }
 
-export function itemAt({ scoreValues, slope, intercepts, guessing = 0 }: IrtItem, theta: number): ItemAtAbility {
+export function itemAt({ scoreValues, slope, intercepts, guessing = 0 }: ItemCurve, theta: number): ItemAtAbility {
   const top = scoreValues.length - 1;
   const probabilities = scoreValues.map((value, k) => slope * value * theta + intercepts[k]);
   softmaxInPlace(probabilities);
@@ -36,10 +36,24 @@ export function itemAt({ scoreValues, slope, intercepts, guessing = 0 }: IrtItem
 }
 
 /** The same curves on the scale θ' = mean + sd · θ. */
-export function rescaled(item: IrtItem, { mean, sd }: AbilityDistribution): IrtItem {
+export function rescaled<T extends ItemCurve>(item: T, { mean, sd }: AbilityDistribution): T {
   const slope = item.slope / sd;
   return { ...item, slope, intercepts: item.intercepts.map((value, k) => value - slope * item.scoreValues[k] * mean) };
 }
+
+export const STANDARD: AbilityDistribution = { mean: 0, sd: 1 };
+
+/** The same students on the scale θ' = mean + sd · θ. */
+export const rescaledAbility = (own: AbilityDistribution, { mean, sd }: AbilityDistribution): AbilityDistribution => ({
+  mean: mean + sd * own.mean,
+  sd: sd * own.sd,
+});
+
+/** The change of scale that gives these students mean 0 and SD 1. */
+export const standardising = ({ mean, sd }: AbilityDistribution): AbilityDistribution => ({
+  mean: -mean / sd,
+  sd: 1 / sd,
+});
 
 /** Evenly spaced abilities and their normal weights, which add up to 1. */
 export interface AbilityGrid {
@@ -53,15 +67,13 @@ const MAX_NODES_A_SIDE = 125;
 /**
  * The coarsest grid that integrates every student's posterior well. Equal steps sum a normal curve to within 0.1% once
  * they are under 1.5 of its SDs, so the step follows the most precise estimate that the items allow.
- *
- * @param mostGiven The most items that any student has, where that is known to be fewer than all.
  */
-export function abilityGrid({ items, ability }: IrtModel, mostGiven: number = items.length): AbilityGrid {
+export function abilityGrid({ items, ability, longestForm = items.length }: IrtModel): AbilityGrid {
   const information = (z: number): number =>
-    items
-      .map((item) => itemAt(item, ability.mean + ability.sd * z).information)
-      .sort((a, b) => b - a)
-      .slice(0, mostGiven)
+    Float64Array.from(items, (item) => itemAt(item, ability.mean + ability.sd * z).information)
+      .sort()
+      .reverse()
+      .subarray(0, longestForm)
       .reduce((total, own) => total + own, 0);
   const smallestSe = 1 / Math.sqrt(1 + ability.sd ** 2 * Math.max(...[-2, -1, -0.5, 0, 0.5, 1, 2].map(information)));
   const step = Math.min(0.5, 1.25 * smallestSe);

@@ -29,15 +29,15 @@ export interface MarksMatrix {
 export const isPass = (mark: number, max: number): boolean => mark > max / 2;
 
 /**
- * A row for each attempt. `knownItems` come first and keep their stated maxima. Any other marked item follows in the order
- * met, with the highest mark seen (or 1 where nobody scored) as its inferred maximum.
+ * `knownItems` come first and keep their stated maxima. Any other marked item follows in the order met, with the highest mark
+ * seen (or 1 where nobody scored) as its inferred maximum.
  *
  * @throws InputError for a mark below 0 or above a stated maximum.
  */
-export function marksMatrix(
+export function describeMarkedItems(
   attempts: readonly Pick<Attempt, "student" | "marks">[],
   knownItems: readonly MatrixItem[] = [],
-): MarksMatrix {
+): MatrixItem[] {
   const highest = new Map(knownItems.map(({ id }) => [id, 0]));
   for (const { marks } of attempts) {
     for (const id in marks) highest.set(id, Math.max(highest.get(id) ?? 0, marks[id] || 0));
@@ -46,14 +46,22 @@ export function marksMatrix(
     const known = knownItems[column] ?? { id, max: mark || 1, maxInferred: true };
     return known.maxInferred && mark > known.max ? { ...known, max: mark } : known;
   });
+  const byId = new Map(items.map((item) => [item.id, item]));
+  for (const { student, marks } of attempts)
+    for (const id in marks) checkMark(byId.get(id) as MatrixItem, marks[id], student);
+  return items;
+}
+
+/** A row for each attempt, with the items of `describeMarkedItems`. */
+export function marksMatrix(
+  attempts: readonly Pick<Attempt, "student" | "marks">[],
+  knownItems?: readonly MatrixItem[],
+): MarksMatrix {
+  const items = describeMarkedItems(attempts, knownItems);
   const columns = new Map(items.map(({ id }, column) => [id, column]));
   const cells = new Float64Array(attempts.length * items.length).fill(Number.NaN);
-  attempts.forEach(({ student, marks }, row) => {
-    for (const id in marks) {
-      const column = columns.get(id) as number;
-      checkMark(items[column], marks[id], student);
-      cells[row * items.length + column] = marks[id];
-    }
+  attempts.forEach(({ marks }, row) => {
+    for (const id in marks) cells[row * items.length + (columns.get(id) as number)] = marks[id];
   });
   return { students: attempts.map(({ student }) => student), items, marks: cells };
 }

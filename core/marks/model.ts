@@ -13,12 +13,25 @@ export interface MarkedItem extends Omit<MatrixItem, "max" | "topic"> {
 }
 
 /** The parameters of the model in irt.ts. */
-export interface IrtItem extends MarkedItem {
+export interface ItemCurve {
+  scoreValues: number[];
   slope: number;
   /** The first is 0. */
   intercepts: number[];
   /** The lower asymptote: the chance of full marks at the lowest ability. Such an item has two score values. */
   guessing?: number;
+}
+
+/** A curve and what it rests on, which together give its information. */
+export interface ItemCalibration extends ItemCurve {
+  students: number;
+  /** How many of `students` are those of imported parameters, whose marks no training has read. */
+  imported?: number;
+  /** Those students' abilities. Where absent, the model's. */
+  ability?: AbilityDistribution;
+}
+
+export interface IrtItem extends MarkedItem, ItemCalibration {
   /** How many students' marks it rests on, the anchor's included. */
   students: number;
   /**
@@ -26,6 +39,12 @@ export interface IrtItem extends MarkedItem {
    * `imported`: the same, for parameters that came in a bank table. The rest name what it borrowed from, having few marks.
    */
   source?: "anchor" | "imported" | "earlierVersion" | "family" | "bank";
+  /** What was known of it before the latest cohort. Training on that cohort again starts from this. */
+  before?: ItemCalibration;
+  /** How many of `students` were in the latest cohort, where that is not all of them. */
+  latestStudents?: number;
+  /** Its curve before it was edited or drifted, which it borrows from. */
+  earlierVersion?: ItemCurve;
 }
 
 /** The training cohort's ability: mean 0 and SD 1, unless the scale is anchored to an earlier bundle's. */
@@ -65,6 +84,18 @@ export interface Archetypes extends MayBeThin {
 export interface IrtModel {
   items: IrtItem[];
   ability: AbilityDistribution;
+  /** In a bank, the most items that an attempt is expected to have. The grid of abilities need be no finer than that takes. */
+  longestForm?: number;
+}
+
+/** Enough to tell how much of a cohort is among some later attempts, and too little to tell anything of one student. */
+export interface CohortSketch {
+  /** See training/bank/repeats.ts. */
+  sums: number[];
+  students: number;
+  marks: number;
+  /** The share of its marks that no later cohort has included. */
+  weight: number;
 }
 
 export interface MarksModel extends IrtModel {
@@ -76,13 +107,18 @@ export interface MarksModel extends IrtModel {
   unlinkedForms?: number;
   /** Present where omitted items were scored 0 in training, and so must be in scoring. */
   omissions?: OmissionRule;
-  /** How many students had any mark in training. */
+  /** How many students' marks the scale rests on, the anchor's included. */
   students: number;
+  /** Where the scale is that of imported parameters: how many of `students` are theirs. */
+  imported?: number;
+  /** The cohorts that it has been trained on, the latest last. */
+  cohorts?: CohortSketch[];
   /** Absent where there are too few items, or the students do not fall into groups. */
   archetypes?: Archetypes;
 }
 
-export const maxMark = ({ scoreValues }: MarkedItem): number => scoreValues[scoreValues.length - 1];
+export const maxMark = ({ scoreValues }: Pick<MarkedItem, "scoreValues">): number =>
+  scoreValues[scoreValues.length - 1];
 
 /** For the model card: how well each item's pass was predicted from the other items, on students held out of fitting. */
 export interface MarksCard {

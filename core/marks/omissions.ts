@@ -6,7 +6,7 @@
 import { actionTraits } from "../actions.ts";
 import { type Attempt, ownValue } from "../attempt.ts";
 
-export type BlankCause = "omitted" | "notReached" | "notGiven";
+export type BlankCause = "omitted" | "notReached";
 
 /** What training learnt of the paper, so that each later attempt can be judged alone. */
 export interface OmissionRule {
@@ -14,6 +14,8 @@ export interface OmissionRule {
   items: string[];
   /** Items that so many students went past that they must be options, or in only some booklets. */
   optional: string[];
+  /** Set where the items are a large bank's, and so in no order. */
+  bank?: true;
 }
 
 /** One attempt against the items of a paper. Indexes are into those items. */
@@ -25,7 +27,7 @@ export interface ItemsReached {
   furthest: number;
 }
 
-type AttemptSoFar = Pick<Attempt, "marks"> & Partial<Pick<Attempt, "events">>;
+export type AttemptSoFar = Pick<Attempt, "marks" | "items" | "adaptive"> & Partial<Pick<Attempt, "events">>;
 
 export function itemsReachedBy(items: readonly string[], { marks, events = [] }: AttemptSoFar): ItemsReached {
   const logged = new Set<string>();
@@ -40,31 +42,47 @@ export function itemsReachedBy(items: readonly string[], { marks, events = [] }:
   };
 }
 
+const itemSets = new WeakMap<OmissionRule, ReadonlySet<string>>();
+
+/** An attempt's own form, or in an adaptive test or a bank the items that it visited, and otherwise the whole paper. */
+function paperOf(rule: OmissionRule, { items, adaptive, events = [], marks = {} }: AttemptSoFar): OmissionRule {
+  if (!items && !adaptive && !rule.bank) return rule;
+  const known = itemSets.get(rule) ?? new Set(rule.items);
+  itemSets.set(rule, known);
+  const own = items && !adaptive ? items : new Set([...events.map(({ item }) => item), ...Object.keys(marks)]);
+  return { items: [...own].filter((id) => known.has(id)), optional: [] };
+}
+
 /**
- * For each of the rule's items, why it has no mark, or undefined where it has one. An item is omitted if the log shows that
- * the student visited it and moved on or, without a log, if they have a mark further on.
+ * The items that a student was given and has no mark on, and why. An item is omitted if the log shows that they visited it
+ * and moved on or, without a log, if they have a mark further on.
  */
-export function blankCauses({ items, optional }: OmissionRule, attempt: AttemptSoFar): (BlankCause | undefined)[] {
+export function blanksOf(rule: OmissionRule, attempt: AttemptSoFar): Map<string, BlankCause> {
+  const { items, optional } = paperOf(rule, attempt);
   const { marked, visited, hasLog, furthest } = itemsReachedBy(items, attempt);
   const anyMarked = marked.includes(true);
   const isOptional = new Set(optional);
   // Unless the student left it, they may still be working on the last item, or have run out of time there.
   const last = attempt.events?.at(-1);
   const open = last && !actionTraits(last.action).closesVisit ? last.item : undefined;
-  return items.map((id, j) => {
-    if (marked[j]) return undefined;
-    if (!anyMarked) return "notGiven";
+  const causeOf = (id: string, j: number): BlankCause | undefined => {
+    if (marked[j] || !anyMarked) return undefined;
     if (visited[j]) return id === open ? "notReached" : "omitted";
-    if (isOptional.has(id)) return "notGiven";
+    if (isOptional.has(id)) return undefined;
     if (j > furthest) return "notReached";
-    return hasLog ? "notGiven" : "omitted";
-  });
+    return hasLog ? undefined : "omitted";
+  };
+  const blanks = new Map<string, BlankCause>();
+  for (const [j, id] of items.entries()) {
+    const cause = causeOf(id, j);
+    if (cause) blanks.set(id, cause);
+  }
+  return blanks;
 }
 
 /** The attempt with a mark of 0 on each omitted item. It is the same object where there is no rule or no omission. */
 export function scoreOmissions<T extends AttemptSoFar>(rule: OmissionRule | undefined, attempt: T): T {
   if (!rule) return attempt;
-  const causes = blankCauses(rule, attempt);
-  const zeros = rule.items.filter((_, j) => causes[j] === "omitted").map((id) => [id, 0]);
+  const zeros = [...blanksOf(rule, attempt)].filter(([, cause]) => cause === "omitted").map(([id]) => [id, 0]);
   return zeros.length > 0 ? { ...attempt, marks: { ...attempt.marks, ...Object.fromEntries(zeros) } } : attempt;
 }

@@ -131,6 +131,15 @@ export function standardError(
   return Math.sqrt(variance + ability.sd ** 2 / Math.max(1, students) + linkError ** 2);
 }
 
+const guessingByItems = new WeakMap<MarksModel["items"], boolean>();
+
+/** Remembered, so that an estimate does not read through the whole bank. */
+function allowsForGuessing(items: MarksModel["items"]): boolean {
+  const allows = guessingByItems.get(items) ?? items.some(({ guessing }) => guessing);
+  guessingByItems.set(items, allows);
+  return allows;
+}
+
 /**
  * The 90% interval, widened as `standardError` is. Guessing leaves a weak student's posterior with a long lower tail, so a
  * model that allows for it takes the 5% and 95% quantiles. Otherwise the posterior is near enough normal.
@@ -142,7 +151,7 @@ export function abilityInterval(
 ): [number, number] {
   const { mean, variance, weights } = posterior;
   const se = standardError(model, posterior);
-  if (!model.items.some(({ guessing }) => guessing)) return [mean - Z_90 * se, mean + Z_90 * se];
+  if (!allowsForGuessing(model.items)) return [mean - Z_90 * se, mean + Z_90 * se];
   // Cornish and Fisher's expansion, since the grid is too coarse to read quantiles from.
   let third = 0;
   for (let node = 0; node < weights.length; node++) third += weights[node] * (thetas[node] - mean) ** 3;

@@ -1,4 +1,4 @@
-/** Runs `marks.onnx` on a batch of evidence, a cache-sized slice of students at a time. */
+/** Predicts marks and archetypes from evidence: by `marks.onnx`, a cache-sized slice of students at a time, or by IRT alone. */
 import type { OnnxRuntime } from "../onnx-runtime.ts";
 import { type IrtCurves, tabulateCurves } from "./curves.ts";
 import type { ItemEvidence, MarksPrediction } from "./evidence.ts";
@@ -14,7 +14,7 @@ import {
 import type { MarksModel } from "./model.ts";
 
 /** What `marks.onnx` gives: flat arrays, a row for each student. */
-export interface MarksPredictions {
+interface MarksPredictions {
   /** Each item's score probabilities given the other items' evidence, laid out as evidence is. */
   blendProbabilities: Float32Array;
   /** For each archetype. Empty where the model has none, as is `fitsNone`. */
@@ -23,18 +23,19 @@ export interface MarksPredictions {
   fitsNone: Float32Array;
 }
 
-export interface MarksPredictor {
+interface MarksPredictor {
   readonly layout: ScoreLayout;
   /** A student's row does not depend on the others in the batch. */
   predict(evidence: ScoreLikelihoods): Promise<MarksPredictions>;
   release(): Promise<void>;
 }
 
-export interface MarksScorer extends MarksPredictor {
+export interface MarksScorer {
   readonly model: MarksModel;
   readonly curves: IrtCurves;
   /** A prediction for each student's evidence. None depends on the others in the batch. */
   predictEach(evidence: readonly (readonly ItemEvidence[])[]): Promise<MarksPrediction[]>;
+  release(): Promise<void>;
 }
 
 /** The graph holds a few dozen numbers for each score value of each student in a slice. */
@@ -54,8 +55,6 @@ export async function createMarksScorer(
     return {
       model,
       curves,
-      layout: scoreLayout(model.items),
-      predict: () => Promise.reject(new Error("A model without a graph predicts by predictEach.")),
       predictEach: async (evidence) => evidence.map((own) => predictByIrt(curves, own)),
       release: async () => {},
     };
@@ -73,7 +72,7 @@ export async function createMarksScorer(
       fitsNone: fitsNone[row] === 1,
     }));
   };
-  return { ...predictor, model, curves, predictEach };
+  return { model, curves, predictEach, release: predictor.release };
 }
 
 export async function openMarksGraph(

@@ -5,6 +5,7 @@ import { InputError } from "../../core/errors.ts";
 import { parseBoolean } from "../table/numbers.ts";
 import { quoted } from "../table/rows.ts";
 import type { FileInput, TextOptions } from "../table/source.ts";
+import { parameterReader } from "./bank-parameters.ts";
 import { parseMaximum } from "./cell-values.ts";
 import { readGrids } from "./files/open.ts";
 import type { Grid } from "./grid.ts";
@@ -28,14 +29,18 @@ export function listsQuestions(grid: Grid): boolean {
   return fields.length > 1 && fields.every(Boolean);
 }
 
-export function bankItems(grid: Grid): BankItem[] {
+export const bankItems = (grid: Grid): BankItem[] => readRows(grid, false);
+
+function readRows(grid: Grid, withParameters: boolean): BankItem[] {
   const start = headerOf(grid);
   if (start < 0) throw new InputError(`${grid.place}: no column is headed "item".`);
   const fields = grid.rows[start].cells.map(fieldOf);
-  return grid.rows.slice(start + 1).flatMap(({ cells, number }) => {
+  const parametersOf = withParameters ? parameterReader(grid, start) : undefined;
+  return grid.rows.slice(start + 1).flatMap((row) => {
+    const { cells, number } = row;
     const read = <T>(field: BankField, parse: (text: string) => T | undefined): Partial<Record<BankField, T>> => {
       const column = fields.indexOf(field);
-      if (!cells[column]) return {};
+      if (!cells[column] || (field !== "item" && field !== "key" && cells[column] === "NA")) return {};
       const value = parse(cells[column]);
       if (value !== undefined) return { [field]: value };
       const place = `${grid.place}, cell ${grid.address(number, column)}`;
@@ -49,7 +54,8 @@ export function bankItems(grid: Grid): BankItem[] {
       read("options", countOptions),
       read("retired", parseBoolean),
     ];
-    return Object.assign({}, ...texts, ...others) as BankItem;
+    const parameters = parametersOf?.(row);
+    return Object.assign({}, ...texts, ...others, parameters && { parameters }) as BankItem;
   });
 }
 
@@ -63,7 +69,7 @@ function countOptions(text: string): number | undefined {
 
 /**
  * Reads a bank table, as CSV or xlsx: a column `item`, then any of `max`, `topic`, `family`, `key`, `options`, `version`
- * and `retired`. Other columns are passed over.
+ * and `retired`, and IRT parameters such as `a`, `b` and `c`. Other columns are passed over.
  *
  * @param options `encoding` is UTF-8 by default.
  * @returns A row for each item, without the fields whose cells are empty.
@@ -74,7 +80,7 @@ function countOptions(text: string): number | undefined {
 export async function readBank(file: FileInput, options: TextOptions = {}): Promise<BankItem[]> {
   const grids = await readGrids([file], options);
   const grid = grids.find((each) => headerOf(each) >= 0) ?? grids[0];
-  const items = bankItems(grid);
+  const items = readRows(grid, true);
   for (const [item, { length }] of Map.groupBy(items, (each) => each.item)) {
     if (length > 1) throw new InputError(`${grid.place}: item ${quoted(item)} is listed twice.`);
   }

@@ -6,7 +6,6 @@ import { withoutIgnored } from "../../core/logs/ignored.ts";
 import { type ItemLog, splitByItem } from "../../core/logs/item-logs.ts";
 import { type FeatureIndex, type FeatureLayout, indexLayout } from "../../core/logs/layout.ts";
 import { type ItemCurves, tabulateCurves } from "../../core/marks/curves.ts";
-import { abilityGrid } from "../../core/marks/irt.ts";
 import { isPass, type MatrixItem } from "../../core/marks/matrix.ts";
 import type { IrtModel } from "../../core/marks/model.ts";
 import { addMark, type Posterior, posteriorOf } from "../../core/marks/posterior.ts";
@@ -134,8 +133,8 @@ const noTally = (): ItemTally => ({
 const isGuess = (log: ItemLog | undefined): boolean => log !== undefined && isRapidGuess(log);
 
 function abilityScale(model: IrtModel, attempts: readonly LabelledAttempt[]): AbilityScale {
-  const mostGiven = greatest(attempts.map(({ marks = {} }) => Object.keys(marks).length));
-  const { thetas, logPrior, items } = tabulateCurves(model, abilityGrid(model, mostGiven));
+  const longestForm = greatest(attempts.map(({ marks = {} }) => Object.keys(marks).length));
+  const { thetas, logPrior, items } = tabulateCurves({ ...model, longestForm });
   return { model, thetas, logPrior, curvesOf: new Map(model.items.map(({ id }, place) => [id, items[place]])) };
 }
 

@@ -27,9 +27,13 @@ export function describeArchetypes(
 ): Archetypes {
   const classes = classesOf(mixture);
   const comparisons = compareWithBands(responses, data, mixture);
+  const cohortProfile = data.rates.map((rate, j) =>
+    comparisons.some(({ members }) => members[j] > 0) ? rate : sum(classes, ({ share, profile }) => share * profile[j]),
+  );
   const passRates = classes.map(({ profile }) => mean(profile) as number);
   const list = classes.map(({ share, profile }, k): Archetype => {
-    const { bandProfile, members } = comparisons[k];
+    const { members } = comparisons[k];
+    const bandProfile = comparisons[k].bandProfile.map((rate, j) => (members[j] > 0 ? rate : profile[j]));
     const gap = (j: number): number => profile[j] - bandProfile[j];
     const standardError = (j: number): number => Math.sqrt((bandProfile[j] * (1 - bandProfile[j])) / members[j]);
     const notable = range(items.length)
@@ -50,7 +54,7 @@ export function describeArchetypes(
       strengths: strong.map(({ id }) => id),
       weaknesses: weak.map(({ id }) => id),
       correlations: classes.map((other) => correlation(profile, other.profile) || 0),
-      correlationWithCohort: correlation(profile, data.rates) || 0,
+      correlationWithCohort: correlation(profile, cohortProfile) || 0,
     };
   });
   const archetypes: Archetypes = {

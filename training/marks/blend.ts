@@ -3,23 +3,31 @@
  * with weights of 0 or more fitted to out-of-fold predictions by log loss.
  */
 import { range, shuffler } from "d3-array";
-import type { IrtItem, IrtModel, MarksCard } from "../../core/marks/model.ts";
+import type { IrtModel, MarksCard } from "../../core/marks/model.ts";
 import { sigmoid } from "../../core/maths.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { Random } from "../../core/random.ts";
 import { calibrationBins, calibrationError, logLoss, meanOf } from "../evaluation/figures.ts";
 import { minimise } from "../optimise/lbfgs.ts";
 import type { BlendWeights, MarksEnsemble } from "./graph.ts";
-import { fitIrt } from "./irt-fit.ts";
+import { type CalibrationOptions, fitIrt } from "./irt-fit.ts";
 import { fitLinksNetwork, type LinksNetwork } from "./links-network.ts";
 import { passPatterns } from "./mixture-em.ts";
 import { growMixture, smoothMixture } from "./mixture-search.ts";
 import { passLogits } from "./predict.ts";
-import { MISSING, passRates, type Responses, sampleResponses, scoreFrequencies, selectResponses } from "./responses.ts";
+import {
+  MISSING,
+  passRates,
+  type Responses,
+  sampleResponses,
+  scoreFrequencies,
+  selectResponses,
+  sparseScores,
+} from "./responses.ts";
 
-const FOLDS = 5;
+export const FOLDS = 5;
 /** Folds are held out in turn until this many marks have been predicted: plenty for three weights. */
-const ENOUGH_HELD_OUT_MARKS = 15_000;
+export const ENOUGH_HELD_OUT_MARKS = 15_000;
 const MAX_STUDENTS_TO_WEIGH_ON = 15_000;
 /** The network has nothing to learn from fewer students, and its size grows as the square of the items. */
 const MIN_STUDENTS_FOR_LINKS = 100;
@@ -52,10 +60,9 @@ export async function fitLinks(
 /** Each held-out mark, with each member's logit for it. */
 type OutOfFoldLogits = Record<keyof BlendWeights | "flat" | "passed", number[]>;
 
-/** `items` are the free calibration of all the students, from which each fold's starts. */
 export async function chooseBlend(
   all: Responses,
-  items: readonly IrtItem[],
+  refitting: CalibrationOptions,
   withMixture: boolean,
   runtime: OnnxRuntime,
   random: Random,
@@ -72,7 +79,7 @@ export async function chooseBlend(
       );
     const train = part(false);
     const test = part(true);
-    const irt = irtModels(train, fitIrt(train, { start: items }));
+    const irt = irtModels(train, fitIrt(sparseScores(train), refitting));
     const data = passPatterns(train);
     const mixture = withMixture ? smoothMixture(data, growMixture(data, random)) : undefined;
     const links = await fitLinks(train, irt, runtime, random);
@@ -133,7 +140,7 @@ function fitWeights(heldOut: OutOfFoldLogits): BlendWeights {
   return (candidates.find(({ loss }) => loss <= goodEnough) ?? candidates[0]).weights;
 }
 
-function figuresOf(model: string, predicted: number[], passed: number[]): MarksCard["figures"][number] {
+export function figuresOf(model: string, predicted: number[], passed: number[]): MarksCard["figures"][number] {
   return {
     model,
     logLoss: logLoss(predicted, passed),

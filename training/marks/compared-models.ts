@@ -3,7 +3,7 @@ import type { MarksMatrix } from "../../core/marks/matrix.ts";
 import { sigmoid } from "../../core/maths.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { fitFlat, fitOneAbility, fitPerQuestion } from "./baselines.ts";
-import { MEMBERS_ALONE } from "./blend.ts";
+import { irtModels, MEMBERS_ALONE } from "./blend.ts";
 import type { MarksEnsemble } from "./graph.ts";
 import { fitNearestNeighbours } from "./neighbours.ts";
 import { passLogits } from "./predict.ts";
@@ -19,8 +19,9 @@ export interface ComparedModel {
 /** The simplest first, and the served blend last. */
 export async function fitComparedModels(train: MarksMatrix, seed: number): Promise<ComparedModel[]> {
   const runtime = await loadOnnxRuntime();
-  const { served } = await fitMarksModels(train, { seed, runtime });
-  const responses = inCanonicalOrder(encodeResponses(train, served.items));
+  const fitted = await fitMarksModels(train, { seed, runtime });
+  const responses = inCanonicalOrder(encodeResponses(train, fitted.model.items));
+  const served = fitted.served ?? irtModels(responses, fitted.model);
   const flat = fitFlat(responses);
   const fromGraph =
     (blend: MarksEnsemble["blend"]) =>

@@ -20,6 +20,8 @@ export interface MarksEnsemble extends Pick<MarksModel, "items" | "ability" | "s
   links?: LinksNetwork;
   /** Without it, the blend is IRT alone. */
   blend?: BlendWeights;
+  /** For each item, how far the blend replaces IRT, from 0 to 1. The other members know only this cohort's marks. */
+  blendShares?: readonly number[];
 }
 
 /** Low enough to change nothing, and high enough that dividing by it cannot overflow float32. */
@@ -28,7 +30,7 @@ const SMALLEST_PROBABILITY = 1e-12;
 const MISFIT_Z = -3;
 
 export function marksGraph(models: MarksEnsemble): Uint8Array {
-  const { items, mixture, links, blend } = models;
+  const { items, mixture, links, blend, blendShares } = models;
   const g = new MarksGraph(models);
   const irt = writeIrt(g, models);
   const mixtureSides = mixture && writeMixture(g, classesOf(mixture));
@@ -37,9 +39,14 @@ export function marksGraph(models: MarksEnsemble): Uint8Array {
     return g.toModel();
   }
   const sides = g.op("MatMul", [g.perScoreValue(2, (j, side, k) => +(sideOf(items[j], k) === side)), irt]);
-  const terms = [g.op("Mul", [g.logitOf(sides), g.scalar(blend.irt)])];
-  if (mixtureSides && blend.mixture) terms.push(g.op("Mul", [g.logitOf(mixtureSides), g.scalar(blend.mixture)]));
-  if (links && blend.links) terms.push(g.op("Mul", [writeLinks(g, links), g.scalar(blend.links)]));
+  const weighed = (logits: TensorName, weight: number, withoutBlend = 0): TensorName =>
+    g.op("Mul", [
+      logits,
+      g.table([items.length, 1, 1], (j) => withoutBlend + (blendShares?.[j] ?? 1) * (weight - withoutBlend)),
+    ]);
+  const terms = [weighed(g.logitOf(sides), blend.irt, 1)];
+  if (mixtureSides && blend.mixture) terms.push(weighed(g.logitOf(mixtureSides), blend.mixture));
+  if (links && blend.links) terms.push(weighed(writeLinks(g, links), blend.links));
   const logits = g.op("Mul", [g.op("Sum", terms), g.table([2, 1], (side) => 2 * side - 1)]);
   const blendSides = g.op("Max", [g.op("Sigmoid", [logits]), g.scalar(1e-6)]);
   // The blend sets the chance of a pass; IRT shares each side's chance among its score values.

@@ -15,11 +15,13 @@ import { clamp, sigmoid } from "../../core/maths.ts";
 import { seededRandom } from "../../core/random.ts";
 import type { Measurement, Normal } from "./empirical-bayes.ts";
 import { blindGuess, type Calibration, type CalibrationOptions, fitIrt } from "./irt-fit.ts";
-import { type Responses, sampleResponses, scoreCounts, withItems } from "./responses.ts";
+import { markCounts } from "./sparse-marks.ts";
+import { type SparseScores, sampleScores, scoreCounts, withItems } from "./sparse-scores.ts";
 
 const MIN_STUDENTS_TO_EARN = 100;
 /** The model is chosen on a sample, and then needs only a few rounds on everyone. */
 const MAX_STUDENTS_TO_CHOOSE_ON = 15_000;
+const STARTING_TOLERANCE = 0.03;
 const POLISHING_TOLERANCE = 0.01;
 /** Enough to tell which items are guessed. */
 const MAX_STUDENTS_TO_SCREEN_ON = 3000;
@@ -32,35 +34,59 @@ const LEAST_SHARE_OF_MARKS = 0.08;
 /** In log likelihood. */
 const LEAST_GAIN = 3;
 
-/** Items that end with an asymptote have only two score values, so `responses` must be passed through `withItems`. */
-export function fitIrtWithGuessing(responses: Responses): Calibration {
-  const allOrNothing = scoreCounts(responses).map((counts) => sum(counts.subarray(1, -1)) === 0);
-  const sample = sampleResponses(responses, MAX_STUDENTS_TO_CHOOSE_ON, seededRandom(0));
-  const chosen = chooseAsymptotes(sample, allOrNothing);
-  if (sample === responses) return chosen;
-  return fitIrt(withItems(responses, chosen.items), { start: chosen.items, tolerance: POLISHING_TOLERANCE });
+/** Items that end with an asymptote have only two score values, so `scores` must be passed through `withItems`. */
+export function fitIrtWithGuessing(scores: SparseScores, options: CalibrationOptions = {}): Calibration {
+  const students = markCounts(scores);
+  const allOrNothing = scoreCounts(scores).map((counts, j) => students[j] > 0 && sum(counts.subarray(1, -1)) === 0);
+  // Where an earlier calibration rests on more students than these marks do, it has settled the matter.
+  const settled = scores.items.map((_, j) => {
+    const { carried } = options.priors?.[j] ?? {};
+    return carried && carried.students >= students[j] ? carried.curve : undefined;
+  });
+  const known = scores.items.map(
+    ({ options = 0 }, j) => allOrNothing[j] && (settled[j] ? settled[j].guessing !== undefined : options > 1),
+  );
+  const candidates = allOrNothing.map((is, j) => is && !known[j] && !settled[j]);
+  const sample = sampleOf(scores, MAX_STUDENTS_TO_CHOOSE_ON);
+  const chosen = chooseAsymptotes(sample, known, candidates, options);
+  if (sample === scores) return chosen;
+  return fitIrt(withItems(scores, chosen.items), { ...options, start: chosen, tolerance: POLISHING_TOLERANCE });
 }
 
-function chooseAsymptotes(responses: Responses, allOrNothing: boolean[]): Calibration {
-  const refit = (data: Responses, from: IrtItem[], chosen: boolean[], options?: CalibrationOptions): Calibration => {
-    const start = from.map((item, j) => (chosen[j] ? withAsymptote(item) : item));
-    return fitIrt(withItems(data, start), { ...options, start });
+/** A sample that leaves the average item this many students. */
+function sampleOf(scores: SparseScores, studentsAnItem: number): SparseScores {
+  const shareGiven = scores.columns.length / (scores.students * markCounts(scores).filter(Boolean).length) || 1;
+  return sampleScores(scores, Math.round(studentsAnItem / shareGiven), seededRandom(0));
+}
+
+function chooseAsymptotes(
+  scores: SparseScores,
+  known: boolean[],
+  candidates: boolean[],
+  given: CalibrationOptions,
+): Calibration {
+  const refit = (
+    data: SparseScores,
+    from: Calibration,
+    chosen: boolean[],
+    options?: CalibrationOptions,
+  ): Calibration => {
+    const items = from.items.map((item, j) => (chosen[j] ? withAsymptote(item) : item));
+    return fitIrt(withItems(data, items), { ...given, ...options, start: { items, populations: from.populations } });
   };
-  const known = responses.items.map(({ options = 0 }, j) => allOrNothing[j] && options > 1);
-  const plain = fitIrt(responses);
-  const base = known.includes(true) ? refit(responses, plain.items, known) : plain;
-  const candidates = allOrNothing.map((is, j) => is && !known[j]);
+  const hasKnown = known.includes(true);
+  const plain = fitIrt(scores, { ...given, ...(hasKnown && { tolerance: STARTING_TOLERANCE }) });
+  const base = hasKnown ? refit(scores, plain, known) : plain;
   if (
-    responses.students < MIN_STUDENTS_TO_EARN ||
+    scores.students < MIN_STUDENTS_TO_EARN ||
     shareOfMarks(base.items, candidates, GUESSABLE.mean) < LEAST_SHARE_OF_MARKS
   )
     return base;
 
-  const sample = sampleResponses(responses, MAX_STUDENTS_TO_SCREEN_ON, seededRandom(0));
-  const screened = refit(sample, base.items, candidates, SCREENING);
+  const screened = refit(sampleOf(scores, MAX_STUDENTS_TO_SCREEN_ON), base, candidates, SCREENING);
   const earned = guessable(screened.asymptotes.map((asymptote, j) => (candidates[j] ? asymptote : undefined)));
   if (shareOfMarks(screened.items, earned) < LEAST_SHARE_OF_MARKS) return base;
-  const richer = refit(responses, base.items, earned);
+  const richer = refit(scores, base, earned);
   const parameters = sum(richer.asymptotes, (own, j) => (own && earned[j] ? shareFromData(own) : 0));
   const gain = richer.logLikelihood - base.logLikelihood;
   const worthwhile =
@@ -72,7 +98,7 @@ function chooseAsymptotes(responses: Responses, allOrNothing: boolean[]): Calibr
 const shareFromData = ({ variance }: Measurement): number => GUESSABLE.sd ** 2 / (GUESSABLE.sd ** 2 + variance);
 
 /** A starting point that gives an average student about the same chance as before. */
-function withAsymptote(item: IrtItem): IrtItem {
+export function withAsymptote(item: IrtItem): IrtItem {
   const max = maxMark(item);
   const guessing = 0.8 * blindGuess(item);
   const known = clamp((itemAt(item, 0).mean / max - guessing) / (1 - guessing), 0.05, 0.999);

@@ -2,63 +2,52 @@
  * EM's E-step for IRT: how many students are expected at each ability with each score value. It takes the posterior of
  * core/marks/posterior.ts from the same tables, laid out flat for speed, and a test holds the two together.
  */
+import { max } from "d3-array";
 import type { IrtCurves } from "../../core/marks/curves.ts";
 import { scoreLayout } from "../../core/marks/likelihoods.ts";
 import type { AbilityDistribution } from "../../core/marks/model.ts";
-import { MISSING, type Responses } from "./responses.ts";
+import { softmaxInPlace } from "../../core/maths.ts";
+import type { SparseScores } from "./sparse-scores.ts";
 
-/** Only the marks that were given, so that a large bank costs no more than its forms. */
-export interface SparseScores {
-  /** Where each student's marks start in `cells`. One more entry closes the last. */
-  starts: Int32Array;
-  /** Each mark, as its place among all the items' score values end to end. */
-  cells: Int32Array;
-  /** The most items that any student has. */
-  mostGiven: number;
-}
-
-export interface ExpectedCounts {
-  /** For each item and score value, the students at each node. */
-  counts: Float64Array[][];
-  /** Sums over the students of their posterior's mean, its square, and its variance. */
+/** Sums over some students of their posterior's mean, its square, and its variance. */
+export interface AbilitySums {
+  students: number;
   means: number;
   squaredMeans: number;
   variances: number;
+}
+
+export interface ExpectedCounts extends AbilitySums {
+  /** For each item and score value, the students at each node. */
+  counts: Float64Array[][];
+  byPopulation: AbilitySums[];
   logLikelihood: number;
 }
 
 /** A node this far below a student's likeliest, in log weight, adds under 1e-8 of them. */
 const NEGLIGIBLE = -18;
 
-export function sparseScores({ students, items, scores }: Responses): SparseScores {
-  const { offsets } = scoreLayout(items);
-  const starts = new Int32Array(students + 1);
-  const cells = new Int32Array(scores.length);
-  let mostGiven = 0;
-  for (let row = 0, next = 0; row < students; row++) {
-    for (let j = 0; j < items.length; j++) {
-      const score = scores[row * items.length + j];
-      if (score !== MISSING) cells[next++] = offsets[j] + score;
-    }
-    starts[row + 1] = next;
-    mostGiven = Math.max(mostGiven, next - starts[row]);
-  }
-  return { starts, cells: cells.slice(0, starts[students]), mostGiven };
-}
-
+/** @param populations Each one's distribution of ability. One that has none takes the curves' prior. */
 export function expectedCounts(
-  { starts, cells }: SparseScores,
+  { items: marked, starts, columns, scores, populations: populationOf }: SparseScores,
   { thetas, logPrior, items }: IrtCurves,
+  populations: readonly AbilityDistribution[] = [],
 ): ExpectedCounts {
+  const { offsets } = scoreLayout(marked);
+  const cells = new Int32Array(columns.length);
+  for (let i = 0; i < cells.length; i++) cells[i] = offsets[columns[i]] + scores[i];
+  const logPriors = populations.map((own) => logNormal(own, thetas));
   const nodes = thetas.length;
   const rows = items.flatMap(({ logProbabilities }) => logProbabilities);
   const table = new Float64Array(rows.length * nodes);
   for (const [i, row] of rows.entries()) table.set(row, i * nodes);
   const flat = new Float64Array(table.length);
   const weights = new Float64Array(nodes);
-  const totals = { means: 0, squaredMeans: 0, variances: 0, logLikelihood: 0 };
+  const byPopulation = Array.from({ length: (max(populationOf) ?? 0) + 1 }, noSums);
+  let logLikelihood = 0;
   for (let row = 0; row + 1 < starts.length; row++) {
-    weights.set(logPrior);
+    if (starts[row] === starts[row + 1]) continue;
+    weights.set(logPriors[populationOf[row]] ?? logPrior);
     addRows(weights, table, cells, starts[row], starts[row + 1]);
     let peak = weights[0];
     for (let node = 1; node < nodes; node++) if (weights[node] > peak) peak = weights[node];
@@ -77,14 +66,26 @@ export function expectedCounts(
     }
     for (let node = first; node <= last; node++) weights[node] /= mass;
     addWeights(flat, weights, first, last, cells, starts[row], starts[row + 1]);
+    const totals = byPopulation[populationOf[row]];
+    totals.students++;
     totals.means += sum / mass;
     totals.squaredMeans += (sum / mass) ** 2;
     totals.variances += squares / mass - (sum / mass) ** 2;
-    totals.logLikelihood += peak + Math.log(mass);
+    logLikelihood += peak + Math.log(mass);
   }
   let next = 0;
   const counts = items.map(({ scoreValues }) => scoreValues.map(() => flat.subarray(next * nodes, ++next * nodes)));
-  return { counts, ...totals };
+  const all = noSums();
+  for (const own of byPopulation) for (const key of Object.keys(all) as (keyof AbilitySums)[]) all[key] += own[key];
+  return { ...all, counts, byPopulation, logLikelihood };
+}
+
+const noSums = (): AbilitySums => ({ students: 0, means: 0, squaredMeans: 0, variances: 0 });
+
+function logNormal({ mean, sd }: AbilityDistribution, thetas: Float64Array): Float64Array {
+  const logWeights = thetas.map((theta) => -(((theta - mean) / sd) ** 2) / 2);
+  const logTotal = softmaxInPlace(logWeights.slice());
+  return logWeights.map((logWeight) => logWeight - logTotal);
 }
 
 /** Four rows at a time, which halves the time. */
@@ -120,17 +121,45 @@ function addWeights(
   }
 }
 
-/** The mean and SD of the posteriors taken together. One more student, from `prior`, keeps the SD above 0. */
+/** The mean and SD of the posteriors taken together. A few more students, from `prior`, keep the SD above 0. */
 export function pooledAbility(
-  { means, squaredMeans, variances }: ExpectedCounts,
-  students: number,
+  { students, means, squaredMeans, variances }: AbilitySums,
   prior: AbilityDistribution,
+  priorStudents = 1,
 ): AbilityDistribution {
-  const mean = (means + prior.mean) / (students + 1);
-  const meanSquare = (squaredMeans + variances + prior.sd ** 2 + prior.mean ** 2) / (students + 1);
+  const all = students + priorStudents;
+  const mean = (means + priorStudents * prior.mean) / all;
+  const meanSquare = (squaredMeans + variances + priorStudents * (prior.sd ** 2 + prior.mean ** 2)) / all;
   return { mean, sd: Math.sqrt(meanSquare - mean ** 2) };
 }
 
-/** The share of the variance of ability that the marks explain, on a scale with SD 1. Kept off 0, to be divided by. */
-export const reliabilityOf = ({ variances }: ExpectedCounts, students: number): number =>
-  Math.max(0.05, 1 - variances / Math.max(1, students));
+/** The sums of so many students with these abilities. */
+export const sumsOf = ({ mean, sd }: AbilityDistribution, students: number): AbilitySums => ({
+  students,
+  means: students * mean,
+  squaredMeans: students * mean ** 2,
+  variances: students * sd ** 2,
+});
+
+/** The abilities of the students who had an item, from its expected counts. */
+export function abilityOnItem(counts: readonly Float64Array[], thetas: Float64Array): AbilitySums {
+  const sums = noSums();
+  for (const row of counts) {
+    for (let node = 0; node < row.length; node++) {
+      sums.students += row[node];
+      sums.means += row[node] * thetas[node];
+      sums.squaredMeans += row[node] * thetas[node] ** 2;
+    }
+  }
+  return sums;
+}
+
+/** Each population's distribution. Where there is only one, it is the prior of the curves, and none is given. */
+export const populationAbilities = (
+  { byPopulation }: ExpectedCounts,
+  all: AbilityDistribution,
+): AbilityDistribution[] => (byPopulation.length > 1 ? byPopulation.map((own) => pooledAbility(own, all)) : []);
+
+/** The share of the variance of ability that the marks explain, on a scale with this SD. Kept off 0, to be divided by. */
+export const reliabilityOf = ({ variances, students }: AbilitySums, sd = 1): number =>
+  Math.max(0.05, 1 - variances / Math.max(1, students) / sd ** 2);

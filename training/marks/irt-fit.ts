@@ -1,82 +1,127 @@
 /**
  * Calibrates the IRT model by marginal maximum likelihood with EM (Bock and Aitkin 1981). Items that were not given are
  * left out of a student's likelihood, which is right for fixed, random and adaptive forms alike (Mislevy and Wu 1996).
- * After each round the scale is reset to mean 0 and SD 1, which removes EM's slowest direction (parameter expansion: Liu,
- * Rubin and Wu 1998), and the priors on slopes and lower asymptotes are re-estimated from the whole bank.
+ * Each population has its own distribution of ability (Bock and Zimowski 1997). After each round the scale is reset to mean 0
+ * and SD 1, which removes EM's slowest direction (parameter expansion: Liu, Rubin and Wu 1998), and the priors on slopes and
+ * lower asymptotes are re-estimated from the whole bank.
  */
-import { sum } from "d3-array";
+import { range, sum } from "d3-array";
 import { tabulateCurves } from "../../core/marks/curves.ts";
-import { abilityGrid, rescaled } from "../../core/marks/irt.ts";
+import { rescaled, rescaledAbility, STANDARD, standardising } from "../../core/marks/irt.ts";
 import type { AbilityDistribution, IrtItem, IrtModel, MarkedItem } from "../../core/marks/model.ts";
 import { type Measurement, type Normal, pool } from "./empirical-bayes.ts";
-import { expectedCounts, pooledAbility, reliabilityOf, sparseScores } from "./irt-e-step.ts";
+import { abilityOnItem, expectedCounts, pooledAbility, populationAbilities, reliabilityOf } from "./irt-e-step.ts";
 import { type ItemStep, movement, stepItem, typicalSlope } from "./irt-m-step.ts";
-import { type Responses, scoreCounts, withPriorStudent } from "./responses.ts";
+import { countTable, type ItemPrior } from "./item-prior.ts";
+import { withPriorStudent } from "./responses.ts";
+import { longestForm, type SparseScores, scoreCounts } from "./sparse-scores.ts";
 
-export interface Calibration extends IrtModel {
+/** What one fit can hand to the next, to start from. */
+export interface CohortFit extends IrtModel {
+  populations?: AbilityDistribution[];
+  /** The bank's distributions, in the units of `USUAL_SLOPES` and `USUAL_GUESSING`. */
+  slopes?: Normal;
+  guesses?: Normal;
+}
+
+export interface Calibration extends CohortFit {
   logLikelihood: number;
   /** For each item with a lower asymptote, what its own marks say of it. */
   asymptotes: (Measurement | undefined)[];
+  /** For each item, those of the students who had it. */
+  abilities: AbilityDistribution[];
 }
 
 export interface CalibrationOptions {
-  /** The responses' items, with parameters to start from. Those that have `guessing` keep a lower asymptote. */
-  start?: readonly IrtItem[];
+  /** Parameters to start from, for some or all of the items. Those that have `guessing` keep a lower asymptote. */
+  start?: Omit<CohortFit, "items" | "ability"> & { items: readonly (IrtItem | undefined)[] };
+  /** For each item, on the scale of the fit. */
+  priors?: readonly (ItemPrior | undefined)[];
+  /** Lets the priors set the scale, so that the cohort's mean and SD are estimated on it. Otherwise they are 0 and 1. */
+  freeCohort?: boolean;
   /** A prior for every lower asymptote, in place of the one estimated. */
   guessingPrior?: Normal;
   tolerance?: number;
 }
 
-const STANDARD: AbilityDistribution = { mean: 0, sd: 1 };
 const MAX_ROUNDS = 200;
 const TOLERANCE = 2e-3;
+/** Of a large bank, this share of the items may still be creeping when the fit stops. Their own marks hardly place them. */
+const UNSETTLED_SHARE = 0.005;
 /** In units of `typicalSlope`. */
-const USUAL_SLOPES: Normal = { mean: 1, sd: 0.4 };
+export const USUAL_SLOPES: Normal = { mean: 1, sd: 0.4 };
 /** In units of `blindGuess`. Wrong options attract, so asymptotes are often below a blind guess. */
 const USUAL_GUESSING: Normal = { mean: 0.9, sd: 0.25 };
 
 /** The chance of guessing an item right, taking four options where their number is not known. */
 export const blindGuess = ({ options = 4 }: MarkedItem): number => 1 / options;
 
-export function fitIrt(responses: Responses, options: CalibrationOptions = {}): Calibration {
-  const { start, guessingPrior, tolerance = TOLERANCE } = options;
-  const { students } = responses;
-  const scores = sparseScores(responses);
-  let items = scoreCounts(responses).map((counts, j) => ({
-    ...(start?.[j] ?? firstGuess(responses.items[j], counts)),
+export function guessingPriorOf(item: MarkedItem, { mean, sd }: Normal = USUAL_GUESSING): Normal {
+  return { mean: mean * blindGuess(item), sd: sd * blindGuess(item) };
+}
+
+/** An item that nobody has a mark on is passed through as it starts, and costs nothing. */
+export function fitIrt(scores: SparseScores, options: CalibrationOptions = {}): Calibration {
+  const { start, priors } = options;
+  const all = scoreCounts(scores).map((counts, j) => ({
+    ...(start?.items[j] ?? firstGuess(scores.items[j], counts)),
     students: sum(counts),
   }));
-  let slopes = USUAL_SLOPES;
-  let guesses = USUAL_GUESSING;
+  const marked = range(all.length).filter((j) => all[j].students > 0);
+  const places = new Int32Array(all.length).fill(-1);
+  for (const [place, j] of marked.entries()) places[j] = place;
+  const items = marked.map((j) => all[j]);
+  const fit = runEm({ ...scores, items, columns: scores.columns.map((j) => places[j]) }, items, {
+    ...options,
+    priors: priors && marked.map((j) => priors[j]),
+  });
+  return {
+    ...fit,
+    items: all.map((item, j) => fit.items[places[j]] ?? item),
+    asymptotes: all.map((_, j) => fit.asymptotes[places[j]]),
+    abilities: all.map((_, j) => fit.abilities[places[j]] ?? fit.ability),
+  };
+}
+
+function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptions): Calibration {
+  const { start, priors, freeCohort, guessingPrior, tolerance = TOLERANCE } = options;
+  let items = first;
+  const known = priors?.map((prior, j) => prior && { ...prior, ...countTable(prior.groups, items[j].scoreValues) });
+  const longest = longestForm(scores);
+  let { slopes = USUAL_SLOPES, guesses = USUAL_GUESSING, populations = [] } = start ?? {};
+  let ability = STANDARD;
   for (let round = 1; ; round++) {
-    const model = { items, ability: STANDARD };
-    const curves = tabulateCurves(model, abilityGrid(model, scores.mostGiven));
-    const expected = expectedCounts(scores, curves);
-    const reliability = reliabilityOf(expected, students);
+    const curves = tabulateCurves({ items, ability, longestForm: longest });
+    const expected = expectedCounts(scores, curves, populations);
+    const reliability = reliabilityOf(expected, ability.sd);
     const steps = items.map((item, j) => {
-      const guessing = guessingPrior ?? { mean: guesses.mean * blindGuess(item), sd: guesses.sd * blindGuess(item) };
-      return stepItem(item, expected.counts[j], curves.thetas, { slope: slopes, guessing }, reliability);
+      const own = { slope: slopes, guessing: guessingPrior ?? guessingPriorOf(item, guesses), own: known?.[j] };
+      return stepItem(item, expected.counts[j], curves.thetas, own, reliability);
     });
-    const { mean, sd } = pooledAbility(expected, students, STANDARD);
-    const next = steps.map(({ item }) => rescaled(item, { mean: -mean / sd, sd: 1 / sd }));
-    const settled = round > 1 && next.every((item, j) => movement(items[j], item) < tolerance);
-    if (settled || round === MAX_ROUNDS) {
-      return { ...model, logLikelihood: expected.logLikelihood, asymptotes: steps.map(({ guessing }) => guessing) };
+    const pooled = pooledAbility(expected, STANDARD);
+    const change = freeCohort ? STANDARD : standardising(pooled);
+    const next = steps.map(({ item }) => rescaled(item, change));
+    const unsettled = sum(next, (item, j) => Number(movement(items[j], item) >= tolerance));
+    const cohortMoved = freeCohort && distance(ability, pooled) >= tolerance / 2;
+    if ((round > 1 && unsettled <= UNSETTLED_SHARE * items.length && !cohortMoved) || round === MAX_ROUNDS) {
+      const abilities = expected.counts.map((counts) => pooledAbility(abilityOnItem(counts, curves.thetas), ability));
+      const asymptotes = steps.map(({ guessing }) => guessing);
+      const { logLikelihood } = expected;
+      return { items, ability, populations, slopes, guesses, logLikelihood, asymptotes, abilities };
     }
     items = next;
+    if (freeCohort) ability = pooled;
+    populations = populationAbilities(expected, pooled).map((own) => rescaledAbility(own, change));
     // Slopes and asymptotes can explain the same marks, so whole steps in both would overshoot.
     const share = reliability / 2;
-    slopes = toward(
-      slopes,
-      pool(
-        steps.map(({ slope }) => slope),
-        USUAL_SLOPES,
-      ),
-      share,
-    );
+    const measured = steps.map(({ slope }) => slope);
+    slopes = toward(slopes, pool(measured, USUAL_SLOPES), share);
     guesses = toward(guesses, pool(steps.flatMap(inBlindGuesses), USUAL_GUESSING), share);
   }
 }
+
+const distance = (a: AbilityDistribution, b: AbilityDistribution): number =>
+  Math.abs(a.mean - b.mean) + Math.abs(a.sd - b.sd);
 
 function toward(from: Normal, to: Normal, share: number): Normal {
   return { mean: from.mean + share * (to.mean - from.mean), sd: from.sd + share * (to.sd - from.sd) };
@@ -87,17 +132,22 @@ function inBlindGuesses({ item, guessing }: ItemStep): Measurement[] {
   return guessing ? [{ value: guessing.value / unit, variance: guessing.variance / unit ** 2 }] : [];
 }
 
-/** The cohort's mean and SD of ability, with the items held fixed. */
-export function cohortAbility(responses: Responses, { items, ability: start }: IrtModel): AbilityDistribution {
-  const scores = sparseScores(responses);
-  let ability = start;
+/** The distribution of ability in the cohort and in each population, with the items held fixed. */
+export function fitCohortAbility(scores: SparseScores, start: CohortFit): CohortFit {
+  const model = { ...start, longestForm: longestForm(scores) };
+  // The items do not change, so they are tabulated again only when the cohort has moved well away from the grid's centre.
+  let centre = model.ability;
+  let curves = tabulateCurves(model);
   for (let round = 0, change = 1; round < MAX_ROUNDS && change > TOLERANCE / 4; round++) {
-    const model = { items, ability };
-    const expected = expectedCounts(scores, tabulateCurves(model, abilityGrid(model, scores.mostGiven)));
-    ability = pooledAbility(expected, responses.students, ability);
-    change = Math.abs(ability.mean - model.ability.mean) + Math.abs(ability.sd - model.ability.sd);
+    const expected = expectedCounts(scores, curves, model.populations?.length ? model.populations : [model.ability]);
+    const ability = pooledAbility(expected, start.ability);
+    change = distance(ability, model.ability) / ability.sd;
+    Object.assign(model, { ability, populations: populationAbilities(expected, ability) });
+    if (distance(ability, centre) < 0.3 * centre.sd) continue;
+    centre = ability;
+    curves = tabulateCurves(model);
   }
-  return ability;
+  return model;
 }
 
 /** Exact if ability were normal among the students with each mark. */

@@ -7,11 +7,15 @@ import { CholeskyDecomposition, Matrix } from "ml-matrix";
 import { itemAt } from "../../core/marks/irt.ts";
 import type { IrtItem, MarkedItem } from "../../core/marks/model.ts";
 import type { Measurement, Normal } from "./empirical-bayes.ts";
+import { abilityOnItem } from "./irt-e-step.ts";
+import type { CountTable, ItemPrior } from "./item-prior.ts";
 
 export interface ItemPriors {
   /** In units of `typicalSlope`. */
   slope: Normal;
   guessing: Normal;
+  /** What is known of this item in particular, with its pseudo-students laid out for its score values. */
+  own?: ItemPrior & CountTable;
 }
 
 export interface ItemStep {
@@ -38,11 +42,14 @@ const LEAST_SLOPE = 0.02;
 const MOST_GUESSING = 0.6;
 /** Keeps the chance of full marks off 0, where its logarithm has no slope. */
 const LEAST_GUESSING = 1e-3;
+/** Keeps some chance on a score value that an earlier calibration lacks. */
+const LEAST_TYPICAL_STUDENT = 0.1;
+const NEGLIGIBLE_STUDENTS = 1e-4;
 /** A precision that holds a parameter at its bound. */
 const RIGID = 1e12;
 
 /** 1.2 for a one-mark item, and less for each mark as the marks spread. */
-export function typicalSlope({ scoreValues }: MarkedItem): number {
+export function typicalSlope({ scoreValues }: Pick<MarkedItem, "scoreValues">): number {
   return 0.6 / ((deviation(scoreValues) as number) * Math.sqrt(1 - 1 / scoreValues.length));
 }
 
@@ -54,29 +61,34 @@ export function movement(from: IrtItem, to: IrtItem): number {
 }
 
 /**
- * @param expected For each score value, the students at each of `thetas`.
+ * @param expected For each score value, the students at each node of `grid`.
  * @param reliability The share of the information in the counts that is real, abilities being uncertain.
  */
 export function stepItem(
   item: IrtItem,
   expected: Float64Array[],
-  thetas: Float64Array,
+  grid: Float64Array,
   priors: ItemPriors,
   reliability: number,
 ): ItemStep {
-  const counts = withTypicalStudent(expected);
+  const { counts, thetas } = withPriorStudents(expected, grid, priors.own);
+  const { carried, students: lent = 0 } = priors.own ?? {};
+  const centreOn = (own: number | undefined, usual: number): number =>
+    usual + (carried?.share ?? 0) * ((own ?? usual) - usual);
   const guessed = item.guessing !== undefined;
   const values = [item.slope, ...item.intercepts.slice(1), ...(guessed ? [item.guessing as number] : [])];
   const last = values.length - 1;
   const unit = typicalSlope(item);
   // A curve whose place is uncertain is flatter on average: by 1 / √(1 + π · variance / 8), with a variance of about 5 / n
-  // logits². So an item that nobody has sat does not move ability.
-  const centres = values.with(0, unit * priors.slope.mean * Math.sqrt(item.students / (item.students + 2)));
+  // logits².
+  const known = item.students + lent;
+  const usualSlope = unit * priors.slope.mean * Math.sqrt(known / (known + 2));
+  const centres = values.with(0, centreOn(carried?.curve.slope, usualSlope));
   const precisions = values.map(() => 0);
   precisions[0] =
     (SLOPE_PRIOR_DEGREES + 1) / (SLOPE_PRIOR_DEGREES * (unit * priors.slope.sd) ** 2 + (item.slope - centres[0]) ** 2);
   if (guessed) {
-    centres[last] = priors.guessing.mean;
+    centres[last] = centreOn(carried?.curve.guessing, priors.guessing.mean);
     precisions[last] = priors.guessing.sd ** -2;
   }
 
@@ -122,13 +134,19 @@ export function stepItem(
  * The intercepts' prior: one more student, shared among the score values, at the mean ability of those given the item. At
  * the cohort's mean they would flatten every item that an adaptive test gives only to the strongest or the weakest.
  */
-function withTypicalStudent(expected: Float64Array[]): Float64Array[] {
-  const students = sum(expected, (row) => sum(row));
-  const place =
-    students > 0 ? sum(expected, (row) => sum(row, (count, node) => count * node)) / students : expected[0].length >> 1;
-  return expected.map((row) =>
-    row.map((count, node) => count + Math.max(0, 1 - Math.abs(node - place)) / expected.length),
-  );
+function withPriorStudents(expected: Float64Array[], grid: Float64Array, own: ItemPriors["own"]): CountTable {
+  const { students, means } = abilityOnItem(expected, grid);
+  const typical = Math.max(LEAST_TYPICAL_STUDENT, 1 - (own?.carried?.share ?? 0)) / expected.length;
+  const thetas = [students > 0 ? means / students : 0, ...Array.from(own?.thetas ?? [])];
+  const counts = expected.map((_, k) => [typical, ...Array.from(own?.counts[k] ?? [])]);
+  for (let node = 0; node < grid.length; node++) {
+    let atNode = 0;
+    for (const row of expected) atNode += row[node];
+    if (atNode < NEGLIGIBLE_STUDENTS) continue;
+    thetas.push(grid[node]);
+    for (let k = 0; k < counts.length; k++) counts[k].push(expected[k][node]);
+  }
+  return { thetas, counts };
 }
 
 /** The step to the posterior's mode, and a parameter's variance there. */
@@ -150,10 +168,10 @@ function solve(
   };
 }
 
-function logLikelihood(item: IrtItem, counts: Float64Array[], thetas: Float64Array): number {
+function logLikelihood(item: IrtItem, counts: CountTable["counts"], thetas: CountTable["thetas"]): number {
   let total = 0;
-  for (const [node, theta] of thetas.entries()) {
-    const { probabilities } = itemAt(item, theta);
+  for (let node = 0; node < thetas.length; node++) {
+    const { probabilities } = itemAt(item, thetas[node]);
     for (const [k, row] of counts.entries()) if (row[node] > 0) total += row[node] * Math.log(probabilities[k]);
   }
   return total;
@@ -164,7 +182,11 @@ function zeroDerivatives(size: number): Derivatives {
   return { gradient: zeros(), information: zeros().map(zeros) };
 }
 
-function partialCreditDerivatives(item: IrtItem, counts: Float64Array[], thetas: Float64Array): Derivatives {
+function partialCreditDerivatives(
+  item: IrtItem,
+  counts: CountTable["counts"],
+  thetas: CountTable["thetas"],
+): Derivatives {
   const { scoreValues } = item;
   const { gradient, information } = zeroDerivatives(scoreValues.length);
   for (let node = 0; node < thetas.length; node++) {
@@ -188,7 +210,11 @@ function partialCreditDerivatives(item: IrtItem, counts: Float64Array[], thetas:
 }
 
 /** With P = c + (1 − c) G, the derivatives of logit P in the slope, the intercept and c are (max · θ · G, G, 1 / (1 − c)) / P. */
-function guessingDerivatives(item: IrtItem, [wrong, right]: Float64Array[], thetas: Float64Array): Derivatives {
+function guessingDerivatives(
+  item: IrtItem,
+  [wrong, right]: CountTable["counts"],
+  thetas: CountTable["thetas"],
+): Derivatives {
   const guessing = item.guessing as number;
   const { gradient, information } = zeroDerivatives(3);
   for (let node = 0; node < thetas.length; node++) {

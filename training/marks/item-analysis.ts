@@ -1,17 +1,16 @@
 /** A table of each item's parameters, blanks, fit and differential item functioning (DIF). */
-import { max, range, sum } from "d3-array";
-import type { Attempt } from "../../core/attempt.ts";
+import { max, range } from "d3-array";
 import { columnsOf } from "../../core/marks/likelihoods.ts";
-import { type MarksMatrix, selectStudents } from "../../core/marks/matrix.ts";
+import type { MarksMatrix } from "../../core/marks/matrix.ts";
 import { type IrtItem, type IrtModel, maxMark } from "../../core/marks/model.ts";
-import { type BlankCause, blankCauses } from "../../core/marks/omissions.ts";
+import { type AttemptSoFar, type BlankCause, blanksOf } from "../../core/marks/omissions.ts";
 import { fitOmissionRule } from "./blanks.ts";
 import { type Dif, difOf } from "./dif.ts";
 import { largestGroups } from "./groups.ts";
-import { cohortAbility } from "./irt-fit.ts";
 import { type FitStatistic, misfits, pValueOf, scoreTestOfFit, summedScoreFit } from "./item-fit.ts";
 import { type ItemResiduals, itemResiduals } from "./item-residuals.ts";
-import { encodeResponses, inCanonicalOrder, type Responses } from "./responses.ts";
+import { asSparseMarks, markCounts, type SparseMarks } from "./sparse-marks.ts";
+import { encodeScores, selectScores, sortScores } from "./sparse-scores.ts";
 
 /** Every row has the same keys, in the same order. A figure that the data cannot give is undefined. */
 export type ItemFigures = Record<string, string | number | undefined>;
@@ -19,64 +18,77 @@ export type ItemFigures = Record<string, string | number | undefined>;
 export interface ItemAnalysisOptions {
   /** Each row's group, for DIF. Only the 20 largest are compared. */
   groups?: readonly (string | undefined)[];
-  /** The matrix's rows, whose logs tell an omitted item from one never seen. */
-  attempts?: readonly Pick<Attempt, "events">[];
+  /** The marks' rows, whose logs and forms tell an omitted item from one never seen. */
+  attempts?: readonly AttemptSoFar[];
 }
 
 const TOO_FEW = "too few students";
 
-/** A row for each of the model's items that the matrix has. */
+/** The facility of fewer students would all but give their marks. */
+const MIN_STUDENTS_FOR_FACILITY = 5;
+
+/** A row for each of the model's items that the marks list. */
 export function analyseItems(
   whole: IrtModel,
-  matrix: MarksMatrix,
+  given: MarksMatrix | SparseMarks,
   { groups = [], attempts }: ItemAnalysisOptions = {},
 ): ItemFigures[] {
-  const present = columnsOf(whole.items, matrix);
-  const items = whole.items.filter((_, j) => present[j] >= 0);
-  const columns = present.filter((column) => column >= 0);
+  const marks = asSparseMarks(given);
+  const counts = markCounts(marks);
+  const columns = columnsOf(whole.items, marks);
+  const marked = whole.items
+    .map((item, j) => ({ item, column: columns[j] }))
+    .filter(({ column }) => counts[column] > 0);
+  // In the marks' order, which is then that of every row.
+  const items = marked.sort((a, b) => a.column - b.column).map(({ item }) => item);
+  const places = new Map(items.map((item, place) => [item, place]));
   const model = { items, ability: whole.ability };
-  const encoded = (marks: MarksMatrix): Responses => inCanonicalOrder(encodeResponses(marks, items));
-  const responses = encoded(matrix);
-  const residuals = itemResiduals(responses, model);
-  const summedScores = summedScoreFit(responses, { items, ability: cohortAbility(responses, model) });
+  const encoded = encodeScores(marks, items);
+  const scores = sortScores(encoded);
+  const residuals = itemResiduals(scores, model);
+  const summedScores = summedScoreFit(scores, model);
   const named = largestGroups(groups);
-  const byGroup = named.map(({ rows }) => itemResiduals(encoded(selectStudents(matrix, rows)), model));
-  const blanks = countBlanks(matrix, attempts);
-  const steps = max(items, ({ scoreValues }) => scoreValues.length - 1) ?? 0;
-  return items.map((item, j) => {
-    const marks = matrix.students
-      .map((_, row) => matrix.marks[row * matrix.items.length + columns[j]])
-      .filter((mark) => mark >= 0);
-    const ofGroups = byGroup.map((sums) => sums[j]);
+  const byGroup = named.map(({ rows }) => itemResiduals(sortScores(selectScores(encoded, rows)), model));
+  const blanks = countBlanks(marks, attempts);
+  const totals = new Float64Array(counts.length);
+  for (const [i, mark] of marks.marks.entries()) totals[marks.columns[i]] += mark;
+  const steps = max(whole.items, ({ scoreValues }) => scoreValues.length - 1) ?? 0;
+  return whole.items.flatMap((item, j) => {
+    if (columns[j] < 0) return [];
+    const place = places.get(item) ?? -1;
+    const students = counts[columns[j]];
+    const { omitted, notReached } = blanks.get(item.id) as Record<BlankCause, number>;
+    const ofGroups = byGroup.map((sums) => sums[place]);
     const difs = named.map(({ group }, g) =>
-      difColumns(group, difOf(ofGroups[g], ofGroups.toSpliced(g, 1), maxMark(item))),
+      difColumns(group, ofGroups[g] && difOf(ofGroups[g], ofGroups.toSpliced(g, 1), maxMark(item))),
     );
     return {
       item: item.id,
       max: maxMark(item),
-      students: marks.length,
-      ...blanks[columns[j]],
-      facility: figure(sum(marks) / marks.length / maxMark(item)),
+      students,
+      omitted,
+      notReached,
+      notGiven: marks.students.length - students - omitted - notReached,
+      facility:
+        students < MIN_STUDENTS_FOR_FACILITY ? undefined : figure(totals[columns[j]] / students / maxMark(item)),
       ...parameters(item, steps),
-      ...fitColumns(residuals[j], summedScores[j]),
+      ...fitColumns(residuals[place], summedScores[place]),
       ...Object.assign({}, ...difs),
     };
   });
 }
 
-function countBlanks(matrix: MarksMatrix, logs: ItemAnalysisOptions["attempts"]): Record<BlankCause, number>[] {
-  const { students, items, marks } = matrix;
-  const attempts = students.map((_, row) => {
-    const marked = items.flatMap(({ id }, j) =>
-      marks[row * items.length + j] >= 0 ? [[id, marks[row * items.length + j]]] : [],
-    );
-    return { events: logs?.[row]?.events ?? [], marks: Object.fromEntries(marked) };
-  });
+function countBlanks(
+  { students, items, starts, columns, marks }: SparseMarks,
+  given: ItemAnalysisOptions["attempts"],
+): Map<string, Record<BlankCause, number>> {
+  const marksOf = (row: number): Record<string, number> =>
+    Object.fromEntries(range(starts[row], starts[row + 1]).map((i) => [items[columns[i]].id, marks[i]]));
+  const attempts = students.map((_, row) => ({ ...given?.[row], marks: given?.[row].marks ?? marksOf(row) }));
   const rule = fitOmissionRule(attempts, items);
-  const counts = items.map(() => ({ omitted: 0, notReached: 0, notGiven: 0 }));
-  for (const attempt of attempts) {
-    for (const [j, cause] of blankCauses(rule, attempt).entries()) if (cause) counts[j][cause]++;
-  }
+  const counts = new Map(items.map(({ id }) => [id, { omitted: 0, notReached: 0 }]));
+  for (const attempt of attempts)
+    for (const [id, cause] of blanksOf(rule, attempt)) (counts.get(id) as Record<BlankCause, number>)[cause]++;
   return counts;
 }
 
@@ -97,11 +109,11 @@ function parameters(item: IrtItem, steps: number): ItemFigures {
   };
 }
 
-function fitColumns(residuals: ItemResiduals, summedScore: FitStatistic | undefined): ItemFigures {
-  const test = summedScore ?? scoreTestOfFit(residuals);
+function fitColumns(residuals: ItemResiduals | undefined, summedScore: FitStatistic | undefined): ItemFigures {
+  const test = summedScore ?? (residuals && scoreTestOfFit(residuals));
   return {
-    infit: figure(residuals.squares / residuals.variances),
-    outfit: figure(residuals.standardisedSquares / residuals.students),
+    infit: figure(residuals && residuals.squares / residuals.variances),
+    outfit: figure(residuals && residuals.standardisedSquares / residuals.students),
     sx2: figure(summedScore?.chiSquare),
     sx2Df: summedScore?.degrees,
     fitP: figure(test && pValueOf(test)),

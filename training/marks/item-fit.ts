@@ -10,8 +10,9 @@ import { range, sum } from "d3-array";
 import { type ItemCurves, tabulateCurves } from "../../core/marks/curves.ts";
 import type { IrtModel } from "../../core/marks/model.ts";
 import { chiSquareTail } from "./chi-square.ts";
+import { fitCohortAbility } from "./irt-fit.ts";
 import { type ItemResiduals, standardisedScores } from "./item-residuals.ts";
-import { MISSING, type Responses } from "./responses.ts";
+import type { SparseScores } from "./sparse-scores.ts";
 
 export interface FitStatistic {
   chiSquare: number;
@@ -48,16 +49,16 @@ export function scoreTestOfFit(residuals: ItemResiduals): FitStatistic | undefin
   return { chiSquare: sum(bends, (z) => z * z), degrees: bends.length, students };
 }
 
-/** For each item. Empty unless at least half the students have a mark on every item. */
-export function summedScoreFit({ students, scores }: Responses, model: IrtModel): (FitStatistic | undefined)[] {
-  const width = model.items.length;
+/** For each item, which `given` must have in the order of its rows. Empty unless at least half the students have a mark on every item. */
+export function summedScoreFit(given: SparseScores, model: IrtModel): (FitStatistic | undefined)[] {
+  const { students, starts, scores } = given;
   const rows = range(students)
-    .map((row) => scores.subarray(row * width, (row + 1) * width))
-    .filter((row) => !row.includes(MISSING));
+    .filter((row) => starts[row + 1] - starts[row] === model.items.length)
+    .map((row) => scores.subarray(starts[row], starts[row + 1]));
   const highest = sum(model.items, ({ scoreValues }) => scoreValues.length - 1);
   if (rows.length < Math.max(MIN_STUDENTS, students / 2) || highest > MAX_TOTAL) return [];
   const totals = rows.map((row) => sum(row));
-  const { logPrior, items } = tabulateCurves(model);
+  const { logPrior, items } = tabulateCurves(fitCohortAbility(given, model));
   const fits: (FitStatistic | undefined)[] = [];
   for (const others of totalsWithoutEach(items, [logPrior.map(Math.exp)])) {
     const j = fits.length;

@@ -5,16 +5,14 @@
  * the score E[(mark − expected mark(θ)) · f(θ)], over the student's posterior. That has mean 0 however the items were
  * chosen. The functions f are 1, t, t² and t³, where t = tanh(z / 2) is standardised ability, bounded to keep the tests stable.
  */
-import { range } from "d3-array";
+import { max, range } from "d3-array";
 import { CholeskyDecomposition, Matrix } from "ml-matrix";
 import { type ItemCurves, tabulateCurves } from "../../core/marks/curves.ts";
-import { abilityGrid } from "../../core/marks/irt.ts";
 import type { AbilityDistribution, IrtModel } from "../../core/marks/model.ts";
-import { posteriorFromMarks } from "../../core/marks/posterior.ts";
+import { addTo, posteriorOf } from "../../core/marks/posterior.ts";
 import { seededRandom } from "../../core/random.ts";
-import { sparseScores } from "./irt-e-step.ts";
-import { cohortAbility } from "./irt-fit.ts";
-import { MISSING, type Responses, sampleResponses } from "./responses.ts";
+import { fitCohortAbility } from "./irt-fit.ts";
+import { type SparseScores, sampleScores } from "./sparse-scores.ts";
 
 /** Sums over one item's students. */
 export interface ItemResiduals {
@@ -35,24 +33,22 @@ const MAX_STUDENTS = 20_000;
 const NEGLIGIBLE_WEIGHT = 1e-8;
 
 /** The students get their own distribution of ability, or a group that is simply abler would seem favoured by every item. */
-export function itemResiduals(all: Responses, model: IrtModel): ItemResiduals[] {
-  const responses = sampleResponses(all, MAX_STUDENTS, seededRandom(0));
+export function itemResiduals(all: SparseScores, model: IrtModel): ItemResiduals[] {
+  const sample = sampleScores(all, MAX_STUDENTS, seededRandom(0));
+  const { starts, columns, scores } = sample;
   const { items } = model;
-  const own = { items, ability: cohortAbility(responses, model) };
-  const curves = tabulateCurves(own, abilityGrid(own, sparseScores(responses).mostGiven));
+  const curves = tabulateCurves(fitCohortAbility(sample, model));
   const bounded = curves.thetas.map((theta) => boundedAbility(theta, model.ability));
   const sums = items.map(noResiduals);
-  const marks = new Float64Array(items.length);
-  const byScore = new Float64Array(Math.max(0, ...items.map(({ scoreValues }) => scoreValues.length)) * (POWERS + 1));
-  for (let row = 0; row < responses.students; row++) {
-    const scores = responses.scores.subarray(row * items.length, (row + 1) * items.length);
-    for (let j = 0; j < items.length; j++)
-      marks[j] = scores[j] === MISSING ? Number.NaN : items[j].scoreValues[scores[j]];
-    const { weights } = posteriorFromMarks(curves, marks);
-    for (let j = 0; j < items.length; j++) {
-      if (scores[j] === MISSING) continue;
-      integrate(byScore, curves.items[j], scores[j], weights, bounded);
-      addStudent(sums[j], byScore, items[j].scoreValues, scores[j]);
+  const byScore = new Float64Array((max(items, ({ scoreValues }) => scoreValues.length) ?? 0) * (POWERS + 1));
+  for (let row = 0; row < sample.students; row++) {
+    const logPosterior = curves.logPrior.slice();
+    for (let i = starts[row]; i < starts[row + 1]; i++)
+      addTo(logPosterior, curves.items[columns[i]].logProbabilities[scores[i]]);
+    const { weights } = posteriorOf(logPosterior, curves.thetas);
+    for (let i = starts[row]; i < starts[row + 1]; i++) {
+      integrate(byScore, curves.items[columns[i]], scores[i], weights, bounded);
+      addStudent(sums[columns[i]], byScore, items[columns[i]].scoreValues, scores[i]);
     }
   }
   return sums;

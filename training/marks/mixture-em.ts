@@ -21,6 +21,8 @@ export interface FittedMixture extends Mixture {
 
 export interface PassPatterns {
   items: number;
+  /** How many of them anyone has a mark on. */
+  markedItems: number;
   /** A multiple of four. */
   blocks: number;
   /** For each student, the pattern in each block. */
@@ -79,6 +81,7 @@ export function passPatterns(responses: Responses): PassPatterns {
   }
   return {
     items,
+    markedItems: new Set(outcomes.flatMap((marked) => Array.from(marked, (outcome) => outcome >> 1))).size,
     blocks,
     patterns,
     weights: new Float64Array(students).fill(1),

@@ -35,8 +35,8 @@ function oneClass(data: PassPatterns): FittedMixture {
   return fitByEm(data, mixtureOf([{ share: 1, profile: [...data.rates] }]), { cycles: 1 });
 }
 
-function bic(data: PassPatterns, { logLikelihood, parameters }: FittedMixture): number {
-  return -2 * logLikelihood + (parameters.length - 1) * Math.log(data.weights.length);
+function bic(data: PassPatterns, { logLikelihood, classes }: FittedMixture): number {
+  return -2 * logLikelihood + (classes * (data.markedItems + 1) - 1) * Math.log(data.weights.length);
 }
 
 /** The best mixture found with this many classes. */

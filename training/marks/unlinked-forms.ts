@@ -4,14 +4,22 @@
  */
 import { groups, range, sum } from "d3-array";
 import { FEW_STUDENTS } from "../../core/marks/estimates.ts";
-import { MISSING, type Responses } from "./responses.ts";
+import type { SparseScores } from "./sparse-scores.ts";
 
 /** A set with fewer students than this share, and than `FEW_STUDENTS`, is a stray row: its items are thin already. */
 const LEAST_SHARE = 0.1;
 
-/** The ids in each set, by union-find. Empty where the items are all connected. */
-export function unlinkedForms({ students, items, scores }: Responses): string[][] {
+/**
+ * The ids in each set, by union-find. Empty where the items are all connected.
+ *
+ * @param linked Items that an anchor has already put on one scale.
+ */
+export function unlinkedForms(
+  { students, items, starts, columns }: SparseScores,
+  linked: readonly number[] = [],
+): string[][] {
   const parents = range(items.length);
+  for (const item of linked) parents[item] = linked[0];
   const rootOf = (item: number): number => {
     let root = item;
     for (; parents[root] !== root; root = parents[root]) parents[root] = parents[parents[root]];
@@ -19,13 +27,9 @@ export function unlinkedForms({ students, items, scores }: Responses): string[][
   };
   const startedHere = new Int32Array(items.length);
   for (let row = 0; row < students; row++) {
-    let first = -1;
-    for (let j = 0; j < items.length; j++) {
-      if (scores[row * items.length + j] === MISSING) continue;
-      if (first >= 0) parents[rootOf(j)] = rootOf(first);
-      else first = j;
-    }
-    if (first >= 0) startedHere[first]++;
+    const first = columns[starts[row]];
+    for (let i = starts[row] + 1; i < starts[row + 1]; i++) parents[rootOf(columns[i])] = rootOf(first);
+    startedHere[first]++;
   }
   const fewest = Math.max(1, Math.min(FEW_STUDENTS, LEAST_SHARE * students));
   const forms = groups(range(items.length), rootOf)

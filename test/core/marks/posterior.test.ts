@@ -3,14 +3,14 @@ import { expect, test } from "vitest";
 import { tabulateCurves } from "../../../core/marks/curves.ts";
 import { itemAt } from "../../../core/marks/irt.ts";
 import { addEvidence, markWeights, posteriorFromMarks, posteriorOf } from "../../../core/marks/posterior.ts";
-import { expectedCounts, sparseScores } from "../../../training/marks/irt-e-step.ts";
+import { expectedCounts } from "../../../training/marks/irt-e-step.ts";
 import { fitIrt } from "../../../training/marks/irt-fit.ts";
-import { encodeResponses } from "../../../training/marks/responses.ts";
+import { encodeResponses, sparseScores } from "../../../training/marks/responses.ts";
 import { simulatedMarks } from "../../training/marks/cohorts.ts";
 
 const { matrix } = simulatedMarks({ students: 200, maxima: [1, 2, 1, 3, 1, 1], missing: 0.2 });
 const responses = encodeResponses(matrix);
-const model = fitIrt(responses);
+const model = fitIrt(sparseScores(responses));
 const curves = tabulateCurves(model);
 
 function chances({ slope, scoreValues, intercepts }, theta) {

@@ -1,27 +1,21 @@
 import { mean, range, sum } from "d3-array";
 import { expect, test } from "vitest";
-import { archetypeEstimate } from "../../../core/marks/estimates.ts";
-import {
-  flatLikelihoods,
-  itemPart,
-  likelihoodsFromAttempts,
-  likelihoodsFromMatrix,
-  setLikelihood,
-} from "../../../core/marks/likelihoods.ts";
+import { archetypeOf } from "../../../core/marks/estimates.ts";
+import { markEvidence } from "../../../core/marks/evidence.ts";
+import { columnsOf } from "../../../core/marks/likelihoods.ts";
 import { marksMatrix, selectStudents } from "../../../core/marks/matrix.ts";
 import { createMarksScorer } from "../../../core/marks/scorer.ts";
 import { adaptOnnxRuntime } from "../../../core/onnx-runtime.ts";
 import { createScorer } from "../../../core/scorer.ts";
 import { train } from "../../../training/train.ts";
 import { simulatedMarks } from "../../training/marks/cohorts.ts";
-import { runtime, trained } from "../../training/marks/support.ts";
+import { evidenceOf, numbersOf, runtime, trained } from "../../training/marks/support.ts";
 
 const { matrix } = simulatedMarks({
   students: 1500,
   shift: (student, item) => (item < 3 ? (student % 2) * 3 - 1.5 : 0),
 });
 const { model, graphs, scorer, score } = await trained(matrix);
-const { layout } = scorer;
 
 const attempts = matrix.students.map((student, row) => ({
   student,
@@ -32,15 +26,14 @@ const attempts = matrix.students.map((student, row) => ({
 /** A function from one student's marks to their estimate, through a whole bundle. */
 async function estimator(cohort, options) {
   const whole = await createScorer(await train(cohort, options), runtime);
-  return async (marks) => (await whole.score([{ student: "S", events: [], marks }]))[0];
+  return async (marks, adaptive) => (await whole.score([{ student: "S", events: [], marks, adaptive }]))[0];
 }
 const estimateOf = await estimator(attempts.slice(0, 600));
 
 test("soft evidence gives Bayes' answer, as plain integration does", async () => {
   const ratios = model.items.map(({ scoreValues }, j) => scoreValues.map((_, k) => 0.2 + ((j + 2 * k) % 5)));
-  const evidence = flatLikelihoods(layout, 1);
-  for (const [j, row] of ratios.entries()) setLikelihood(evidence, 0, j, row);
-  const scores = await scorer.predict(evidence);
+  const evidence = [ratios.map((likelihoods, item) => ({ item, likelihoods }))];
+  const [blended] = await scorer.predictEach(evidence);
 
   const thetas = range(-6, 6, 0.02);
   const curve = ({ slope, scoreValues, intercepts }, theta) => {
@@ -54,23 +47,26 @@ test("soft evidence gives Bayes' answer, as plain integration does", async () =>
     );
     return sum(thetas, (theta, q) => weights[q] * value(theta)) / sum(weights);
   };
-  const byIrt = await (await trained(matrix, { irtOnly: true })).scorer.predict(evidence);
-  for (const [k, chance] of itemPart(layout, byIrt.blendProbabilities, 0, 4).entries()) {
-    expect(chance).toBeCloseTo(
-      expected((theta) => curve(model.items[4], theta)[k], 4),
-      3,
-    );
+  const { scorer: byGraph } = await trained(matrix, { irtOnly: true });
+  for (const byIrt of [byGraph, await createMarksScorer(model, undefined, runtime)]) {
+    const [{ scoreProbabilities }] = await byIrt.predictEach(evidence);
+    for (const [k, chance] of scoreProbabilities(4).entries()) {
+      expect(chance).toBeCloseTo(
+        expected((theta) => curve(model.items[4], theta)[k], 4),
+        3,
+      );
+    }
   }
-  expect(sum(itemPart(layout, scores.blendProbabilities, 0, 4))).toBeCloseTo(1, 5);
-  expect(sum(scores.archetypeProbabilities)).toBeCloseTo(1, 5);
-  expect(scores.fitsNone[0]).toBe(0);
+  expect(sum(blended.scoreProbabilities(4))).toBeCloseTo(1, 5);
+  expect(sum(blended.archetypeProbabilities)).toBeCloseTo(1, 5);
+  expect(blended.fitsNone).toBe(false);
 });
 
 test("with no evidence the estimate is the cohort's, and says that it is thin", async () => {
   const { estimate, se, thin } = (await estimateOf({})).ability;
   expect([estimate, se, thin]).toEqual([expect.closeTo(0, 3), expect.closeTo(1, 2), expect.any(String)]);
-  const scores = await scorer.predict(flatLikelihoods(layout, 1));
-  expect(archetypeEstimate(model, scores, 0).thin).toEqual(expect.any(String));
+  const [prediction] = await scorer.predictEach([[]]);
+  expect(archetypeOf(model, prediction).thin).toEqual(expect.any(String));
 });
 
 test("the browser's runtime gives the same scores", async () => {
@@ -78,17 +74,16 @@ test("the browser's runtime gives the same scores", async () => {
   web.env.wasm.numThreads = 1;
   const inBrowser = await createMarksScorer(model, graphs["marks.onnx"], adaptOnnxRuntime(web));
   const few = selectStudents(matrix, range(20));
-  const native = await score(few);
-  for (const [name, values] of Object.entries(await inBrowser.predict(likelihoodsFromMatrix(layout, few)))) {
-    for (const [i, value] of values.entries()) expect(value).toBeCloseTo(native[name][i], 4);
-  }
+  const native = numbersOf(model, (await score(few)).predictions);
+  const values = numbersOf(model, await inBrowser.predictEach(evidenceOf(model, few)));
+  expect(values).toEqual(native.map((value) => expect.closeTo(value, 4)));
 });
 
 test("following the next item beats the paper's order, and stops", async () => {
   const sit = async (row, choose, length) => {
     const marks = {};
     for (let count = 0; ; count++) {
-      const { ability, next } = await estimateOf(marks);
+      const { ability, next } = await estimateOf(marks, { maxExposure: 1 });
       if (next.stop || count === length) return { se: ability.se, length: count };
       const item = choose(next, count);
       marks[item] = attempts[row].marks[item];
@@ -120,7 +115,7 @@ test("a half mark that training never saw falls between its neighbours", async (
 
 test.each([4, -1])("a mark of %i out of 3 is refused by student and item", (mark) => {
   const refused = [{ student: "0042", marks: { Q5: mark } }];
-  expect(() => likelihoodsFromAttempts(layout, refused)).toThrow(/0042.*Q5/);
+  expect(() => markEvidence(model.items, 4, mark, "0042")).toThrow(/0042.*Q5/);
   expect(() => marksMatrix(refused, [{ id: "Q5", max: 3 }])).toThrow(/0042.*Q5/);
 });
 
@@ -143,9 +138,7 @@ test("a bundle trained with omissions as 0 scores a blank as it does a 0", async
 
 test("a differing maximum is refused", () => {
   const items = matrix.items.with(0, { id: "Q1", max: 2 });
-  expect(() => likelihoodsFromMatrix(layout, { ...matrix, items })).toThrow(
-    "Q1 is out of 2 here, but out of 1 in the model.",
-  );
+  expect(() => columnsOf(model.items, { items })).toThrow("Q1 is out of 2 here, but out of 1 in the model.");
 });
 
 test("a matrix keeps zero apart from blank, and takes any item name", () => {

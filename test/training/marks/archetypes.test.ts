@@ -1,6 +1,6 @@
 import { greatest, mean, range, rollup, sum } from "d3-array";
 import { expect, test } from "vitest";
-import { archetypeEstimate } from "../../../core/marks/estimates.ts";
+import { archetypeOf } from "../../../core/marks/estimates.ts";
 import { selectStudents } from "../../../core/marks/matrix.ts";
 import { seededRandom } from "../../../core/random.ts";
 import { classesOf, passPatterns } from "../../../training/marks/mixture-em.ts";
@@ -20,8 +20,7 @@ function planted(options = {}) {
 }
 
 async function idsOf({ model, score }, matrix) {
-  const scores = await score(matrix);
-  return matrix.students.map((_, row) => archetypeEstimate(model, scores, row).id);
+  return (await score(matrix)).predictions.map((prediction) => archetypeOf(model, prediction).id);
 }
 
 test("planted archetypes are recovered and named by topic, with cells missing", async () => {
@@ -49,7 +48,7 @@ test.each([
   expect(model.archetypes.onlyAbilityBands).toBe(true);
   const rates = model.archetypes.list.map(({ passRate }) => passRate);
   expect(rates).toEqual(rates.toSorted((a, b) => a - b));
-  expect(mean((await score()).fitsNone)).toBeLessThan(0.02);
+  expect(mean((await score()).predictions, ({ fitsNone }) => Number(fitsNone))).toBeLessThan(0.02);
   expect(model.archetypes.thin !== undefined).toBe(students === 80);
 });
 
@@ -61,7 +60,8 @@ test("a student who passes only the hard items fits none", async () => {
     difficulties.map((d) => Number(d < 0)),
     difficulties.map(() => null),
   ];
-  expect([...(await score(matrixOf(rows, Array(24).fill(1)))).fitsNone]).toEqual([1, 0, 0]);
+  const { predictions } = await score(matrixOf(rows, Array(24).fill(1)));
+  expect(predictions.map(({ fitsNone }) => fitsNone)).toEqual([true, false, false]);
 });
 
 test("the same rows in reverse order give the same model, byte for byte", async () => {

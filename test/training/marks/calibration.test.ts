@@ -6,7 +6,7 @@ import { tabulateCurves } from "../../../core/marks/curves.ts";
 import { posteriorFromMarks } from "../../../core/marks/posterior.ts";
 import { trainMarksModel } from "../../../training/marks/train.ts";
 import { probitBank, recovery, withOptions } from "./generators.ts";
-import { trained } from "./support.ts";
+import { numbersOf, trained } from "./support.ts";
 
 const calibrate = async (matrix) => (await trainMarksModel(matrix, { irtOnly: true })).model;
 const guessed = ({ items }) => items.filter(({ guessing }) => guessing !== undefined);
@@ -43,7 +43,7 @@ describe("guessing", () => {
     const { model, card, score } = await trained({ ...matrix, items, marks });
     expect(guessed(model).map(({ scoreValues }) => scoreValues)).toEqual(Array(12).fill([0, 2]));
     expect(card.notes.join()).toMatch(/guessing on 12 items/);
-    expect((await score()).blendProbabilities.every((chance) => chance > 0 && chance < 1)).toBe(true);
+    expect(numbersOf(model, (await score()).predictions).every((chance) => chance > 0 && chance < 1)).toBe(true);
   });
 
   test("is not found where there is none, and stated options then do no harm", async () => {
@@ -81,10 +81,13 @@ test.each([
   expect(/no item in common: Q1\b.*; Q7\b/.test(card.notes.join())).toBe(count === 2);
 });
 
-test("an item that nobody sat in training does not move ability", async () => {
+test("an item that nobody sat in training is taken for an average one, and so is flatter than most", async () => {
   const { sit, forms } = probitBank({ items: 12 });
-  const curves = tabulateCurves(await calibrate(sit(300, forms.easiest(11)).matrix));
-  expect(Math.abs(posteriorFromMarks(curves, [...Array(11).fill(Number.NaN), 0]).mean)).toBeLessThan(0.02);
+  const { items } = await calibrate(sit(300, forms.easiest(11)).matrix);
+  expect(items[11]).toMatchObject({ students: 0, source: "bank" });
+  const share = items[11].slope / mean(items.slice(0, 11), ({ slope }) => slope);
+  expect(share).toBeGreaterThan(0.4);
+  expect(share).toBeLessThan(0.8);
 });
 
 test("a higher mark never lowers ability, even after training on one small class with items that are mere noise", async () => {

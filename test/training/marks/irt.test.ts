@@ -1,14 +1,14 @@
 import { mean, range } from "d3-array";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { itemEstimates } from "../../../core/marks/estimates.ts";
+import { itemEstimate } from "../../../core/marks/estimates.ts";
 import { correlation } from "../../../training/evaluation/figures.ts";
 import { fitIrt } from "../../../training/marks/irt-fit.ts";
-import { encodeResponses, inCanonicalOrder } from "../../../training/marks/responses.ts";
+import { encodeResponses, sparseScores } from "../../../training/marks/responses.ts";
 import { trainMarksModel } from "../../../training/marks/train.ts";
 import { matrixOf, simulatedMarks } from "./cohorts.ts";
 import { recovery } from "./generators.ts";
-import { trained } from "./support.ts";
+import { numbersOf, trained } from "./support.ts";
 
 const irtOnly = { irtOnly: true };
 
@@ -37,7 +37,7 @@ describe("the partial credit fit", () => {
 
   test("reports the likelihood that plain integration gives, and sits at its maximum", () => {
     const { matrix } = simulatedMarks({ students: 1000, maxima: [1, 2, 1, 3, 1, 1], missing: 0.1 });
-    const { items, logLikelihood } = fitIrt(inCanonicalOrder(encodeResponses(matrix)));
+    const { items, logLikelihood } = fitIrt(sparseScores(encodeResponses(matrix)));
     expect(logLikelihood).toBeCloseTo(plainLogLikelihood(items, matrix), 1);
     for (const factor of [0.85, 1.15]) {
       const moved = items.with(3, { ...items[3], slope: items[3].slope * factor });
@@ -61,9 +61,9 @@ describe("the partial credit fit", () => {
   test("keeps marks' meanings: an all-right item, an unused mark, and students with all or nothing", async () => {
     const rows = range(40).map((i) => [1, [0, 1, 3][i % 3], i % 3 > 0 ? 1 : 0, i % 2]);
     const matrix = matrixOf([...rows, [1, 3, 1, 1], [1, 0, 0, 0]], [1, 3, 1, 1]);
-    const { scorer, score } = await trained(matrix);
-    const scores = await score();
-    const { Q1, Q2 } = itemEstimates(scorer, scores, 0);
+    const { model, score } = await trained(matrix);
+    const [first] = (await score()).predictions;
+    const [Q1, Q2] = model.items.map((item, j) => itemEstimate(item, first.scoreProbabilities(j)));
     expect(Q1.pCorrect).toBeGreaterThan(0.9);
     expect(Q1.pCorrect).toBeLessThan(1);
     expect(Q2.scoreValues).toEqual([0, 1, 2, 3]);
@@ -110,7 +110,8 @@ describe("the partial credit fit", () => {
     const staysFinite = async (matrix) => {
       const { score, model, card } = await trained(matrix);
       expect(JSON.stringify({ model, card })).not.toContain("null");
-      for (const values of Object.values(await score())) expect(values.every(Number.isFinite)).toBe(true);
+      const { ability, predictions } = await score();
+      expect([...ability, ...numbersOf(model, predictions)].every(Number.isFinite)).toBe(true);
     };
     await fc.assert(fc.asyncProperty(sheets, staysFinite), { numRuns: 40 });
   });

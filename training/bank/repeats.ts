@@ -1,0 +1,87 @@
+/**
+ * Tells how many of an anchor's marks are among those now being trained on, so that none counts twice.
+ *
+ * A bundle may not hold a list of attempts, even hashed: a short test has so few patterns of marks that they could be tried
+ * in turn. It holds a count sketch of each cohort instead (Charikar, Chen and Farach-Colton 2002). Every mark, less its
+ * item's and its student's mean, is added to one of k sums, with a sign and a place hashed from the student and the item.
+ * The same marks add up alike, and others only by chance, so for an earlier cohort's sums a and the present one's b,
+ *
+ *   the share of the earlier marks that are here ≈ a · b / a · a
+ *
+ * There is at most one sum for each student, and each mixes many students' marks.
+ */
+import { sum } from "d3-array";
+import { versionOf } from "../../core/bank/item.ts";
+import type { CohortSketch } from "../../core/marks/model.ts";
+import { clamp } from "../../core/maths.ts";
+import { hashText } from "../../core/random.ts";
+import { markCounts, type SparseMarks } from "../marks/sparse-marks.ts";
+
+/** A power of 2. The share is then known to about 3%. */
+const MOST_SUMS = 1024;
+/** An estimate within this many standard errors, or this share, of none or all is taken for that. */
+const NEAR = { errors: 3, share: 0.05 };
+
+/** In whole hundredths of the maximum, so that the order of the rows cannot change a sum. */
+export function sketchSums(given: SparseMarks): number[] {
+  const { students, items, starts, columns, marks } = given;
+  const shares = Int32Array.from(marks, (mark, i) => Math.round((100 * mark) / items[columns[i]].max));
+  const totals = new Float64Array(items.length);
+  for (let i = 0; i < shares.length; i++) totals[columns[i]] += shares[i];
+  const means = markCounts(given).map((count, j) => Math.round(totals[j] / count));
+  const itemHashes = items.map((item) => mixBits(hashText(`${item.id}\n${versionOf(item)}`)));
+  const sums = new Array<number>(MOST_SUMS).fill(0);
+  for (const [row, student] of students.entries()) {
+    const studentHash = mixBits(hashText(student));
+    let surplus = 0;
+    for (let i = starts[row]; i < starts[row + 1]; i++) surplus += shares[i] - means[columns[i]];
+    const own = Math.round(surplus / (starts[row + 1] - starts[row]));
+    for (let i = starts[row]; i < starts[row + 1]; i++) {
+      const hash = mixBits(studentHash + Math.imul(itemHashes[columns[i]], 0x9e3779b1));
+      sums[hash & (MOST_SUMS - 1)] += (hash < 0 ? -1 : 1) * (shares[i] - means[columns[i]] - own);
+    }
+  }
+  return sums;
+}
+
+/** `sums` are those of `sketchSums`. */
+export function sketchCohort(sums: readonly number[], students: number, marks: number): CohortSketch {
+  return { sums: folded(sums, Math.min(MOST_SUMS, 2 ** Math.floor(Math.log2(students)))), students, marks, weight: 1 };
+}
+
+function folded(sums: readonly number[], length: number): number[] {
+  const fewer = new Array<number>(length).fill(0);
+  for (const [i, value] of sums.entries()) fewer[i % length] += value;
+  return fewer;
+}
+
+/**
+ * Of the marks of these cohorts that could be repeated, the share that is.
+ *
+ * @param possible Σ over the items of the lesser of their marks in these cohorts and now.
+ */
+export function repeatedShare(cohorts: readonly CohortSketch[], sums: readonly number[], possible: number): number {
+  if (possible === 0) return 0;
+  const found = cohorts.map((cohort) => ({ ...shareOf(cohort, sums), marks: cohort.weight * cohort.marks }));
+  const share = sum(found, ({ share: own, marks }) => own * marks) / possible;
+  const error = Math.sqrt(sum(found, ({ error: own, marks }) => (own * marks) ** 2)) / possible;
+  const nearest = Number(share >= 0.5);
+  return Math.abs(share - nearest) <= Math.max(NEAR.share, NEAR.errors * error) ? nearest : clamp(share, 0, 1);
+}
+
+/** A cohort with nothing to know it by is taken to be here. Counting too little is the smaller fault. */
+function shareOf({ sums: earlier }: CohortSketch, sums: readonly number[]): { share: number; error: number } {
+  const squares = sum(earlier, (value) => value ** 2);
+  if (earlier.length < 2 || squares === 0) return { share: 1, error: 0 };
+  const now = folded(sums, earlier.length);
+  const share = sum(earlier, (value, i) => value * now[i]) / squares;
+  const unexplained = sum(earlier, (value, i) => (now[i] - share * value) ** 2);
+  return { share, error: Math.sqrt(unexplained / squares / (earlier.length - 1)) };
+}
+
+/** MurmurHash3's finaliser. */
+function mixBits(bits: number): number {
+  let hash = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return hash ^ (hash >>> 16);
+}

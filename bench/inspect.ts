@@ -9,8 +9,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cumsum, median, range } from "d3-array";
 import { chromium } from "playwright-core";
+import type { Manifest } from "../core/bundle.ts";
 import type { IrtItem } from "../core/marks/model.ts";
 import { formatNumber } from "../core/text.ts";
+import { findingsOf } from "../reports/inspect/findings.ts";
+import { itemFacts } from "../reports/inspect/item-facts.ts";
 import { modelReport } from "../reports/inspect/report.ts";
 import { observeCohort } from "../training/inspect/observe.ts";
 import { fitLayout } from "../training/logs/fit-layout.ts";
@@ -85,6 +88,13 @@ async function benchGathering(itemCount: number, students: number): Promise<void
   printRow(
     `The report's figures, in training: ${formatNumber(itemCount)} items, ${formatNumber(students)} students of 30 items each`,
     `${cpuSeconds.toFixed(1)} s of CPU; ${(JSON.stringify(result).length / 1e6).toFixed(2)} MB of the card`,
+  );
+  const manifest = { marks, card: { observed: result } } as Manifest;
+  const findings = [...findingsOf(itemFacts(manifest), marks.ability).values()].flat();
+  const doubted = findings.filter(({ kind }) => ["key", "reversed", "lure", "weak"].includes(kind));
+  printRow(
+    "Of those sound items, told to check the key, the marking, a distractor or the discrimination",
+    formatNumber(doubted.length),
   );
 }
 

@@ -15,6 +15,7 @@ import {
 } from "../core/figures.ts";
 import { counted, decimal } from "../core/text.ts";
 import type { LogEvaluation } from "../training/evaluation/evaluate-logs.ts";
+import { derivedPacingNote } from "./pacing-card.ts";
 import { formatTable } from "./printing.ts";
 
 export const fixed = (value: number | null | undefined, places = 3): string =>
@@ -47,7 +48,8 @@ export function formatLogEvaluation(result: LogEvaluation): string {
   ]);
   const judged = result.folds > 0 ? ` in ${result.folds} folds, pooled` : ", with one trained model";
   const heading = counted(result.students, "student") + judged;
-  return [heading, ...mainTables(result), ...detailTables(result), ...earlier].join("\n\n");
+  const derived = result.pacingDerivedFrom ? [derivedPacingNote(result.pacingDerivedFrom)] : [];
+  return [heading, ...mainTables(result), ...derived, ...detailTables(result), ...earlier].join("\n\n");
 }
 
 export function mainTables({ allItems, items = {}, ability, criterion, pacing }: LogFigures): string[] {

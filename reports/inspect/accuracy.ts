@@ -8,6 +8,7 @@ import {
   besideBaselines,
   type CalibrationBin,
   type ClassFigures,
+  type Compared,
   type ComparedAbility,
   isJudgedByHalves,
   type NamedFigures,
@@ -33,15 +34,9 @@ export function accuracySection({ card, logs }: Manifest, items: readonly ItemFa
   const { allItems, ability, pacing } = card.logs?.heldOut ?? {};
   // A version 1 card's figures for theta are those of a network that is no longer served.
   const isServed = card.logs?.scripted !== undefined || logs?.ability !== undefined;
-  const keyed = items.filter(leaksOnlyAnswer).length;
+
   const blocks = [
-    allItems &&
-      html`<h3>A right answer, from the item's log</h3>${classTable("Predicting a right answer", besideBaselines(allItems), "got an item right")}${
-        keyed > 0 &&
-        footnote(
-          `On ${counted(keyed, "item")} the log holds the answer itself, so there the model has largely learnt the key, and these figures flatter it.`,
-        )
-      }`,
+    allItems && logsBlock(allItems, items.filter(leaksOnlyAnswer).length),
     card.marks && card.marks.figures.length > 0 && marksBlock(card.marks),
     ability && isServed && abilityBlock(ability),
     pacing &&
@@ -88,9 +83,16 @@ function classTable(caption: string, rows: readonly ClassRow[], outcome: string)
   const { auc } = rows[0].figures;
   return [
     auc !== null &&
-      html`<p>Given a student who ${outcome} and one who did not, the model tells which is which about ${percent(auc)} of the time.</p>`,
+      html`<p>Given a student who ${outcome} and one who did not, the model tells which is which ${auc > 0.995 ? "nearly always" : `about ${percent(auc)} of the time`}.</p>`,
     table(caption, columns, rows),
   ];
+}
+
+function logsBlock(compared: Compared<ClassFigures>, keyed: number): Html {
+  const flattered =
+    keyed > 0 &&
+    html`<p>On ${counted(keyed, "item")} the log holds the answer itself. There the model has learnt the key, not how students work, and these figures flatter it.</p>`;
+  return html`<h3>A right answer, from the item's log</h3>${flattered}${classTable("Predicting a right answer", besideBaselines(compared), "got an item right")}`;
 }
 
 function marksBlock({ figures, heldOutStudents }: MarksCard): Html {

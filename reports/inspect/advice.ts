@@ -9,6 +9,9 @@ export interface Advice {
   advice: string;
 }
 
+const ON_BIAS =
+  "Look for a word, a context or a convention that one group knows better. If the gap is in what the item is meant to test, it may be fair.";
+
 export const ADVICE = {
   key: {
     level: "fix",
@@ -24,18 +27,18 @@ export const ADVICE = {
   },
   bias: {
     level: "fix",
-    heading: "Equally able groups do not do equally well",
+    heading: "Much harder for one group",
     tag: "Differs by group",
-    advice:
-      "Look for a word, a context or a convention that one group knows better. If the gap is in what the item is meant to test, it may be fair.",
+    advice: ON_BIAS,
   },
   variant: {
     level: "fix",
     heading: "Variants of one question are not equally hard",
     tag: "Unlike its family",
     advice:
-      "Ability allows for this, but a total of marks depends on which variant a student drew. Compare its numbers and wording with the others'.",
+      "Compare it with the other variants, then even it up or retire it. Ability allows for the difference, but a total of marks depends on which variant a student drew.",
   },
+  slightBias: { level: "review", heading: "Somewhat harder for one group", tag: "Differs by group", advice: ON_BIAS },
   giveaway: {
     level: "review",
     heading: "An action that is not an answer all but settles the mark",
@@ -93,6 +96,12 @@ export const ADVICE = {
     heading: "The way of working largely decides the mark",
     tag: "Method matters",
     advice: "Check that the way that succeeds is the skill that the item is meant to test.",
+  },
+  unused: {
+    level: "note",
+    heading: "A wrong option that hardly anyone chooses",
+    tag: "Unused option",
+    advice: "Replace it with a mistake that students really make, or drop it.",
   },
   easy: {
     level: "note",

@@ -1,12 +1,13 @@
 /** The top of the report: the figures that size the model up, then what to do, the gravest first. */
 import { sort } from "d3-array";
+import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
 import type { Manifest } from "../../core/bundle.ts";
 import { counted, formatNumber } from "../../core/text.ts";
 import { type Content, type Html, html } from "../page/html.ts";
-import { footnote, type KeyFigure, keyFigures, type Section } from "../page/page.ts";
+import { type KeyFigure, keyFigures, type Section } from "../page/page.ts";
 import { ADVICE, type Advice, type FindingKind } from "./advice.ts";
 import type { Finding } from "./findings.ts";
-import { type ItemFacts, itemLink } from "./item-facts.ts";
+import { abilityModel, type ItemFacts, itemLink } from "./item-facts.ts";
 import { figure } from "./wording.ts";
 
 export type FindingsByItem = ReadonlyMap<string, readonly Finding[]>;
@@ -48,7 +49,7 @@ export function headlines({ card }: Manifest, items: readonly ItemFacts[], findi
   return keyFigures(tiles.filter((tile) => tile !== false));
 }
 
-export function attentionSection({ card }: Manifest, findings: FindingsByItem, cautions: readonly Content[]): Section {
+export function attentionSection(manifest: Manifest, findings: FindingsByItem, cautions: readonly Content[]): Section {
   const all = [...findings.values()].flat();
   const byKind = Map.groupBy(all, ({ kind }) => kind);
   const blocks = (isNote: boolean): Html[] =>
@@ -63,21 +64,25 @@ export function attentionSection({ card }: Manifest, findings: FindingsByItem, c
       "Before you rely on the estimates",
       html`<ul>${cautions.map((text) => html`<li>${text}</li>`)}</ul>`,
     );
-  const unchecked =
-    !card.observed &&
-    card.students > 0 &&
-    footnote(
-      "This model does not hold who chose what, or marks by ability, so keys and discrimination were not checked. Train it again for those.",
-    );
-  const allClear =
-    card.students > 0
-      ? "No item shows a fault."
-      : "No student's marks are in this model, so only the items' curves could be checked.";
+  const gap = whatWasNotChecked(manifest);
+  const allClear = !needsAttention(all) && html`<p>${gap ? "Nothing was found." : "No item shows a fault."}</p>`;
   return {
     id: "attention",
     heading: "What needs attention",
-    body: [!needsAttention(all) && html`<p>${allClear}</p>`, blocks(false), ofModel, blocks(true), unchecked],
+    body: [allClear, gap && html`<p>${gap}</p>`, blocks(false), ofModel, blocks(true)],
   };
+}
+
+/** Silence about an item must not pass for a clean bill of health. */
+function whatWasNotChecked(manifest: Manifest): string | undefined {
+  const { card, marks } = manifest;
+  if (card.students === 0) return "This model holds no student's work, so only the items' curves were checked.";
+  if (!marks) return "This model was trained without marks, so keys, difficulty and discrimination were not checked.";
+  if (!card.observed)
+    return "This model does not hold who chose what, or marks by ability, so keys and discrimination were not checked. Train it again for those.";
+  if (!abilityModel(manifest))
+    return `Under ${MIN_ITEMS_FOR_THETA} items give no ability, so there are no curves, and keys and discrimination were not checked.`;
+  return undefined;
 }
 
 const block = (level: Advice["level"], heading: Content, body: Content): Html =>

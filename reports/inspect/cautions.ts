@@ -2,7 +2,7 @@
 import type { Manifest } from "../../core/bundle.ts";
 import type { ClassFigures, Compared } from "../../core/figures.ts";
 import type { Message } from "../../core/messages/index.ts";
-import { version1Caution } from "../../core/model-card.ts";
+import { type ScriptedBehaviour, version1Caution } from "../../core/model-card.ts";
 import { type Content, html } from "../page/html.ts";
 import { BEHAVIOURS } from "./sensitivity.ts";
 import { figure, points, share } from "./wording.ts";
@@ -10,6 +10,9 @@ import { figure, points, share } from "./wording.ts";
 /** Of training's messages, those that limit what an estimate means, and those that a finding about an item says better. */
 const CAUTIONS: Message["code"][] = ["forms-unlinked", "few-students-with-marks", "link-weak", "link-items-drifted"];
 const ABOUT_ITEMS: Message["code"][] = ["items-with-few-marks", "items-reversed"];
+
+/** Giving up on items is evidence, so only a gain from it is a fault. */
+const MAY_COST: ScriptedBehaviour["behaviour"][] = ["skipping failed items", "guessing at failed items"];
 
 const LIMITS = { reliability: 0.7, calibration: 0.05, coverage: 0.8, shiftInSds: 0.2, groupBiasInSds: 0.1 };
 /** With fewer, ten bins' calibration error is above the limit by chance alone. */
@@ -28,14 +31,20 @@ export function cautionsOf(manifest: Manifest, word: (message: Message) => strin
     if (!compared) return undefined;
     const { count, model, flat } = compared;
     if (model.logLoss >= flat.logLoss)
-      return see("accuracy", `The logs do not predict ${what} any better than the overall rate does.`);
+      return see(
+        "accuracy",
+        `The logs do not predict ${what} any better than the overall rate does, so do not act on those chances.`,
+      );
     if (count < FEWEST_FOR_CALIBRATION || model.calibrationError < LIMITS.calibration) return undefined;
     return see("calibration", `The chances given for ${what} are out by ${points(model.calibrationError)} on average.`);
   };
   const served = logs?.scripted && (ability?.logsAndMarks ?? ability?.model);
   const abilitySd = served ? served.rmse / served.rmseInSds : Number.NaN;
   const moving = (logs?.scripted ?? [])
-    .filter(({ meanShift }) => Math.abs(meanShift) >= LIMITS.shiftInSds)
+    .filter(
+      ({ behaviour, meanShift }) =>
+        (MAY_COST.includes(behaviour) ? meanShift : Math.abs(meanShift)) >= LIMITS.shiftInSds,
+    )
     .map(
       ({ behaviour, meanShift }) =>
         `${BEHAVIOURS[behaviour]} ${meanShift > 0 ? "adds" : "costs"} ${figure(Math.abs(meanShift))} SD.`,
@@ -58,7 +67,7 @@ export function cautionsOf(manifest: Manifest, word: (message: Message) => strin
     moving.length > 0 &&
       see(
         "sensitivity",
-        `Students can move their ability without earning a mark. ${moving.join(" ")} Where the stakes are high, use the ability from marks alone, which every estimate also gives.`,
+        `Behaviour alone can move a student's ability. ${moving.join(" ")} Where the stakes are high, use the ability from marks alone, which every estimate also gives.`,
       ),
     ...byGroup.map(({ name, figures }) => {
       const withLogs = (figures.ability?.logsAndMarks?.bias ?? 0) / abilitySd;

@@ -2,16 +2,18 @@
  * What an item writer should look at. A finding must be large enough to matter and beyond chance, where chance allows for
  * the number of items looked at (Bonferroni), so that a bank of sound items does not fill the page.
  */
-import { greatest, least, median, range, sum } from "d3-array";
+import { greatest, median, range, sort, sum } from "d3-array";
 import { probit } from "simple-statistics";
 import { actionTraits } from "../../core/actions.ts";
 import { matchesKey, normaliseOption } from "../../core/cohort/options.ts";
 import { FEW_STUDENTS } from "../../core/marks/estimates.ts";
 import type { AbilityDistribution } from "../../core/marks/model.ts";
+import { SMALLEST_CELL } from "../../core/observed.ts";
+import type { Strategy } from "../../core/strategies/model.ts";
 import { counted, formatList } from "../../core/text.ts";
 import { ADVICE, type FindingKind } from "./advice.ts";
-import { expectedShare, type ItemFacts } from "./item-facts.ts";
-import { figure, points, share } from "./wording.ts";
+import { expectedShare, type GroupBias, type ItemFacts } from "./item-facts.ts";
+import { FEW, figure, points, share } from "./wording.ts";
 
 export interface Finding {
   kind: FindingKind;
@@ -38,9 +40,28 @@ interface Norms {
 type Rule = (item: ItemFacts, norms: Norms) => Pick<Finding, "evidence" | "size"> | undefined;
 
 const FALSE_ALARMS = 0.05;
-const LIMITS = { weak: 0.1, sound: 0.2, easy: 0.95, hard: 0.1, often: 0.1, variant: 0.15, lure: 0.1, method: 0.4 };
-/** One finding of these is enough: each explains those after it. */
-const ONE_CAUSE: FindingKind[] = ["key", "reversed", "lure", "easy", "hard", "weak", "misfit"];
+const LIMITS = {
+  weak: 0.1,
+  sound: 0.2,
+  easy: 0.95,
+  hard: 0.1,
+  often: 0.1,
+  variant: 0.15,
+  lure: 0.1,
+  unused: 0.02,
+  unusedOfWrong: 0.1,
+  method: 0.4,
+};
+/** What a finding also gives rise to. Only the cause is reported. */
+const EXPLAINS: Partial<Record<FindingKind, FindingKind[]>> = {
+  key: ["reversed", "lure", "hard", "weak", "misfit", "unused"],
+  reversed: ["lure", "weak", "misfit"],
+  lure: ["weak", "misfit"],
+  easy: ["weak", "misfit"],
+  hard: ["weak", "misfit"],
+  weak: ["misfit"],
+  guessed: ["misfit"],
+};
 
 /** By item, the gravest first. A retired item has none. */
 export function findingsOf(items: readonly ItemFacts[], ability: AbilityDistribution): Map<string, Finding[]> {
@@ -60,8 +81,8 @@ export function findingsOf(items: readonly ItemFacts[], ability: AbilityDistribu
         const found = RULES[kind](item, norms);
         return found ? { kind, item: item.id, ...found } : [];
       });
-      const cause = ONE_CAUSE.find((kind) => all.some((finding) => finding.kind === kind));
-      return [item.id, all.filter(({ kind }) => kind === cause || !ONE_CAUSE.includes(kind))];
+      const explained = all.flatMap(({ kind }) => EXPLAINS[kind] ?? []);
+      return [item.id, all.filter(({ kind }) => !explained.includes(kind))];
     }),
   );
 }
@@ -101,6 +122,24 @@ function oftenRule(norm: "skipped" | "guessed", what: string): Rule {
   };
 }
 
+const passRateOf = (strategies: readonly Strategy[]): number =>
+  sum(strategies, ({ students, passRate = 0 }) => students * passRate) / sum(strategies, ({ students }) => students);
+
+function worstBias(biases: readonly GroupBias[]): ReturnType<Rule> {
+  const gapOf = ({ gap, crossingGap, crosses }: GroupBias): number => (crosses ? crossingGap : gap);
+  // The group that loses is the one to name. With two groups, the other's gain is the same finding.
+  const losing = biases.filter((bias) => gapOf(bias) < 0);
+  const worst = greatest(losing.length > 0 ? losing : biases, (bias) => Math.abs(gapOf(bias)));
+  if (!worst) return undefined;
+  const gap = gapOf(worst);
+  const others = worst.against === undefined ? "the other groups" : `“${worst.against}”`;
+  const comparison = `${points(gap)} ${gap > 0 ? "more" : "less"} than equally able students in ${others}`;
+  const evidence = worst.crosses
+    ? `Strong students in “${worst.group}” earn about ${comparison}. For weak students it is the other way round.`
+    : `Students in “${worst.group}” earn ${comparison}.`;
+  return { evidence, size: Math.abs(gap) };
+}
+
 const RULES: Record<FindingKind, Rule> = {
   key({ observed, bank }) {
     const { options = [], likelyKey, choosers = 1 } = observed ?? {};
@@ -136,19 +175,8 @@ const RULES: Record<FindingKind, Rule> = {
     return curve && curve.slope < 0 ? { evidence: "Its curve falls as ability rises.", size: -curve.slope } : undefined;
   },
 
-  bias({ biases }) {
-    const sizeOf = ({ gap, crossingGap, crosses }: ItemFacts["biases"][number]): number =>
-      Math.abs(crosses ? crossingGap : gap);
-    // The group that loses is the one to name. With two groups, the other's gain is the same finding.
-    const losing = biases.filter(({ gap, crossingGap, crosses }) => (crosses ? crossingGap : gap) < 0);
-    const worst = greatest(losing.length > 0 ? losing : biases, sizeOf);
-    if (!worst) return undefined;
-    const { group, gap, crossingGap, crosses } = worst;
-    const evidence = crosses
-      ? `In the group “${group}”, strong students earn about ${points(crossingGap)} ${crossingGap > 0 ? "more" : "less"} than equally able students elsewhere, and weak students that much ${crossingGap > 0 ? "less" : "more"}.`
-      : `The group “${group}” earns ${points(gap)} ${gap > 0 ? "more" : "less"} than equally able students elsewhere.`;
-    return { evidence, size: sizeOf(worst) };
-  },
+  bias: ({ biases }) => worstBias(biases.filter(({ isLarge }) => isLarge)),
+  slightBias: ({ biases }) => (biases.some(({ isLarge }) => isLarge) ? undefined : worstBias(biases)),
 
   variant({ id, family, students }, { families, cohortShares, z }) {
     const own = cohortShares.get(id);
@@ -229,17 +257,40 @@ const RULES: Record<FindingKind, Rule> = {
     return rate >= LIMITS.often ? { evidence: `${share(rate)} of students stopped before it.`, size: rate } : undefined;
   },
 
+  unused({ observed, bank, curve }) {
+    const { options, choosers = 0 } = observed ?? {};
+    if (!options) return undefined;
+    // On an easy item every wrong option is rare, so it must be rare among the wrong answers too.
+    const wrong = choosers - sum(options, ({ isKey, students }) => (isKey ? students : 0));
+    const few = Math.min(LIMITS.unused * choosers, LIMITS.unusedOfWrong * wrong);
+    const rare = options.filter(({ isKey, students }) => !isKey && students < few);
+    const unlisted = few < SMALLEST_CELL ? 0 : (bank?.options ?? curve?.options ?? 0) - options.length;
+    const sentences = [
+      ...rare.map(({ option, students }) => `${option} drew ${share(students / choosers)} of students.`),
+      ...(unlisted > 0 ? [`${counted(unlisted, "option")} drew ${FEW}.`] : []),
+    ];
+    return sentences.length > 0 ? { evidence: sentences.join(" "), size: sentences.length } : undefined;
+  },
+
+  // The strategies are cut in two where their pass rates are furthest apart.
   method({ strategies }) {
-    const common = strategies?.strategies.filter(
-      (own) => own.passRate !== undefined && own.share >= 0.1 && own.students >= FEW_STUDENTS,
+    const marked = strategies?.strategies.filter(({ passRate }) => passRate !== undefined) ?? [];
+    const sorted = sort(marked, ({ passRate = 0 }) => -passRate);
+    const cut = greatest(
+      range(1, sorted.length),
+      (place) => passRateOf([sorted[place - 1]]) - passRateOf([sorted[place]]),
     );
-    const best = greatest(common ?? [], ({ passRate }) => passRate);
-    const worst = least(common ?? [], ({ passRate }) => passRate);
-    const gap = (best?.passRate ?? 0) - (worst?.passRate ?? 0);
-    if (!best || !worst || gap < LIMITS.method) return undefined;
-    const clause = ({ label, share: own, passRate }: typeof best): string =>
-      `${label}: ${share(own)} of students, of whom ${share(passRate)} got it right.`;
-    return { evidence: `${clause(best)} ${clause(worst)}`, size: gap };
+    if (cut === undefined) return undefined;
+    const better = sorted.slice(0, cut);
+    const worse = sorted.slice(cut);
+    const gap = passRateOf(better) - passRateOf(worse);
+    const isCommon = (side: readonly Strategy[]): boolean =>
+      sum(side, (own) => own.share) >= LIMITS.often && sum(side, ({ students }) => students) >= FEW_STUDENTS;
+    if (gap < LIMITS.method || !isCommon(better) || !isCommon(worse)) return undefined;
+    const label = `“${greatest(better, ({ students }) => students)?.label}”`;
+    const how = better.length > 1 ? `in ways such as ${label}` : `in the way ${label}`;
+    const evidence = `${share(sum(better, (own) => own.share))} of students worked ${how}, and ${share(passRateOf(better))} of those got it right. Of the rest, ${share(passRateOf(worse))} did.`;
+    return { evidence, size: gap };
   },
 
   // A curve's count takes in earlier trainings, and one with no student's marks says so in its status.

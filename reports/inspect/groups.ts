@@ -7,7 +7,7 @@ import { type Content, html } from "../page/html.ts";
 import { footnote, type Section } from "../page/page.ts";
 import { table } from "../page/table.ts";
 import { knownColumns, type Measure } from "./columns.ts";
-import type { ItemFacts } from "./item-facts.ts";
+import { groupsIn, type ItemFacts } from "./item-facts.ts";
 import { capitalised, figure, share, signed } from "./wording.ts";
 
 interface GroupRow extends Partial<Breakdown> {
@@ -36,7 +36,7 @@ export function groupsSection({ card }: Manifest, items: readonly ItemFacts[]): 
   if (card.students === 0) return undefined;
   const { byGroup = [], byAbilityBand = [] } = card.logs?.heldOut ?? {};
   const observed = card.observed?.groups ?? [];
-  const compared = Object.keys(card.items?.[0] ?? {}).flatMap((column) => /^difFlag:(.*)/s.exec(column)?.[1] ?? []);
+  const compared = groupsIn(card.items?.[0]);
   const largest = [...new Set([...observed.map(({ group }) => group), ...compared])];
   const names = largest.length > 0 ? largest : byGroup.slice(0, MOST_GROUPS).map(({ name }) => name);
   const groups = names.map(

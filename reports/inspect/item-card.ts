@@ -2,7 +2,7 @@
 import { max } from "d3-array";
 import type { AbilityDistribution } from "../../core/marks/model.ts";
 import type { Message } from "../../core/messages/index.ts";
-import type { ObservedOption, Quartiles } from "../../core/observed.ts";
+import type { ObservedOption } from "../../core/observed.ts";
 import { counted, formatList } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
@@ -32,15 +32,18 @@ export function itemCard(item: ItemFacts, findings: readonly Finding[], { abilit
       // The strategies below say the same at greater length.
       return (
         kind !== "method" &&
-        html`<li><span class="tag ${level}">${tag}</span> ${evidence} ${level !== "note" && advice}</li>`
+        html`<li><span class="tag ${level}">${tag}</span> ${evidence} <span class="advice">${advice}</span></li>`
       );
     }),
   ].filter(Boolean);
-  const panels = [
+  const blocks = [
     curve && html`<h4>Marks earned, by ability</h4>${itemCurve(curve, observed?.bands, ability)}`,
     optionsPanel(item) ?? partialCreditPanel(item),
-    workPanel(item),
+    timesPanel(item),
+    ratesPanel(item),
   ].filter(Boolean);
+  // Three fit across the page, and the last two are short.
+  const panels = blocks.length > 3 ? [blocks[0], blocks[1], blocks.slice(2)] : blocks;
   return html`\n<article class="item" id="${itemAnchor(id)}"><header><h3>${id}</h3><p>${summary(item)}</p><a href="#items">All items</a></header>${
     notes.length > 0 && html`<ul class="notes">${notes}</ul>`
   }<div class="panels">${panels.map((panel) => html`<div>${panel}</div>`)}</div>${strategiesBlock(item, word)}${logNote(item)}</article>`;
@@ -95,41 +98,40 @@ function partialCreditPanel({ observed }: ItemFacts): Content {
   return html`<h4>Who got what</h4><dl>${rows}</dl>`;
 }
 
-function workPanel(item: ItemFacts): Content {
-  const work = item.observed?.work;
-  const rows: [string, Quartiles | undefined][] = [
-    ["Everyone", item.seconds],
-    ["Right", work?.secondsFailed && work.secondsPassed],
-    ["Not right", work?.secondsPassed && work.secondsFailed],
-  ];
-  const longest = max(rows, ([, seconds]) => seconds?.[2]) ?? 1;
-  const along = (seconds: number): string => `${((100 * seconds) / longest).toFixed(0)}%`;
-  const times = rows.map(([name, seconds]) => {
-    if (!seconds) return undefined;
-    const [lower, middle, upper] = seconds;
-    return html`<dt>${name}</dt><dd class="wk-bar"><b>${duration(middle)}</b><span role="img" aria-label="half took from ${duration(lower)} to ${duration(upper)}"><i style="left:${along(lower)};width:${along(upper - lower)}"></i><u style="left:${along(middle)}"></u></span></dd>`;
-  });
-  const rate = (name: string, value: number | undefined, isKnown: boolean): Content =>
-    (value !== undefined || isKnown) && html`<dt>${name}</dt><dd>${value === undefined ? FEW : share(value)}</dd>`;
-  const rates = [
-    rate("Skipped", item.skipped, work?.skipped === null),
-    rate("Rapid guess", item.guessed, work?.guessed === null),
-    rate("Came back", item.returned, false),
-    rate("Not reached", item.notReached, false),
-  ].filter(Boolean);
-  const spread =
-    item.seconds && footnote(`Half took from ${duration(item.seconds[0])} to ${duration(item.seconds[2])}.`);
-  return (
-    (item.seconds || rates.length > 0) && [
-      item.seconds && html`<h4>Usual time</h4><dl>${times}</dl>${spread}`,
-      rates.length > 0 && html`<h4>${item.seconds ? "Skips and guesses" : "Skips"}</h4><dl>${rates}</dl>`,
-    ]
+function timesPanel({ seconds, observed }: ItemFacts): Content {
+  if (!seconds) return undefined;
+  const { secondsPassed, secondsFailed } = observed?.work ?? {};
+  const rows = Object.entries(
+    secondsPassed && secondsFailed
+      ? { Everyone: seconds, Right: secondsPassed, "Not right": secondsFailed }
+      : { Everyone: seconds },
   );
+  const longest = max(rows, ([, [, , upper]]) => upper) as number;
+  const along = (time: number): string => `${((100 * time) / longest).toFixed(0)}%`;
+  const bars = rows.map(
+    ([name, [lower, middle, upper]]) =>
+      html`<dt>${name}</dt><dd class="wk-bar"><b>${duration(middle)}</b><span role="img" aria-label="half took from ${duration(lower)} to ${duration(upper)}"><i style="left:${along(lower)};width:${along(upper - lower)}"></i><u style="left:${along(middle)}"></u></span></dd>`,
+  );
+  return html`<h4>Usual time</h4><dl>${bars}</dl>${footnote(`Half took from ${duration(seconds[0])} to ${duration(seconds[2])}.`)}`;
+}
+
+function ratesPanel({ skipped, guessed, returned, notReached, observed }: ItemFacts): Content {
+  const row = (name: string, rate: number | undefined, count?: number | null): Content =>
+    (rate !== undefined || count === null) && html`<dt>${name}</dt><dd>${rate === undefined ? FEW : share(rate)}</dd>`;
+  const rows = [
+    row("Skipped", skipped, observed?.work?.skipped),
+    row("Rapid guess", guessed, observed?.work?.guessed),
+    // Where nearly all return, it is the player that takes them back, as when it submits every item at the end.
+    (returned ?? 0) < 0.9 && row("Came back", returned),
+    row("Not reached", notReached),
+  ].filter(Boolean);
+  return rows.length > 0 && html`<h4>Skips and guesses</h4><dl>${rows}</dl>`;
 }
 
 /** How well the log predicts the mark, and whether that is only because it holds the answer. */
 function logNote(item: ItemFacts): Content {
-  const { leak, heldOut } = item;
+  const { leak, heldOut, logSaysLittle } = item;
+  if (!leak && logSaysLittle) return heldOut && footnote("Its log alone does not predict the mark.");
   if (!leak)
     return (
       heldOut?.model.auc &&

@@ -18,6 +18,9 @@ export interface GroupBias {
   crossingGap: number;
   /** Whether the gap changes sign with ability more than it favours the whole group. */
   crosses: boolean;
+  isLarge: boolean;
+  /** The one group that it was compared with, where there are only two. */
+  against?: string;
 }
 
 export interface ItemFacts {
@@ -49,9 +52,14 @@ export interface ItemFacts {
   biases: GroupBias[];
   observed?: ObservedItem;
   heldOut?: Compared<ClassFigures>;
+  /** Whether its log did no better than its pass rate at predicting the mark. */
+  logSaysLittle: boolean;
   leak?: AnswerLeak;
   strategies?: ItemStrategies;
 }
+
+/** More items than this are not read down as a list. */
+export const LONG_LIST = 50;
 
 type TableRow = Record<string, string | number | null>;
 
@@ -59,7 +67,7 @@ type TableRow = Record<string, string | number | null>;
 export const abilityModel = ({ marks }: Manifest): MarksModel | undefined =>
   marks && marks.items.length >= MIN_ITEMS_FOR_THETA ? marks : undefined;
 
-/** In the order of the paper, then any item that only the logs or the bank have. */
+/** A bank's are in order of name. A paper's are in its own order, then any item that only the logs have. */
 export function itemFacts(manifest: Manifest): ItemFacts[] {
   const { card, marks, logs, bank, strategies, pace } = manifest;
   const byItem = <T extends { item: string }>(list: readonly T[] = []): Map<string, T> =>
@@ -70,9 +78,12 @@ export function itemFacts(manifest: Manifest): ItemFacts[] {
   const rows = new Map(card.items?.map((row) => [row.item, row]));
   const banked = byItem(bank);
   const observations = byItem(card.observed?.items);
+  const thin = byItem(card.logs?.thinItems);
   const leaks = byItem(card.logs?.giveaways);
   const strategiesOf = byItem(strategies?.items);
-  return [...new Set([...marked.keys(), ...logged.keys(), ...paced.keys(), ...banked.keys()])].map((id): ItemFacts => {
+  const ids = [...new Set([...marked.keys(), ...logged.keys(), ...paced.keys(), ...banked.keys()])];
+  if (ids.length > LONG_LIST) ids.sort(new Intl.Collator("en", { numeric: true }).compare);
+  return ids.map((id): ItemFacts => {
     const irt = marked.get(id);
     const row = rows.get(id) ?? {};
     const observed = observations.get(id);
@@ -105,6 +116,7 @@ export function itemFacts(manifest: Manifest): ItemFacts[] {
       biases: biasesIn(row),
       observed,
       heldOut: ownValue(card.logs?.heldOut.items, id),
+      logSaysLittle: thin.has(id),
       leak: leaks.get(id),
       strategies: strategiesOf.get(id),
     };
@@ -117,13 +129,24 @@ const rate = (count: number | null | undefined, of = 0): number | undefined =>
 const figureIn = (row: TableRow, column: string): number | undefined =>
   typeof row[column] === "number" ? row[column] : undefined;
 
+/** The groups that a row of the card's table of items compares. */
+export const groupsIn = (row: TableRow = {}): string[] =>
+  Object.keys(row).flatMap((column) => /^difFlag:(.*)/s.exec(column)?.[1] ?? []);
+
 function biasesIn(row: TableRow): GroupBias[] {
-  return Object.entries(row).flatMap(([column, flag]) => {
-    if (!column.startsWith("difFlag:") || (flag !== "moderate" && flag !== "large")) return [];
-    const group = column.slice("difFlag:".length);
+  const groups = groupsIn(row);
+  return groups.flatMap((group) => {
+    const flag = row[`difFlag:${group}`];
+    if (flag !== "moderate" && flag !== "large") return [];
     const figure = (name: string): number => figureIn(row, `${name}:${group}`) ?? 0;
-    const crosses = Math.abs(figure("difCrossingZ")) > Math.abs(figure("difZ"));
-    return { group, gap: figure("dif"), crossingGap: figure("difCrossing"), crosses };
+    return {
+      group,
+      gap: figure("dif"),
+      crossingGap: figure("difCrossing"),
+      crosses: Math.abs(figure("difCrossingZ")) > Math.abs(figure("difZ")),
+      isLarge: flag === "large",
+      against: groups.length === 2 ? groups.find((other) => other !== group) : undefined,
+    };
   });
 }
 

@@ -1,4 +1,4 @@
-/** Every item in a table, which in a bank is folded by family, topic or fifty so that any item is two clicks away. */
+/** Every item in a table, which in a bank is folded by family or into fifties so that any item is two clicks away. */
 import { median, range } from "d3-array";
 import { counted, formatNumber } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
@@ -7,13 +7,9 @@ import { type Column, table } from "../page/table.ts";
 import { ADVICE } from "./advice.ts";
 import { type FindingsByItem, needsAttention } from "./attention.ts";
 import { knownColumns, type Measure } from "./columns.ts";
-import { type ItemFacts, itemLink } from "./item-facts.ts";
+import { type ItemFacts, itemLink, LONG_LIST } from "./item-facts.ts";
 import { statusesOf } from "./item-status.ts";
 import { duration, figure, share } from "./wording.ts";
-
-export const LONG_LIST = 50;
-
-const byName = new Intl.Collator("en", { numeric: true });
 
 const MEASURES: Measure<ItemFacts>[] = [
   ["Discrimination", ({ observed }) => observed?.discrimination, figure],
@@ -39,7 +35,7 @@ export function itemIndex(items: readonly ItemFacts[], findings: FindingsByItem)
   ];
   const shown = columns.filter((column) => column !== false);
   if (items.length <= LONG_LIST) return table("Items", shown, items);
-  const folds = foldsOf(items.toSorted((a, b) => byName.compare(a.id, b.id))).map(([name, own]) => {
+  const folds = foldsOf(items).map(([name, own]) => {
     const flagged = own.filter(({ id }) => needsAttention(findings.get(id))).length;
     const attention = flagged > 0 && html`, <span class="warm">${formatNumber(flagged)} to look at</span>`;
     return html`<details name="items"><summary><b>${name}</b> ${counted(own.length, "item")}${attention}</summary>${table(`Items: ${name}`, shown, own)}</details>`;

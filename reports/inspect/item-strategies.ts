@@ -1,7 +1,7 @@
 /** An item's ways of working, each with its share, its success and a typical path. */
 import type { Message } from "../../core/messages/index.ts";
 import type { PathStep, Strategy } from "../../core/strategies/model.ts";
-import { formatList } from "../../core/text.ts";
+import { counted, formatList } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
 import { type Content, type Html, html } from "../page/html.ts";
@@ -23,11 +23,13 @@ export function strategiesBlock({ strategies: own, observed }: ItemFacts, word: 
   ];
 }
 
-function strategyRow({ id, label, description, share: part, passRate, path }: Strategy): Html {
+function strategyRow(strategy: Strategy): Html {
+  const { id, label, description, passRate, medianActions, medianSeconds, path } = strategy;
   const success = passRate !== undefined && html`<dt>Got it right</dt><dd>${bar(passRate)}</dd>`;
+  const usual = counted(Math.round(medianActions), "action") + (medianSeconds ? `, ${duration(medianSeconds)}` : "");
   return html`<li><div><b>${id}. ${label}</b><p>${description}</p>${
     path.length > 0 && html`<ol class="path" aria-label="A typical path">${path.map(step)}</ol>`
-  }</div><dl><dt>Students</dt><dd>${bar(part)}</dd>${success}</dl></li>`;
+  }</div><dl><dt>Students</dt><dd>${bar(strategy.share)}</dd>${success}<dt>Usually</dt><dd>${usual}</dd></dl></li>`;
 }
 
 const step = ({ action, times, seconds }: PathStep): Html =>

@@ -18,7 +18,8 @@ summary { color: var(--accent); cursor: pointer; }
 .finding dd { margin: 0; }
 .finding ul { max-width: 56rem; margin: 0; padding-left: 1.1rem; }
 .finding summary { padding: .15rem 0; font-size: .9rem; }
-.advice { max-width: 56rem; margin: .3rem 0; color: var(--soft); }
+.advice { color: var(--soft); }
+p.advice { max-width: 56rem; margin: .3rem 0; }
 .tag { padding: .05rem .4rem; border-radius: 3px; background: var(--wash); color: var(--soft); font-size: .8rem; font-weight: 600; white-space: nowrap; }
 .tag.fix { color: var(--warm); }
 .tag.review { color: var(--accent); }
@@ -37,6 +38,7 @@ summary { color: var(--accent); cursor: pointer; }
 .item h3 { margin: 0; font-size: 1.3rem; }
 .item > header p { max-width: none; margin: 0; color: var(--soft); font-size: .9rem; }
 .item > header a { font-size: .85rem; white-space: nowrap; }
+.item:only-child > header a { display: none; }
 .item h4 { margin: .8rem 0 .2rem; font-size: .9rem; break-after: avoid; }
 .item .footnote { max-width: none; margin: .25rem 0; }
 .item dl { display: grid; grid-template-columns: 6rem 1fr; gap: .1rem .4rem; align-content: start; margin: 0; font-size: .9rem; }
@@ -46,7 +48,7 @@ summary { color: var(--accent); cursor: pointer; }
 .panels dd.wk-bar { padding-right: 2px; }
 .panels dd.wk-bar > b { width: 5.4em; text-align: left; white-space: nowrap; }
 .notes { margin: .5rem 0 0; padding: 0; list-style: none; }
-.notes li { max-width: 56rem; margin: .25rem 0; }
+.notes li { margin: .25rem 0; font-size: .92rem; }
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 0 2.2rem; break-inside: avoid; }
 .panels > div { min-width: 0; }
 .panels .wk-table :is(th, td) { padding-block: .15rem; padding-right: .4rem; }
@@ -60,9 +62,11 @@ summary { color: var(--accent); cursor: pointer; }
 #curve-axes path { stroke: var(--rule); }
 #curve-axes text { fill: var(--soft); font-size: 11px; }
 .strategies { margin: 0; padding: 0; list-style: none; }
-.strategies > li { display: grid; grid-template-columns: minmax(0, 1fr) 17rem; gap: .3rem 2.2rem; padding: .55rem 0; border-top: 1px solid var(--rule); break-inside: avoid; }
-.strategies p { margin: 0; font-size: .92rem; }
+.strategies > li { display: grid; grid-template-columns: minmax(0, 1fr) 18rem; gap: .3rem 2.2rem; padding: .55rem 0; border-top: 1px solid var(--rule); break-inside: avoid; }
+.strategies p { margin: 0; color: var(--soft); font-size: .9rem; }
+.strategies div > b { font-size: .95rem; }
 .path { display: flex; flex-wrap: wrap; gap: .25rem 0; margin: .35rem 0 0; padding: 0; list-style: none; font-size: .85rem; }
+.path::before { content: "Typical path" / ""; margin-right: .7em; color: var(--soft); }
 .path li + li::before { content: "→" / ""; margin: 0 .3em; color: var(--soft); }
 .path small { margin-right: .3em; color: var(--soft); }
 .path code { padding: .1rem .35rem; border-radius: 3px; background: var(--wash); }

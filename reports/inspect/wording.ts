@@ -2,10 +2,11 @@ import { SMALLEST_CELL } from "../../core/observed.ts";
 import { counted, decimal, formatNumber, percent } from "../../core/text.ts";
 
 /** A card's figure may be absent, or null where the data could not give it. */
-export const figure = (value: number | null | undefined, places = 2): string => decimal(value ?? null, places);
+export const figure = (value: number | null | undefined, places = 2): string =>
+  decimal(value ?? null, places).replace("-", "−");
 
 export function signed(value: number | null | undefined, places = 2): string {
-  const text = figure(value, places).replace("-", "−");
+  const text = figure(value, places);
   return Number(text) > 0 ? `+${text}` : text;
 }
 

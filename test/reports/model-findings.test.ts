@@ -16,12 +16,16 @@ const faulty = await quickManifest(
       Q2: ({ ability }) => ({ chance: sigmoid(-ability), action: "answer" }),
       Q3: ({ ability, group }) => ({ chance: sigmoid(1.4 * ability + (group === "north" ? -0.8 : 0.8)) }),
       Q4: () => ({ chance: 0.5 }),
-      Q5: ({ ability }) => ({ chance: 0.7 * sigmoid(1 + 1.4 * ability), wrong: ability > 0.3 ? "B" : undefined }),
+      Q5: ({ ability, random }) => ({
+        chance: 0.7 * sigmoid(1 + 1.4 * ability),
+        wrong: random() < sigmoid(2 * ability) ? "B" : "CD"[Math.floor(2 * random())],
+      }),
       Q6: ({ ability, random }) => ({ skips: ability < 0 && random() < 0.4 }),
       Q7: ({ random }) => (random() < 0.15 ? { seconds: 1, chance: 0.25 } : {}),
       Q8: ({ ability }) => ({ chance: sigmoid(4.5 + ability) }),
       Q9: ({ ability }) => ({ chance: sigmoid(ability - 3.2), action: "answer" }),
       Q10: ({ index }) => ({ absent: index >= 12 }),
+      Q13: ({ random }) => ({ wrong: random() < 0.02 ? "D" : "BC"[Math.floor(2 * random())] }),
       Q24: ({ index }) => ({ absent: index % 5 === 0 }),
     },
   }),
@@ -41,13 +45,14 @@ test("each planted fault is named by its cause, and no sound item is", () => {
       "Q8 easy",
       "Q9 hard",
       "Q10 thin",
+      "Q13 unused",
       "Q24 notReached",
     ].sort(),
   );
   expect(findings[0].evidence).toMatch(
     /^A looks right: \d+% of the strongest third chose it, but C earns the marks\.$/,
   );
-  expect(findings[2].evidence).toMatch(/“north” earns \d+ percentage points less/);
+  expect(findings[2].evidence).toMatch(/“north” earn \d+ percentage points less than equally able students in “south”/);
 });
 
 test("a bank's key that earns no marks and a variant unlike its family are named, and a retired item is not", () => {

@@ -29,6 +29,7 @@ function hostileManifest() {
     label: `Way ${id} ${HOSTILE}`,
     description: HOSTILE,
     students: 75,
+    medianActions: 3,
     share: 0.5,
     passRate,
     path: [
@@ -61,7 +62,7 @@ test("the page passes axe light and dark, fits a phone, keeps users' text as tex
     "Borrowed",
     "Not yet seen",
     "Who chose what",
-    "50% of students, of whom 85% got it right",
+    "85% of those got it right. Of the rest, 20% did.",
   ])
     expect(text).toContain(shown);
   expect(

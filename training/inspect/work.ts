@@ -7,6 +7,7 @@ import { type ObservedWork, type Quartiles, SMALLEST_CELL } from "../../core/obs
 
 export interface WorkTally {
   students: number;
+  answered: number;
   skipped: number;
   guessed: number;
   returned: number;
@@ -18,6 +19,7 @@ const FEWEST_FOR_QUARTILES = 2 * SMALLEST_CELL;
 
 export const noWork = (): WorkTally => ({
   students: 0,
+  answered: 0,
   skipped: 0,
   guessed: 0,
   returned: 0,
@@ -28,6 +30,7 @@ export const isRapidGuess = (log: ItemLog): boolean => isRapidResponse(log) && l
 
 export function addWork(tally: WorkTally, log: ItemLog, passed: boolean | undefined): void {
   tally.students++;
+  tally.answered += Number(log.firstAnswer >= 0);
   tally.skipped += Number(log.skipped);
   tally.guessed += Number(isRapidGuess(log));
   tally.returned += Number(log.visits > 1);
@@ -47,7 +50,7 @@ export function describeWork(tally: WorkTally, { answeredBy }: LoggedItem): Obse
     secondsPassed: seconds && quartilesOf(passed),
     secondsFailed: seconds && quartilesOf(failed),
     skipped: answeredBy && shown(tally.skipped),
-    guessed: seconds && shown(tally.guessed),
+    guessed: seconds && tally.answered > 0 ? shown(tally.guessed) : undefined,
     returned: shown(tally.returned),
   };
 }

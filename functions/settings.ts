@@ -38,7 +38,7 @@ const JOB_DAYS = 30;
  * What is not listed holds no student's work: models, settings, and the hashes that erasure relies on.
  */
 export function retentionRules(days: number): Record<string, number> {
-  return { "attempts/": days, "sheets/": days, "jobs/": Math.min(JOB_DAYS, days), "model-parts/": 1 };
+  return { "attempts/": days, "sheets/": days, "jobs/": Math.min(JOB_DAYS, days), "model-parts/": 1, "checks-due/": 1 };
 }
 
 export const TENANT_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}$/;

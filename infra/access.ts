@@ -33,6 +33,17 @@ export function grantWorker(role: Role, bucket: IBucket): void {
   acknowledge(role, "IAM5", "Objects are named at run time, so the grant is on four prefixes of this one bucket.");
 }
 
+/** The checker reads attempts and models, and writes only what it finds and the feed's notice of that. */
+export function grantChecker(role: Role, bucket: IBucket): void {
+  const under = (...prefixes: string[]): string[] => prefixes.map((prefix) => bucket.arnForObjects(`${prefix}/*`));
+  allow(role, ["s3:GetObject"], under("attempts", "tests", "models", "voided"));
+  allow(role, ["s3:PutObject"], under("tests", "attempts/*/sync/markers"));
+  allow(role, DELETE, under("checks-due"));
+  allow(role, ["s3:ListBucket", LIST_UNFINISHED], [bucket.bucketArn]);
+  allow(role, ["s3:ListBucketVersions"], [bucket.bucketArn], { StringLike: { "s3:prefix": "checks-due/*" } });
+  acknowledge(role, "IAM5", "Objects are named at run time, so the grant is on five prefixes of this one bucket.");
+}
+
 export function allow(role: Role, actions: string[], resources: string[], conditions?: Record<string, unknown>): void {
   role.addToPolicy(new PolicyStatement({ actions, resources, conditions }));
 }

@@ -9,7 +9,13 @@ import type { StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import type { Construct } from "constructs";
 
 /** Returns the topic that the alarms go to. */
-export function addAlarms(scope: Construct, api: HttpApi, apiFunction: IFunction, jobs: StateMachine): Topic {
+export function addAlarms(
+  scope: Construct,
+  api: HttpApi,
+  apiFunction: IFunction,
+  jobs: StateMachine,
+  checker: IFunction,
+): Topic {
   const topic = new Topic(scope, "Alarms", { enforceSSL: true });
   // `enforceSSL` replaces the topic's default policy, which is what lets CloudWatch publish.
   topic.addToResourcePolicy(
@@ -34,5 +40,11 @@ export function addAlarms(scope: Construct, api: HttpApi, apiFunction: IFunction
   alarm("ApiThrottled", apiFunction.metricThrottles(), 1, "The account's Lambda concurrency has run out.");
   alarm("ApiSlow", api.metricLatency({ statistic: "p95" }), 5000, "One request in twenty takes over 5 seconds.");
   alarm("JobFailed", jobs.metricFailed(), 1, "A batch job's worker gave out. Start the job again to resume it.");
+  alarm(
+    "CheckFailing",
+    checker.metricErrors(),
+    3,
+    "Models are not being checked. The checker's log says where it fails.",
+  );
   return topic;
 }

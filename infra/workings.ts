@@ -16,7 +16,7 @@ import {
   ENVIRONMENT,
   TENANT_NAME,
 } from "../functions/settings.ts";
-import { acknowledge, allow, grantApi, grantWorker } from "./access.ts";
+import { acknowledge, allow, grantApi, grantChecker, grantWorker } from "./access.ts";
 import { addAlarms } from "./alarms.ts";
 import { lambdaCode, packagedHandlers } from "./code.ts";
 import { nodeFunction } from "./function.ts";
@@ -68,6 +68,7 @@ export class Workings extends Construct {
   readonly api: HttpApi;
   readonly apiFunction: LambdaFunction;
   readonly jobFunction: LambdaFunction;
+  readonly checkFunction: LambdaFunction;
   readonly jobs: StateMachine;
   readonly alarms: Topic;
 
@@ -118,6 +119,23 @@ export class Workings extends Construct {
     this.jobFunction = worker.handler;
     this.jobs = jobStateMachine(this, { worker: worker.handler, concurrency: jobConcurrency, gpu });
 
+    // The API's Lambda is frozen once it has answered, so it only notes that marks have come.
+    const checker = nodeFunction(this, "Checker", {
+      ...common,
+      handler: "checks.handler",
+      memorySize: 1769,
+      timeout: Duration.minutes(5),
+      environment: bucketSetting,
+      // The next minute's call does whatever this one left.
+      retryAttempts: 0,
+    });
+    grantChecker(checker.role, this.bucket);
+    new Rule(this, "Check", {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaTarget(checker.handler)],
+    });
+    this.checkFunction = checker.handler;
+
     const signing = this.generatedSecret("SigningSecret", "Signs Workings' tokens");
     const keyOf = (tenant: string): Secret => this.generatedSecret(`ApiKey-${tenant}`, `Workings API key: ${tenant}`);
     this.apiKeys = Object.fromEntries(tenants.map((tenant) => [tenant, keyOf(tenant)]));
@@ -145,7 +163,7 @@ export class Workings extends Construct {
     routeAllTo(this.api, api.handler);
 
     addMetrics(this, api.handler.logGroup);
-    this.alarms = addAlarms(this, this.api, api.handler, this.jobs);
+    this.alarms = addAlarms(this, this.api, api.handler, this.jobs, checker.handler);
     if (props.alarmEmail) this.alarms.addSubscription(new EmailSubscription(props.alarmEmail));
   }
 

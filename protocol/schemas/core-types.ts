@@ -41,7 +41,9 @@ export const message = z
 
 const flagFields = { code: z.string(), values: z.looseObject({}) };
 
-export const flag = z.object({ ...flagFields, text: z.string() }) as z.ZodType as z.ZodType<Flag>;
+export const flag = z
+  .object({ ...flagFields, text: z.string() })
+  .meta({ id: "Flag", description: "A reason to look, with its evidence." }) as z.ZodType as z.ZodType<Flag>;
 
 export const scheduledFlag = z.object({ ...flagFields, after: z.number(), until: z.number().optional() }).meta({
   id: "ScheduledFlag",

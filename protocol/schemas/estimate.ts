@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Estimate } from "../../core/estimate.ts";
-import type { Flag } from "../../core/flags/flag.ts";
-import { message, schemaOf } from "./core-types.ts";
+import { flag, message, schemaOf } from "./core-types.ts";
 
 const numbers = z.array(z.number());
 const mayBeThin = {
@@ -12,9 +11,19 @@ const mayBeThin = {
 const level = z.enum(["less", "usual", "more"]).describe("Against other students on the same items.");
 const habit = z.object({ level, items: z.int(), usualItems: z.number(), of: z.int() }).optional();
 
-export const flag = z
-  .object({ code: z.string(), values: z.looseObject({}), text: z.string() })
-  .meta({ id: "Flag", description: "A reason to look, with its evidence." }) as z.ZodType as z.ZodType<Flag>;
+export const ability = z.object({
+  estimate: z.number(),
+  se: z.number(),
+  interval: z.tuple([z.number(), z.number()]).describe("90%."),
+  scale: z.enum(["theta", "outcome"]),
+  scaleId: z.string().describe("Estimates can be compared only where this is the same."),
+  fromMarks: z.object({ estimate: z.number(), se: z.number() }).describe("From the recorded marks alone."),
+  withoutPrior: z
+    .object({ estimate: z.number(), se: z.number() })
+    .optional()
+    .describe("With no pull toward the training cohort's mean: for growth, and for a group's mean."),
+  ...mayBeThin,
+});
 
 export const estimate = schemaOf<Estimate>()(
   z.object({
@@ -40,21 +49,7 @@ export const estimate = schemaOf<Estimate>()(
         }),
       )
       .optional(),
-    ability: z
-      .object({
-        estimate: z.number(),
-        se: z.number(),
-        interval: z.tuple([z.number(), z.number()]).describe("90%."),
-        scale: z.enum(["theta", "outcome"]),
-        scaleId: z.string().describe("Estimates can be compared only where this is the same."),
-        fromMarks: z.object({ estimate: z.number(), se: z.number() }).describe("From the recorded marks alone."),
-        withoutPrior: z
-          .object({ estimate: z.number(), se: z.number() })
-          .optional()
-          .describe("With no pull toward the training cohort's mean: for growth, and for a group's mean."),
-        ...mayBeThin,
-      })
-      .optional(),
+    ability: ability.optional(),
     pacing: z
       .object({
         pEfficient: z.number(),

@@ -1,14 +1,11 @@
 /** What is read once attempts are over, or of one student across them. */
 import { z } from "zod";
-import type { AbilityEstimate } from "../../core/estimate.ts";
 import { name } from "../../core/field-schemas.ts";
 import { attemptSummary } from "./attempts.ts";
 import { cohortRow } from "./cohorts.ts";
 import { flag } from "./core-types.ts";
-import { estimate } from "./estimate.ts";
+import { ability } from "./estimate.ts";
 import { object, strictObject } from "./objects.ts";
-
-const ability = (estimate as unknown as z.ZodObject).shape.ability as z.ZodType<AbilityEstimate>;
 
 export const feedQuery = object({
   cursor: z

@@ -2,6 +2,7 @@
 
 export const ITEM = "data-workings-item";
 export const ITEM_TYPE = "data-workings-item-type";
+export const BLOCK = "data-workings-block";
 export const ACTION = "data-workings-action";
 export const NAME = "data-workings-name";
 export const IGNORE = "data-workings-ignore";

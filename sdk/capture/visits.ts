@@ -4,8 +4,11 @@ import { LIMITS } from "../../protocol/limits.ts";
 
 /** Keeps one item open at a time, so that every action falls between an `enter` and a `leave`. */
 export interface Visits {
-  /** Opens a visit to an item, leaving any other. `itemType` is your name for its kind, such as `choice`. */
-  enter(item: string, itemType?: string): void;
+  /**
+   * Opens a visit to an item, leaving any other. `itemType` is your name for its kind, such as `choice`, and `block` for
+   * the separately timed part of the test that it is in.
+   */
+  enter(item: string, itemType?: string, block?: string): void;
   /** Records an action, such as `choose:B`, on the open item, or on `item` after entering it. */
   act(action: string, item?: string): void;
   leave(): void;
@@ -15,10 +18,10 @@ export interface Visits {
 export function createVisits(record: (event: ActionEvent) => void): Visits {
   let open: Omit<ActionEvent, "action"> | undefined;
   const visits: Visits = {
-    enter(id, itemType) {
+    enter(id, itemType, block) {
       const item = asName(id);
       if (item === open?.item) return;
-      const next = itemType ? { item, itemType: asName(itemType) } : { item };
+      const next = { item, ...(itemType && { itemType: asName(itemType) }), ...(block && { block: asName(block) }) };
       visits.leave();
       open = next;
       visits.act(ENTER);

@@ -3,7 +3,7 @@
  * an event that it stops. Each document and open shadow root gets its own, because some events never leave theirs.
  */
 import { guarded, type OnError } from "../guarded.ts";
-import { ACTION, closest, composedAncestors, IGNORE, ITEM, ITEM_TYPE, isElement } from "./markup.ts";
+import { ACTION, BLOCK, closest, composedAncestors, IGNORE, ITEM, ITEM_TYPE, isElement } from "./markup.ts";
 import { CONTINUOUS, createNamers } from "./name-actions.ts";
 import type { Visits } from "./visits.ts";
 
@@ -119,5 +119,6 @@ function createItemFollower(visits: Visits, roots: Set<Root>): () => void {
 }
 
 function enterElement(visits: Visits, element: Element): void {
-  visits.enter(element.getAttribute(ITEM) ?? "", element.getAttribute(ITEM_TYPE) ?? undefined);
+  const block = closest(composedAncestors(element), `[${BLOCK}]`)?.getAttribute(BLOCK) ?? undefined;
+  visits.enter(element.getAttribute(ITEM) ?? "", element.getAttribute(ITEM_TYPE) ?? undefined, block);
 }

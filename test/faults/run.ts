@@ -41,6 +41,7 @@ const USERS = [
   eraseStudent,
   eraseStudent,
   watchClass,
+  workloads.syncGradebooks,
 ];
 
 export async function runFaultTest({ openStore, seconds, kills, ...faults }: FaultRun): Promise<FaultReport> {
@@ -90,6 +91,7 @@ async function createWorld({ counts }: FaultReport): Promise<workloads.World> {
     students: [],
     sitting: new Set(),
     erased: new Set(),
+    gradebooks: [{ rows: new Map() }, { rows: new Map() }],
     count(what, amount = 1) {
       counts[what] = (counts[what] ?? 0) + amount;
     },

@@ -7,8 +7,13 @@ import type { Bundle } from "../../core/bundle.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import { logsCsv } from "../../formats/logs/write.ts";
-import { ApiError, type Client } from "../../sdk/client/index.ts";
+import { ApiError, type Client, type FinishedAttempt } from "../../sdk/client/index.ts";
 import { pick, type Random } from "./random.ts";
+
+interface Gradebook {
+  cursor?: string;
+  rows: Map<string, FinishedAttempt>;
+}
 
 /** What the workloads share. */
 export interface World {
@@ -21,6 +26,7 @@ export interface World {
   sitting: Set<string>;
   /** Those whose erasure has been asked for. By the end each has been acknowledged. */
   erased: Set<string>;
+  gradebooks: Gradebook[];
   /** What has been acknowledged, and what else is worth reporting. */
   count(what: string, amount?: number): void;
 }
@@ -70,7 +76,9 @@ export const sitAttempt: Workload = async (client, world, random) => {
     const sendMarks = Object.entries(marks).map(([item, mark]) =>
       client.updateAttempt(id, { marks: { [item]: mark } }),
     );
-    for (const sent of await Promise.allSettled([sendEvents(), ...sendMarks]))
+    // It is finished while events are still on their way.
+    const finish = sleep(300 * random()).then(() => client.finishAttempt(id));
+    for (const sent of await Promise.allSettled([sendEvents(), ...sendMarks, finish]))
       if (sent.status === "rejected") throw sent.reason;
     await client.readEstimate(id);
   } catch (error) {
@@ -87,7 +95,31 @@ export const sitAttempt: Workload = async (client, world, random) => {
     const brief = ({ item, action }: { item: string; action: string }): string => `${item} ${action}`;
     deepStrictEqual(stored.events.map(brief), events.map(brief), `${student}'s events are not those acknowledged.`);
     deepStrictEqual(stored.marks, marks, `${student}'s marks are not those acknowledged.`);
+    for (const book of world.gradebooks) {
+      while (await readOn(reader, book));
+      const row = book.rows.get(id);
+      deepStrictEqual(
+        [row?.eventCount, row?.marks],
+        [events.length, marks],
+        `A gradebook has missed ${student}'s work.`,
+      );
+    }
   };
+};
+
+/** Says whether there is more. */
+async function readOn(client: Client, book: Gradebook): Promise<boolean> {
+  const { attempts, cursor, more } = await client.readFeed(book.cursor);
+  for (const attempt of attempts) book.rows.set(attempt.id, attempt);
+  book.cursor = cursor;
+  return more;
+}
+
+export const syncGradebooks: Workload = async (client, world, random) => {
+  await Promise.all(world.gradebooks.map((book) => readOn(client, book)));
+  world.count("pages of the feed", world.gradebooks.length);
+  await sleep(1000 * random());
+  return undefined;
 };
 
 /** Two mocks of one class, the second compared with the first. Each has a student who is not in the other. */

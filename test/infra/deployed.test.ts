@@ -13,6 +13,10 @@ import { largestGap } from "../../bench/compare-devices.ts";
 import { createScorer } from "../../core/scorer.ts";
 import { logsCsv } from "../../formats/logs/write.ts";
 import { csvText } from "../../formats/table/write.ts";
+import { appendStatements } from "../../functions/records/attempts.ts";
+import { testId } from "../../functions/records/ids.ts";
+import { tenantOf } from "../../functions/records/tenant.ts";
+import { voidStatements } from "../../functions/records/voided.ts";
 import { WorkingsStack } from "../../infra/index.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { s3Store } from "../../store/s3.ts";
@@ -23,7 +27,7 @@ import { gatewayFetch } from "../lambda-runtime/emulator.ts";
 import { isAllowed, openGate } from "../lambda-runtime/gate.ts";
 import { buildHandlers } from "../lambda-runtime/handlers.ts";
 import { resolveStack } from "../lambda-runtime/template.ts";
-import { asBatch } from "../support/api.ts";
+import { asBatch, testApi } from "../support/api.ts";
 import { smallBundle } from "../support/bundle.ts";
 import { startMinio } from "../support/minio.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -194,6 +198,34 @@ test("erasure leaves the student in no version of any object", async () => {
   expect(await holding(attempts[1].student)).toContain(`jobs/default/uploads/${waiting.job}/logs-0`);
 });
 
+test("marks that reach the API have the schedule name a changed item, and the feed then says so", async () => {
+  const store = s3Store(running.minio.bucket, running.minio.config);
+  const key = randomBytes(24).toString("hex");
+  const direct = testApi(store, { apiKeys: [{ tenant: "default", key }] }).as(key);
+  await direct.publishModel("renamed", bundle);
+  const renamed = (event) => ({ ...event, action: event.action.replace("choose:", "select:") });
+  const sendOne = async ({ events, ...attempt }) => {
+    const { id } = await direct.startAttempt({ test: "renamed", student: `new ${attempt.student}` });
+    await direct.appendEvents(id, asBatch(events.map(renamed)));
+    await running.host.updateAttempt(id, { marks: attempt.marks });
+    return id;
+  };
+  const ids = [];
+  for (const attempt of simulation.attempts.slice(0, 32)) ids.push(await sendOne(attempt));
+  await running.host.finishAttempt(ids[0]);
+  const { cursor } = await running.host.readFeed();
+  // A mark of long ago, which the checker deletes, and a statement that has been voided, which it reads.
+  await store.put(`checks-due/default/${testId("renamed")}.1`, "");
+  const tenant = tenantOf(store, "default");
+  await appendStatements(tenant, ids[1], [{ id: "void", item: "Q1", actions: ["enter"] }]);
+  await voidStatements(tenant, ["void"]);
+  await running.aws.check();
+  expect((await running.host.readCheck("renamed")).changed).toMatchObject([{ id: "Q2" }]);
+  expect((await running.host.readFeed(cursor)).attempts).toMatchObject([
+    { estimate: { items: { Q2: { changed: true } } } },
+  ]);
+});
+
 test("a worker can write a large object and abandon one, and can touch nothing outside jobs", async () => {
   const { statements } = running.stack.lambda("jobs.handler");
   const store = s3Store(running.minio.bucket, { ...running.minio.config, endpoint: running.aws.gates.worker.url });
@@ -222,6 +254,7 @@ test("every action that a role is granted has been used", () => {
   for (const [role, handler] of [
     ["api", "api.handler"],
     ["worker", "jobs.handler"],
+    ["checker", "checks.handler"],
   ]) {
     const grants = running.stack
       .lambda(handler)

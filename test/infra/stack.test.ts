@@ -89,6 +89,7 @@ test("data outlives the stack, and only students' work and scratch files expire"
     "sheets/": 20,
     "jobs/": 20,
     "model-parts/": 1,
+    "checks-due/": 1,
   });
   expect(bucket.Properties.CorsConfiguration.CorsRules[0].AllowedOrigins).toEqual([
     "https://lms.example.org",

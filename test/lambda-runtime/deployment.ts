@@ -10,13 +10,15 @@ import { execute, type Perform } from "./state-machine.ts";
 import { type Json, type ResolvedStack, variables } from "./template.ts";
 
 export interface Deployment {
-  gates: Record<"api" | "worker", Gate>;
+  gates: Record<"api" | "worker" | "checker", Gate>;
   /** Another instance of the API, not yet started. */
   coldApi(environment?: Record<string, string>): Promise<{ emulator: Emulator; as(token?: string): Client }>;
   /** Performs the executions that the API has started since the last call. */
   runExecutions(around?: (perform: Perform) => Perform): Promise<void>;
   /** Calls the worker as the stack's schedule does. */
   sweep(): Promise<unknown>;
+  /** Starts the checker, and calls it as the stack's schedule does. */
+  check(): Promise<unknown>;
   /** Runs one array job's children as processes, with `environment` over the job definition's. */
   submitToGpu(parameters: Json, environment: Record<string, string>): Promise<Gate>;
   stop(): Promise<void>;
@@ -33,7 +35,12 @@ export async function deploy(stack: ResolvedStack, minio: Record<string, string>
     AWS_EC2_METADATA_DISABLED: "true",
   });
   const [api, worker] = [stack.lambda("api.handler"), stack.lambda("jobs.handler")];
-  const gates = { api: await openGate(api.statements, endpoint), worker: await openGate(worker.statements, endpoint) };
+  const checker = stack.lambda("checks.handler");
+  const gates = {
+    checker: await openGate(checker.statements, endpoint),
+    api: await openGate(api.statements, endpoint),
+    worker: await openGate(worker.statements, endpoint),
+  };
   const workerEmulator = await startEmulator(worker, behind(gates.worker));
   const emulators = [workerEmulator];
   const apiKey = secretValue(JSON.parse(api.environment.WORKINGS_API_KEY_ARNS).default);
@@ -59,6 +66,11 @@ export async function deploy(stack: ResolvedStack, minio: Record<string, string>
       }
     },
     sweep: () => workerEmulator.invoke({ step: "sweep" }),
+    async check() {
+      const emulator = await startEmulator(checker, behind(gates.checker));
+      emulators.push(emulator);
+      return emulator.invoke({});
+    },
     async submitToGpu({ ArrayProperties, ContainerOverrides }, overrides) {
       const { asset, environment, statements } = stack.gpuContainer();
       const gate = await openGate(statements, endpoint);

@@ -63,9 +63,7 @@ export async function openGate(statements: Statement[], minio: string): Promise<
 
 export function isAllowed(statements: Statement[], { action, resource, prefix = "" }: Call): boolean {
   const matches = (patterns: string | string[], text: string): boolean =>
-    [patterns]
-      .flat()
-      .some((pattern) => (pattern.endsWith("*") ? text.startsWith(pattern.slice(0, -1)) : text === pattern));
+    [patterns].flat().some((pattern) => new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`).test(text));
   return statements.some(
     ({ Effect, Action, Resource, Condition }) =>
       Effect === "Allow" &&

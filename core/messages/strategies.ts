@@ -4,9 +4,10 @@ import type { Catalogue } from "./catalogue.ts";
 
 /** What a student did. Controls count from 1, in the order that an action lists their settings. */
 export type Deed =
-  | { kind: "action"; action: string }
-  | { kind: "controls"; changed: number[]; action: string }
-  | { kind: "answer" | "return" | "eachControl" | "oneControl" | "severalControls" | "anyControl" };
+  | { kind: "actions"; actions: string[] }
+  | { kind: "controls"; changed: number[]; controls: number; action: string }
+  | { kind: "eachControl"; controls: number }
+  | { kind: "answer" | "return" | "oneControl" | "severalControls" | "anyControl" };
 
 /** `is` says whether the phrase is stated or denied. */
 export interface Claim {
@@ -16,34 +17,32 @@ export interface Claim {
 const DEEDS = {
   answer: "answered",
   return: "came back to the item",
-  eachControl: "tried each control alone",
   oneControl: "tried a control alone",
   severalControls: "changed several controls at once",
   anyControl: "changed a control",
 };
 
-const DEEDS_UNDONE = {
-  answer: "never answered",
-  return: "never came back to the item",
-  eachControl: "did not try each control alone",
-  oneControl: "never tried a control alone",
-  severalControls: "never changed several controls at once",
-  anyControl: "never changed a control",
-};
+const quoted = (action: string): string => `“${action}”`;
 
 function did(deed: Deed): string {
-  if (deed.kind === "action") return `used “${deed.action}”`;
+  if (deed.kind === "actions") return `used ${formatList(deed.actions.map(quoted))}`;
+  if (deed.kind === "eachControl") return `tried each of the ${deed.controls} controls alone`;
   if (deed.kind !== "controls") return DEEDS[deed.kind];
-  if (deed.changed.length === 0) return `ran it with no control changed (“${deed.action}”)`;
-  const controls = formatList(deed.changed.map(String));
-  return deed.changed.length === 1 ? `tried control ${controls} alone` : `changed controls ${controls} together`;
+  const { changed, controls, action } = deed;
+  if (changed.length === 0) return `tried the usual settings (${quoted(action)})`;
+  if (changed.length === 1) return `tried control ${changed[0]} alone`;
+  return `changed ${changed.length === controls ? "every control" : `controls ${formatList(changed.map(String))}`} at once`;
 }
 
-const didNot = (deed: Deed): string =>
-  deed.kind === "action" || deed.kind === "controls" ? `never ${did(deed)}` : DEEDS_UNDONE[deed.kind];
+function didNot(deed: Deed): string {
+  if (deed.kind === "actions") return `never used ${deed.actions.map(quoted).join(" or ")}`;
+  return deed.kind === "eachControl" ? `did not try each of the ${deed.controls} controls alone` : `never ${did(deed)}`;
+}
 
-const named = (deed: Deed): string =>
-  "action" in deed ? `“${deed.action}”` : deed.kind === "answer" ? "answering" : "coming back";
+function named(deed: Deed): string {
+  if (deed.kind === "actions") return formatList(deed.actions.map(quoted));
+  return deed.kind === "controls" ? quoted(deed.action) : deed.kind === "answer" ? "answering" : "coming back";
+}
 
 const seconds = (value: number, is: boolean): string => `${is ? "at least" : "under"} ${formatNumber(value)} s`;
 
@@ -57,7 +56,7 @@ export const STRATEGIES_MESSAGES = {
       ? `${is ? "repeated" : "never repeated"} ${named(to)} straight away`
       : `${is ? "went" : "never went"} straight from ${named(from)} to ${named(to)}`,
   "strategy-work": ({ actions, is }: Claim & { actions: number }) => {
-    if (actions === 1) return is ? "did more than answer" : "did nothing but answer or leave";
+    if (actions === 1) return is ? "worked on the item" : "took no action, unless to answer";
     return is ? `took ${actions} or more actions` : `took at most ${counted(actions - 1, "action")}`;
   },
   "strategy-time": ({ at, is }: Claim & { at: number }) => `spent ${seconds(at, is)} on the item`,

@@ -54,7 +54,7 @@ export interface StrategyClassifier extends FeatureSpec {
   finished: number[];
   /** For a log that is still open: they predict the strategy that it will end in, and count each feature once. */
   unfinished: number[];
-  /** The share of moves in training that were too rare to be told apart. */
+  /** The share of moves that were too rare to be told apart, in the strategy with most of them. */
   otherShare: number;
 }
 

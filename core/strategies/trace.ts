@@ -62,12 +62,11 @@ export function traceOf({ firstToken, moveOf }: MoveTable, { tokens, gaps, secon
 /** A number that describes a trace. `pace` is the seconds for each move, and `work` counts the moves that are not answers. */
 export type Measure = { of: "count"; move: number } | { of: "work" | "seconds" | "firstPause" | "pace" };
 
-/** No one reads an item in less. Players that save several items' answers at once write such pauses. */
-const LEAST_SECONDS = 1;
+export const WHOLE_MEASURES: Measure[] = [{ of: "work" }, { of: "seconds" }, { of: "firstPause" }, { of: "pace" }];
 
-/** NaN where it is unknown. */
+/** NaN where it is unknown. A time of 0 is unknown too: players that stamp several events at once write it. */
 export function measureOf(measure: Measure, { moves, pauses, seconds }: Trace): number {
-  if (measure.of === "firstPause") return pauses[0] >= LEAST_SECONDS ? pauses[0] : Number.NaN;
+  if (measure.of === "firstPause") return pauses[0] || Number.NaN;
   if (measure.of === "seconds") return seconds || Number.NaN;
   if (measure.of === "pace") return seconds / (moves.length + 1) || Number.NaN;
   const counted = measure.of === "count" ? measure.move : ANSWER;

@@ -102,6 +102,16 @@ export const PLANTED = {
     scripted(0.3, 0.5, (random) => times(whole(random, 3, 6), () => "tool:hint")),
     scripted(0.3, 0.3, () => []),
   ],
+  "habits and repeated clicks": [names(4), ["table", "sort", "row", "page1"], ["graph", "trace", "ruler", "page2"]].map(
+    (own): Way => ({
+      share: 1,
+      actions: (random) => {
+        const weights = habit(random, own.length, 3);
+        const runs = times(2 + length(random, 5, 0.6), () => own[weighted(random, weights)]);
+        return sloppy(random, runs).flatMap((action) => times(1 + length(random, 0.4, 1), () => action));
+      },
+    }),
+  ),
   "a small group": [
     scripted(0.92, 0.6, (random) => times(length(random, 6, 0.5), () => pick(random, names(4)))),
     scripted(0.08, 0.9, () => ["source", "inspect", "console", "copy"]),

@@ -2,10 +2,9 @@
  * Puts each strategy into words. Traits that most of its students share are chosen one at a time, each the one that best
  * sets it apart from the strategies that those chosen so far do not.
  */
-import { greatest, sum } from "d3-array";
-import { wordMessage } from "../../core/messages/index.ts";
+import { descending, greatest, sum } from "d3-array";
+import { type Message, wordMessage } from "../../core/messages/index.ts";
 import type { Distinction } from "../../core/strategies/model.ts";
-import { formatList } from "../../core/text.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
 import type { Trait } from "./traits.ts";
 
@@ -50,12 +49,11 @@ export function describeGroups(traits: readonly Trait[], sizes: readonly number[
       );
     let length = 1;
     while (length < distinctions.length && fitsAnother(length)) length++;
-    const phrases = distinctions.slice(0, length).map(({ text }) => text);
-    return capitalised(phrases.join("; "));
+    return capitalised(phrasesOf(chosen[group].slice(0, length)).join("; "));
   });
   return all.map((distinctions, group) => ({
     label: labels.indexOf(labels[group]) < group ? `${labels[group]} (${group + 1})` : labels[group],
-    description: descriptionOf(distinctions),
+    description: descriptionOf(chosen[group], group),
     distinctions,
   }));
 }
@@ -79,16 +77,23 @@ function chooseClaims(claims: readonly Claim[], group: number, groups: number): 
     for (let other = 0; other < groups; other++)
       confused[other] *= Math.min(1, best.shares[other] / best.shares[group]);
   }
-  // What else they did, which a reader needs although the strategy is already told from the rest.
+  return [...chosen, ...habitsOf(claims, group, chosen)].slice(0, MOST_DISTINCTIONS + 1);
+}
+
+/** What else they did, which a reader needs even where the strategy is already told from the rest by what they did not. */
+function habitsOf(claims: readonly Claim[], group: number, chosen: readonly Claim[]): Claim[] {
   const lead = ({ shares }: Claim): number => shares[group] - Math.min(...shares);
-  const habits = claims.filter((claim) => claim.is && claim.plainness >= 1 && claim.shares[group] >= USUAL_SHARE);
-  for (const habit of habits
-    .filter((claim) => lead(claim) >= 0.5)
-    .sort((a, b) => lead(b) * b.plainness - lead(a) * a.plainness)) {
-    const isSaid = chosen.some((own) => own.is && habit.subjects.some((one) => own.subjects.includes(one)));
-    if (!isSaid && chosen.length < MOST_DISTINCTIONS) chosen.push(habit);
+  const ranked = claims
+    .filter((claim) => claim.shares[group] >= USUAL_SHARE)
+    .sort((a, b) => descending(lead(a) * a.plainness, lead(b) * b.plainness));
+  const said = [...chosen];
+  for (const claim of ranked.filter(({ is, deed }) => is && deed)) {
+    const isNew = !said.some((own) => own.is && claim.subjects.some((one) => own.subjects.includes(one)));
+    if (isNew && (lead(claim) >= 2 * LEAST_CONTRAST || !said.some(({ is }) => is))) said.push(claim);
   }
-  return chosen;
+  const howLittle = ranked.find(({ is, subjects }) => !is && subjects.includes("work"));
+  if (howLittle && !said.some(({ is, subjects }) => is || subjects.includes("work"))) said.push(howLittle);
+  return said.slice(chosen.length);
 }
 
 function distinctionOf({ message, is, shares }: Claim, group: number, sizes: readonly number[]): Distinction {
@@ -102,13 +107,30 @@ function distinctionOf({ message, is, shares }: Claim, group: number, sizes: rea
   };
 }
 
-function descriptionOf(distinctions: readonly Distinction[]): string {
-  const subjectOf = ({ share }: Distinction): string => (share >= NEARLY_ALL ? "They" : share > 0.5 ? "Most" : "Some");
+function descriptionOf(claims: readonly Claim[], group: number): string {
+  const subjectOf = ({ shares }: Claim): string =>
+    shares[group] >= NEARLY_ALL ? "They" : shares[group] > 0.5 ? "Most" : "Some";
+  const bySubject = Map.groupBy(claims, subjectOf);
   return ["They", "Most", "Some"]
-    .map((subject) => ({ subject, own: distinctions.filter((one) => subjectOf(one) === subject) }))
-    .filter(({ own }) => own.length > 0)
-    .map(({ subject, own }) => `${subject} ${formatList(own.map(({ text }) => text))}.`)
+    .filter((subject) => bySubject.has(subject))
+    .map((subject) => `${subject} ${joined(phrasesOf(bySubject.get(subject) ?? []))}.`)
     .join(" ");
 }
+
+/** What they did comes before what they did not, and the actions used are listed in one phrase. */
+function phrasesOf(claims: readonly Claim[]): string[] {
+  return [true, false].flatMap((is) => {
+    const own = claims.filter((claim) => claim.is === is);
+    const actions = own.flatMap(({ deed }) => (deed?.kind === "actions" ? deed.actions : []));
+    const listed: Message[] =
+      actions.length > 0 ? [{ code: "strategy-did", values: { deed: { kind: "actions", actions }, is } }] : [];
+    const rest = own.filter(({ deed }) => deed?.kind !== "actions").map(({ message }) => message(is));
+    return [...listed, ...rest].map((message) => wordMessage(message));
+  });
+}
+
+/** A phrase may hold a list of its own, so the last is set off by a comma too. */
+const joined = (phrases: readonly string[]): string =>
+  phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")}, and ${phrases.at(-1)}` : phrases[0];
 
 const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -9,23 +9,27 @@
  *
  * Information is a ratio of Dirichlet-multinomial marginal likelihoods, which charges for what was estimated.
  */
-import { median } from "d3-array";
+import { cross, median, range, sum } from "d3-array";
 import { gammaln } from "simple-statistics";
 import { FIRST_MOVE_FEATURE } from "../../core/strategies/features.ts";
 import { fitMixture } from "./mixture.ts";
 import type { Row, Sample } from "./sample.ts";
 
 export interface Evidence {
-  /** A `clear` cut shows that an item has strategies. A `finer` one may divide a strategy once that is known. */
+  /**
+   * A `clear` difference is in which moves go together, or in their order. A `finer` one is only in how often each move is
+   * made: it keeps two groups apart, but is too easily met to show that there are any.
+   */
   kind: "clear" | "finer";
   /** In nats, for ranking cuts. */
   gain: number;
 }
 
-/** The least gain, as a share of H: in which moves were made, for a clear cut and a finer one; and in their order. */
-const CLEAR_GAIN = 0.3;
-const FINER_GAIN = 0.75;
-const ORDER_GAIN = 0.3;
+/** As a share of H. The best cuts through simulated logs with no groups gain up to about 0.2. */
+const LEAST_GAIN = 0.3;
+const ANY_ORDER_GAIN = 1.2;
+/** Two groups make two moves in opposite orders where the shares that make one of them first differ by this. */
+const REVERSAL = 0.8;
 /** A Bayes factor of 150, which covers the choice of the best of several cuts. */
 const LEAST_NATS = 5;
 /** The prior's weight, in observations, for each outcome of a table. */
@@ -37,19 +41,22 @@ const VALLEY_DEPTH = 0.7;
 
 /** `sides` has 0 or 1 for each row. */
 export function evidenceFor(sample: Sample, rows: readonly Row[], sides: readonly number[]): Evidence | undefined {
-  const ones = sides.reduce((total, side) => total + side, 0);
+  const ones = sum(sides);
   const cost = entropy(rows.length - ones, ones);
-  const exceeds = (gain: number, share: number): boolean => gain >= share * cost + LEAST_NATS;
+  const exceeds = (gain: number): boolean => gain >= LEAST_GAIN * cost + LEAST_NATS;
   const ofFlags = flagGain(sample, rows, sides);
   const steps = tally(sample.table.firstThreshold, rows, sides, (row) => row.steps);
   const ofOrder = information(steps, sample.contextOf) - cost;
   const moves = tally(sample.table.spec.moves.length, rows, sides, (row) => row.trace.moves);
   // Moves also go together where one leads to the next, or where a short log has no room for both. Neither changes the mix.
   const ofMix = information(moves, new Uint8Array(moves.length / 2)) - cost;
-  if (ofMix > 0 && exceeds(ofFlags, CLEAR_GAIN)) return { kind: "clear", gain: ofFlags };
-  if (exceeds(ofOrder, ORDER_GAIN) && hasValley(sample, rows, sides))
+  if (ofMix > 0 && exceeds(ofFlags)) return { kind: "clear", gain: ofFlags };
+  // Where everyone makes the same few moves in any order, one step rules out others, and a cut can gain as much as H.
+  const isOrderly = (): boolean =>
+    exceeds(ofMix) || ofOrder > ANY_ORDER_GAIN * cost || reversesOrder(sample, rows, sides);
+  if (exceeds(ofOrder) && isOrderly() && hasValley(sample, rows, sides))
     return { kind: "clear", gain: Math.max(ofFlags, 0) };
-  return exceeds(ofMix, FINER_GAIN) ? { kind: "finer", gain: ofFlags } : undefined;
+  return exceeds(ofMix) ? { kind: "finer", gain: ofFlags } : undefined;
 }
 
 /** In nats, over all the observations. */
@@ -107,8 +114,8 @@ function tableInformation(cells: readonly number[]): number {
 function flagGain({ table }: Sample, rows: readonly Row[], sides: readonly number[]): number {
   // By band of length: [feature × side], with the sides' sizes as the first feature.
   const bands: Float64Array[] = [];
-  for (const [place, { steps, flags }] of rows.entries()) {
-    const band = Math.ceil(Math.log1p(steps.length) / Math.log(LENGTH_RATIO));
+  for (const [place, { trace, flags }] of rows.entries()) {
+    const band = Math.ceil(Math.log1p(trace.moves.length) / Math.log(LENGTH_RATIO));
     bands[band] ??= new Float64Array(2 * table.firstStep);
     bands[band][sides[place]]++;
     for (const flag of flags) if (flag < table.firstStep) bands[band][2 * flag + sides[place]]++;
@@ -125,6 +132,23 @@ function flagGain({ table }: Sample, rows: readonly Row[], sides: readonly numbe
       ]);
   }
   return gain;
+}
+
+/** Whether there are two moves that most of each side make, one side in one order and the other in the other. */
+function reversesOrder({ table }: Sample, rows: readonly Row[], sides: readonly number[]): boolean {
+  const size = table.spec.moves.length;
+  const counts = tally(size * size, rows, sides, ({ trace }) =>
+    [...new Set(trace.moves)].flatMap((first, place, all) => all.slice(place + 1).map((later) => first * size + later)),
+  );
+  const ones = sum(sides);
+  return cross(range(size), range(size)).some(([a, b]) => {
+    const [zerosShare, onesShare] = [rows.length - ones, ones].map((students, side) => {
+      const inOrder = counts[2 * (a * size + b) + side];
+      const both = inOrder + counts[2 * (b * size + a) + side];
+      return 2 * both > students ? inOrder / both : Number.NaN;
+    });
+    return zerosShare - onesShare >= REVERSAL;
+  });
 }
 
 /** Students who each have a habit of their own differ by more than chance, and still form no groups. */

@@ -115,12 +115,16 @@ function fitItem(index: FeatureIndex, item: number, work: readonly Work[], earli
     ...sample.table.spec,
     finished: storedWeights(weights, order),
     unfinished: storedWeights(unfinished, range(classes)),
-    otherShare: toFiveFigures(
-      mean(searched.flatMap((trace) => trace.moves.map((move) => Number(move === OTHER)))) ?? 0,
-    ),
+    otherShare: toFiveFigures(Math.max(...groups.map(shareOfOtherMoves))),
   };
   return { ...base, strategies, classifier, lastId: Math.max(base.lastId ?? 0, ...ids) };
 }
+
+const shareOfOtherMoves = (traces: readonly Trace[]): number =>
+  mean(
+    traces.flatMap(({ moves }) => moves),
+    (move) => Number(move === OTHER),
+  ) ?? 0;
 
 function evenlySpaced<T>(all: readonly T[], most: number): T[] {
   const count = Math.min(all.length, Math.floor(most));

@@ -4,7 +4,7 @@
  */
 import { bisectLeft, range } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
-import { type Measure, measureOf, OTHER, type Trace } from "../../core/strategies/trace.ts";
+import { type Measure, measureOf, OTHER, type Trace, WHOLE_MEASURES } from "../../core/strategies/trace.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
 
 /**
@@ -20,21 +20,25 @@ const COUNT_DEPTH = 0.12;
 /** In standard errors. Many ranges of many measures are looked at. */
 const LEAST_Z = 3;
 
-export interface Gap extends Threshold {
+/** No one reads an item in less. Players that save several items' answers at once write such pauses. */
+const LEAST_READING_SECONDS = 1;
+
+interface Gap extends Threshold {
   z: number;
 }
 
-export function measuresOf(moveCount: number): Measure[] {
-  const counts = Array.from({ length: moveCount }, (_, move): Measure => ({ of: "count", move }));
-  return [{ of: "work" }, ...counts.toSpliced(OTHER, 1), { of: "seconds" }, { of: "firstPause" }, { of: "pace" }];
+/** The clearest gap in each measure that has one, with at least `fewest` traces on each side. */
+export function findGaps(moveCount: number, traces: readonly Trace[], fewest: number): Gap[] {
+  const counts = range(moveCount).flatMap((move): Measure[] => (move === OTHER ? [] : [{ of: "count", move }]));
+  return [...WHOLE_MEASURES, ...counts].flatMap((measure) => findGap(measure, traces, fewest) ?? []);
 }
 
-/** The clearest gap with at least `fewest` traces on each side. */
-export function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Gap | undefined {
+function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Gap | undefined {
+  const least = measure.of === "firstPause" ? LEAST_READING_SECONDS : 0;
   const values: number[] = [];
   for (const trace of traces) {
     const value = measureOf(measure, trace);
-    if (value >= 0) values.push(value);
+    if (value >= least) values.push(value);
   }
   const sorted = Float64Array.from(values).sort();
   const isCount = measure.of === "count" || measure.of === "work";
@@ -46,17 +50,18 @@ export function findGap(measure: Measure, traces: readonly Trace[], fewest: numb
     middle: start + WIDTH / 2,
   }));
   const depth = measure.of === "count" ? COUNT_DEPTH : DEPTH;
+  const margin = measure.of === "count" ? 2 : 0;
   const apart = Math.round(WIDTH / STRIDE);
   const gaps = ranges.flatMap((gap, place) => {
     if (gap.middle <= lowest || gap.middle > highest) return [];
     const sides = [ranges.slice(0, Math.max(0, place - apart + 1)), ranges.slice(place + apart)];
     const beside = Math.min(...sides.map((side) => Math.max(0, ...side.map(({ students }) => students))));
     const z = (beside - gap.students) / Math.sqrt(beside + gap.students);
-    return z >= LEAST_Z && gap.students + 2 <= depth * beside ? [{ ...gap, z }] : [];
+    return z >= LEAST_Z && gap.students + margin <= depth * beside ? [{ ...gap, z }] : [];
   });
   if (gaps.length === 0) return undefined;
-  const least = Math.min(...gaps.map(({ students }) => students));
-  const emptiest = gaps.filter(({ students }) => students === least);
+  const fewestInGap = Math.min(...gaps.map(({ students }) => students));
+  const emptiest = gaps.filter(({ students }) => students === fewestInGap);
   const { middle, z } = emptiest[Math.floor(emptiest.length / 2)];
   return { measure, at: isCount ? Math.ceil(Math.expm1(middle)) : toFiveFigures(Math.expm1(middle)), z };
 }

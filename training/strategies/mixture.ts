@@ -20,13 +20,17 @@ export interface Mixture {
   weights: Float64Array;
   /** Each row's likeliest class. */
   labels: number[];
+  logLikelihood: number;
 }
 
 /** Each class's rates are shrunk towards those of all the rows, which count as so many traces, or steps. */
 const PRIOR_TRACES = 1;
 const PRIOR_STEPS = 8;
-/** EM has settled when under this share of rows change class. */
+/** A gap is one feature against many. Counted once, EM would trade it for chance differences in the others. */
+const THRESHOLD_EMPHASIS = 2;
+/** EM has settled when under this share of rows change class, and the likelihood gains under so many nats a row. */
 const SETTLED_SHARE = 0.002;
+const SETTLED_GAIN = 0.002;
 
 /** Starts from `labels`, where −1 is a row of no class yet. With one iteration, the weights are those of the labels given. */
 export function fitMixture(
@@ -41,24 +45,27 @@ export function fitMixture(
   const chances = new Float64Array(classes);
   // Expected counts, laid out as the weights are. The first feature's are the classes' sizes.
   const counts = new Float64Array(featureCount(sample.table) * classes);
-  const add = ({ flags, steps }: Row, k: number, weight: number): void => {
+  const add = ({ flags, steps, students }: Row, k: number, chance: number): void => {
+    const weight = students * chance;
     counts[k] += weight;
     if (emphasis.flags > 0) for (const feature of flags) counts[feature * classes + k] += weight;
     if (emphasis.steps > 0) for (const feature of steps) counts[feature * classes + k] += weight;
   };
   for (let place = 0; place < rows.length; place++) if (labels[place] >= 0) add(rows[place], labels[place], 1);
+  let before = Number.NEGATIVE_INFINITY;
   for (let iteration = 1; ; iteration++) {
     const weights = new Float64Array(counts.length);
     if (emphasis.steps > 0) setStepWeights(sample, counts, weights, classes, emphasis.steps);
     setFlagWeights(sample, counts, weights, classes, emphasis.flags);
     counts.fill(0);
     let moved = 0;
+    let logLikelihood = 0;
     for (let place = 0; place < rows.length; place++) {
       const row = rows[place];
       for (let k = 0; k < classes; k++) chances[k] = weights[k];
       if (emphasis.flags > 0) addLogits(chances, weights, row.flags);
       if (emphasis.steps > 0) addLogits(chances, weights, row.steps);
-      softmaxInPlace(chances);
+      logLikelihood += row.students * softmaxInPlace(chances);
       let best = 0;
       for (let k = 0; k < classes; k++) {
         if (chances[k] > chances[best]) best = k;
@@ -68,7 +75,10 @@ export function fitMixture(
       labels[place] = best;
     }
     // The first iterations move no row where the start is a flag, although the classes have begun to shift.
-    if (iteration >= iterations || (iteration > 3 && moved <= SETTLED_SHARE * rows.length)) return { weights, labels };
+    const hasSettled =
+      iteration > 3 && moved <= SETTLED_SHARE * rows.length && logLikelihood - before < SETTLED_GAIN * rows.length;
+    if (iteration >= iterations || hasSettled) return { weights, labels, logLikelihood };
+    before = logLikelihood;
   }
 }
 
@@ -98,8 +108,8 @@ function setFlagWeights(
     }
     for (let below = table.firstThreshold; below < featureCount(table); below += 2) {
       const [under, over] = [below, below + 1].map((feature) => counts[feature * classes + k] + PRIOR_TRACES / 2);
-      weights[below * classes + k] = emphasis * Math.log(under / (under + over));
-      weights[(below + 1) * classes + k] = emphasis * Math.log(over / (under + over));
+      weights[below * classes + k] = THRESHOLD_EMPHASIS * emphasis * Math.log(under / (under + over));
+      weights[(below + 1) * classes + k] = THRESHOLD_EMPHASIS * emphasis * Math.log(over / (under + over));
     }
     for (let stage = 0; stage < FIRST_MOVE_FEATURE; stage++) weights[stage * classes + k] = intercept;
   }

@@ -3,6 +3,7 @@ import { ascending, descending, rollups, sum } from "d3-array";
 import { actionParts, actionTraits } from "../../core/actions.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import { HANDFUL, type Work } from "./item-work.ts";
+import { holdersOf } from "./sample.ts";
 
 export interface Move {
   /** Its action, with `*` for each part in which its actions differ. */
@@ -31,12 +32,16 @@ export function fitMoves(
   answers: ReadonlySet<number>,
   work: readonly Work[],
 ): Move[] {
-  const takers = takersOfTokens(index, item, work);
+  const firstToken = index.unknownTokens[item];
+  const takers = holdersOf(
+    work.map(({ log }) => log.tokens.map((token) => token - firstToken)),
+    index.tokenOf[item].size + 1,
+  );
   const answerActions: string[] = [];
   const uses: ActionUse[] = [];
   for (const [action, token] of index.tokenOf[item]) {
     const { opensVisit, closesVisit } = index.tokens[token];
-    const students = takers[token - index.unknownTokens[item]];
+    const students = takers[token - firstToken];
     // A button that happens to end most visits is still something that the student chose to do.
     const onlyLeaves = closesVisit && actionTraits(action).closesVisit;
     if (answers.has(token)) answerActions.push(action);
@@ -59,19 +64,6 @@ export function fitMoves(
     { name: "(return)", actions: [] },
     ...commonest.map(({ move }) => move),
   ];
-}
-
-function takersOfTokens(index: FeatureIndex, item: number, work: readonly Work[]): Int32Array {
-  const takers = new Int32Array(index.tokenOf[item].size + 1);
-  const lastTaker = new Int32Array(takers.length).fill(-1);
-  for (const [student, { log }] of work.entries()) {
-    for (const token of log.tokens) {
-      const place = token - index.unknownTokens[item];
-      if (lastTaker[place] !== student) takers[place]++;
-      lastTaker[place] = student;
-    }
-  }
-  return takers;
 }
 
 /**

@@ -6,6 +6,8 @@ import { HANDFUL } from "./item-work.ts";
 
 export interface Row {
   trace: Trace;
+  /** How many it stands for. */
+  students: number;
   /** Features that a trace has or lacks: the moves that it holds, and the sides of thresholds that it is on. */
   flags: number[];
   /** A step's feature for each move. */
@@ -37,9 +39,12 @@ export function sampleOf(moves: string[][], traces: readonly Trace[]): Sample {
     moveOf[table.stepFeatures[step]] = step % moveCount;
     contextOf[table.stepFeatures[step]] = Math.floor(step / moveCount);
   }
-  const rows = traces.map((trace) => {
-    const row: Row = { trace, flags: [], steps: [] };
-    for (const feature of featuresOf(table, trace)) {
+  const features = traces.map((trace) => featuresOf(table, trace));
+  const holders = holdersOf(features, firstThreshold);
+  const rows = traces.map((trace, place) => {
+    const row: Row = { trace, students: 1, flags: [], steps: [] };
+    for (const feature of features[place]) {
+      if (holders[feature] < HANDFUL) continue;
       if (feature >= firstStep) row.steps.push(feature);
       else if (feature >= FIRST_MOVE_FEATURE && feature !== FIRST_MOVE_FEATURE + ANSWER) row.flags.push(feature);
     }
@@ -48,20 +53,25 @@ export function sampleOf(moves: string[][], traces: readonly Trace[]): Sample {
   return { table, rows, moveOf, contextOf };
 }
 
-/** How many of the traces take each step, by previous × move count + move. */
-export function stepTakers(moveCount: number, traces: readonly Trace[]): Int32Array {
-  const takers = new Int32Array((moveCount + 1) * moveCount);
-  const lastTaker = new Int32Array(takers.length).fill(-1);
-  for (const [student, { moves }] of traces.entries()) {
-    let previous = moveCount;
-    for (const move of moves) {
-      const step = previous * moveCount + move;
-      if (lastTaker[step] !== student) takers[step]++;
-      lastTaker[step] = student;
-      previous = move;
+/** For each whole number below `size`, how many of the lists hold it. */
+export function holdersOf(lists: readonly (readonly number[])[], size: number): Int32Array {
+  const holders = new Int32Array(size);
+  const lastHolder = new Int32Array(size).fill(-1);
+  for (let list = 0; list < lists.length; list++) {
+    for (const value of lists[list]) {
+      if (lastHolder[value] !== list) holders[value]++;
+      lastHolder[value] = list;
     }
   }
-  return takers;
+  return holders;
+}
+
+/** How many of the traces take each step, by previous × move count + move. */
+export function stepTakers(moveCount: number, traces: readonly Trace[]): Int32Array {
+  const steps = traces.map(({ moves }) =>
+    moves.map((move, k) => (k > 0 ? moves[k - 1] : moveCount) * moveCount + move),
+  );
+  return holdersOf(steps, (moveCount + 1) * moveCount);
 }
 
 function commonSteps(moveCount: number, traces: readonly Trace[]): number[] {

@@ -1,22 +1,29 @@
 /**
  * Finds an item's groups of like traces. From one group of everyone, each round cuts in two the groups that the evidence
- * divides, lets EM move traces among all the groups, and joins any two that the evidence no longer tells apart.
+ * clearly divides, lets EM move traces among all the groups, and joins any two that the evidence no longer tells apart.
+ * Where the students of a group still differ far more than by chance, a finer grouping is then tried.
  *
- * Nothing is drawn at random, so the same logs give the same groups under any seed.
+ * The training seed plays no part, so the same logs always give the same groups.
  */
-import { descending, greatest, sum } from "d3-array";
+import { descending, greatest, max, range, sum } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
 import { measureOf } from "../../core/strategies/trace.ts";
-import { type Evidence, evidenceFor } from "./evidence.ts";
-import { findGap, measuresOf } from "./gaps.ts";
-import { type Emphasis, fitMixture, overdispersion } from "./mixture.ts";
+import { evidenceFor } from "./evidence.ts";
+import { findGaps } from "./gaps.ts";
+import { fitMixture, type Mixture, overdispersion } from "./mixture.ts";
+import { classesByMoves, cutsByMoves, cutsByOrder } from "./proposals.ts";
 import type { Row, Sample } from "./sample.ts";
-import { startsByMove, startsByStep } from "./starts.ts";
 
-export const MOST_STRATEGIES = 6;
+const MOST_STRATEGIES = 6;
 const MOST_ROUNDS = 5;
-const CUT_ITERATIONS = 10;
 const REFIT_ITERATIONS = 30;
+/** A finer grouping is tried above this overdispersion, and has at least so many students for each group. */
+const FINER_OVERDISPERSION = 1.5;
+const STUDENTS_FOR_FINER_GROUP = 40;
+/** It is kept if this share of students are in a finer group that lies mostly within their own. */
+const NESTED_SHARE = 0.85;
+/** A threshold tells two groups apart where the shares of them that reach it differ by this. */
+const THRESHOLD_CONTRAST = 0.7;
 
 export interface Grouping {
   classes: number;
@@ -32,13 +39,27 @@ interface Cut {
 
 /** Adds the thresholds that it uses to the sample. No group has under `fewest` rows. Gives nothing where there is one group. */
 export function findGroups(sample: Sample, fewest: number): Grouping | undefined {
+  const clear = clearGroups(sample, fewest);
+  if (clear.length < 2) return undefined;
+  let groups = finerGroups(sample, clear, fewest) ?? clear;
+  // The weights place a few rows otherwise than the groups that they were fitted to.
+  while (groups.length > 1) {
+    const { weights, labels } = refit(sample, groups, 1);
+    const placed = groupsOf(sample.rows, labels, groups.length);
+    if (placed.every((rows) => rows.length >= fewest)) return { classes: groups.length, weights };
+    groups = placed.filter((rows) => rows.length >= fewest);
+  }
+  return undefined;
+}
+
+function clearGroups(sample: Sample, fewest: number): Row[][] {
   let groups = [sample.rows];
   const tried = new Set<string>();
   const places = new Map(sample.rows.map((row, place) => [row, place]));
   for (let round = 0; round < MOST_ROUNDS && groups.length < MOST_STRATEGIES; round++) {
     const cuts = groups.flatMap((rows) => {
       const key = `${rows.length} ${sum(rows, (row) => places.get(row))}`;
-      const cut = tried.has(key) ? undefined : bestCut(sample, rows, fewest, groups.length > 1);
+      const cut = tried.has(key) ? undefined : bestCut(sample, rows, fewest);
       tried.add(key);
       return cut ? [{ rows, ...cut }] : [];
     });
@@ -48,33 +69,36 @@ export function findGroups(sample: Sample, fewest: number): Grouping | undefined
     groups = groups.flatMap((rows) => made.find((cut) => cut.rows === rows)?.halves ?? [rows]);
     groups = settle(sample, groups, fewest);
   }
-  if (groups.length < 2) return undefined;
-  return { classes: groups.length, weights: refit(sample, groups, 1).weights };
+  return groups;
 }
 
-function bestCut(sample: Sample, rows: Row[], fewest: number, mayBeFiner: boolean): Cut | undefined {
+function finerGroups(sample: Sample, clear: readonly Row[][], fewest: number): Row[][] | undefined {
+  const { table, rows } = sample;
+  const classes = Math.min(MOST_STRATEGIES, Math.floor(rows.length / STUDENTS_FOR_FINER_GROUP));
+  if (classes <= clear.length || overdispersion(table.spec.moves.length, clear) < FINER_OVERDISPERSION)
+    return undefined;
+  const finer = joinAlike(sample, groupsOf(rows, classesByMoves(sample, classes), classes), fewest);
+  const members = clear.map((own) => new Set(own));
+  const nested = sum(finer, (own) => max(members, (group) => own.filter((row) => group.has(row)).length));
+  return finer.length > clear.length && nested >= NESTED_SHARE * sum(finer, (own) => own.length) ? finer : undefined;
+}
+
+function bestCut(sample: Sample, rows: Row[], fewest: number): Cut | undefined {
   if (rows.length < 2 * fewest) return undefined;
-  const cutsBy = (emphasis: Emphasis, starts: number[][]): (Cut & Evidence)[] =>
-    starts.flatMap((labels) => {
-      const sides = fitMixture(sample, rows, { labels, classes: 2 }, emphasis, CUT_ITERATIONS).labels;
+  const bestOf = (proposals: number[][]): Cut | undefined => {
+    const cuts = proposals.flatMap((sides) => {
       const halves = groupsOf(rows, sides, 2);
-      const evidence = halves.every((half) => half.length >= fewest) && evidenceFor(sample, rows, sides);
-      return evidence && ((mayBeFiner && emphasis.flags > 0) || evidence.kind === "clear")
-        ? [{ halves, ...evidence }]
-        : [];
+      const evidence = halves.every((half) => half.length >= fewest) ? evidenceFor(sample, rows, sides) : undefined;
+      return evidence?.kind === "clear" ? [{ halves, gain: evidence.gain }] : [];
     });
-  const best = (cuts: Cut[]): Cut | undefined => greatest(cuts, ({ gain }) => gain);
-  return (
-    best(cutsBy({ flags: 1, steps: 0 }, startsByMove(sample, rows))) ??
-    best(cutsBy({ flags: 0, steps: 1 }, startsByStep(sample, rows))) ??
-    cutAtGap(sample, rows, fewest)
-  );
+    return greatest(cuts, ({ gain }) => gain);
+  };
+  return bestOf(cutsByMoves(sample, rows)) ?? bestOf(cutsByOrder(sample, rows)) ?? cutAtGap(sample, rows, fewest);
 }
 
 function cutAtGap({ table }: Sample, rows: Row[], fewest: number): Cut | undefined {
   const traces = rows.map(({ trace }) => trace);
-  const gaps = measuresOf(table.spec.moves.length).flatMap((measure) => findGap(measure, traces, fewest) ?? []);
-  const gap = greatest(gaps, ({ z }) => z);
+  const gap = greatest(findGaps(table.spec.moves.length, traces, fewest), ({ z }) => z);
   if (!gap) return undefined;
   const threshold = { measure: gap.measure, at: gap.at };
   const sides = traces.map((trace) => Number(measureOf(gap.measure, trace) >= gap.at));
@@ -95,38 +119,50 @@ function addThreshold({ table, rows }: Sample, threshold: Threshold): void {
   }
 }
 
-/** Refits until every group is large enough, and unlike every other. */
-function settle(sample: Sample, start: Row[][], fewest: number): Row[][] {
-  let groups = start;
-  while (groups.length > 1) {
-    const refitted = groupsOf(sample.rows, refit(sample, groups, REFIT_ITERATIONS).labels, groups.length);
-    groups = refitted.filter((rows) => rows.length >= fewest);
-    if (groups.length < refitted.length) continue;
-    const pairs = groups.flatMap((a, place) => groups.slice(place + 1).map((b) => [a, b]));
-    const alike = pairs.find(([a, b]) => !areDistinct(sample, a, b));
-    if (!alike) return groups;
-    groups = [...groups.filter((rows) => !alike.includes(rows)), alike.flat()];
-  }
-  return [sample.rows];
+function settle(sample: Sample, groups: readonly Row[][], fewest: number): Row[][] {
+  const refitted = groupsOf(sample.rows, refit(sample, groups, REFIT_ITERATIONS).labels, groups.length);
+  const joined = joinAlike(sample, refitted, fewest);
+  if (joined.length < 2) return [sample.rows];
+  return joined.length < groups.length ? settle(sample, joined, fewest) : joined;
 }
 
-/** Fits to the groups' rows, then places every row of the sample. */
-function refit(sample: Sample, groups: readonly Row[][], iterations: number): ReturnType<typeof fitMixture> {
-  const emphasis = { flags: 1, steps: 1 / overdispersion(sample.table.spec.moves.length, groups) };
+/** Leaves out the groups that are too small, and joins those that nothing tells apart. */
+function joinAlike(sample: Sample, groups: readonly Row[][], fewest: number): Row[][] {
+  const kept: Row[][] = [];
+  const waiting = groups.filter((rows) => rows.length >= fewest);
+  for (let rows = waiting.pop(); rows; rows = waiting.pop()) {
+    const twin = kept.findIndex((other) => !areDistinct(sample, rows, other, fewest));
+    if (twin < 0) kept.push(rows);
+    else waiting.push([...rows, ...kept.splice(twin, 1)[0]]);
+  }
+  return kept;
+}
+
+/** Starts from the groups' rows, and places every row of the sample. */
+function refit(sample: Sample, groups: readonly Row[][], iterations: number): Mixture {
+  // Once for counts that vary more than by chance, and once more since the flags hold much of what is left.
+  const emphasis = { flags: 1, steps: overdispersion(sample.table.spec.moves.length, groups) ** -2 };
   const labelOf = new Map(groups.flatMap((rows, label) => rows.map((row) => [row, label])));
   const labels = sample.rows.map((row) => labelOf.get(row) ?? -1);
   return fitMixture(sample, sample.rows, { labels, classes: groups.length }, emphasis, iterations);
 }
 
-function areDistinct(sample: Sample, a: Row[], b: Row[]): boolean {
+function areDistinct(sample: Sample, a: Row[], b: Row[], fewest: number): boolean {
   const both = [...a, ...b];
   const sides = both.map((_, place) => Number(place >= a.length));
   const shareOver = (rows: readonly Row[], { measure, at }: Threshold): number =>
     sum(rows, ({ trace }) => Number(measureOf(measure, trace) >= at)) / rows.length;
-  const divides = (threshold: Threshold): boolean => Math.abs(shareOver(a, threshold) - shareOver(b, threshold)) > 0.7;
-  return sample.table.spec.thresholds.some(divides) || evidenceFor(sample, both, sides) !== undefined;
+  const divides = (threshold: Threshold): boolean =>
+    Math.abs(shareOver(a, threshold) - shareOver(b, threshold)) > THRESHOLD_CONTRAST;
+  const { thresholds, moves } = sample.table.spec;
+  if (thresholds.some(divides) || evidenceFor(sample, both, sides)) return true;
+  return findGaps(
+    moves.length,
+    both.map(({ trace }) => trace),
+    fewest,
+  ).some(divides);
 }
 
 function groupsOf(rows: readonly Row[], labels: readonly number[], classes: number): Row[][] {
-  return Array.from({ length: classes }, (_, k) => rows.filter((_row, place) => labels[place] === k));
+  return range(classes).map((k) => rows.filter((_, place) => labels[place] === k));
 }

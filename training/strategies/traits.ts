@@ -3,7 +3,15 @@ import { range } from "d3-array";
 import type { Message } from "../../core/messages/index.ts";
 import type { Deed } from "../../core/messages/strategies.ts";
 import type { FeatureSpec } from "../../core/strategies/features.ts";
-import { ANSWER, type Measure, measureOf, OTHER, RETURN, type Trace } from "../../core/strategies/trace.ts";
+import {
+  ANSWER,
+  type Measure,
+  measureOf,
+  OTHER,
+  RETURN,
+  type Trace,
+  WHOLE_MEASURES,
+} from "../../core/strategies/trace.ts";
 import type { Move } from "./moves.ts";
 import { stepTakers } from "./sample.ts";
 
@@ -12,7 +20,9 @@ export interface Trait {
   message(is: boolean): Message;
   /** For each group, the share of its traces that have it. */
   shares: number[];
-  /** From 0 to 1: how easily a reader pictures it. */
+  /** Set where it is about what was done, and not how much or when. */
+  deed?: Deed;
+  /** How easily a reader pictures it: 1 for using an action. */
   plainness: number;
   /** A description has one trait on each subject. */
   subjects: string[];
@@ -23,6 +33,7 @@ export function traitsOf(moves: readonly Move[], spec: FeatureSpec, groups: read
   const deedTrait = (deed: Deed, plainness: number, subjects: string[], test: (bits: number) => boolean): Trait => ({
     message: (is) => ({ code: "strategy-did", values: { deed, is } }),
     shares: held.map((own) => own.filter(test).length / own.length),
+    deed,
     plainness,
     subjects,
   });
@@ -31,18 +42,18 @@ export function traitsOf(moves: readonly Move[], spec: FeatureSpec, groups: read
   const controlTrait = (kind: Deed["kind"], counts: (changed: number) => boolean, needsAll = false): Trait[] => {
     const own = worked.filter((move) => moves[move].changes && counts(changedControls(moves[move]).length));
     const mask = own.reduce((bits, move) => bits | (1 << move), 0);
-    if (own.length < 2 || (needsAll && own.length !== moves[own[0]].changes?.length)) return [];
+    const controls = moves[own[0]]?.changes?.length;
+    if (own.length < 2 || (needsAll && own.length !== controls)) return [];
     const test = (bits: number): boolean => (needsAll ? (bits & mask) === mask : (bits & mask) !== 0);
-    return [deedTrait({ kind } as Deed, 1.1, own.map(String), test)];
+    return [deedTrait((needsAll ? { kind, controls } : { kind }) as Deed, 1.3, own.map(String), test)];
   };
-  const measures: Measure[] = [{ of: "work" }, { of: "seconds" }, { of: "firstPause" }, { of: "pace" }];
   return [
     ...controlTrait("eachControl", (changed) => changed === 1, true),
     ...controlTrait("oneControl", (changed) => changed === 1),
     ...controlTrait("severalControls", (changed) => changed > 1),
     ...controlTrait("anyControl", (changed) => changed > 0),
     ...worked.map((move) => deedTrait(deedOf(moves, move), 1, [`${move}`], (bits) => (bits & (1 << move)) !== 0)),
-    ...[...named.map((move): Measure => ({ of: "count", move })), ...measures].flatMap((measure) =>
+    ...[...named.map((move): Measure => ({ of: "count", move })), ...WHOLE_MEASURES].flatMap((measure) =>
       measureTraits(moves, spec, measure, groups),
     ),
     ...stepTraits(moves, spec, groups),
@@ -53,10 +64,9 @@ const changedControls = ({ changes = [] }: Move): number[] => changes.flatMap((i
 
 function deedOf(moves: readonly Move[], move: number): Deed {
   if (move === ANSWER || move === RETURN) return { kind: move === ANSWER ? "answer" : "return" };
-  const action = moves[move].name;
-  return moves[move].changes
-    ? { kind: "controls", changed: changedControls(moves[move]), action }
-    : { kind: "action", action };
+  const { name, changes } = moves[move];
+  if (!changes) return { kind: "actions", actions: [name] };
+  return { kind: "controls", changed: changedControls(moves[move]), controls: changes.length, action: name };
 }
 
 /** At least so much of a measure: at a gap that the search found, or at a round value that most of some group reach. */
@@ -81,7 +91,7 @@ function measureTraits(
     .map((at) => ({
       message: (is) => measureMessage(moves, measure, at, is),
       shares: values.map((own) => own.filter((value) => value >= at).length / own.length),
-      plainness: gaps.length > 0 || (measure.of === "work" && at === 1) ? 1.05 : isCount ? 0.8 : 0.6,
+      plainness: gaps.length > 0 ? 0.95 : isCount ? 0.8 : 0.6,
       subjects: measure.of === "count" ? [`${measure.move}`] : [isCount ? "work" : "time"],
     }));
 }

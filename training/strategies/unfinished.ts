@@ -7,6 +7,8 @@ import { softmaxInPlace } from "../../core/maths.ts";
 import { addLogits, type FeatureTable, featureCount, featuresOf } from "../../core/strategies/features.ts";
 import type { Trace } from "../../core/strategies/trace.ts";
 import { minimise, type Objective } from "../optimise/lbfgs.ts";
+import { HANDFUL } from "./item-work.ts";
+import { holdersOf } from "./sample.ts";
 
 const MOST_BEGINNINGS = 4000;
 const MOST_FOR_EACH_TRACE = 3;
@@ -28,6 +30,12 @@ export function fitUnfinishedWeights(
       return { features: [...new Set(featuresOf(table, beginningOf(trace, share)))], label: labels[place] };
     }),
   );
+  // A feature that only a few students' beginnings have keeps a weight of 0.
+  const byStudent = traces.map((_, place) =>
+    examples.slice(place * each, (place + 1) * each).flatMap((own) => own.features),
+  );
+  const holders = holdersOf(byStudent, featureCount(table));
+  for (const example of examples) example.features = example.features.filter((feature) => holders[feature] >= HANDFUL);
   const chances = new Float64Array(classes);
   const objective: Objective = (weights, gradient) => {
     let loss = 0;

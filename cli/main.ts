@@ -10,6 +10,7 @@ import { exportCommand } from "./commands/export.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { marksCommand } from "./commands/marks.ts";
 import { publishCommand } from "./commands/publish.ts";
+import { retrainCommand } from "./commands/retrain.ts";
 import { scoreCommand } from "./commands/score.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { simulateCommand } from "./commands/simulate.ts";
@@ -33,6 +34,7 @@ for (const command of [
   simulateCommand,
   serveCommand,
   publishCommand,
+  retrainCommand,
   exportCommand,
 ]) {
   program.addCommand(command.showHelpAfterError(`Run "workings ${command.name()} --help" for its options.`));

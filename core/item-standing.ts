@@ -1,6 +1,6 @@
 /** Which of a model's items are still what it learnt, and which may be served, given the bank and the checks of today. */
 import { type Attempt, ownValue } from "./attempt.ts";
-import type { BankItem } from "./bank/item.ts";
+import { type BankItem, versionOf } from "./bank/item.ts";
 import type { Manifest } from "./bundle.ts";
 import type { ChangedItem } from "./check/result.ts";
 import type { Message } from "./messages/index.ts";
@@ -19,8 +19,6 @@ export interface ItemStanding {
 
 type BankIndex = ReadonlyMap<string, BankItem>;
 
-/** An item that nobody gave a version is in its first. */
-const FIRST_VERSION = "1";
 const NO_BANK: readonly BankItem[] = [];
 const bankIndexes = new WeakMap<readonly BankItem[], BankIndex>();
 
@@ -42,9 +40,9 @@ export function itemStanding(
   function changeIn(id: string, { versions }: Pick<Attempt, "versions">): Message | undefined {
     const before = trained.get(id);
     const now = bank.get(id) ?? before;
-    const learnt = before?.version ?? FIRST_VERSION;
-    const current = now?.version ?? FIRST_VERSION;
-    const seen = ownValue(versions, id) ?? current;
+    const learnt = versionOf(before);
+    const current = versionOf(now);
+    const seen = versionOf({ version: ownValue(versions, id) ?? current });
     if (seen !== learnt) return { code: "item-other-version", values: { seen, learnt } };
     const isRekeyed = current === learnt && before?.key !== undefined && (now?.key ?? before.key) !== before.key;
     return isRekeyed ? { code: "item-other-key", values: {} } : named.get(id);

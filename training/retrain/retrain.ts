@@ -52,10 +52,8 @@ export async function retrain(
       publication.publishedAt,
       options.seed ?? 1,
     );
-    const omittedAsZero = options.omittedAsZero ?? current.manifest.marks?.omissions !== undefined;
     candidate = await train(training, {
       ...options,
-      omittedAsZero,
       bank,
       anchor: current,
       changed: changesForTraining(changed),

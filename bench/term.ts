@@ -13,6 +13,7 @@ import { printRow } from "./table.ts";
 const SEEDS = process.argv.includes("--quick") ? [1] : [1, 2, 3];
 const ONE_ABILITY = { archetypes: 0, guessers: 0, minutes: Number.POSITIVE_INFINITY };
 const STUDENTS = 1000;
+const FIRST_UNSEEN = 100_000;
 /** Students sit in classes, and the shares of exposure are counted between them. */
 const CLASS_SIZE = 25;
 
@@ -27,12 +28,12 @@ async function sitAdaptively(
   adaptive: AdaptiveRules,
   isCounted: boolean,
 ): Promise<{ rmse: number; mostExposed: number }> {
-  const test = simulateTest({ ...world, firstStudent: 100_000 });
+  const test = simulateTest(world);
   const served: string[] = [];
   const errors: number[] = [];
   let exposure: Record<string, number> = {};
   while (errors.length < STUDENTS) {
-    const sittings = range(errors.length, errors.length + CLASS_SIZE).map((index) => test.sit(index));
+    const sittings = range(errors.length, errors.length + CLASS_SIZE).map((index) => test.sit(FIRST_UNSEEN + index));
     const score = (): Promise<Estimate[]> =>
       scorer.score(
         sittings.map((sitting) => ({ ...marksAlone(sitting.soFar().attempt), items: undefined, adaptive })),

@@ -95,10 +95,10 @@ test("growth of 0.7 SD is recovered within 0.1", async () => {
 test("an adaptive sitting keeps to its rules, and never serves a retired item", async () => {
   await host.updateItems("maths", [{ item: "Q20", retired: true }]);
   await host.putTest({ test: "placement", ...maths, adaptive: { minItems: 5, maxItems: 5 } });
-  const world = simulateTest({ ...WORLD, firstStudent: 1000 });
+  const world = simulateTest(WORLD);
   const served = [];
   for (const index of range(20)) {
-    const sitting = world.sit(index);
+    const sitting = world.sit(1000 + index);
     const { id } = await host.startAttempt({ test: "placement", student: `new-${index}` });
     let estimate = await host.readEstimate(id);
     for (; !estimate.next.stop; estimate = await host.readEstimate(id)) {

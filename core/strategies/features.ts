@@ -6,7 +6,7 @@
  */
 import { type Measure, measureOf, type Trace } from "./trace.ts";
 
-/** A value of a measure that few students are near, with many on either side. */
+/** A value that divides students: one that few are near, with many on either side, or the whole of a routine. */
 export interface Threshold {
   measure: Measure;
   at: number;

@@ -60,15 +60,23 @@ export function traceOf({ firstToken, moveOf }: MoveTable, { tokens, gaps, secon
 }
 
 /** A number that describes a trace. `pace` is the seconds for each move, and `work` counts the moves that are not answers. */
-export type Measure = { of: "count"; move: number } | { of: "work" | "seconds" | "firstPause" | "pace" };
+export type SimpleMeasure = { of: "count"; move: number } | { of: "work" | "seconds" | "firstPause" | "pace" };
+/** `routine` counts how many of a set of moves were made at all. */
+export type Measure = SimpleMeasure | { of: "routine"; moves: number[] };
 
-export const WHOLE_MEASURES: Measure[] = [{ of: "work" }, { of: "seconds" }, { of: "firstPause" }, { of: "pace" }];
+export const WHOLE_MEASURES: SimpleMeasure[] = [
+  { of: "work" },
+  { of: "seconds" },
+  { of: "firstPause" },
+  { of: "pace" },
+];
 
 /** NaN where it is unknown. A time of 0 is unknown too: players that stamp several events at once write it. */
 export function measureOf(measure: Measure, { moves, pauses, seconds }: Trace): number {
   if (measure.of === "firstPause") return pauses[0] || Number.NaN;
   if (measure.of === "seconds") return seconds || Number.NaN;
   if (measure.of === "pace") return seconds / (moves.length + 1) || Number.NaN;
+  if (measure.of === "routine") return measure.moves.filter((move) => moves.includes(move)).length;
   const counted = measure.of === "count" ? measure.move : ANSWER;
   let count = 0;
   for (const move of moves) if (move === counted) count++;

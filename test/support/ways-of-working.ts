@@ -112,6 +112,16 @@ export const PLANTED = {
       },
     }),
   ),
+  "scripts with long runs": [
+    ["read", "table", "sort", "sum"],
+    ["read", "graph", "trace", "ruler"],
+    ["hint", "example", "copy"],
+  ].map(
+    (script): Way => ({
+      share: 1,
+      actions: (random) => sloppy(random, script).flatMap((action) => times(1 + length(random, 1.2, 1), () => action)),
+    }),
+  ),
   "a small group": [
     scripted(0.92, 0.6, (random) => times(length(random, 6, 0.5), () => pick(random, names(4)))),
     scripted(0.08, 0.9, () => ["source", "inspect", "console", "copy"]),

@@ -9,7 +9,7 @@ const BY_ORDER = { flags: 0, steps: 1 };
 const STARTS = 3;
 const SHORT_RUN = 10;
 /** For more than two classes, EM has many local optima. The best of many short runs is run on (Biernacki et al. 2003). */
-const RANDOM_STARTS = 12;
+const RANDOM_STARTS = 16;
 const LONG_RUN = 100;
 
 /** Two classes, by which moves were made. */

@@ -7,12 +7,12 @@
  */
 import { descending, greatest, max, range, sum } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
-import { measureOf } from "../../core/strategies/trace.ts";
+import { measureOf, RETURN } from "../../core/strategies/trace.ts";
 import { evidenceFor } from "./evidence.ts";
 import { findGaps } from "./gaps.ts";
 import { fitMixture, type Mixture, overdispersion } from "./mixture.ts";
 import { classesByMoves, cutsByMoves, cutsByOrder } from "./proposals.ts";
-import type { Row, Sample } from "./sample.ts";
+import { holdersOf, type Row, type Sample } from "./sample.ts";
 
 const MOST_STRATEGIES = 6;
 const MOST_ROUNDS = 5;
@@ -24,6 +24,10 @@ const STUDENTS_FOR_FINER_GROUP = 40;
 const NESTED_SHARE = 0.85;
 /** A threshold tells two groups apart where the shares of them that reach it differ by this. */
 const THRESHOLD_CONTRAST = 0.7;
+
+/** A move is in a group's routine where this share of it make the move, and that is so much more than of the rest. */
+const ROUTINE_SHARE = 0.85;
+const ROUTINE_CONTRAST = 0.6;
 
 export interface Grouping {
   classes: number;
@@ -77,10 +81,35 @@ function finerGroups(sample: Sample, clear: readonly Row[][], fewest: number): R
   const classes = Math.min(MOST_STRATEGIES, Math.floor(rows.length / STUDENTS_FOR_FINER_GROUP));
   if (classes <= clear.length || overdispersion(table.spec.moves.length, clear) < FINER_OVERDISPERSION)
     return undefined;
+  for (const routine of routinesOf(sample, clear)) addThreshold(sample, routine);
   const finer = joinAlike(sample, groupsOf(rows, classesByMoves(sample, classes), classes), fewest);
   const members = clear.map((own) => new Set(own));
   const nested = sum(finer, (own) => max(members, (group) => own.filter((row) => group.has(row)).length));
   return finer.length > clear.length && nested >= NESTED_SHARE * sum(finer, (own) => own.length) ? finer : undefined;
+}
+
+/**
+ * A group's routine is the moves that nearly all of it make, and few others. The mixture takes moves one by one, so it cannot
+ * see for itself that making all of them is more than making most.
+ */
+function routinesOf({ table, rows }: Sample, groups: readonly Row[][]): Threshold[] {
+  const size = table.spec.moves.length;
+  const makersIn = (own: readonly Row[]): Int32Array =>
+    holdersOf(
+      own.map(({ trace }) => trace.moves),
+      size,
+    );
+  const all = makersIn(rows);
+  return groups.flatMap((own): Threshold[] => {
+    const makers = makersIn(own);
+    const moves = range(RETURN, size).filter((move) => {
+      const share = makers[move] / own.length;
+      return (
+        share >= ROUTINE_SHARE && share - (all[move] - makers[move]) / (rows.length - own.length) >= ROUTINE_CONTRAST
+      );
+    });
+    return moves.length > 1 ? [{ measure: { of: "routine", moves }, at: moves.length }] : [];
+  });
 }
 
 function bestCut(sample: Sample, rows: Row[], fewest: number): Cut | undefined {
@@ -110,6 +139,7 @@ function addThreshold({ table, rows }: Sample, threshold: Threshold): void {
   // Two thresholds in one gap would count it twice.
   const isSame = ({ measure, at }: Threshold): boolean =>
     JSON.stringify(measure) === JSON.stringify(threshold.measure) && Math.abs(Math.log(at / threshold.at)) < 0.5;
+  // Those who only leave out a step of a routine are no strategy of their own.
   if (thresholds.some(isSame)) return;
   const below = table.firstThreshold + 2 * thresholds.length;
   thresholds.push(threshold);
@@ -155,7 +185,9 @@ function areDistinct(sample: Sample, a: Row[], b: Row[], fewest: number): boolea
   const divides = (threshold: Threshold): boolean =>
     Math.abs(shareOver(a, threshold) - shareOver(b, threshold)) > THRESHOLD_CONTRAST;
   const { thresholds, moves } = sample.table.spec;
-  if (thresholds.some(divides) || evidenceFor(sample, both, sides)) return true;
+  // Those who only leave out a step of a routine are no strategy of their own.
+  if (thresholds.some((own) => own.measure.of !== "routine" && divides(own)) || evidenceFor(sample, both, sides))
+    return true;
   return findGaps(
     moves.length,
     both.map(({ trace }) => trace),

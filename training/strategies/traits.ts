@@ -5,10 +5,10 @@ import type { Deed } from "../../core/messages/strategies.ts";
 import type { FeatureSpec } from "../../core/strategies/features.ts";
 import {
   ANSWER,
-  type Measure,
   measureOf,
   OTHER,
   RETURN,
+  type SimpleMeasure,
   type Trace,
   WHOLE_MEASURES,
 } from "../../core/strategies/trace.ts";
@@ -53,7 +53,7 @@ export function traitsOf(moves: readonly Move[], spec: FeatureSpec, groups: read
     ...controlTrait("severalControls", (changed) => changed > 1),
     ...controlTrait("anyControl", (changed) => changed > 0),
     ...worked.map((move) => deedTrait(deedOf(moves, move), 1, [`${move}`], (bits) => (bits & (1 << move)) !== 0)),
-    ...[...named.map((move): Measure => ({ of: "count", move })), ...WHOLE_MEASURES].flatMap((measure) =>
+    ...[...named.map((move): SimpleMeasure => ({ of: "count", move })), ...WHOLE_MEASURES].flatMap((measure) =>
       measureTraits(moves, spec, measure, groups),
     ),
     ...stepTraits(moves, spec, groups),
@@ -73,7 +73,7 @@ function deedOf(moves: readonly Move[], move: number): Deed {
 function measureTraits(
   moves: readonly Move[],
   spec: FeatureSpec,
-  measure: Measure,
+  measure: SimpleMeasure,
   groups: readonly Trace[][],
 ): Trait[] {
   const values = groups.map((traces) =>
@@ -96,7 +96,7 @@ function measureTraits(
     }));
 }
 
-function measureMessage(moves: readonly Move[], measure: Measure, at: number, is: boolean): Message {
+function measureMessage(moves: readonly Move[], measure: SimpleMeasure, at: number, is: boolean): Message {
   if (measure.of === "count")
     return { code: "strategy-repeated", values: { deed: deedOf(moves, measure.move), times: at, is } };
   if (measure.of === "work") return { code: "strategy-work", values: { actions: at, is } };

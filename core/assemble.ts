@@ -4,6 +4,7 @@ import type { ThetaModel } from "./ability/likelihood.ts";
 import { isEvidence, observeItems } from "./ability/observations.ts";
 import { estimateOutcome } from "./ability/outcome.ts";
 import { estimateTheta, type Theta } from "./ability/theta.ts";
+import { weightedLikelihoodEstimate } from "./ability/weighted-likelihood.ts";
 import type { NextChooser } from "./adaptive/next.ts";
 import type { Attempt } from "./attempt.ts";
 import { type AttemptScope, LEFT_OUT, scopeAttempt } from "./attempt-scope.ts";
@@ -143,11 +144,16 @@ function addThetaParts(
   marks: MarksRow,
 ): Theta {
   const theta = estimateTheta(model, marks.observations, attempt);
-  estimate.ability ??= markThin(
-    thetaEstimate(model, theta),
-    attempt.events.length > 0 && logs && smallTrainingSetReason(logs.model),
-  );
-  const archetype = marks.observations.some(isEvidence) && archetypeOf(model.marks, marks.prediction);
+  const evidence = marks.observations.filter(isEvidence);
+  if (!estimate.ability) {
+    estimate.ability = markThin(
+      thetaEstimate(model, theta),
+      attempt.events.length > 0 && logs && smallTrainingSetReason(logs.model),
+    );
+    const withoutPrior = evidence.length >= MIN_ITEMS_FOR_THETA && weightedLikelihoodEstimate(model, evidence, theta);
+    if (withoutPrior) estimate.ability.withoutPrior = withoutPrior;
+  }
+  const archetype = evidence.length > 0 && archetypeOf(model.marks, marks.prediction);
   if (archetype) estimate.archetype = archetype;
   return theta;
 }

@@ -41,7 +41,7 @@ export interface AbilityEstimate extends MayBeThin {
   fromMarks: { estimate: number; se: number };
   /**
    * Theta with no pull toward the training cohort's mean. It is noisier for one student, but right on average, so use it for
-   * growth and for a group's mean. Absent on the `outcome` scale, and while little is known.
+   * growth and for a group's mean. Absent on the `outcome` scale, and with under three items.
    */
   withoutPrior?: { estimate: number; se: number };
 }

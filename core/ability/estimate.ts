@@ -2,7 +2,6 @@
 import type { AbilityEstimate } from "../estimate.ts";
 import type { AbilityModel } from "../logs/model.ts";
 import { FEW_STUDENTS } from "../marks/estimates.ts";
-import type { AbilityDistribution } from "../marks/model.ts";
 import { abilityInterval } from "../marks/posterior.ts";
 import { Z_90 } from "../maths.ts";
 import { markThin } from "../thin.ts";
@@ -29,7 +28,6 @@ export function thetaEstimate({ marks, curves }: ThetaModel, theta: Theta): Abil
   const [low, high] = abilityInterval(marks, theta.posterior, curves.thetas);
   const skew = (low + high) / 2 - theta.posterior.mean;
   estimate.interval = [estimate.interval[0] + skew, estimate.interval[1] + skew];
-  if (theta.se <= THIN_SE.theta * ability.sd) estimate.withoutPrior = withoutPrior(theta, ability);
   markThin(estimate, marks.unlinkedForms !== undefined && { code: "scale-unlinked", values: {} });
   markThin(estimate, students < FEW_STUDENTS && { code: "few-students-on-scale", values: { students } });
   return markThin(estimate, theta.se > THIN_SE.theta * ability.sd && { code: "little-work-so-far", values: {} });
@@ -38,10 +36,4 @@ export function thetaEstimate({ marks, curves }: ThetaModel, theta: Theta): Abil
 export function outcomeEstimate({ sd, scaleId }: AbilityModel, outcome: WithMarksAlone): AbilityEstimate {
   const estimate = abilityEstimate(outcome, "outcome", scaleId);
   return markThin(estimate, outcome.se > THIN_SE.outcome * sd && { code: "little-work-so-far", values: {} });
-}
-
-/** Undoes the pull toward the prior: the posterior's precision is the prior's plus the work's, and its mean is weighted by them. */
-function withoutPrior({ estimate, se, posterior }: Theta, prior: AbilityDistribution): EstimateWithError {
-  const reliability = 1 - posterior.variance / prior.sd ** 2;
-  return { estimate: prior.mean + (estimate - prior.mean) / reliability, se: se / Math.sqrt(reliability) };
 }

@@ -1,0 +1,34 @@
+/**
+ * Theta with no pull toward the cohort's mean: the weighted likelihood estimate (Warm 1989), which maximises
+ *
+ *   ln p(work | θ) + ½ ln information(θ)
+ *
+ * Unlike the maximum of the likelihood, it is finite for full marks or none, and nearly unbiased.
+ */
+import { maxIndex } from "d3-array";
+import { addTo, standardError } from "../marks/posterior.ts";
+import { clamp } from "../maths.ts";
+import type { ThetaModel } from "./likelihood.ts";
+import type { ItemObservation } from "./observations.ts";
+import type { EstimateWithError, Theta } from "./theta.ts";
+
+/** Undefined where the items say nothing of theta. */
+export function weightedLikelihoodEstimate(
+  { curves, marks }: ThetaModel,
+  evidence: readonly ItemObservation[],
+  { posterior, estimate: bounded }: Theta,
+): EstimateWithError | undefined {
+  const { thetas, logPrior } = curves;
+  const information = new Float64Array(thetas.length);
+  for (const { item } of evidence) addTo(information, curves.items[item].information);
+  const objective = information.map((own, node) => Math.log(posterior.weights[node] * Math.sqrt(own)) - logPrior[node]);
+  // The top of the parabola through the highest node and its neighbours.
+  const node = clamp(maxIndex(objective), 1, thetas.length - 2);
+  const step = thetas[1] - thetas[0];
+  const bend = 2 * objective[node] - objective[node - 1] - objective[node + 1];
+  if (!(bend > 0 && Number.isFinite(bend))) return undefined;
+  const top = thetas[node] + step * clamp((objective[node + 1] - objective[node - 1]) / (2 * bend), -1, 1);
+  // The bounds on what logs may do hold here too.
+  const moved = bounded - posterior.mean;
+  return { estimate: top + moved, se: standardError(marks, { variance: step ** 2 / bend + moved ** 2 }) };
+}

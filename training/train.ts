@@ -91,7 +91,7 @@ export async function train(cohort: readonly LabelledAttempt[], options: TrainOp
       logs: logs && (await logsCard(attempts, { ...fitted, logs }, context)),
       marks: marks?.card,
       pacing: fitted.pace?.card,
-      observed: observeCohort(attempts, { items: context.items, marks: marks?.model, layout: logs?.model.layout }),
+      observed: observeCohort(attempts, { ...context, marks: marks?.model, layout: logs?.model.layout }),
       items: marks && itemTable(marks.model, given.map(context.usable), context.items),
       unused: unused.map((message) => wordMessage(message)),
       messages: unused,

@@ -24,7 +24,7 @@ import { footnote, type Section, sideBySide } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { chart } from "./chart.ts";
 import { knownColumns } from "./columns.ts";
-import { leaksOnlyAnswer } from "./findings.ts";
+
 import type { ItemFacts } from "./item-facts.ts";
 import { capitalised, figure, points, share, signed } from "./wording.ts";
 
@@ -36,7 +36,7 @@ export function accuracySection({ card, logs }: Manifest, items: readonly ItemFa
   const isServed = card.logs?.scripted !== undefined || logs?.ability !== undefined;
 
   const blocks = [
-    allItems && logsBlock(allItems, items.filter(leaksOnlyAnswer).length),
+    allItems && logsBlock(allItems, items.filter(({ leak }) => leak).length),
     card.marks && card.marks.figures.length > 0 && marksBlock(card.marks),
     ability && isServed && abilityBlock(ability),
     pacing &&
@@ -52,7 +52,7 @@ export function accuracySection({ card, logs }: Manifest, items: readonly ItemFa
   return {
     ...section,
     lead: "On students held out of fitting. A model earns its place by beating the baselines: “flat” gives everyone the same estimate, and “linear” is a plain regression on the same logs.",
-    body: html`${blocks}${footnote("AUC is 0.5 by chance and 1 at best. Kappa is agreement beyond chance. For log loss and the errors, lower is better. The same students also tuned the model, which flatters a small cohort: “workings evaluate” is the stricter test.")}`,
+    body: html`${blocks}${footnote([(allItems || pacing || card.pacing) && "AUC is 0.5 by chance and 1 at best. ", (allItems || pacing) && "Kappa is agreement beyond chance. ", "For log loss and the errors, lower is better. The same students also tuned the model, which flatters a small cohort: “workings evaluate” is the stricter test."])}`,
   };
 }
 
@@ -91,7 +91,7 @@ function classTable(caption: string, rows: readonly ClassRow[], outcome: string)
 function logsBlock(compared: Compared<ClassFigures>, keyed: number): Html {
   const flattered =
     keyed > 0 &&
-    html`<p>On ${counted(keyed, "item")} the log holds the answer itself. There the model has learnt the key, not how students work, and these figures flatter it.</p>`;
+    html`<p>On ${counted(keyed, "item")} one action in the log, such as the answer itself, gives the mark away. There the model has learnt the key, not how students work, and these figures flatter it.</p>`;
   return html`<h3>A right answer, from the item's log</h3>${flattered}${classTable("Predicting a right answer", besideBaselines(compared), "got an item right")}`;
 }
 

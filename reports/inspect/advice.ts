@@ -38,13 +38,20 @@ export const ADVICE = {
     advice:
       "Compare it with the other variants, then even it up or retire it. Ability allows for the difference, but a total of marks depends on which variant a student drew.",
   },
+  drifted: {
+    level: "fix",
+    heading: "It has become easier or harder",
+    tag: "Has changed",
+    advice:
+      "If it was edited, give it a new version in the bank. If not, and it is easier, its answer may have leaked: retire it.",
+  },
   slightBias: { level: "review", heading: "Somewhat harder for one group", tag: "Differs by group", advice: ON_BIAS },
   giveaway: {
     level: "review",
-    heading: "An action that is not an answer all but settles the mark",
+    heading: "One action all but settles the mark",
     tag: "One action settles it",
     advice:
-      "If it is the step that the item tests, all is well. If it is a hint that shows the answer, rewrite it. If it is feedback written after marking, leave it out of the logs and retrain.",
+      "If it is the answer itself, or the step that the item tests, all is well. If it is a hint that shows the answer, rewrite it. If it is feedback written after marking, leave it out of the logs and retrain.",
   },
   lure: {
     level: "review",

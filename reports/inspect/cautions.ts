@@ -8,8 +8,8 @@ import { BEHAVIOURS } from "./sensitivity.ts";
 import { figure, points, share } from "./wording.ts";
 
 /** Of training's messages, those that limit what an estimate means, and those that a finding about an item says better. */
-const CAUTIONS: Message["code"][] = ["forms-unlinked", "few-students-with-marks", "link-weak", "link-items-drifted"];
-const ABOUT_ITEMS: Message["code"][] = ["items-with-few-marks", "items-reversed"];
+const CAUTIONS: Message["code"][] = ["forms-unlinked", "few-students-with-marks", "link-weak"];
+const ABOUT_ITEMS: Message["code"][] = ["items-with-few-marks", "items-reversed", "link-items-drifted"];
 
 /** Giving up on items is evidence, so only a gain from it is a fault. */
 const MAY_COST: ScriptedBehaviour["behaviour"][] = ["skipping failed items", "guessing at failed items"];

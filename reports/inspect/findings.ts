@@ -32,6 +32,8 @@ interface Norms {
   discrimination: number;
   skipped: number;
   guessed: number;
+  /** If so, that is how the player logs answers, under names of its own. */
+  mostLeak: boolean;
   families: Map<string | undefined, ItemFacts[]>;
   /** The share of the marks that the whole cohort would earn, whoever was given the item. */
   cohortShares: Map<string, number>;
@@ -61,6 +63,7 @@ const EXPLAINS: Partial<Record<FindingKind, FindingKind[]>> = {
   hard: ["weak", "misfit"],
   weak: ["misfit"],
   guessed: ["misfit"],
+  drifted: ["variant"],
 };
 
 /** By item, the gravest first. A retired item has none. */
@@ -72,6 +75,7 @@ export function findingsOf(items: readonly ItemFacts[], ability: AbilityDistribu
     discrimination: Math.max(LIMITS.sound, median(inUse, ({ observed }) => observed?.discrimination) ?? 0),
     skipped: median(inUse, ({ skipped = 0 }) => skipped) ?? 0,
     guessed: median(inUse, ({ guessed = 0 }) => guessed) ?? 0,
+    mostLeak: inUse.length > 2 && inUse.filter(({ leak }) => leak).length > inUse.length / 2,
     families: Map.groupBy(inUse, ({ family }) => family),
     cohortShares: new Map(inUse.flatMap((item) => cohortShare(item, ability))),
   };
@@ -191,8 +195,13 @@ const RULES: Record<FindingKind, Rule> = {
     return { evidence, size: Math.abs(own - usual) };
   },
 
-  giveaway(item) {
-    if (!item.leak || leaksOnlyAnswer(item)) return undefined;
+  drifted: ({ hasDrifted }) =>
+    hasDrifted
+      ? { evidence: "Equally able students no longer do as they did under the earlier model.", size: 0 }
+      : undefined,
+
+  giveaway(item, { mostLeak }) {
+    if (!item.leak || mostLeak || leaksOnlyAnswer(item)) return undefined;
     const { actions, precision, recall } = item.leak;
     const named = formatList(
       actions.map((action) => `“${action}”`),

@@ -44,9 +44,11 @@ export function itemCard(item: ItemFacts, findings: readonly Finding[], { abilit
   ].filter(Boolean);
   // Three fit across the page, and the last two are short.
   const panels = blocks.length > 3 ? [blocks[0], blocks[1], blocks.slice(2)] : blocks;
+  const none = item.strategies?.none;
+  const onLogs = [none && word(none), logNote(item)].filter(Boolean).join(" ");
   return html`\n<article class="item" id="${itemAnchor(id)}"><header><h3>${id}</h3><p>${summary(item)}</p><a href="#items">All items</a></header>${
     notes.length > 0 && html`<ul class="notes">${notes}</ul>`
-  }<div class="panels">${panels.map((panel) => html`<div>${panel}</div>`)}</div>${strategiesBlock(item, word)}${logNote(item)}</article>`;
+  }<div class="panels">${panels.map((panel) => html`<div>${panel}</div>`)}</div>${strategiesBlock(item)}${onLogs && footnote(onLogs)}</article>`;
 }
 
 function summary({ topic, family, version, max: outOf, students, facility, observed }: ItemFacts): string {
@@ -129,20 +131,17 @@ function ratesPanel({ skipped, guessed, returned, notReached, observed }: ItemFa
 }
 
 /** How well the log predicts the mark, and whether that is only because it holds the answer. */
-function logNote(item: ItemFacts): Content {
+function logNote(item: ItemFacts): string | undefined {
   const { leak, heldOut, logSaysLittle } = item;
-  if (!leak && logSaysLittle) return heldOut && footnote("Its log alone does not predict the mark.");
-  if (!leak)
-    return (
-      heldOut?.model.auc &&
-      footnote(`From the log alone, the model predicts the mark with AUC ${figure(heldOut.model.auc)}.`)
+  if (leak) {
+    const actions = formatList(
+      leak.actions.map((action) => `“${shortened(action)}”`),
+      3,
     );
-  const actions = formatList(
-    leak.actions.map((action) => `“${shortened(action)}”`),
-    3,
-  );
-  const what = leaksOnlyAnswer(item) ? "The log holds the answer" : "The log gives the mark away";
-  return footnote(
-    `${what} (${actions}). A linear model predicts the mark with AUC ${figure(leak.aucWith)}, and ${figure(leak.aucWithout)} without it.`,
-  );
+    const what = leaksOnlyAnswer(item) ? "The log holds the answer" : "The log gives the mark away";
+    return `${what} (${actions}): a linear model predicts the mark with AUC ${figure(leak.aucWith)}, and ${figure(leak.aucWithout)} without it.`;
+  }
+  if (!heldOut?.model.auc) return undefined;
+  if (logSaysLittle) return "The log alone does not predict the mark.";
+  return `The log alone predicts the mark with AUC ${figure(heldOut.model.auc)}.`;
 }

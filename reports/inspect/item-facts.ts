@@ -1,4 +1,5 @@
 /** Gathers what a manifest's parts say of each item. Any part may be missing, as from an imported or version 1 bundle. */
+import { sum } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
 import { ownValue } from "../../core/attempt.ts";
 import type { BankItem } from "../../core/bank/item.ts";
@@ -6,6 +7,7 @@ import type { Manifest } from "../../core/bundle.ts";
 import type { ClassFigures, Compared } from "../../core/figures.ts";
 import { itemAt } from "../../core/marks/irt.ts";
 import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
+
 import type { AnswerLeak } from "../../core/model-card.ts";
 import { type ObservedItem, type Quartiles, SMALLEST_CELL } from "../../core/observed.ts";
 import type { ItemStrategies } from "../../core/strategies/model.ts";
@@ -48,6 +50,8 @@ export interface ItemFacts {
   /** The same, of the students who were to have it. */
   notReached?: number;
   misfits: boolean;
+  /** Whether it was left out of the link to the anchor's scale. */
+  hasDrifted: boolean;
   /** Only the groups whose gap is flagged. */
   biases: GroupBias[];
   observed?: ObservedItem;
@@ -60,6 +64,9 @@ export interface ItemFacts {
 
 /** More items than this are not read down as a list. */
 export const LONG_LIST = 50;
+
+/** Against the marks that there are. Absences and a few optional items stay under it. */
+const NOT_GIVEN_IN_ONE_PAPER = 0.2;
 
 type TableRow = Record<string, string | number | null>;
 
@@ -79,6 +86,12 @@ export function itemFacts(manifest: Manifest): ItemFacts[] {
   const banked = byItem(bank);
   const observations = byItem(card.observed?.items);
   const thin = byItem(card.logs?.thinItems);
+  const drifted = new Set(
+    card.marks?.messages.flatMap(({ code, values }) => (code === "link-items-drifted" ? values.items : [])),
+  );
+  // Where students have different forms, there is no one order in which to run out of time.
+  const notGiven = sum(rows.values(), (row) => figureIn(row, "notGiven"));
+  const isOnePaper = notGiven <= NOT_GIVEN_IN_ONE_PAPER * sum(rows.values(), (row) => figureIn(row, "students"));
   const leaks = byItem(card.logs?.giveaways);
   const strategiesOf = byItem(strategies?.items);
   const ids = [...new Set([...marked.keys(), ...logged.keys(), ...paced.keys(), ...banked.keys()])];
@@ -111,8 +124,9 @@ export function itemFacts(manifest: Manifest): ItemFacts[] {
       skipped: rate(work?.skipped, work?.students) ?? rate(omitted, seen),
       guessed: rate(work?.guessed, work?.students),
       returned: rate(work?.returned, work?.students),
-      notReached: rate(notReached, seen + notReached),
+      notReached: isOnePaper && seen > 0 ? rate(notReached, seen + notReached) : undefined,
       misfits: row.fitFlag === "misfit",
+      hasDrifted: drifted.has(id),
       biases: biasesIn(row),
       observed,
       heldOut: ownValue(card.logs?.heldOut.items, id),

@@ -1,4 +1,5 @@
 /** Where an item stands in its bank, and where its curve came from when that is not these students' marks alone. */
+import { versionOf } from "../../core/bank/item.ts";
 import { counted } from "../../core/text.ts";
 import type { ItemFacts } from "./item-facts.ts";
 
@@ -8,11 +9,14 @@ export interface Status {
 }
 
 export function statusesOf(item: ItemFacts): Status[] {
-  const { bank, isKnown, version } = item;
-  const isEdited = version !== undefined && bank?.version !== undefined && bank.version !== version;
+  const { bank, isKnown, curve } = item;
+  const isEdited = curve !== undefined && bank !== undefined && versionOf(bank) !== versionOf(curve);
   return [
     bank?.retired && { tag: "Retired", explanation: "It is no longer served." },
-    isEdited && { tag: "Edited", explanation: `The bank has version ${bank.version}, which the model has not learnt.` },
+    isEdited && {
+      tag: "Edited",
+      explanation: `The bank has version ${versionOf(bank)}, which the model has not learnt.`,
+    },
     !isKnown && { tag: "Not yet seen", explanation: "The model knows nothing of it." },
     sourceOf(item),
   ].filter((status) => typeof status === "object");

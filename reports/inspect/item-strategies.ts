@@ -1,17 +1,17 @@
 /** An item's ways of working, each with its share, its success and a typical path. */
-import type { Message } from "../../core/messages/index.ts";
+
 import type { PathStep, Strategy } from "../../core/strategies/model.ts";
 import { counted, formatList } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
 import { type Content, type Html, html } from "../page/html.ts";
-import { footnote } from "../page/page.ts";
+
 import type { ItemFacts } from "./item-facts.ts";
 import { duration, share } from "./wording.ts";
 
-export function strategiesBlock({ strategies: own, observed }: ItemFacts, word: (message: Message) => string): Content {
+export function strategiesBlock({ strategies: own, observed }: ItemFacts): Content {
   if (!own) return undefined;
-  const { strategies, none, wrongAnswers } = own;
+  const { strategies, wrongAnswers } = own;
   // The table of options already has them.
   const wrong = observed?.options
     ? []
@@ -19,7 +19,6 @@ export function strategiesBlock({ strategies: own, observed }: ItemFacts, word: 
   return [
     strategies.length > 0 && html`<h4>Ways of working</h4><ul class="strategies">${strategies.map(strategyRow)}</ul>`,
     wrong.length > 0 && html`<p><b>Common wrong answers:</b> ${formatList(wrong)}.</p>`,
-    none && footnote(word(none)),
   ];
 }
 

@@ -16,7 +16,7 @@ import { groupsSection } from "./groups.ts";
 import { type CardContext, itemCard } from "./item-card.ts";
 import { curveAxes } from "./item-curve.ts";
 import { abilityModel, type ItemFacts, itemFacts, LONG_LIST } from "./item-facts.ts";
-import { itemIndex } from "./item-index.ts";
+import { itemIndex, showsParameters } from "./item-index.ts";
 import { scaleSection } from "./scale.ts";
 import { sensitivitySection } from "./sensitivity.ts";
 import { inspectStyles } from "./styles.ts";
@@ -50,7 +50,7 @@ export function modelReport(
   return page({
     kind: "Item and model report",
     title,
-    subtitle: "It shows the items' keys, so keep it from students.",
+    subtitle: "Keep this from students: it can show the items' keys.",
     opening: headlines(manifest, items, findings),
     styles: darkStyles + inspectStyles,
     sections: [
@@ -96,6 +96,8 @@ function itemsSection(
   const guide = [
     has(({ observed }) => observed?.discrimination) &&
       "Discrimination is how well an item's marks agree with ability on the other items: 0.3 or more is good.",
+    showsParameters(items) &&
+      "Difficulty is the ability at which full marks and none are equally likely, guessing apart. The higher the slope, the better an item tells abilities apart.",
     has(({ curve }) => curve) &&
       "In each chart, the line is the share of the marks that the model expects at each ability.",
     has(({ observed }) => observed?.bands) &&

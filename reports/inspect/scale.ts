@@ -1,6 +1,6 @@
 /** Where on the scale the items measure well. */
 import { areaY, dot, lineY, ruleY } from "@observablehq/plot";
-import { greatest, max, range, sum } from "d3-array";
+import { greatest, range, sum } from "d3-array";
 import type { Manifest } from "../../core/bundle.ts";
 import { itemAt } from "../../core/marks/irt.ts";
 import type { MarksModel } from "../../core/marks/model.ts";
@@ -15,7 +15,7 @@ import { figure, signed } from "./wording.ts";
 
 const GREY = "#8b96a280";
 /** In SDs from the mean. Nearer than this, the items suit the students. */
-const OFF_TARGET = 0.75;
+const OFF_TARGET = 0.6;
 
 export function scaleSection(manifest: Manifest, items: readonly ItemFacts[]): Section | undefined {
   const model = abilityModel(manifest);
@@ -24,17 +24,20 @@ export function scaleSection(manifest: Manifest, items: readonly ItemFacts[]): S
   return {
     id: "scale",
     heading: "Information along the scale",
-    lead: `The more information at an ability, the more precisely students there are measured. The average student is ${manifest.card.students > 0 ? "" : "taken to be "}at ${figure(mean, 1)}, and two thirds are within ${figure(sd, 1)} of that.`,
-    body: sideBySide(informationBlock(model, items), precisionBlock(manifest.card.observed?.precision)),
+    lead: `The more information at an ability, the more precisely students there are measured. The average student is ${manifest.card.students > 0 ? "" : "taken to be "}at ${figure(mean, 1)}, with two thirds within ${figure(sd, 1)} of that.`,
+    body: sideBySide(
+      informationBlock(model, items, manifest.card.students),
+      precisionBlock(manifest.card.observed?.precision),
+    ),
   };
 }
 
-function informationBlock({ ability, students }: MarksModel, items: readonly ItemFacts[]): Content {
-  const curves = items.flatMap(({ curve, bank }) => (curve && !bank?.retired ? curve : []));
+function informationBlock({ ability }: MarksModel, items: readonly ItemFacts[], cohort: number): Content {
+  const inUse = items.flatMap(({ curve, bank, students }) => (curve && !bank?.retired ? { curve, students } : []));
+  const curves = inUse.map(({ curve }) => curve);
   // Each item counts by the share of students who had it, so that a bank gives the information of an average form.
-  const cohort = Math.max(students, max(curves, (curve) => curve.students) ?? 0);
-  const isWeighed = curves.some((curve) => curve.students > 0);
-  const weights = curves.map((curve) => (isWeighed ? curve.students / cohort : 1));
+  const isWeighed = inUse.some(({ students }) => students > 0);
+  const weights = inUse.map(({ students }) => (isWeighed ? Math.min(1, students / cohort) : 1));
   const nodes = range(-3, 3.01, 0.1).map((z) => {
     const theta = ability.mean + ability.sd * z;
     return { z, theta, information: sum(curves, (curve, place) => weights[place] * itemAt(curve, theta).information) };

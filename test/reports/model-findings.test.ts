@@ -72,3 +72,21 @@ test("a bank's key that earns no marks and a variant unlike its family are named
 test("a sound test sat by a small class raises nothing", async () => {
   for (const seed of [1, 2, 3]) expect(findingsIn(await quickManifest(quiz({ students: 40, seed })))).toEqual([]);
 });
+
+test("where students have different forms, an item that was not given is not called unreached", async () => {
+  const sometimes = ({ random }) => ({ absent: random() < 0.6 });
+  const faults = Object.fromEntries(Array.from({ length: 14 }, (_, place) => [`Q${place + 1}`, sometimes]));
+  const marksAlone = quiz({ students: 200, faults }).map((attempt) => ({ ...attempt, events: [] }));
+  expect(findingsIn(await quickManifest(marksAlone))).toEqual([]);
+});
+
+test("an action that gives the mark away is named, unless it is the answer or most items have one", () => {
+  const leaksOn = (count, action) => {
+    const giveaways = faulty.marks.items
+      .slice(0, count)
+      .map(({ id }) => ({ item: id, actions: [action], precision: 1, recall: 0.8 }));
+    const manifest = { ...faulty, card: { ...faulty.card, logs: { giveaways, heldOut: {} } } };
+    return findingsIn(manifest).filter(({ kind }) => kind === "giveaway").length;
+  };
+  expect([leaksOn(2, "tool:hint"), leaksOn(2, "choose:A"), leaksOn(20, "button_A")]).toEqual([2, 0, 0]);
+});

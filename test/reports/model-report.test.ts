@@ -4,6 +4,7 @@ import { afterAll, expect, test } from "vitest";
 import { repeatItems } from "../../bench/repeat-items.ts";
 import { modelReport } from "../../reports/inspect/report.ts";
 import { openBundle } from "../../runtime/bundle-folder.ts";
+import { train } from "../../training/train.ts";
 import { smallBundle } from "../support/bundle.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { workings } from "../support/cli.ts";
@@ -108,12 +109,11 @@ test.each([
   expect(html.match(/<svg class="curve"/g)).toHaveLength(earlier.manifest.marks.items.length);
 });
 
-test("imported parameters give curves and information, and claim no accuracy", () => {
-  const items = bundle.manifest.marks.items.map((item) => ({ ...item, students: 0, source: "imported" }));
-  const marks = { items, ability: { mean: 0, sd: 1 }, students: 0, scaleId: "imported" };
-  const html = modelReport({ id: "x", manifest: { marks, card: { students: 0, attempts: 0 } } });
+test("imported parameters give curves and information, and claim no accuracy", async () => {
+  const bank = [-1, 0, 1, 1.75].map((b) => ({ item: `I${b}`, parameters: { a: 1.2, b: [b], students: 900 } }));
+  const html = modelReport(await train([], { bank }));
   expect(html).not.toMatch(BROKEN);
-  expect(textOf(html)).toMatch(/its accuracy is not known[\s\S]+In all 4 items[\s\S]+Imported/);
+  expect(textOf(html)).toMatch(/its accuracy is not known[\s\S]+In all 4 items[\s\S]+\+1\.75 +1\.20 +Imported/);
   expect(textOf(html)).not.toMatch(/Calibration|Reliability|these students/);
 });
 

@@ -1,8 +1,9 @@
 /** The figures that the report needs and the models do not hold, from one pass over the marks and events that there are. */
 import { greatest, mean, sum } from "d3-array";
+import type { ActionKinds } from "../../core/actions.ts";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
-import { withoutIgnored } from "../../core/logs/ignored.ts";
+import { hasLog, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { type Ignored, withoutIgnored } from "../../core/logs/ignored.ts";
 import { type ItemLog, splitByItem } from "../../core/logs/item-logs.ts";
 import { type FeatureIndex, type FeatureLayout, indexLayout } from "../../core/logs/layout.ts";
 import { type ItemCurves, tabulateCurves } from "../../core/marks/curves.ts";
@@ -11,6 +12,7 @@ import type { IrtModel } from "../../core/marks/model.ts";
 import { addMark, type Posterior, posteriorOf } from "../../core/marks/posterior.ts";
 import { type ObservedCohort, type ObservedItem, SMALLEST_CELL } from "../../core/observed.ts";
 import { inStudentOrder } from "../fit-models.ts";
+import { fitLayout } from "../logs/fit-layout.ts";
 import { largestGroups } from "../marks/groups.ts";
 import { type AbilityBins, addToBin, bandsOf, binOf, rounded } from "./ability-bins.ts";
 import { describeMarks, describePartialCredit, type MarkBins, markTerms } from "./marks.ts";
@@ -21,7 +23,10 @@ export interface ObservedBy {
   /** Every marked item, with its maximum. */
   items: readonly MatrixItem[];
   marks?: IrtModel;
+  /** Where there is none, as when logs came with no outcomes, one is fitted under the two rules that follow. */
   layout?: FeatureLayout;
+  ignored?: Ignored;
+  actionKinds?: ActionKinds;
 }
 
 interface ItemTally {
@@ -56,14 +61,19 @@ const PRECISION_BANDS = 15;
 
 export function observeCohort(
   attempts: readonly LabelledAttempt[],
-  { items, marks, layout }: ObservedBy,
+  { items, marks, layout, ignored, actionKinds }: ObservedBy,
 ): ObservedCohort {
   const known = new Map(items.map((item) => [item.id, item]));
-  const index = layout && indexLayout(layout);
+  const ordered = inStudentOrder(attempts);
+  const index = layout
+    ? indexLayout(layout)
+    : attempts.some(hasLog)
+      ? fitLayout(ordered, ignored, actionKinds)
+      : undefined;
   const scale = marks && marks.items.length >= MIN_ITEMS_FOR_THETA ? abilityScale(marks, attempts) : undefined;
   const tallies = new Map<string, ItemTally>();
   const students = new Map<string, MarkedStudent>();
-  for (const attempt of inStudentOrder(attempts)) {
+  for (const attempt of ordered) {
     const logs = logsByItem(index, attempt);
     const marked = new Map(Object.entries(attempt.marks ?? {}).filter(([id, mark]) => known.has(id) && mark >= 0));
     const earnest = new Map([...marked].filter(([id]) => scale?.curvesOf.has(id) && !isGuess(logs.get(id))));

@@ -8,7 +8,7 @@ import { posteriorFromMarks } from "../../../core/marks/posterior.ts";
 import { Z_90 } from "../../../core/maths.ts";
 import { bandsOf } from "../../../training/inspect/ability-bins.ts";
 import { observeCohort } from "../../../training/inspect/observe.ts";
-import { fitLayout } from "../../../training/logs/fit-layout.ts";
+
 import { quickManifest, quiz } from "./support.ts";
 
 const attempts = quiz({
@@ -27,7 +27,6 @@ const observe = (some) =>
   observeCohort(some, {
     items: marksMatrix(attempts).items,
     marks: manifest.marks,
-    layout: fitLayout(attempts).layout,
   });
 
 test("an item's figures are those of the attempts, worked out directly", () => {
@@ -87,6 +86,18 @@ test("answers typed into a sheet are not kept, though several students gave the 
 test("a student counts once however often they sit, and the order of rows does not matter", () => {
   const retakes = attempts.flatMap((attempt) => ["1", "2"].map((sitting) => ({ ...attempt, attempt: sitting })));
   expect(observe(retakes.reverse())).toEqual(observe(attempts));
+});
+
+test("logs with no marks still give times and skips", () => {
+  const { items } = observeCohort(
+    attempts.map(({ student, events }) => ({ student, events })),
+    { items: [] },
+  );
+  expect(items[1]).toMatchObject({
+    item: "Q2",
+    students: 0,
+    work: { students: 400, guessed: 20, seconds: itemOf("Q2").work.seconds },
+  });
 });
 
 test("bands hold every student once, in order, and none is too small", () => {

@@ -5,7 +5,7 @@ import { sigmoid } from "../../../core/maths.ts";
 import { seededRandom } from "../../../core/random.ts";
 import { itemTable } from "../../../training/card/item-table.ts";
 import { observeCohort } from "../../../training/inspect/observe.ts";
-import { fitLayout } from "../../../training/logs/fit-layout.ts";
+
 import { trainMarksModel } from "../../../training/marks/train.ts";
 
 /**
@@ -39,7 +39,7 @@ export function quiz({ students = 600, items = 14, seed = 1, faults = {} } = {})
 export async function quickManifest(attempts) {
   const matrix = marksMatrix(attempts);
   const { model, card } = await trainMarksModel(matrix, { irtOnly: true });
-  const observed = observeCohort(attempts, { items: matrix.items, marks: model, layout: fitLayout(attempts).layout });
+  const observed = observeCohort(attempts, { items: matrix.items, marks: model });
   const items = itemTable(model, attempts, matrix.items);
   const students = attempts.length;
   return JSON.parse(

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt, LabelledAttempt } from "../../core/attempt.ts";
+import { workedItems } from "../../core/attempt-scope.ts";
 import { checkModel } from "../../core/check/check-model.ts";
 import { type ChangedItem, changedItems } from "../../core/check/result.ts";
 import { createScorer, type Scorer } from "../../core/scorer.ts";
@@ -53,6 +54,9 @@ async function named({ scorer, attempts, repeated }: Sitting): Promise<ChangedIt
   return changed;
 }
 
+/** On a bank some items reach few students, and are counted apart. */
+const FEW_STUDENTS = 75;
+
 export async function measure(
   figure: string,
   sittingOf: (index: number) => Sitting,
@@ -60,19 +64,28 @@ export async function measure(
   target?: string,
 ): Promise<void> {
   if (settings.only && !settings.only.test(figure)) return;
-  const tally = { planted: 0, found: 0, alarms: 0 };
+  const plants: { found: boolean; isThin: boolean }[] = [];
+  let alarms = 0;
   for (let index = 0; index < settings.sittings; index++) {
     const sitting = sittingOf(index);
     const { planted = [] } = sitting;
     const changed = await named(sitting);
     const missed = planted.filter((id) => !changed.some((item) => item.id === id));
     const others = changed.filter(({ id }) => !planted.includes(id));
-    tally.planted += planted.length;
-    tally.found += planted.length - missed.length;
-    tally.alarms += Number(others.length > 0);
+    for (const id of planted) {
+      const students = sitting.attempts.filter((attempt) => workedItems(attempt).has(id)).length;
+      plants.push({ found: !missed.includes(id), isThin: students < FEW_STUDENTS });
+    }
+    alarms += Number(others.length > 0);
     if (settings.verbose && missed.length + others.length > 0) console.error(index, JSON.stringify({ missed, others }));
   }
-  const alarms = `${tally.alarms} of ${settings.sittings} sittings`;
-  const found = `${percent(tally.found / tally.planted)} of ${tally.planted} named; another item in ${alarms}`;
-  printRow(`check: ${figure}`, tally.planted > 0 ? found : `any item in ${alarms}`, "", target);
+  const rates = [false, true].flatMap((isThin) => {
+    const own = plants.filter((plant) => plant.isThin === isThin);
+    const share = percent(own.filter(({ found }) => found).length / own.length);
+    return own.length > 0
+      ? `${share} of ${own.length}${isThin ? ` with under ${FEW_STUDENTS} students` : ""} named`
+      : [];
+  });
+  const wrongly = `${plants.length > 0 ? "another" : "any"} item in ${alarms} of ${settings.sittings} sittings`;
+  printRow(`check: ${figure}`, [...rates, wrongly].join("; "), "", target);
 }

@@ -93,7 +93,8 @@ function newMaximum({ irt, responses }: CheckedItem, now: BankItem | undefined):
   const above = responses.filter(({ mark = 0 }) => mark > maxMark(irt));
   const { students, share } = LEAST_ABOVE_MAXIMUM;
   const isOftenAbove =
-    above.length >= Math.max(students, share * responses.length) && irt.students >= responses.length / 10;
+    above.length >= Math.max(students, share * responses.length) &&
+    (!irt.maxInferred || irt.students >= responses.length);
   const highest =
     (irt.maxInferred ? undefined : now?.max) ?? (isOftenAbove ? max(above, ({ mark }) => mark) : undefined);
   if (highest === undefined || highest === maxMark(irt)) return [];

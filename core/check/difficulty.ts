@@ -59,7 +59,12 @@ export function difficultyTest(
   trained: AbilityDistribution,
 ): (anchors: ReadonlySet<CheckedItem>) => ItemTest<DifficultyShift> {
   const thetas = ZS.map((z) => trained.mean + trained.sd * z);
-  const tables = new Map(items.flatMap((item) => (item.irt ? [[item, tabulate(item.irt, thetas)]] : [])));
+  // An item with hardly any marks in training has a borrowed curve. It neither judges others, nor has a difficulty to leave.
+  const tables = new Map(
+    items.flatMap((item) =>
+      item.irt && item.irt.students >= FEWEST_STUDENTS ? [[item, tabulate(item.irt, thetas)]] : [],
+    ),
+  );
   return (anchors) => {
     const posteriors = posteriorsOf([...tables].filter(([item]) => anchors.has(item)));
     const precisionOf = (item: CheckedItem): number => {

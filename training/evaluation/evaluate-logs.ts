@@ -1,6 +1,5 @@
 /** Cross-validation of the whole of training: nothing of a test fold reaches its vocabulary, scales, models or blend. */
 import { firstMinutes, type LabelledAttempt, studentCount } from "../../core/attempt.ts";
-import type { BankItem } from "../../core/bank/item.ts";
 import type { Bundle } from "../../core/bundle.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import type { HeldOutFigures, LogFigures } from "../../core/figures.ts";
@@ -18,8 +17,6 @@ import { figuresOf, summariseEvaluation } from "./summarise.ts";
 export interface EvaluateOptions extends Omit<TrainOptions, "anchor" | "omittedAsZero"> {
   /** An existing bundle to judge on all the attempts, with no training. They should be ones that it has not seen. */
   model?: Bundle;
-  /** The bank as it is now. */
-  bank?: readonly BankItem[];
   /** How many stratified folds to make, where the attempts carry none. 5 by default. */
   folds?: number;
   /** Also give the figures after each of these minutes of an attempt. */

@@ -9,6 +9,7 @@ import { itemStanding } from "../../core/item-standing.ts";
 import { marksMatrix } from "../../core/marks/matrix.ts";
 import { scoreOmissions } from "../../core/marks/omissions.ts";
 import { withWorkerPool } from "../../runtime/worker-pool.ts";
+import { isOneTest } from "../bank/size.ts";
 import { checkOutcomes } from "../check-cohort.ts";
 import { predictsMeasure } from "../fit-models.ts";
 import { evaluateMarks, type MarksEvaluation } from "../marks/evaluate.ts";
@@ -66,7 +67,7 @@ function readableBy(
 function isLargeBank(attempts: readonly LabelledAttempt[]): boolean {
   const marked = attempts.flatMap(({ marks }) => Object.keys(marks ?? {}));
   const { size } = new Set(marked);
-  return size > 200 && marked.length < (size * attempts.length) / 4;
+  return !isOneTest(size, marked.length / attempts.length);
 }
 
 async function evaluateServed(

@@ -70,6 +70,14 @@ describe("marks alone, from students who guess, as the model's do not", () => {
     expect([codesOf(check), changedItems(check)]).toEqual([{ Q8: "item-other-version" }, []]);
   });
 
+  test("new items, whose curves are only borrowed, put no blame on the rest", async () => {
+    const bank = range(18).map((j) => ({ item: `Q${j}`, max: 1 }));
+    const withNew = await createScorer(await train(cohort(0, 150), { bank, threads: 1 }), await loadOnnxRuntime());
+    const failed = Object.fromEntries(range(12, 18).map((j) => [`Q${j}`, 0]));
+    const attempts = cohort(1, 150).map((one) => ({ ...one, marks: { ...one.marks, ...failed } }));
+    expect(codesOf(await checkModel(withNew, attempts))).toEqual({});
+  });
+
   test("a new mark scheme is named, and bad attempts or none throw nothing", async () => {
     const doubled = cohort(1, 150).map((one) => ({ ...one, marks: { ...one.marks, Q2: 2 * one.marks.Q2 } }));
     expect(await named([{ student: "x", events: [], marks: { Q1: "two" } }, ...doubled])).toEqual({

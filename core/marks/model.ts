@@ -103,6 +103,8 @@ export interface MarksModel extends IrtModel {
   scaleId: string;
   /** With an anchor: the standard error of this model's origin on that scale, over every link since it was set. */
   linkError?: number;
+  /** The change of scale to make to a cohort that is linked through these items. See training/marks/cohort-scale.ts. */
+  linkCorrection?: AbilityDistribution;
   /** How many forms with no item in common it was trained on, where that is more than one. Every ability is then thin. */
   unlinkedForms?: number;
   /** Present where omitted items were scored 0 in training, and so must be in scoring. */
@@ -116,6 +118,12 @@ export interface MarksModel extends IrtModel {
   /** Absent where there are too few items, or the students do not fall into groups. */
   archetypes?: Archetypes;
 }
+
+/**
+ * An item that nobody has a mark on, with only the bank to go by. Its curve predicts marks and lets it be served, but must not
+ * move ability: every student who has the item would share the error in it.
+ */
+export const isPretest = ({ students, source }: IrtItem): boolean => students === 0 && source === "bank";
 
 export const maxMark = ({ scoreValues }: Pick<MarkedItem, "scoreValues">): number =>
   scoreValues[scoreValues.length - 1];

@@ -14,7 +14,7 @@ import { sum } from "d3-array";
 import { versionOf } from "../../core/bank/item.ts";
 import type { CohortSketch } from "../../core/marks/model.ts";
 import { clamp } from "../../core/maths.ts";
-import { hashText } from "../../core/random.ts";
+import { hashText, uniformFrom } from "../../core/random.ts";
 import { markCounts, type SparseMarks } from "../marks/sparse-marks.ts";
 
 /** A power of 2. The share is then known to about 3%. */
@@ -29,16 +29,16 @@ export function sketchSums(given: SparseMarks): number[] {
   const totals = new Float64Array(items.length);
   for (let i = 0; i < shares.length; i++) totals[columns[i]] += shares[i];
   const means = markCounts(given).map((count, j) => Math.round(totals[j] / count));
-  const itemHashes = items.map((item) => mixBits(hashText(`${item.id}\n${versionOf(item)}`)));
+  const itemHashes = items.map((item) => hashText(`${item.id}\n${versionOf(item)}`));
   const sums = new Array<number>(MOST_SUMS).fill(0);
   for (const [row, student] of students.entries()) {
-    const studentHash = mixBits(hashText(student));
+    const studentHash = hashText(student);
     let surplus = 0;
     for (let i = starts[row]; i < starts[row + 1]; i++) surplus += shares[i] - means[columns[i]];
     const own = Math.round(surplus / (starts[row + 1] - starts[row]));
     for (let i = starts[row]; i < starts[row + 1]; i++) {
-      const hash = mixBits(studentHash + Math.imul(itemHashes[columns[i]], 0x9e3779b1));
-      sums[hash & (MOST_SUMS - 1)] += (hash < 0 ? -1 : 1) * (shares[i] - means[columns[i]] - own);
+      const place = Math.floor(2 * MOST_SUMS * uniformFrom(studentHash, itemHashes[columns[i]]));
+      sums[place >> 1] += (place & 1 ? -1 : 1) * (shares[i] - means[columns[i]] - own);
     }
   }
   return sums;
@@ -77,11 +77,4 @@ function shareOf({ sums: earlier }: CohortSketch, sums: readonly number[]): { sh
   const share = sum(earlier, (value, i) => value * now[i]) / squares;
   const unexplained = sum(earlier, (value, i) => (now[i] - share * value) ** 2);
   return { share, error: Math.sqrt(unexplained / squares / (earlier.length - 1)) };
-}
-
-/** MurmurHash3's finaliser. */
-function mixBits(bits: number): number {
-  let hash = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-  return hash ^ (hash >>> 16);
 }

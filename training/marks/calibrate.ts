@@ -1,10 +1,11 @@
 /**
  * Calibrates every item of a test or a bank, from these marks and whatever was known before:
  *
- * 1. With an anchor, the cohort is placed on its scale, and items that have drifted are set apart (scale-link.ts).
- * 2. All the marked items are fitted together, each with the anchor's calibration of it as its prior.
- * 3. They are fitted once more where the priors then change: marks that the anchor had already seen come out of them
- *    (inheritance.ts), and items with few marks borrow from others (borrowing.ts). The cohort stays where step 2 put it.
+ * 1. With an anchor, items that have drifted are set apart (scale-link.ts), and the rest place the cohort on its scale
+ *    (cohort-scale.ts). The cohort stays there from then on.
+ * 2. All the marked items are fitted together. Each one's prior is the anchor's calibration of it, less any marks that are
+ *    here again (inheritance.ts).
+ * 3. Where items can borrow from others (borrowing.ts), they are fitted once more.
  * 4. An item with no marks keeps the anchor's calibration, or borrows a curve.
  */
 import { createHash } from "node:crypto";
@@ -17,6 +18,7 @@ import { type Lend, type Loan, lendingFrom, unmarkedItem } from "../bank/borrowi
 import { curveOf, type Inherited, inherit, replaced } from "../bank/inheritance.ts";
 import { numberPopulations } from "../bank/populations.ts";
 import { sketchCohort, sketchSums } from "../bank/repeats.ts";
+import { type CohortScale, linkCorrectionOf, placeCohort } from "./cohort-scale.ts";
 import { fitIrtWithGuessing } from "./guessing.ts";
 import { type AbilitySums, pooledAbility, sumsOf } from "./irt-e-step.ts";
 import { type Calibration, type CalibrationOptions, fitIrt } from "./irt-fit.ts";
@@ -52,6 +54,8 @@ const FEW_SHARED_ITEMS = 5;
 const WEAK_LINK_ERROR = 0.15;
 /** A smaller cohort is made up to this many from the anchor's, as it will be every later student's prior. */
 const STUDENTS_FOR_OWN_PRIOR = 30;
+/** An item with more marks than this gains nothing from the bank's average curve, which would only flatten it. */
+const TOO_FEW_TO_STAND_ALONE = 5;
 /** With this many students, an item has no more use for its earlier version. */
 const STUDENTS_TO_FORGET = 500;
 
@@ -73,13 +77,17 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
   const drifted = new Set(link?.drifted);
   const inherited = expected.map((own) => (own.same && drifted.has(own.same) ? replaced(own.same) : own));
   const earlierValues = inherited.map(({ same }) => (same?.students ? same.scoreValues : undefined));
-  const given = scoresOn(markedItems(marks, earlierValues));
-  const first = anchor
-    ? fitOnScale(given, inherited, anchor, link)
-    : { fit: fitIrtWithGuessing(given), scale: STANDARD };
-  const { scale } = first;
+  const described = markedItems(marks, earlierValues);
+  const others = described.filter((_, j) => counts[j] > 0 && !inherited[j].same?.students);
+  const { scale, populations: placed }: CohortScale =
+    anchor && link ? placeCohort(link.cohort, others, scoresOn, anchor) : { scale: anchor?.ability ?? STANDARD };
   const toCohort = standardising(scale);
-  const scores = withItems(given, first.fit.items);
+  const given = scoresOn(described);
+  const first = fitIrtWithGuessing(given, {
+    start: { items: [], populations: placed },
+    priors: inherited.map(({ carried }) => priorOf(carried, toCohort)),
+  });
+  const scores = withItems(given, first.items);
 
   const lendingAfter = ({ items }: Calibration): Lend =>
     lendingFrom(
@@ -91,21 +99,20 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
     );
   const loanFor = (lend: Lend, j: number): Loan | undefined => {
     const { earlierVersion } = inherited[j];
-    return lend(given.items[j], earlierVersion && rescaled(earlierVersion, toCohort));
+    return lend(described[j], earlierVersion && rescaled(earlierVersion, toCohort));
   };
-  const firstLend = lendingAfter(first.fit);
-  // On one form every item has as many marks as any other, so the rest of the bank has nothing to add.
-  const isThin = (j: number): boolean => counts[j] < Math.min(FEW_STUDENTS, scores.students / 2);
+  const firstLend = lendingAfter(first);
+  const isThin = (j: number): boolean => counts[j] < Math.min(TOO_FEW_TO_STAND_ALONE, scores.students / 2);
   const loans = inherited.map(({ carried }, j) => {
     const loan = counts[j] > 0 && carried?.share !== 1 ? loanFor(firstLend, j) : undefined;
     return loan?.from !== "bank" || isThin(j) ? loan : undefined;
   });
   const priors = inherited.map(({ carried }, j) => priorOf(carried, toCohort, loans[j]));
-  const priorsChanged = repeatedShare > 0 || loans.some(Boolean);
-  const fit = priorsChanged ? fitIrt(scores, { start: first.fit, priors }) : first.fit;
+  const borrows = loans.some(Boolean);
+  const fit = borrows ? fitIrt(scores, { start: first, priors }) : first;
 
-  const lend = priorsChanged ? lendingAfter(fit) : firstLend;
-  const items = given.items.map((item, j): IrtItem => {
+  const lend = borrows ? lendingAfter(fit) : firstLend;
+  const items = described.map((item, j): IrtItem => {
     const { same, earlierVersion } = inherited[j];
     if (counts[j] === 0 && same?.students) return keptItem(item, same);
     const own =
@@ -130,6 +137,9 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
     ...(anchor?.imported && { imported: anchor.imported }),
     cohorts,
   };
+  const keepsCorrection = students < (anchor ? STUDENTS_FOR_OWN_PRIOR : 1);
+  const linkCorrection = keepsCorrection ? anchor?.linkCorrection : linkCorrectionOf(scores, fit, scale);
+  if (linkCorrection) model.linkCorrection = linkCorrection;
   // Marks that both models saw add no error between them.
   const error = (link?.error ?? 0) * Math.sqrt(1 - repeatedShare);
   if (anchor) model.linkError = Math.hypot(error, anchor.linkError ?? 0);
@@ -158,38 +168,6 @@ function populationsOf(
   const hasNewItem = (row: number): boolean =>
     isNew !== undefined && columns.subarray(starts[row], starts[row + 1]).some(isNew);
   return numberPopulations(students.map((_, row) => `${populations?.[row]} ${hasNewItem(row)}`));
-}
-
-/** Step 2. The fit is on a scale where the cohort has mean 0 and SD 1, and `scale` is the cohort on the anchor's. */
-function fitOnScale(
-  scores: SparseScores,
-  inherited: readonly Inherited[],
-  anchor: MarksModel,
-  link: ScaleLink | undefined,
-): { fit: Calibration; scale: AbilityDistribution } {
-  if (!link) return { fit: fitIrt(scores), scale: anchor.ability };
-  const toCohort = standardising(link.cohort.ability);
-  // Marks that the anchor has seen stay in its priors for now, since those are what hold the scale.
-  const priors = inherited.map(({ same, carried }) => {
-    const whole = same?.students ? { calibration: { ability: anchor.ability, ...same }, share: 1 } : undefined;
-    const prior = priorOf(whole, toCohort);
-    return prior?.carried && { ...prior, carried: { ...prior.carried, students: carried?.calibration.students ?? 0 } };
-  });
-  const populations = link.cohort.populations?.map((own) => rescaledAbility(own, toCohort));
-  const start = fitIrtWithGuessing(scores, { priors, start: { items: [], populations } });
-  const free = fitIrt(withItems(scores, start.items), { priors, start, freeCohort: true });
-  const change = standardising(free.ability);
-  const moved = (own: AbilityDistribution): AbilityDistribution => rescaledAbility(own, change);
-  return {
-    fit: {
-      ...free,
-      items: free.items.map((item) => rescaled(item, change)),
-      ability: STANDARD,
-      populations: free.populations?.map(moved),
-      abilities: free.abilities.map(moved),
-    },
-    scale: rescaledAbility(free.ability, link.cohort.ability),
-  };
 }
 
 /** What is carried took in any loan when it was made, so it takes the loan's place. */

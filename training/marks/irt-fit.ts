@@ -37,8 +37,8 @@ export interface CalibrationOptions {
   start?: Omit<CohortFit, "items" | "ability"> & { items: readonly (IrtItem | undefined)[] };
   /** For each item, on the scale of the fit. */
   priors?: readonly (ItemPrior | undefined)[];
-  /** Lets the priors set the scale, so that the cohort's mean and SD are estimated on it. Otherwise they are 0 and 1. */
-  freeCohort?: boolean;
+  /** Holds the items of `start` fixed, and estimates the cohort's mean and SD on their scale. Otherwise those are 0 and 1. */
+  holdsStart?: boolean;
   /** A prior for every lower asymptote, in place of the one estimated. */
   guessingPrior?: Normal;
   tolerance?: number;
@@ -73,6 +73,7 @@ export function fitIrt(scores: SparseScores, options: CalibrationOptions = {}): 
   const items = marked.map((j) => all[j]);
   const fit = runEm({ ...scores, items, columns: scores.columns.map((j) => places[j]) }, items, {
     ...options,
+    start: start && { ...start, items: marked.map((j) => start.items[j]) },
     priors: priors && marked.map((j) => priors[j]),
   });
   return {
@@ -84,7 +85,7 @@ export function fitIrt(scores: SparseScores, options: CalibrationOptions = {}): 
 }
 
 function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptions): Calibration {
-  const { start, priors, freeCohort, guessingPrior, tolerance = TOLERANCE } = options;
+  const { start, priors, holdsStart, guessingPrior, tolerance = TOLERANCE } = options;
   let items = first;
   const known = priors?.map((prior, j) => prior && { ...prior, ...countTable(prior.groups, items[j].scoreValues) });
   const longest = longestForm(scores);
@@ -99,10 +100,10 @@ function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptio
       return stepItem(item, expected.counts[j], curves.thetas, own, reliability);
     });
     const pooled = pooledAbility(expected, STANDARD);
-    const change = freeCohort ? STANDARD : standardising(pooled);
-    const next = steps.map(({ item }) => rescaled(item, change));
+    const change = holdsStart ? STANDARD : standardising(pooled);
+    const next = steps.map(({ item }, j) => (holdsStart && start?.items[j] ? items[j] : rescaled(item, change)));
     const unsettled = sum(next, (item, j) => Number(movement(items[j], item) >= tolerance));
-    const cohortMoved = freeCohort && distance(ability, pooled) >= tolerance / 2;
+    const cohortMoved = holdsStart && distance(ability, pooled) >= tolerance / 2;
     if ((round > 1 && unsettled <= UNSETTLED_SHARE * items.length && !cohortMoved) || round === MAX_ROUNDS) {
       const abilities = expected.counts.map((counts) => pooledAbility(abilityOnItem(counts, curves.thetas), ability));
       const asymptotes = steps.map(({ guessing }) => guessing);
@@ -110,7 +111,7 @@ function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptio
       return { items, ability, populations, slopes, guesses, logLikelihood, asymptotes, abilities };
     }
     items = next;
-    if (freeCohort) ability = pooled;
+    if (holdsStart) ability = pooled;
     populations = populationAbilities(expected, pooled).map((own) => rescaledAbility(own, change));
     // Slopes and asymptotes can explain the same marks, so whole steps in both would overshoot.
     const share = reliability / 2;

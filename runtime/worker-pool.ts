@@ -69,6 +69,7 @@ function callingThread(): WorkerPool {
 /** A copy of plain data with its `Float32Array`s and `Int32Array`s in shared memory, so that tasks do not each copy them. */
 export function shareArrays<T>(data: T): T {
   if (data instanceof Float32Array || data instanceof Int32Array) {
+    if (data.buffer instanceof SharedArrayBuffer) return data;
     const buffer = new SharedArrayBuffer(data.byteLength);
     const shared = data instanceof Float32Array ? new Float32Array(buffer) : new Int32Array(buffer);
     shared.set(data);

@@ -37,7 +37,8 @@ export function extractFeatures(index: FeatureIndex, attempt: Attempt): AttemptF
   const read = withoutIgnored(attempt, index.layout.ignored);
   const logs = splitByItem(index, read).map((log) => {
     const zScores = standardiseInPlace(itemFeatures(index, log), index.slots.item, items[log.item].scales);
-    return Object.assign(log, { zScores });
+    // An array that has grown by pushing has room to spare, and training holds every log at once.
+    return Object.assign(log, { zScores, tokens: log.tokens.slice(), gaps: log.gaps.slice() });
   });
   return {
     logs,

@@ -13,6 +13,7 @@ import {
   encodeItems,
   encodeProcess,
   encodeSummaries,
+  type ItemEncoding,
   type ItemLogRow,
   indexColumns,
   withExpertColumns,
@@ -70,7 +71,7 @@ export async function createMemberRunner(
   const bases = model.items?.heads.map(({ rates }) => rates.map(Math.log)) ?? [];
   const classBases = model.items?.heads.map(logClassRates) ?? [];
 
-  const readsSteps = (target: Target): boolean => graphs[target].members.includes("network");
+  const encodingOf = (target: Target): ItemEncoding => ({ withSteps: graphs[target].members.includes("network") });
   const encodeTests = (target: "ability" | "pacing", rows: readonly AttemptFeatures[]): EncodedRows =>
     model[target]?.summaryOnly ? encodeSummaries(index, rows) : encodeAttempts(index, rows, target);
 
@@ -83,7 +84,7 @@ export async function createMemberRunner(
       }
     }
     const allSignals = await throughCache(cache && recent.items, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.items, encodeItems(index, fresh, readsSteps("items")));
+      const outputs = await runMembers(graphs.items, encodeItems(index, fresh, encodingOf("items")));
       return fresh.map(({ head }, row) => outputs(row, items.heads[head].classes, classBases[head]));
     });
     rows.forEach(({ log, head, predictions }, row) => {
@@ -106,7 +107,7 @@ export async function createMemberRunner(
       }),
     );
     const allSignals = await throughCache(cache && recent.process, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh, readsSteps("process")));
+      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh, encodingOf("process")));
       return fresh.map((_, row) => outputs(row, [0], [0]));
     });
     rows.forEach(({ log, head, predictions }, row) => {

@@ -25,9 +25,17 @@ export interface ItemLogRow {
 
 const NO_LOGS: readonly ItemFeatures[] = [];
 
-/** Only networks read steps. Without them, each row has one that is empty. */
-export function encodeItems(index: FeatureIndex, rows: Iterable<ItemLogRow>, withSteps = true): EncodedRows {
-  const writer = new SparseRowWriter(index);
+export interface ItemEncoding {
+  /** Only networks read steps. Without them, each row has one that is empty. True by default. */
+  withSteps?: boolean;
+  writer?: SparseRowWriter;
+}
+
+export function encodeItems(
+  index: FeatureIndex,
+  rows: Iterable<ItemLogRow>,
+  { withSteps = true, writer = new SparseRowWriter(index) }: ItemEncoding = {},
+): EncodedRows {
   const heads: number[] = [];
   const logs: (readonly ItemFeatures[])[] = [];
   for (const { log, covariates, head } of rows) {
@@ -42,13 +50,13 @@ export function encodeItems(index: FeatureIndex, rows: Iterable<ItemLogRow>, wit
 export function encodeProcess(
   index: FeatureIndex,
   rows: readonly Omit<ItemLogRow, "covariates">[],
-  withSteps = true,
+  encoding?: ItemEncoding,
 ): EncodedRows {
   // One at a time, so that a bank's logs are not all copied at once.
   function* untimed(): Generator<ItemLogRow> {
     for (const { log, head } of rows) yield { log: withoutTimes(log), head, covariates: [] };
   }
-  return encodeItems(index, untimed(), withSteps);
+  return encodeItems(index, untimed(), encoding);
 }
 
 /** One row for each attempt. Its steps are every action, or for pacing every item. */

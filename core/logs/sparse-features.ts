@@ -15,16 +15,26 @@ const MEAN_DISTANCE = Math.sqrt(2 / Math.PI);
 /** Brings ln(1 + seconds) to the size of the other features. */
 const TIME_SCALE = 0.3;
 
+/** No row of one log has more entries: each step can add a token's features and a pair. */
+export const mostItemEntries = ({ layout, itemBlockSize }: FeatureIndex, { tokens }: ItemFeatures): number =>
+  tokens.length * (layout.features.token.length + 1) + itemBlockSize + 2 * layout.covariates.length;
+
 /** Writes rows of one or more logs each, in time and memory proportional to their events. */
 export class SparseRowWriter {
   readonly #index: FeatureIndex;
   readonly #starts: number[] = [0];
-  #ids: Int32Array = new Int32Array(1024);
-  #values: Float32Array = new Float32Array(1024);
+  #ids: Int32Array;
+  #values: Float32Array;
   #size = 0;
 
-  constructor(index: FeatureIndex) {
+  /** `room` is where the entries go. Should it fill, they are moved to arrays of twice the length. */
+  constructor(
+    index: FeatureIndex,
+    room: Omit<SparseRows, "starts"> = { ids: new Int32Array(1024), values: new Float32Array(1024) },
+  ) {
     this.#index = index;
+    this.#ids = room.ids;
+    this.#values = room.values;
   }
 
   writeItem(log: ItemFeatures, covariates: readonly number[]): void {

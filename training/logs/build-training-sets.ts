@@ -1,4 +1,5 @@
 /** Turns attempts and their targets into the rows that members learn from: whole logs, and unfinished ones at less weight. */
+import { sum } from "d3-array";
 import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
 import { type AttemptFeatures, evidenceOfAbility, extractFeatures } from "../../core/logs/attempt-features.ts";
 import type { ItemFeatures } from "../../core/logs/expert-features.ts";
@@ -10,10 +11,12 @@ import {
   encodeItems,
   encodeProcess,
   encodeSummaries,
+  type ItemEncoding,
   type ItemLogRow,
   indexColumns,
   withExpertColumns,
 } from "../../core/logs/rows.ts";
+import { mostItemEntries, SparseRowWriter } from "../../core/logs/sparse-features.ts";
 import type { MarkedItem } from "../../core/marks/model.ts";
 import { seededRandom } from "../../core/random.ts";
 import { shareArrays } from "../../runtime/worker-pool.ts";
@@ -109,7 +112,7 @@ export function itemsTrainingSet(
   const outputs = [...heads, ...inherited.map(({ head }) => head)].map(classCount);
   const sharing = data.bank && sharingOf(index, heads, data.bank.familyOf);
   return {
-    ...toTrainingSet(data, encodeItems(index, rows, !sharing), rows, outputs, sharing),
+    ...toTrainingSet(data, encodeItems(index, rows, encodingOf(data, rows)), rows, outputs, sharing),
     inherited: inherited.map(({ linear }) => linear),
   };
 }
@@ -118,7 +121,7 @@ export function processTrainingSet(data: TrainingData, targets: readonly Process
   const rows = targets.flatMap((own, head) => own.map((target) => ({ ...target, head, weight: 1 })));
   return toTrainingSet(
     data,
-    encodeProcess(data.index, rows, !data.bank),
+    encodeProcess(data.index, rows, encodingOf(data, rows)),
     rows,
     targets.map(() => 1),
     data.bank &&
@@ -156,6 +159,16 @@ export function attemptsTrainingSet(
   return toTrainingSet(data, data.bank ? encodeSummaries(index, read) : encodeAttempts(index, read, target), rows, [
     outputs,
   ]);
+}
+
+/** The rows are written straight into the memory that threads share. What is not used of it is never touched, and costs nothing. */
+function encodingOf({ index, bank }: TrainingData, rows: readonly { log: ItemFeatures }[]): ItemEncoding {
+  const bytes = Int32Array.BYTES_PER_ELEMENT * sum(rows, ({ log }) => mostItemEntries(index, log));
+  const room = {
+    ids: new Int32Array(new SharedArrayBuffer(bytes)),
+    values: new Float32Array(new SharedArrayBuffer(bytes)),
+  };
+  return { withSteps: !bank, writer: new SparseRowWriter(index, room) };
 }
 
 function toTrainingSet(

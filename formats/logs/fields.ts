@@ -40,6 +40,8 @@ export type FieldTarget = { part: LabelName } | { part: "marks" | "choices" | "v
 
 export interface Field {
   column: number;
+  /** The column that names the item, where each row has its own. */
+  itemColumn?: number;
   targetOf(cells: string[]): FieldTarget;
   /** `undefined` is no value. One that is an object comes wrapped, to tell it from a failure. */
   parse(
@@ -189,6 +191,7 @@ function markFields(
   if (itemColumn !== ABSENT && scoreColumn !== ABSENT) {
     const ofRowsItem = (column: number, part: "marks" | keyof typeof PREFIXES, parse: Field["parse"]): Field => ({
       column,
+      itemColumn,
       targetOf: (cells) => ({ part, name: itemNamed(unescapeName(cells[itemColumn] ?? "")) }),
       parse,
     });

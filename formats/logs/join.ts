@@ -30,7 +30,12 @@ const PER_ATTEMPT_PARTS = ["marks", "choices", "versions", "efficient", "ineffic
 
 export async function joinTable(table: Table, key: KeyColumns, fields: Field[], context: JoinContext): Promise<void> {
   const { diagnostics, attemptIndex } = context;
-  diagnostics.note(...unusedColumns(table, [...key.used, ...fields.map((field) => field.column)]));
+  diagnostics.note(
+    ...unusedColumns(table, [
+      ...key.used,
+      ...fields.flatMap(({ column, itemColumn = column }) => [column, itemColumn]),
+    ]),
+  );
   const rowContext = { ...context, namesAttempts: key.attempt !== ABSENT };
   for await (const rows of table.batches) {
     for (const row of rows) {

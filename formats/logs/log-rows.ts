@@ -78,10 +78,11 @@ class LogRowReader {
 
     const action = actionOf(cells);
     if (action === "") this.#tally("rows-without-action", line);
-    const event = this.#eventOf(this.#interned(item), this.#interned(action || BLANK_ACTION), cells);
+    const type = itemType !== ABSENT && cells[itemType] ? this.#interned(cells[itemType]) : undefined;
+    const event = this.#eventOf(this.#interned(item), this.#interned(action || BLANK_ACTION), type, cells);
     if (!event) return cellFault(this.#head, cells, time, NOT_A_TIME);
     this.#checkOneStudent?.(cells, event);
-    if (itemType !== ABSENT && cells[itemType]) event.itemType = this.#interned(cells[itemType]);
+    if (type !== undefined) event.itemType = type;
     if (order !== ABSENT && !isMissing(cells[order])) {
       event.order = parseNumber(cells[order], this.#head.columns[order].decimalMark);
       if (event.order === undefined) return cellFault(this.#head, cells, order, "is not a number");
@@ -107,11 +108,12 @@ class LogRowReader {
     return append(listOf(this.#attemptIndex.blockBEvents, attempt), event);
   }
 
-  #eventOf(item: string, action: string, cells: string[]): LoggedEvent | undefined {
+  #eventOf(item: string, action: string, itemType: string | undefined, cells: string[]): LoggedEvent | undefined {
     const { time: column, secondsPerUnit } = this.#layout;
     if (column === ABSENT) return { item, action };
     const time = parseTime(cells[column], this.#head.columns[column], secondsPerUnit);
-    if (typeof time === "number") return { item, action, time };
+    // A field that is added later costs each of millions of events a second block of memory.
+    if (typeof time === "number") return itemType ? { item, action, time, itemType } : { item, action, time };
     if (time) return { item, action, time: time.seconds, monthFirst: time.monthFirst };
     return isMissing(cells[column]) ? { item, action } : undefined;
   }

@@ -54,6 +54,7 @@ test("a large bank's outcomes have a row for each item of an attempt, and read b
   const { logs, outcomes } = written(attempts);
   expect(outcomes).toMatch(/^student,item,score,choice,item_version,items_given,finished\n/);
   expect((await read({ logs, outcomes })).attempts).toEqual(attempts);
+  expect((await read({ logs, outcomes })).notes.join()).not.toMatch(/not used/);
   expect((await read({ outcomes })).attempts).toEqual(attempts.map((attempt) => ({ ...attempt, events: [] })));
 });
 

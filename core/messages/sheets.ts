@@ -214,6 +214,10 @@ const REFUSALS = {
     `${place}: the marks could be in any of ${columnList(columns)}, and no total shows which. Add a total, or delete the others.${toCorrect(advise, "say which")}`,
   "columns-unlike": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: the numbers in ${columnList(columns)} are unlike the other marks, and no total shows whether they count. Add a total or a row labelled "Max marks", or delete those columns.${toCorrect(advise, "say which columns are marks")}`,
+  "students-too-few": ({ place, columns }: AboutColumns, advise: Advise): string =>
+    `${place}: there are too few students for their marks to show which of ${columnList(columns)} are questions. Number the questions' headings, such as Q1 and Q2.${toCorrect(advise, "say which columns are marks")}`,
+  "rows-ambiguous": ({ place, rows }: { place: string; rows: string[] }, advise: Advise): string =>
+    `${place}: ${/\d/.test(rows[0]) ? "row" : "column"}${rows.length > 1 ? "s" : ""} ${formatList(rows)} could be a student's, or the maxima, a key or an average. Label such a row "Max marks", "Key" or "Average", or move a student's in among the others.${toCorrect(advise, "say which")}`,
   "students-ambiguous": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: there is a row for each answer, but either of ${columnList(columns)} could be the students. Head the columns "Student", "Question" and "Mark".${toCorrect(advise, "say which")}`,
   "shape-ambiguous": ({ place }: { place: string }, advise: Advise): string =>

@@ -1,77 +1,33 @@
-/** Tells answers from marks: options that a key can mark, and typed answers that nothing in the file can. */
+/** Tells when columns that could pass for marks are answers, which nothing in the file can mark. */
 import { maxIndex, range, sum } from "d3-array";
-import { matchesKey, normaliseKey, normaliseOption } from "../../../core/cohort/options.ts";
 import { alphaOf } from "../../../core/marks/reliability.ts";
-import { type ColumnProfile, commonest, correlation, withValues } from "./profile.ts";
+import type { Message } from "../../../core/messages/index.ts";
+import { type Candidates, namedColumns } from "./candidates.ts";
+import { type ColumnProfile, commonest, correlation } from "./profile.ts";
 
-/** A column's key for each row, from the sheet or from a bank. */
-export type KeysOf = (column: ColumnProfile) => string[] | undefined;
-
-/** The columns that hold options for their key, as the marks that the key gives. A key may also stand above marks. */
-export function markedByKey(columns: readonly ColumnProfile[], keysOf: KeysOf): Map<number, ColumnProfile> {
-  const keyed = columns.flatMap((column) => {
-    const keys = keysOf(column)?.map(normaliseKey);
-    if (!keys?.some(Boolean)) return [];
-    const values = column.texts.map((text, row) =>
-      text ? Number(matchesKey(normaliseOption(text), keys[row])) * (column.max ?? 1) : Number.NaN,
-    );
-    return [
-      {
-        column,
-        isChosen: values.some(Boolean),
-        isZeroRight: column.values.some((value, row) => value === 0 && values[row] > 0),
-        marked: withValues({ ...column, kind: "number", hint: undefined }, values),
-      },
-    ];
-  });
-  const numeric = keyed.filter(({ column }) => column.kind === "number");
-  const areMarks = ({ column: { high, low, max } }: (typeof keyed)[0]): boolean =>
-    high <= (max ?? 1) && (low <= 0 || max !== undefined);
-  // True and false, or 1 and 0, are answers where every key is one of them and some are false.
-  const areTrueOrFalse =
-    numeric.length > 1 &&
-    numeric.every(({ isChosen, column }) => isChosen && column.high <= 1) &&
-    numeric.some(({ isZeroRight }) => isZeroRight);
-  const areOptions =
-    areTrueOrFalse || numeric.filter((each) => each.isChosen && !areMarks(each)).length >= numeric.length / 2;
-  const holdsOptions = (each: (typeof keyed)[0]): boolean =>
-    each.column.kind === "number"
-      ? areOptions && !(areMarks(each) && each.column.low <= 0 && !each.isChosen)
-      : each.column.kind === "letters" || each.isChosen;
-  return new Map(keyed.filter(holdsOptions).map(({ marked }) => [marked.column, marked]));
-}
-
-/** What a right answer and a wrong one earn, as multiples of the marks that a key alone gives. */
-export interface MarkScheme {
-  right: number;
-  wrong: number;
-}
-
-const PENALTIES = [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5];
-
-/** Negative marking shows only in a total: +1 and −¼, or +4 and −1. */
-export function negativeMarking(marked: ColumnProfile[], others: ColumnProfile[]): MarkScheme | undefined {
-  const rows = range(marked[0]?.values.length ?? 0).filter((row) => marked.some(({ values }) => values[row] >= 0));
-  const won = rows.map((row) => sum(marked, ({ values }) => values[row]));
-  const lost = rows.map((row) => sum(marked, ({ values, max = 1 }) => max - values[row]));
-  const schemes = (marked.some(({ max }) => max !== undefined) ? [1] : [1, 2, 3, 4, 5]).flatMap((right) =>
-    PENALTIES.map((share) => ({ right, wrong: -right * share })),
+export function answersDoubt(candidates: Candidates, questions: ColumnProfile[]): Message | undefined {
+  const { grid, columns, pattern, places, series, keyed } = candidates;
+  const { place } = grid;
+  const areStated = keyed.size > 0 || questions.filter(({ max }) => max).length > 1;
+  const score = areStated ? undefined : scoreOfAnswers(columns, pattern);
+  const afterLoneScore =
+    questions.length === 1 ? columns.filter(({ column, hint }) => column > questions[0].column && !hint) : [];
+  const areTyped = [places.length > 0 ? [] : series, afterLoneScore.slice(1)].some(
+    (some) => some.filter(({ kind }) => kind === "text").length > Math.max(1, questions.length),
   );
-  const totals = others.filter(({ kind, distinct }) => kind === "number" && distinct > 2);
-  return schemes.find(({ right, wrong }) =>
-    totals.some(({ values }) => {
-      const agrees = (row: number, index: number): boolean =>
-        Math.abs(right * won[index] + wrong * lost[index] - values[row]) <= 0.006 * Math.max(1, lost[index]);
-      return rows.length > 2 && rows.filter(agrees).length >= 0.8 * rows.length;
-    }),
-  );
+  const overallMaxima = columns.flatMap((column) => (questions.includes(column) ? [] : (column.max ?? [])));
+  if (score || areTyped || (!areStated && areTypedNumbers(questions, overallMaxima)))
+    return { code: "answers-not-marks", values: { place, ...(score && { score: namedColumns(grid, [score])[0] }) } };
+  return !areStated && startAtOne(questions) && behaveAsOptions(questions)
+    ? { code: "options-or-marks", values: { place, columns: namedColumns(grid, questions) } }
+    : undefined;
 }
 
 /**
  * Finds a score that counts right answers, where the answers are given and their marks are not. The best student's
  * answers stand for the key: the more of them a student shares, the higher the score.
  */
-export function scoreOfAnswers(
+function scoreOfAnswers(
   columns: readonly ColumnProfile[],
   pattern: readonly ColumnProfile[],
 ): ColumnProfile | undefined {
@@ -121,7 +77,7 @@ export function scoreOfAnswers(
 }
 
 /** Typed numbers are seldom 0, gather on the right answer, and are of any size; or they far outrun the overall grade. */
-export function areTypedNumbers(questions: readonly ColumnProfile[], overallMaxima: number[]): boolean {
+function areTypedNumbers(questions: readonly ColumnProfile[], overallMaxima: number[]): boolean {
   const typed = questions.filter(
     ({ kind, low, filled, texts }) =>
       kind === "number" && low > 0 && filled >= 5 && shareOfCommonest(texts.filter(Boolean)) >= 0.3,
@@ -153,7 +109,7 @@ export function startAtOne(columns: readonly ColumnProfile[]): boolean {
 }
 
 /** On a rubric, a student who is high in one column is high in the others. With options, one who agrees with most is. */
-export function behaveAsOptions(columns: readonly ColumnProfile[]): boolean {
+function behaveAsOptions(columns: readonly ColumnProfile[]): boolean {
   const asLevels = cronbachAlpha(columns.map(({ values, mean }) => values.map((value) => value || mean)));
   const asOptions = columns.map(({ texts }) => {
     const usual = commonest(texts);

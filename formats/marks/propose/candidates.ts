@@ -1,12 +1,11 @@
 /** Narrows a table's columns to those that could be questions, before any arithmetic is tried. */
-import type { Message } from "../../../core/messages/index.ts";
 import type { Grid } from "../grid.ts";
 import { SAMPLE_ROWS } from "../header.ts";
 import { namesStudents } from "../hints.ts";
-import { type KeysOf, type MarkScheme, markedByKey, negativeMarking } from "./answers.ts";
 import { keyColumns, markPlaces, placesOf } from "./groups.ts";
+import { type KeysOf, type MarkScheme, markedByKey, negativeMarking } from "./keys.ts";
 import { type ColumnGroups, numberedSeries } from "./patterns.ts";
-import { type ColumnProfile, couldBeMarks, withValues } from "./profile.ts";
+import { type ColumnProfile, couldBeMarks, isSerialNumber, withValues } from "./profile.ts";
 
 export interface Candidates {
   grid: Grid;
@@ -26,13 +25,8 @@ export interface Candidates {
   open: ColumnProfile[];
 }
 
-export interface QuestionChoice {
-  questions: ColumnProfile[];
-  totals?: ColumnProfile[];
-  notes?: Message[];
-  /** Why this choice must not be used until someone has confirmed it. */
-  doubt?: Message;
-}
+export const isHeadedAsTotal = ({ hint, kind }: ColumnProfile): boolean =>
+  kind === "number" && (hint === "total" || hint === "mark");
 
 export const namedColumns = (
   { columnName }: Grid,
@@ -65,6 +59,11 @@ export function findCandidates(
   const columns = profiles.map((column) => marked.get(column.column) ?? column);
   const found = { grid, columns, keyed: new Set(marked.keys()), scheme, groups };
   if (groups.length === 0) {
+    const hasNames = columns.some(
+      ({ kind, hint }) => namesStudents(hint) || ["text", "email", "letters"].includes(kind),
+    );
+    const isId = ({ max, column, distinct, filled }: ColumnProfile): boolean =>
+      max === undefined && !hasNames && column === 0 && distinct >= 0.9 * filled;
     const series = seriesOrRepeats(columns);
     const pattern = series.filter(
       (column) => column.kind === "letters" || couldBeMarks(column) || column.max !== undefined,
@@ -74,7 +73,9 @@ export function findCandidates(
       places: [],
       series,
       pattern,
-      open: columns.filter((column) => marked.has(column.column) || isOpen(column, series)),
+      open: columns.filter(
+        (column) => marked.has(column.column) || (isOpen(column, series) && (series.includes(column) || !isId(column))),
+      ),
     };
   }
   const series = placesOf(groups)
@@ -99,6 +100,7 @@ function isOpen(column: ColumnProfile, series: ColumnProfile[]): boolean {
   // Where questions go by their topics, "Number" or "Sets" with a maximum is a question too.
   const isTopic = series.length === 0 && max !== undefined && max !== 100 && (hint === "other" || hint === "group");
   if (!heading || (hint && !isTopic) || !couldBeMarks(column)) return false;
+  if (max === undefined && isSerialNumber(column)) return false;
   // Nobody in the sample may have been given the question.
   return kind === "number" || max !== undefined || texts.length === SAMPLE_ROWS || /\d/.test(heading);
 }

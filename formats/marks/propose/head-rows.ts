@@ -5,9 +5,8 @@ import { parseCell, parseMaximum } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
 import { isLettered, isPart, looksLikeQuestion, parseQuestionHeading, questionRun } from "../headings.ts";
 import { columnHint, isAlsoAName, isClassName, isSummaryLabel, namesStudents, rowHint } from "../hints.ts";
+import { FAULTY_ROWS } from "./row-figures.ts";
 
-/** The share of students who may have a slip, or the rest of a paper, in some cell. */
-export const FAULTY_ROWS = 0.15;
 /** A row's label stands in one of the columns that name the students. */
 const LABEL_COLUMNS = 12;
 

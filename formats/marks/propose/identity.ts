@@ -3,7 +3,10 @@ import { greatest } from "d3-array";
 import { type ColumnRole, IDENTITY_ROLES } from "../../../core/cohort/layout.ts";
 import type { GridRow } from "../grid.ts";
 import { type ColumnHint, isClassName } from "../hints.ts";
-import { type ColumnProfile, isSerialNumber } from "./profile.ts";
+import { type ColumnProfile, determines, isSerialNumber } from "./profile.ts";
+
+/** Fewer different words than this may be the answers to a question. */
+const FEW_NAMES = 6;
 
 const mostly = ({ texts, filled }: ColumnProfile, pattern: RegExp | ((text: string) => boolean)): boolean =>
   texts.filter((text) => (pattern instanceof RegExp ? pattern.test(text) : pattern(text))).length > 0.7 * filled;
@@ -62,29 +65,37 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
     );
   if (having("lastName").length + having("name").length === 0) assign("lastName", beside(firstName));
   if (![having("name"), having("firstName"), having("lastName"), hinted("person")].some(({ length }) => length > 0)) {
-    const name = having("id").length > 0 ? undefined : free().find((column) => isWords(column) && varies(column));
+    const words = having("id").length > 0 ? [] : free().filter((column) => isWords(column) && varies(column));
+    // Among a few students, one-word answers vary as names do.
+    const full = words.find((column) => mostly(column, / /) && column.distinct >= words[0].distinct);
+    const name = words[0] && mostly(words[0], /^\S+$/) && words[0].distinct < FEW_NAMES ? (full ?? words[0]) : words[0];
     const second = name && mostly(name, /^\S+$/) ? beside(name) : undefined;
     if (second) assign("lastName", second);
     assign(second ? "firstName" : "name", name);
   }
   const namesAreKnown = columns.some(({ hint }) => hint === "name" || hint === "lastName" || hint === "firstName");
   const namesRepeat = having("name").some(({ distinct, filled }) => distinct < (students ?? filled));
+  const names = [...roles].flatMap(([column, role]) => (/name/i.test(role) ? column : []));
+  const isNamed = names.some((column) => column.hint || column.distinct >= FEW_NAMES || mostly(column, / /));
   if (having("id").length === 0 && !hasEmails && (!namesAreKnown || namesRepeat)) {
-    const isNamed = [...roles.values()].some((role) => /name/i.test(role));
-    const candidates = free().filter((column) => varies(column, isNamed ? 0.6 : 0.45));
+    const candidates = free().filter((column) => varies(column, isNamed ? 0.6 : 1 / 3));
     // A number for each submission differs on every row, and runs on without gaps. A student's need do neither.
     const isUnbroken = ({ low, high, distinct }: ColumnProfile): number => Number(high - low < distinct);
     const numbers = candidates
       .filter(isSerialNumber)
       .sort((a, b) => a.distinct - b.distinct || isUnbroken(a) - isUnbroken(b));
-    const fallback = isNamed
-      ? undefined
-      : greatest(
-          columns.filter((column) => !roles.has(column) && column.kind !== "date" && varies(column)),
-          ({ distinct }) => distinct,
-        );
+    const fallback =
+      names.length > 0
+        ? undefined
+        : greatest(
+            columns.filter((column) => !roles.has(column) && column.kind !== "date" && varies(column)),
+            ({ distinct }) => distinct,
+          );
     assign("id", candidates.find(isCode) ?? (isNamed ? undefined : (numbers[0] ?? fallback)));
   }
+  // A student's name does not change between their attempts, as their answers do.
+  const [key] = [...having("id"), ...having("email")];
+  for (const name of key && !isNamed ? names : []) if (!determines(key.texts, name.texts)) roles.delete(name);
   if (having("group").length === 0)
     assign(
       "group",

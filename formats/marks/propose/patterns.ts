@@ -36,8 +36,8 @@ export function numberedSeries(columns: readonly ColumnProfile[]): ColumnProfile
     column.max === undefined &&
     (column.kind === "date" ||
       column.kind === "email" ||
-      (column.filled > 4 &&
-        column.distinct > 0.7 * column.filled &&
+      (column.filled > 1 &&
+        column.distinct > 0.45 * column.filled &&
         (column.kind === "text" || isSerialNumber(column))));
   const namesStudents = (members: ColumnProfile[]): boolean =>
     members.some(identifies) &&
@@ -90,6 +90,23 @@ function inSequence(members: ColumnProfile[]): ColumnProfile[] {
     numbers[first + 1] <= 2 &&
     members.slice(0, first).every(isBare);
   return hasStrays ? members.slice(first) : members;
+}
+
+/** Whether a numbered column is headed as a sum would be: `3` beside `3a`, `P1` after `1, 2, 3`, or `80` after `20`. */
+export function breaksNumbering(column: ColumnProfile, series: readonly ColumnProfile[]): boolean {
+  const index = series.indexOf(column);
+  if (index < 0) return false;
+  const { heading } = column;
+  const isPart = (other?: ColumnProfile): boolean =>
+    other !== undefined &&
+    other.heading !== heading &&
+    other.heading.startsWith(parseQuestionHeading(heading).id) &&
+    !(Math.abs(questionNumber(other.heading) - questionNumber(heading)) > 0);
+  if (isPart(series[index - 1]) || isPart(series[index + 1])) return true;
+  if (index < 2) return false;
+  const [earlier, previous] = series.slice(index - 2, index).map((other) => other.heading);
+  const changesWording = templateOf(earlier) === templateOf(previous) && templateOf(previous) !== templateOf(heading);
+  return changesWording || questionNumber(heading) > questionNumber(previous) + 1;
 }
 
 /** [question][place in the group]. A place may be missing at the table's edge. */

@@ -1,6 +1,5 @@
 /** What a column holds, measured on a sample of its rows. */
-import { greatest, max, mean, min, pairs, range, sum } from "d3-array";
-import { roundMark } from "../../../core/cohort/sheet.ts";
+import { greatest, max, mean, min, sum } from "d3-array";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { type Header, statedMaximum } from "../header.ts";
@@ -71,8 +70,9 @@ export function withValues(
 }
 
 /** Whether every cell could be a mark of some question. */
-export const couldBeMarks = ({ kind, values }: ColumnProfile): boolean =>
+export const couldBeMarks = ({ kind, values, max: stated }: ColumnProfile): boolean =>
   kind === "empty" ||
+  (kind === "percent" && stated !== undefined && stated !== 100) ||
   (kind === "number" && values.filter((value) => Math.abs(value) > 2 * MAX_MARK).length <= values.length / 2);
 
 export const isConstant = ({ distinct, kind, texts }: ColumnProfile): boolean =>
@@ -80,12 +80,13 @@ export const isConstant = ({ distinct, kind, texts }: ColumnProfile): boolean =>
 
 /** Whole numbers that count the rows, or that are long, alike in length and seldom repeated. */
 export function isSerialNumber({ kind, values, distinct, filled, low, high }: ColumnProfile): boolean {
-  if (kind !== "number" || filled < 3 || values.some((value) => value % 1 > 0)) return false;
+  if (kind !== "number" || filled < (low > MAX_MARK ? 2 : 3) || values.some((value) => value % 1 > 0)) return false;
   const steps = values.slice(1).filter((value, row) => value > values[row]).length;
   const counts = filled > 5 && distinct >= 0.8 * filled && (steps >= 0.9 * (filled - 1) || high - low < distinct);
   return (
     (counts && (low === 1 || (low > 0 && filled >= 10))) ||
-    (low >= 100 && distinct >= filled / 2 && (low > MAX_MARK || String(low).length === String(high).length))
+    (low > MAX_MARK && distinct > filled / 3) ||
+    (low >= 100 && distinct >= filled / 2 && String(low).length === String(high).length)
   );
 }
 
@@ -117,25 +118,4 @@ export function determines(cause: readonly string[], effect: readonly unknown[])
     if (!seen.has(text)) seen.set(text, effect[row]);
     return seen.get(text) === effect[row];
   });
-}
-
-/** Whether a column never falls as the sum of the others rises; or with a `sign` of −1, never rises. */
-export function followsSum(column: ColumnProfile, others: readonly ColumnProfile[], sign = 1): boolean {
-  const rows = range(column.values.length).filter((row) => !Number.isNaN(column.values[row]));
-  const points = rows.map((row) => [
-    roundMark(sum(others, (other) => (other === column ? 0 : other.values[row]))),
-    column.values[row],
-  ]);
-  const steps = pairs(points.sort(([a], [b]) => a - b));
-  return steps.every(([[sumA, a], [sumB, b]]) => (sumA === sumB ? a === b : sign * (b - a) >= 0));
-}
-
-/** A grade follows the sum of the marks. Among a few students, so may a hard question. */
-export function isGradeOf(column: ColumnProfile, marks: readonly ColumnProfile[]): boolean {
-  const hasBands = column.filled >= 12 || column.distinct < column.filled - 1;
-  const isTelling =
-    hasBands && column.distinct > 2 && column.filled >= 8 && column.filled * Math.log2(column.distinct) >= 24;
-  return (
-    isTelling && marks.length > 3 && marks.length <= 100 && [1, -1].some((sign) => followsSum(column, marks, sign))
-  );
 }

@@ -1,17 +1,19 @@
 /** Decides which columns are questions: by the file's own arithmetic where it has any, and otherwise by what is left. */
+import { greatest } from "d3-array";
 import type { ColumnLayout } from "../../../core/cohort/layout.ts";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import type { Grid } from "../grid.ts";
-import type { KeysOf } from "./answers.ts";
 import { type Candidates, findCandidates, namedColumns } from "./candidates.ts";
+import { MARGIN } from "./evidence.ts";
 import { areSatTwice, type ColumnReading, couldBeSections, isUnscored, placesOf, readGroups } from "./groups.ts";
+import type { KeysOf } from "./keys.ts";
 import { withOverridesMerged } from "./overrides.ts";
-import { parallelBlocks, repeatingGroups } from "./patterns.ts";
-import type { ColumnProfile } from "./profile.ts";
-import { findProof } from "./proof.ts";
-import { provedQuestions } from "./proved.ts";
-import { unprovedQuestions } from "./unproved.ts";
+import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.ts";
+import { type ColumnProfile, couldBeMarks } from "./profile.ts";
+import { weighReadings } from "./readings.ts";
+import { CONVERSIONS, unitOf } from "./units.ts";
+import { proofOf, type Verdict, verdictOn } from "./verdict.ts";
 
 export interface ProposedQuestions {
   /** The questions, the columns that belong to them, and the totals, by column. */
@@ -25,9 +27,24 @@ export interface ProposedQuestions {
   doubt?: Message;
 }
 
-export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
+function groupsOf(columns: ColumnProfile[]): ColumnGroups {
   const interleaved = repeatingGroups(columns);
-  const found = interleaved.length > 0 ? interleaved : parallelBlocks(columns);
+  return interleaved.length > 0 ? interleaved : parallelBlocks(columns);
+}
+
+/** The questions as the headings suggest them, which is near enough to tell the rows apart by. */
+export function likelyQuestions(grid: Grid, columns: ColumnProfile[], keysOf: KeysOf): ColumnProfile[] {
+  const groups = groupsOf(columns);
+  const { pattern, open } = findCandidates(grid, columns, couldBeSections(groups) ? [] : groups, keysOf);
+  const unhinted = (kind: ColumnProfile["kind"]): ColumnProfile[] =>
+    columns.filter((column) => column.kind === kind && !column.hint && column.distinct < column.filled);
+  const likely =
+    pattern.length > 0 ? pattern : greatest([open, unhinted("letters"), unhinted("percent")], (some) => some.length);
+  return (likely ?? []).map(({ column }) => columns[column]);
+}
+
+export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
+  const found = groupsOf(columns);
   const { profiles, overrides } = withOverridesMerged(columns, found);
   const groups = found.map((group) => group.map((column) => column && profiles[column.column]));
   const grouped = chooseAmong(findCandidates(grid, profiles, groups, keysOf), profiles);
@@ -35,12 +52,12 @@ export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: K
     const question = grouped.readings.get(earlier)?.question;
     if (question) grouped.readings.set(later, { role: "mark", question });
   }
-  if (!couldBeSections(found)) return grouped;
-  // Only a total can show that one of two sections is not marks.
+  // Only a total can show that one of two sections is not marks, or that what looked like groups are sections.
   const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;
+  if (found.length === 0 || (!couldBeSections(found) && (isSettled(grouped) || !grouped.doubt))) return grouped;
   const apart = chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
   if (isSettled(apart)) return apart;
-  if (isSettled(grouped)) return grouped;
+  if (isSettled(grouped) || !couldBeSections(found)) return grouped;
   const firsts = namedColumns(
     grid,
     found[0].flatMap((column) => column ?? []),
@@ -50,15 +67,9 @@ export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: K
 }
 
 function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): ProposedQuestions {
-  const { columns, keyed, scheme, groups, series, pattern, open } = candidates;
-  const places = placesOf(groups).map((place) => place.map(({ column }) => columns[column]));
-  const suggestions = [pattern, ...places, series, open.filter(({ max }) => max !== undefined), open].filter(
-    ({ length }) => length > 0,
-  );
-  const proof = findProof(columns, series, suggestions);
-  const proved = provedQuestions(candidates, proof);
-  const { questions: chosen, totals = [], notes = [], doubt } = proved ?? unprovedQuestions(candidates, proof);
-  const unit = proof.unit ?? unitOf(chosen, proved !== undefined);
+  const { keyed, scheme, groups, pattern } = candidates;
+  const { questions: chosen, totals, isProved, notes, doubt, ...converted } = bestVerdict(candidates);
+  const unit = converted.unit ?? unitOf(chosen, isProved);
   const questions = chosen
     .map(({ column }) => profiles[column])
     .filter((column) => !isUnscored(column, groups))
@@ -72,23 +83,35 @@ function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): Propose
   for (const { column } of unit === "points" ? [] : totals) readings.set(column, { role: "total" });
   const evidence = {
     marks: questions.some(({ kind }) => kind !== "empty"),
-    total: proved !== undefined,
+    total: isProved,
     pattern: pattern.some(({ filled }) => filled > 0),
     maxima: questions.some(({ max }) => max !== undefined),
   };
   return { readings, questions, evidence, notes, doubt };
 }
 
-function unitOf(questions: ColumnProfile[], isProved: boolean): ColumnLayout["unit"] {
-  const scored = questions.flatMap(({ values }) => values.filter(Boolean));
-  if (questions.every(({ max }) => max === undefined)) {
-    // Kahoot and its like give hundreds of points for a right answer, more for a quick one, and none for a wrong one.
-    const hasZeros = questions.some(({ low, kind }) => low === 0 && kind === "number");
-    return hasZeros && new Set(scored).size > 5 && scored.every((value) => value > 100) ? "points" : undefined;
-  }
-  // Nobody passes 1 on any question, and the fractions are those that whole marks make of each maximum.
-  const givesMarks = ({ values, max = Number.NaN, high }: ColumnProfile): boolean =>
-    high <= 1 && max > 0 && values.every((value) => !(Math.abs(value * max * 2 - Math.round(value * max * 2)) > 0.05));
-  const fractional = questions.filter(({ max = 0, values }) => max > 1 && values.some((value) => value % 1 > 0));
-  return !isProved && fractional.length > 1 && scored.length > 10 && questions.every(givesMarks) ? "share" : undefined;
+/**
+ * The cells are first taken as they stand, in the likeliest place of each group. A total may show that the marks are in
+ * another place, or in another unit, by adding up those clearly better.
+ */
+function bestVerdict(plain: Candidates): Verdict & Pick<ColumnLayout, "unit"> {
+  const { columns, groups, pattern, open } = plain;
+  const own = weighReadings(plain);
+  const elsewhere = placesOf(groups)
+    .map((place) => place.map(({ column }) => columns[column]).filter(couldBeMarks))
+    .filter((place) => place.length >= groups.length / 2 && !place.some((column) => pattern.includes(column)))
+    .map((place) => ({ unit: undefined, candidates: { ...plain, pattern: place } }));
+  const converted = CONVERSIONS.flatMap(([unit, convert]) => {
+    const likely = pattern.length > 0 ? pattern : open;
+    const all = columns.map((column) => (likely.includes(column) ? convert(column) : column));
+    const as = (some: ColumnProfile[]): ColumnProfile[] => some.map(({ column }) => all[column]);
+    const candidates = { ...plain, columns: all, pattern: as(pattern), open: as(open) };
+    const changed = all.filter((column, index) => column !== columns[index]).length;
+    return changed > (unit ? likely.length / 3 : 0) ? [{ unit, candidates }] : [];
+  });
+  const others = [...elsewhere, ...converted]
+    .map((other) => ({ ...other, readings: weighReadings(other.candidates) }))
+    .filter(({ readings: [best] }) => best && proofOf(best).length > 0 && !(best.bits < own[0]?.bits + MARGIN));
+  const other = greatest(others, ({ readings }) => readings[0].bits);
+  return other ? { ...verdictOn(other.candidates, other.readings), unit: other.unit } : verdictOn(plain, own);
 }

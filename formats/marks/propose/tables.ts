@@ -11,7 +11,8 @@ import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
 import { firstWideRow, hasNumberedRows, hasStudentsAcross } from "./orientation.ts";
 import { profileColumns } from "./profile.ts";
-import { describeRows, type ProposalOptions, proposeWide, rowsAmongStudents, type TableProposal } from "./wide.ts";
+import { proposeRows } from "./rows.ts";
+import { describeRows, type ProposalOptions, proposeWide, type TableProposal } from "./wide.ts";
 
 export function proposeTables(sheet: Grid, options: ProposalOptions): TableProposal[] {
   const side = sideBlock(sheet);
@@ -69,7 +70,10 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   if (long) return long;
   const transposed = hasNumberedRows(header, /^\D+/) ? transposedIfAny(grid, options) : undefined;
   // A question's mean passes for a student's scaled total, so only maxima show which way the table lies.
-  if (transposed?.evidence.maxima && !transposed.doubt) return transposed;
+  // Where other figures come before them, they are more likely counts of right and wrong answers.
+  const maxima = transposed?.layout.rows.findIndex(({ role }) => role === "max") ?? -1;
+  const followFigures = transposed?.layout.rows.slice(0, Math.max(0, maxima)).some(({ role }) => role === "summary");
+  if (transposed?.evidence.maxima && !transposed.doubt && !followFigures) return transposed;
   if (evidence.total || isSure || !hasNumberedRows(header)) return wide;
   const doubt: Message = { code: "shape-ambiguous", values: { place: grid.place } };
   // The sum of each column could be each student's total, or each question's.
@@ -100,14 +104,6 @@ export function refitted(sheet: Grid, table: TableLayout): TableLayout {
   const questions = profiles.filter(({ column }) =>
     ["mark", "option"].includes(roles.get(grid.columnName(column)) ?? ""),
   );
-  const found =
-    questions.length > 0
-      ? rowsAmongStudents(
-          grid,
-          header,
-          questions,
-          profiles.filter((column) => !questions.includes(column)),
-        )
-      : [];
+  const found = questions.length > 0 ? proposeRows(grid, header, questions, profiles).roles : [];
   return { ...table, ...describeRows(grid, { ...header, roles: new Map([...header.roles, ...found]) }) };
 }

@@ -1,7 +1,7 @@
 /** Proposes the roles of a table with a row for each student. Rows and columns each show what the others are. */
 import { sum } from "d3-array";
 import type { BankItem } from "../../../core/bank/item.ts";
-import type { ColumnRole, RowRole, TableLayout } from "../../../core/cohort/layout.ts";
+import type { ColumnRole, TableLayout } from "../../../core/cohort/layout.ts";
 import { normaliseQuestionId } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
@@ -12,13 +12,12 @@ import { LONGEST_ID, looksLikeQuestion, parseQuestionHeading, questionNumber } f
 import { columnHint, namesStudents, platformBlanks } from "../hints.ts";
 import { checkLimit, MAX_QUESTIONS } from "../limits.ts";
 import { keyRowFinder } from "../versions.ts";
-import type { KeysOf } from "./answers.ts";
-import { describingRows, oddRowFinder } from "./describing-rows.ts";
 import type { ColumnReading } from "./groups.ts";
 import { attemptRole, identityRoles } from "./identity.ts";
-import { otherRows } from "./other-rows.ts";
+import type { KeysOf } from "./keys.ts";
 import { type ColumnProfile, profileColumns } from "./profile.ts";
-import { type ProposedQuestions, proposeQuestions } from "./questions.ts";
+import { likelyQuestions, type ProposedQuestions, proposeQuestions } from "./questions.ts";
+import { proposeRows } from "./rows.ts";
 
 export interface ProposalOptions {
   bank?: readonly BankItem[];
@@ -29,9 +28,11 @@ export interface TableProposal extends Pick<ProposedQuestions, "evidence" | "not
   layout: TableLayout;
 }
 
+const MOST_PASSES = 3;
+
 export function proposeWide(grid: Grid, first: Header, options: ProposalOptions): TableProposal {
   const keys = new Map(options.bank?.map(({ item, key }) => [normaliseQuestionId(item), key]));
-  const columnsUnder = (found: Header): ProposedQuestions & { profiles: ColumnProfile[]; others: ColumnProfile[] } => {
+  const columnsUnder = (found: Header): { profiles: ColumnProfile[]; keysOf: KeysOf } => {
     const sample = sampleOf(found.body);
     const profiles = profileColumns({ ...found, headings: withMergedHeadings(found, sample) }, sample).map((column) =>
       asGroup(column, options),
@@ -43,19 +44,24 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
       const own = keyRows.map((row) => listed ?? (column > 0 ? row?.cells[column] : undefined) ?? "");
       return own.some(Boolean) ? own : undefined;
     };
-    const proposed = proposeQuestions(grid, profiles, keysOf);
-    return { ...proposed, profiles, others: profiles.filter(({ column }) => !proposed.readings.has(column)) };
+    return { profiles, keysOf };
   };
   let header = first;
   let columns = columnsUnder(header);
-  // The first pass saw maxima and averages among the students, so it is made again without them.
-  for (let pass = 0; pass < 2 && columns.questions.length > 0; pass++) {
-    const found = rowsAmongStudents(grid, header, columns.questions, columns.others);
-    if (found.size === 0) break;
-    header = headerOf(grid, new Map([...header.roles, ...found]));
+  let doubtful: GridRow[] = [];
+  // Each pass sees the columns and the students more clearly, without the rows that the last one took out.
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const likely = likelyQuestions(grid, columns.profiles, columns.keysOf);
+    if (likely.length === 0) break;
+    const rows = proposeRows(grid, header, likely, columns.profiles);
+    doubtful = rows.doubtful;
+    if (rows.roles.size === 0) break;
+    header = headerOf(grid, new Map([...header.roles, ...rows.roles]));
     columns = columnsUnder(header);
   }
-  const { questions, readings, profiles, others, evidence, notes, doubt } = columns;
+  const { profiles } = columns;
+  const { questions, readings, evidence, notes, doubt } = proposeQuestions(grid, profiles, columns.keysOf);
+  const others = profiles.filter(({ column }) => !readings.has(column));
   if (header.body.length === 0) throw new InputError(`${grid.place}: there are no students under the header.`);
   if (!header.headings.some((heading) => namesStudents(columnHint(heading)))) checkIsHeader(questions, grid.place);
   const roles = identityRoles(others);
@@ -88,37 +94,14 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     notes,
     doubt: isLog
       ? { code: "rows-are-events", values: { place: grid.place } }
-      : (doubt ?? (questions.length === 0 ? noMarks : undefined)),
+      : (doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, doubtful))),
   };
 }
 
-/** Rows that describe the questions or sum up the students, given which columns are the questions. */
-export function rowsAmongStudents(
-  grid: Grid,
-  header: Header,
-  questions: ColumnProfile[],
-  others: ColumnProfile[],
-): Map<GridRow, RowRole> {
-  const isOdd = oddRowFinder(sampleOf(header.body), others);
-  const describing = describingRows(
-    grid,
-    header,
-    questions,
-    isOdd,
-    others.some(({ hint }) => namesStudents(hint)),
-  );
-  const rest = { ...header, body: header.body.filter((row) => !describing.has(row)) };
-  const naming = [...identityRoles(others)].filter(([, role]) => namesStudents(role)).map(([column]) => column);
-  return new Map([
-    ...describing,
-    ...otherRows(
-      rest,
-      questions,
-      naming.sort((a, b) => a - b),
-      isOdd,
-    ),
-  ]);
-}
+export const rowsDoubt = ({ place, rowName }: Grid, rows: readonly GridRow[]): Message | undefined =>
+  rows.length > 0
+    ? { code: "rows-ambiguous", values: { place, rows: rows.map(({ number }) => rowName(number)) } }
+    : undefined;
 
 export const asGroup = (column: ColumnProfile, { groupColumn }: ProposalOptions): ColumnProfile => {
   if (groupColumn === undefined) return column;

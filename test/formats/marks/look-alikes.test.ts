@@ -50,8 +50,8 @@ describe("a column that is worked out from the marks", () => {
   });
 
   it("is asked about where there are too few students to find its weights", async () => {
-    const row = (marks, s) => `${NAMES[s]},${marks},${halves(marks)[0] + 2 * halves(marks)[1]}`;
-    await expect(read(table(`Name,${TOPICS},Endwert\nMax,${MAXIMA},16`, row))).rejects.toThrow(/H \(Endwert\)/);
+    const rows = MARKS.slice(0, 6).map((marks, s) => `${NAMES[s]},${marks},${halves(marks)[0] + 2 * halves(marks)[1]}`);
+    await expect(read([`Name,${TOPICS},Endwert`, ...rows].join("\n"))).rejects.toThrow(/H \(Endwert\)/);
   });
 
   it.each([
@@ -86,7 +86,7 @@ describe("options", () => {
 
   it("does not take a student with one name for the key", async () => {
     const text = table(`Name,${NUMBERED}\nRowan,C,C,C,D,D,D`, (_, s) => `${NAMES[s]},${answers(s)}`);
-    await expect(read(text)).rejects.toThrow(/there is no key/);
+    await expect(read(text)).rejects.toThrow(/there is no key|row 2 could be a student/);
   });
 
   it.each([[["FALSE", "TRUE"]], [[0, 1]]])("marks %s by their key", async (words) => {

@@ -6,7 +6,7 @@ import { csvText } from "../../../formats/table/write.ts";
 
 const ALPHABETS = ["bcdfghjklnpqrstvwxz", "абвгдежзиклнпрстуф", "点数問題合計番号氏名", "abcdef0123456789"];
 
-export function scrambledSheet(seed) {
+export function scrambledSheet(seed, [fewest, most] = [10, 60]) {
   const random = seededRandom(seed);
   const normal = randomNormal.source(random)();
   const shuffle = shuffler(random);
@@ -38,7 +38,7 @@ export function scrambledSheet(seed) {
     (index) => `u${index}@example.org`,
     () => `${name()} ${name()}`,
   ]);
-  const students = range(between(10, 60)).map((index) => ({
+  const students = range(between(fewest, most)).map((index) => ({
     id: String(idOf(index)),
     marks: marksOf(normal()),
     day: 3,

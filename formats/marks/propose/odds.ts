@@ -1,0 +1,92 @@
+/** The odds, in bits, that a column is a question, before any arithmetic: from its heading, or else from its cells. */
+import { deviation, mean, median, sum } from "d3-array";
+import { parseQuestionHeading } from "../headings.ts";
+import { isUnnumberedQuestion } from "../hints.ts";
+import type { Candidates } from "./candidates.ts";
+import { MARGIN, normalDensity } from "./evidence.ts";
+import { type ColumnProfile, correlation } from "./profile.ts";
+
+export const ODDS = {
+  numbered: 20,
+  /** It has a maximum, as most do. */
+  stated: 15,
+  /** Nothing vouches for it, but the headings say something, and its own is not that of a total, a grade or a target. */
+  unrecognised: 7,
+  unknown: 1,
+  /** Other columns are numbered, or have maxima, and it does not. */
+  outsider: -7,
+  /** Its heading says that it is something else. */
+  recognised: -10,
+};
+
+export function questionOdds({ columns, pattern, open }: Candidates): (column: ColumnProfile) => number {
+  const stated = open.filter(({ max }) => max !== undefined);
+  const areStated = stated.length > 0 && stated.length >= open.length / 2;
+  const likeness = likenessAmong(areStated ? stated : open);
+  // `P. 1 /10` is likelier to be a question than `Ocena /10`, even where it is the only one.
+  const endsInNumber = ({ heading }: ColumnProfile): boolean => /\d$/.test(parseQuestionHeading(heading).id);
+  const mostAreNumbered = stated.filter(endsInNumber).length >= stated.length / 2;
+  const areTelling = columns.some(({ hint }) => hint) || (open.every(endsInNumber) && !columns.every(endsInNumber));
+  const standsAlone = ({ column }: ColumnProfile): boolean =>
+    open.length > 1 && !open.some((other) => Math.abs(other.column - column) === 1);
+  const standsAmongPattern = ({ column, max }: ColumnProfile): boolean =>
+    max !== undefined && column > pattern[0].column && column < pattern[pattern.length - 1].column;
+  return (column) => {
+    if (pattern.includes(column)) return ODDS.numbered;
+    if (!open.includes(column)) return ODDS.recognised;
+    if (pattern.length > 0)
+      return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
+    if (areStated && column.max === undefined) return ODDS.outsider;
+    // Cells alone cannot show that a column does not count: an essay is unlike the short questions too.
+    const unvouched = areTelling && !standsAlone(column) ? ODDS.unrecognised : ODDS.unknown;
+    const ofMaximum = mostAreNumbered && !endsInNumber(column) ? ODDS.unrecognised : ODDS.stated;
+    const odds = (areStated ? ofMaximum : unvouched) + likeness(column);
+    return Math.max(1 - MARGIN, Math.min(odds, ODDS.stated));
+  };
+}
+
+/**
+ * How much likelier a column's cells are if it is one more question like its peers, than if it is a target, an age, a
+ * typed answer or another test's score. Three things tell: whether it reaches 0, its size, and how it rises with the rest.
+ */
+function likenessAmong(columns: readonly ColumnProfile[]): (column: ColumnProfile) => number {
+  const standard = columns.map(({ values, mean: centre }) => {
+    const spread = deviation(values, (value) => value || 0) || 1;
+    return values.map((value) => ((value || 0) - centre) / spread);
+  });
+  const ability = standard[0]?.map((_, row) => sum(standard, (values) => values[row])) ?? [];
+  const traits = columns.map(({ low, high, max, distinct, filled, values }, index) => {
+    const rest = ability.map((value, row) => value - standard[index][row]);
+    return {
+      reachesZero: low <= 0 || filled < values.length,
+      size: Math.log2(Math.max(1, max ?? high)),
+      // Fisher's z, whose sampling variance is 1 / (n − 3).
+      rise: distinct > 1 && filled > 3 ? Math.atanh(0.99 * correlation(standard[index], rest)) : undefined,
+      noise: 1 / (filled - 3),
+    };
+  });
+  const widest = columns.toSorted((a, b) => b.high - a.high).slice(0, 4);
+  return (column) => {
+    const { reachesZero, size, rise, noise } = traits[columns.indexOf(column)];
+    const peers = traits.filter((_, index) => columns[index] !== column);
+    if (peers.length === 0) return 0;
+    const alike = peers.filter((peer) => peer.reachesZero === reachesZero).length;
+    const byZero = (alike + 0.5) / (peers.length + 1) / (reachesZero ? 0.15 : 0.85);
+    // Other columns are of any size from 1 to 256, which is 8 doublings; and so is one question in twenty.
+    const bySize = 0.05 + 0.95 * 8 * (mean(peers, (peer) => normalDensity(size, peer.size, 0.4)) ?? 0);
+    const usualRise = Math.max(0.2, median(peers, (peer) => peer.rise) ?? 0);
+    const byRise =
+      rise === undefined
+        ? 1
+        : 0.03 + (0.97 * normalDensity(rise, usualRise, noise + 0.06)) / normalDensity(rise, 0, noise + 0.5);
+    // A total is in step with its percentage, and a weighted one with the rest, as no question is.
+    const isInStep = (values: number[], least: number): boolean => correlation(column.values, values) > least;
+    const towers = column === widest[0] && column.high > 2 * widest[1].high && peers.length > 3;
+    const hasTwin =
+      column.distinct > 4 &&
+      peers.length > 1 &&
+      (widest.some((other) => other !== column && isInStep(other.values, 0.998)) ||
+        (towers && isInStep(ability, 0.95)));
+    return hasTwin ? -Infinity : Math.log2(byZero * bySize * byRise);
+  };
+}

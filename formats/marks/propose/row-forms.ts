@@ -1,0 +1,75 @@
+/** What a row's cells outside the questions say of whether it is a student's: its label, and what it leaves empty. */
+import { sum } from "d3-array";
+import type { GridRow } from "../grid.ts";
+import { type ColumnProfile, commonest } from "./profile.ts";
+
+/** The bits against a student whose label is of a form that no other has. */
+const LONE = { name: 7, id: 11 };
+/** The bits against maxima or averages that are labelled in the students' form. */
+const DISGUISED = { name: 6, id: 12 };
+/** A form that this share of the rows have is a usual one. */
+const USUAL = 0.3;
+
+/** A name is one word or several. Ids such as `u7ab` and `jsmith2` have nothing in common but their digits. */
+const outlineOf = (text: string): string =>
+  text && (text.includes("@") ? "email" : /\d/.test(text) ? "code" : /[ ,]/.test(text) ? "words" : "word");
+/** `S041` is `s#`. A number alone keeps its length and its first digit, if it is long. */
+const stemOf = (text: string): string =>
+  /^\d{4,}$/.test(text) ? text[0].padEnd(text.length, "#") : text.toLowerCase().replace(/\d+/g, "#");
+
+/**
+ * @param naming The columns that name the students, and `others` the rest of those that are not questions.
+ * @returns The bits by which a row's form is likelier if it is no student's: log₂ P(form | other) / P(form | student).
+ */
+export function formEvidence(
+  sample: readonly GridRow[],
+  naming: readonly ColumnProfile[],
+  others: readonly ColumnProfile[],
+): (row: GridRow) => number {
+  const labels = naming.map(({ column }) => {
+    const texts = sample.map(({ cells }) => cells[column] ?? "");
+    const stems = texts.map(stemOf);
+    const stem = commonest(stems) ?? "";
+    const hasStem =
+      stem.includes("#") &&
+      stems.filter((each) => each === stem).length >= Math.min(0.7 * stems.length, Math.max(2, stems.length - 2));
+    return {
+      column,
+      form: hasStem ? stemOf : outlineOf,
+      holdsIds: /code|email/.test(commonest(texts.map(outlineOf)) ?? ""),
+    };
+  });
+  const formOf = ({ cells }: GridRow): string => labels.map(({ column, form }) => form(cells[column] ?? "")).join();
+  const labelOf = ({ cells }: GridRow): string => labels.map(({ column }) => cells[column]).join();
+  // Several keys, or several classes' averages, share a label and must not vouch for one another.
+  const labelsByForm = new Map(
+    [...Map.groupBy(sample, formOf)].map(([form, rows]) => [form, new Set(rows.map(labelOf))]),
+  );
+  const different = sum(labelsByForm.values(), ({ size }) => size);
+  const labelBits = (row: GridRow): number => {
+    const alike = labelsByForm.get(formOf(row)) ?? new Set();
+    const own = Number(alike.has(labelOf(row)));
+    const share = different > own ? (alike.size - own) / (different - own) : 1;
+    const given = labels.filter(({ column }) => row.cells[column]);
+    const hasId = given.some(({ column, holdsIds }) => holdsIds && /code|email/.test(outlineOf(row.cells[column])));
+    if (share >= USUAL) return hasId || given.length !== 1 ? -DISGUISED.id : -DISGUISED.name;
+    const lone = labels.some(({ holdsIds }) => holdsIds) && !hasId ? LONE.id : LONE.name;
+    // Among two or three students, any form may be lone.
+    return (
+      Math.min(lone, lone / 2 + Math.log2(different), -Math.log2(share / 4)) - (given.length > 1 ? DISGUISED.name : 0)
+    );
+  };
+  const sampled = new Set(sample);
+  const gaps = others.map(({ column }) => ({ column, count: sample.filter(({ cells }) => !cells[column]).length }));
+  // A student may lack a target, but seldom what every other has.
+  const gapBits = (row: GridRow): number => {
+    const own = Number(sampled.has(row));
+    const chanceOf = ({ count }: (typeof gaps)[0]): number => (count - own + 0.1) / (sample.length - own + 0.1);
+    const [most = 0, next = 0] = gaps
+      .map((gap) => (row.cells[gap.column] ? 0 : Math.max(0, -Math.log2(chanceOf(gap)) - 1)))
+      .sort((a, b) => b - a);
+    // One empty cell makes the next likelier.
+    return most + next / 2;
+  };
+  return (row) => labelBits(row) + gapBits(row);
+}

@@ -1,0 +1,202 @@
+/** Takes the best reading of the columns, unless the sheet contradicts it or another comes near. */
+import { extent, mean } from "d3-array";
+import type { Message } from "../../../core/messages/index.ts";
+import { saysOnlyTotal } from "../hints.ts";
+import { answersDoubt, startAtOne } from "./answers.ts";
+import { type Candidates, isHeadedAsTotal, namedColumns } from "./candidates.ts";
+import { MARGIN } from "./evidence.ts";
+import { ODDS } from "./odds.ts";
+import { type ColumnProfile, correlation } from "./profile.ts";
+import type { Explanation, Reading } from "./readings.ts";
+import type { Vector } from "./relations.ts";
+
+export interface Verdict {
+  questions: ColumnProfile[];
+  totals: ColumnProfile[];
+  /** Whether the sheet's own arithmetic vouches for the questions. */
+  isProved: boolean;
+  notes: Message[];
+  /** Why this reading must not be used until someone has confirmed it. */
+  doubt?: Message;
+}
+
+const FEWEST_TO_SEARCH = 6;
+
+const profilesOf = (vectors: readonly Vector[]): ColumnProfile[] => vectors.map(({ profile }) => profile);
+const hasScores = ({ low, high, kind }: ColumnProfile): boolean => low !== 0 || high !== 0 || kind === "letters";
+
+/** The total; or else each paper's total, where between them they take in every question; or else a percentage. */
+export function proofOf({ explanations, questions }: Reading): Explanation[] {
+  const ofKind = (kind: Explanation["kind"]): Explanation[] =>
+    explanations.filter((each) => each.kind === kind).sort((a, b) => b.bits - a.bits);
+  const left = new Set(questions.filter(({ values }) => values.some(Boolean)));
+  const papers = ofKind("subtotal")
+    .sort((a, b) => b.parts.length - a.parts.length)
+    .filter(({ parts }) => {
+      const scored = parts.filter(({ values }) => values.some(Boolean));
+      return scored.every((part) => left.has(part)) && scored.every((part) => left.delete(part));
+    });
+  const proofs = [ofKind("total").slice(0, 1), left.size === 0 ? papers : [], ofKind("proportion").slice(0, 1)];
+  return proofs.find(({ length }) => length > 0) ?? [];
+}
+
+export function verdictOn(candidates: Candidates, readings: readonly Reading[]): Verdict {
+  const { grid, columns, pattern, open } = candidates;
+  const [best] = readings;
+  const chosen = profilesOf(best?.questions ?? []);
+  const letters = columns.filter(
+    ({ kind, hint, distinct, filled }) => kind === "letters" && !hint && distinct < filled,
+  );
+  const proof = best ? proofOf(best) : [];
+  const isProved = proof.length > 0;
+  // Whether options have a key is settled later, when any bank has been matched.
+  const areOptions = pattern.length === 0 && !isProved && letters.length > Math.max(2, chosen.length);
+  if (!best || areOptions || (!isProved && chosen.some(({ kind }) => kind === "letters")))
+    return { questions: [...(areOptions ? letters : []), ...chosen], totals: [], isProved, notes: [] };
+
+  // An overall total may take in other papers' totals, which are not questions of this one.
+  const broughtIn = pattern.length > 0 ? chosen.filter((each) => !pattern.includes(each) && isHeadedAsTotal(each)) : [];
+  const [first = 0, last = columns.length] = extent(chosen.filter(hasScores), ({ column }) => column);
+  // A sum cannot show whether a column of zeros is in it, so its place must.
+  const standsAmong = ({ column }: ColumnProfile): boolean =>
+    columns.slice(Math.min(column, last), Math.max(column, first)).every((each) => open.includes(each));
+  const questions = chosen.filter(
+    (column) =>
+      !broughtIn.includes(column) &&
+      (!isProved || hasScores(column) || pattern.includes(column) || column.max !== undefined || standsAmong(column)),
+  );
+  const explained = new Map(best.explanations.map(({ column, kind }) => [column.profile, kind]));
+  const unexplainedTotals = columns.filter(
+    (column) => !chosen.includes(column) && (explained.get(column) ?? "aside") === "aside" && isHeadedAsTotal(column),
+  );
+  // Too few totals to prove or contradict anything are still checked, each against its row.
+  const isTooFew = ({ filled, distinct }: ColumnProfile): boolean => filled <= 2 || distinct <= 1;
+  const contradicting = [
+    ...unexplainedTotals.filter((total) => !isProved && !isTooFew(total) && saysOnlyTotal(total.heading)),
+    ...columns.filter((column) => !chosen.includes(column) && isMarkedByOtherKey(column, best, candidates)),
+  ];
+  const named = (some: readonly ColumnProfile[]): ReturnType<typeof namedColumns> => namedColumns(grid, some);
+  const doubt: Message | undefined =
+    (isProved ? undefined : answersDoubt(candidates, questions)) ??
+    partialSumDoubt(candidates, best, proof) ??
+    (contradicting.length > 0
+      ? {
+          code: "total-contradicts",
+          values: { place: grid.place, total: named(contradicting)[0], columns: named(questions) },
+        }
+      : (nearTie(candidates, readings, isProved) ?? tooFewRows(candidates, best, proof)));
+
+  const notes: Message[] = [];
+  const isInProportion = proof[0]?.kind === "proportion";
+  if (isInProportion)
+    notes.push({ code: "total-in-proportion", values: { total: named([proof[0].column.profile])[0] } });
+  if (!isProved) notes.push(...unprovedNotes(candidates, best));
+  const exact = isInProportion || broughtIn.length > 0 ? [] : profilesOf(proof.map(({ column }) => column));
+  const totals = isProved ? exact : doubt ? unexplainedTotals : unexplainedTotals.filter(isTooFew);
+  return { questions, totals, isProved, notes, doubt };
+}
+
+/** A sum that leaves out what looks like questions, or two sums that nothing shows to be parts of one exam. */
+function partialSumDoubt({ grid, pattern }: Candidates, best: Reading, proof: Explanation[]): Message | undefined {
+  const { questions, explanations, uncovered } = best;
+  const { place } = grid;
+  const accounted = profilesOf([...questions, ...explanations.map(({ column }) => column)]);
+  const dropped = pattern.filter((column) => !accounted.includes(column) && hasScores(column) && column.max !== 0);
+  // Among numbered questions, a sum of a few may be a topic's.
+  const claimant = explanations.find(
+    ({ kind, column: { profile }, parts }) =>
+      kind === "subtotal" &&
+      (uncovered.some(({ odds }) => odds < ODDS.numbered) ||
+        saysOnlyTotal(profile.heading) ||
+        (profile.hint !== "other" && parts.length > questions.length / 2)),
+  );
+  const omitted = dropped.length > 0 ? dropped : claimant ? profilesOf(uncovered) : [];
+  const sum = proof[0] ?? claimant ?? explanations[0];
+  if (omitted.length > 0 && sum) {
+    const [total] = namedColumns(grid, [sum.column.profile]);
+    return { code: "total-omits-columns", values: { place, total, columns: namedColumns(grid, omitted) } };
+  }
+  const totals = profilesOf(proof.map(({ column }) => column));
+  return totals.length > 1 && pattern.length === 0 && !totals.every(isHeadedAsTotal)
+    ? { code: "totals-ambiguous", values: { place, totals: namedColumns(grid, totals) } }
+    : undefined;
+}
+
+/** Names the columns on which the readings within the margin differ from the best, if that changes anyone's total. */
+function nearTie(
+  { grid, places, pattern, open }: Candidates,
+  readings: readonly Reading[],
+  isProved: boolean,
+): Message | undefined {
+  const { place } = grid;
+  const [best] = readings;
+  const firsts = places.map(([first]) => first);
+  if (!isProved && places.length > 1)
+    return { code: "marks-ambiguous", values: { place, columns: namedColumns(grid, firsts) } };
+  const rivals = readings.filter(
+    ({ bits, totals }) =>
+      bits > best.bits - MARGIN && totals.some((total, row) => Math.abs(total - best.totals[row]) > 1e-6),
+  );
+  const disputed = rivals.flatMap(({ questions }) => [
+    ...new Set(questions).symmetricDifference(new Set(best.questions)),
+  ]);
+  // Without a total, nothing can show that a column of numbers does not count, however unlike the rest it is.
+  const accounted = profilesOf([...best.questions, ...best.explanations.map(({ column }) => column)]);
+  const isVouched = isProved || pattern.length > 0 || best.questions.every(({ profile }) => profile.max !== undefined);
+  const unexplained = isVouched ? [] : open.filter((column) => !accounted.includes(column) && hasScores(column));
+  const columns = [...new Set([...profilesOf(disputed), ...unexplained])].sort((a, b) => a.column - b.column);
+  return columns.length > 0
+    ? { code: "columns-unlike", values: { place, columns: namedColumns(grid, columns) } }
+    : undefined;
+}
+
+/**
+ * A few rows add up in more ways than can be weighed. So where no heading vouches for anything, the plainest reading alone
+ * is believed: an exact total of all the columns that nothing else explains.
+ */
+function tooFewRows(
+  { grid, columns, pattern, open }: Candidates,
+  best: Reading,
+  proof: Explanation[],
+): Message | undefined {
+  const { questions, explanations, totals } = best;
+  if (totals.length >= FEWEST_TO_SEARCH || pattern.length > 0 || columns.some(({ hint }) => hint)) return undefined;
+  const accounted = profilesOf([...questions, ...explanations.map(({ column }) => column)]);
+  const isExact = proof[0]?.kind === "total" && proof[0].column.values.every((total, row) => total === totals[row]);
+  const areStated = questions.every(({ profile }) => profile.max !== undefined);
+  return isExact && (areStated || open.every((column) => accounted.includes(column)))
+    ? undefined
+    : { code: "students-too-few", values: { place: grid.place, columns: namedColumns(grid, open) } };
+}
+
+/** A scanner's own score stays within a mark or two of ours, where its key differs on a question or two. */
+function isMarkedByOtherKey(column: ColumnProfile, { questions }: Reading, { keyed, scheme }: Candidates): boolean {
+  if (keyed.size < 5 || scheme || column.kind !== "number" || column.hint === "other" || column.filled < 5)
+    return false;
+  const sums = column.values.map((_, row) =>
+    questions.reduce((all, { profile }) => all + (profile.values[row] || 0), 0),
+  );
+  const gaps = column.values.map((value, row) => Math.abs(value - sums[row]) || 0);
+  const usualGap = mean(gaps) ?? 0;
+  return Math.max(...gaps) <= 2 && usualGap > 0.15 && usualGap <= 1 && correlation(column.values, sums) > 0.7;
+}
+
+/** Without a total, the user is told of each column that was taken or left on lesser grounds. */
+function unprovedNotes({ grid, pattern, open }: Candidates, { questions, explanations }: Reading): Message[] {
+  const chosen = profilesOf(questions);
+  const notes: Message[] = startAtOne(chosen) ? [{ code: "marks-without-zeros", values: {} }] : [];
+  if (pattern.length === 0) {
+    if (chosen.length > 1 && chosen.some(({ max }) => max === undefined))
+      notes.push({ code: "columns-unproved", values: {} });
+    const workedOut = profilesOf(explanations.map(({ column }) => column)).filter((column) => open.includes(column));
+    for (const total of namedColumns(grid, workedOut)) notes.push({ code: "total-weighted", values: { total } });
+    return notes;
+  }
+  const added = chosen.filter((column) => !pattern.includes(column));
+  const left = open.filter(
+    (column) => !chosen.includes(column) && !pattern.includes(column) && column.max !== undefined,
+  );
+  if (added.length > 0) notes.push({ code: "columns-added", values: { columns: namedColumns(grid, added) } });
+  if (left.length > 0) notes.push({ code: "columns-out-of-pattern", values: { columns: namedColumns(grid, left) } });
+  return notes;
+}

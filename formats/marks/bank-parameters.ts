@@ -45,11 +45,9 @@ export function parameterReader(grid: Grid, start: number): (row: Row) => ItemPa
   const rows = grid.rows.slice(start + 1);
   const cellsOf = (name: string): string[] =>
     rows.map(({ cells }) => cells[names.indexOf(name)] ?? "").filter((cell) => !isMissing(cell));
-  const hasValue = (name: string, isIt: (value?: number) => boolean): boolean =>
-    cellsOf(name).some((cell) => isIt(parseNumber(cell, ",")) && isIt(parseNumber(cell, ".")));
-  // Columns a to d that are neither chances nor asymptotes hold the options of multiple-choice items.
-  const holdsOptions =
-    ["b", "c", "d"].every((name) => names.includes(name)) && hasValue("c", (c = -1) => c < 0 || c >= 1);
+  const isChance = (cell: string): boolean => Math.floor(parseNumber(cell, decimalMarkOf([cell])) ?? -1) === 0;
+  // Where no value of c is a chance, columns a, b and c hold the options of multiple-choice items.
+  const holdsOptions = cellsOf("c").length > 0 && !cellsOf("c").some(isChance);
   if (holdsOptions || !names.some((name) => /^[bd]1?$/.test(name))) return () => undefined;
   const decimalMark = decimalMarkOf(names.filter((name) => /^([a-d]|tau)\d*$/.test(name)).flatMap(cellsOf));
 

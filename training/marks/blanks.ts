@@ -20,7 +20,8 @@ export function fitOmissionRule(attempts: readonly AttemptSoFar[], paper: readon
       if (!marked[j] && !visited[j]) skipped[j]++;
     }
   }
-  // Nobody goes past the last item, so it is judged with the one before.
+  // Nobody goes past the last item that anyone had, so it is judged with the one before. Any after it were not given.
+  const lastPassed = wentPast.findLastIndex((students) => students > 0);
   const isOptional = (j: number): boolean => skipped[j] > SKIPPED_IF_NOT_GIVEN * wentPast[j];
-  return { items, optional: items.filter((_, j) => isOptional(Math.min(j, items.length - 2))) };
+  return { items, optional: items.filter((_, j) => j > lastPassed + 1 || isOptional(Math.min(j, lastPassed))) };
 }

@@ -88,6 +88,9 @@ function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptio
   const { start, priors, holdsStart, guessingPrior, tolerance = TOLERANCE } = options;
   let items = first;
   const known = priors?.map((prior, j) => prior && { ...prior, ...countTable(prior.groups, items[j].scoreValues) });
+  // Resetting the scale moves the items only so far as these marks, and not their priors, are what holds them.
+  const ownShare =
+    scores.scores.length / (scores.scores.length + sum(priors ?? [], (prior) => prior?.carried?.students)) || 0;
   const longest = longestForm(scores);
   let { slopes = USUAL_SLOPES, guesses = USUAL_GUESSING, populations = [] } = start ?? {};
   let ability = STANDARD;
@@ -101,7 +104,8 @@ function runEm(scores: SparseScores, first: IrtItem[], options: CalibrationOptio
     });
     const pooled = pooledAbility(expected, STANDARD);
     const change = holdsStart ? STANDARD : standardising(pooled);
-    const next = steps.map(({ item }, j) => (holdsStart && start?.items[j] ? items[j] : rescaled(item, change)));
+    const itemsChange = toward(STANDARD, change, ownShare);
+    const next = steps.map(({ item }, j) => (holdsStart && start?.items[j] ? items[j] : rescaled(item, itemsChange)));
     const unsettled = sum(next, (item, j) => Number(movement(items[j], item) >= tolerance));
     const cohortMoved = holdsStart && distance(ability, pooled) >= tolerance / 2;
     if ((round > 1 && unsettled <= UNSETTLED_SHARE * items.length && !cohortMoved) || round === MAX_ROUNDS) {

@@ -72,7 +72,7 @@ export function linkScale(
     `The ${shared.length} items that have the same id, version and maximum in the anchor do not behave as they did there, so its scale cannot be kept. They may be different questions under the same names. Rename those that are new, give those that were edited a new version, or train without the anchor.`,
   );
   // The largest of n χ² is about 2 ln n, so a large bank needs a higher bar.
-  const bar = Math.max(9, 3 + 2 * Math.log(shared.length));
+  const bar = Math.max(11, 5 + 2 * Math.log(shared.length));
   const hasDrifted = ({ level, whole }: CurveGap): boolean =>
     (level.size > DRIFT.level && level.chiSquare > bar) || (whole.size > DRIFT.whole && whole.chiSquare > 2 * bar);
   const drifted = new Set<IrtItem>();

@@ -30,15 +30,17 @@ interface Claim extends Trait {
 
 /** `sizes` has each group's number of students. */
 export function describeGroups(traits: readonly Trait[], sizes: readonly number[]): Wording[] {
-  const claims = traits.flatMap((trait): Claim[] => [
-    { ...trait, is: true },
-    {
-      ...trait,
-      is: false,
-      shares: trait.shares.map((share) => 1 - share),
-      plainness: trait.plainness * DENIAL_PLAINNESS,
-    },
-  ]);
+  const claims = traits
+    .flatMap((trait): Claim[] => [
+      { ...trait, is: true },
+      {
+        ...trait,
+        is: false,
+        shares: trait.shares.map((share) => 1 - share),
+        plainness: trait.plainness * DENIAL_PLAINNESS,
+      },
+    ])
+    .filter(({ is, isOrder }) => is || !isOrder);
   const chosen = sizes.map((_, group) => chooseClaims(claims, group, sizes.length));
   const all = chosen.map((own, group) => own.map((claim) => distinctionOf(claim, group, sizes)));
   const labels = all.map((distinctions, group) => {

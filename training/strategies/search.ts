@@ -5,7 +5,7 @@
  *
  * The training seed plays no part, so the same logs always give the same groups.
  */
-import { descending, greatest, max, range, sum } from "d3-array";
+import { descending, greatest, max, mode, range, rollup, sum } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
 import { measureOf, RETURN } from "../../core/strategies/trace.ts";
 import { evidenceFor } from "./evidence.ts";
@@ -82,9 +82,22 @@ function finerGroups(sample: Sample, clear: readonly Row[][], fewest: number): R
   if (classes <= clear.length || overdispersion(table.spec.moves.length, clear) < FINER_OVERDISPERSION)
     return undefined;
   for (const routine of routinesOf(sample, clear)) addThreshold(sample, routine);
-  const finer = joinAlike(sample, groupsOf(rows, classesByMoves(sample, classes), classes), fewest);
-  const members = clear.map((own) => new Set(own));
-  const nested = sum(finer, (own) => max(members, (group) => own.filter((row) => group.has(row)).length));
+  const clearGroupOf = new Map(clear.flatMap((own, group) => own.map((row) => [row, group])));
+  const parentOf = (own: readonly Row[]): number | undefined => mode(own, (row) => clearGroupOf.get(row));
+  const proposed = groupsOf(rows, classesByMoves(sample, classes), classes).filter((own) => own.length >= fewest);
+  // What is clearly apart stays apart.
+  const finer = [...Map.groupBy(proposed, parentOf).values()].flatMap((siblings) =>
+    joinAlike(sample, siblings, fewest),
+  );
+  const nested = sum(finer, (own) =>
+    max(
+      rollup(
+        own,
+        (some) => some.length,
+        (row) => clearGroupOf.get(row),
+      ).values(),
+    ),
+  );
   return finer.length > clear.length && nested >= NESTED_SHARE * sum(finer, (own) => own.length) ? finer : undefined;
 }
 

@@ -22,6 +22,8 @@ export interface Trait {
   shares: number[];
   /** Set where it is about what was done, and not how much or when. */
   deed?: Deed;
+  /** Set where it is about one step. That a group never took one of many steps tells a reader nothing. */
+  isOrder?: true;
   /** How easily a reader pictures it: 1 for using an action. */
   plainness: number;
   /** A description has one trait on each subject. */
@@ -116,6 +118,6 @@ function stepTraits(moves: readonly Move[], spec: FeatureSpec, groups: readonly 
         ? { code: "strategy-began", values: { deed: to, is } }
         : { code: "strategy-went", values: { from: deedOf(moves, previous), to, is } };
     const shares = takers.map((own, group) => own[step] / groups[group].length);
-    return [{ message, shares, plainness: 0.7, subjects: [`after ${previous}`] }];
+    return [{ message, shares, isOrder: true, plainness: 0.7, subjects: [`after ${previous}`] }];
   });
 }

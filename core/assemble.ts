@@ -161,15 +161,16 @@ function addThetaParts(
 function addWarnings(
   estimate: Estimate,
   { logs, theta }: Models,
-  { trusted, changed, hasWorkNotGiven }: AttemptScope,
+  { trusted, changed, hasWorkNotGiven, hasPretestWork }: AttemptScope,
   predictions: MemberPredictions,
 ): void {
-  const isWhole = !hasWorkNotGiven && changed.size === 0;
+  const isWhole = !hasWorkNotGiven && !hasPretestWork && changed.size === 0;
   const read = isWhole ? trusted : { ...trusted, events: trusted.events.filter(({ item }) => item !== LEFT_OUT) };
   const messages: Message[] = logs ? logWarnings(logs.index, read, predictions.features) : [];
   if (Object.keys(trusted.marks ?? {}).some((id) => !theta?.itemIndexes.has(id)))
     messages.push({ code: "unknown-marks", values: {} });
   if (hasWorkNotGiven) messages.push({ code: "work-not-given", values: {} });
+  if (hasPretestWork) messages.push({ code: "pretest-items", values: {} });
   if (changed.size > 0) messages.push({ code: "changed-items", values: {} });
   if (messages.length === 0) return;
   estimate.warnings = messages.map((message) => wordMessage(message));

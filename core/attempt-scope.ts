@@ -11,6 +11,7 @@ export interface AttemptScope {
   /** Those of `worked` that have changed, and why. */
   changed: ReadonlyMap<string, Message>;
   hasWorkNotGiven: boolean;
+  hasPretestWork: boolean;
 }
 
 /** An event that is left out keeps its place under this id, which no model knows. Otherwise its time would go to the next item. */
@@ -28,23 +29,31 @@ export function workedItems({ events, marks, choices }: Attempt): Set<string> {
   return worked;
 }
 
-export function scopeAttempt(attempt: Attempt, standing?: Pick<ItemStanding, "changeIn">): AttemptScope {
+/** @param isPretest Picks the items that have yet to be calibrated, whose work is left out too. */
+export function scopeAttempt(
+  attempt: Attempt,
+  standing?: Pick<ItemStanding, "changeIn">,
+  isPretest?: (id: string) => boolean,
+): AttemptScope {
   const worked = workedItems(attempt);
   const given = attempt.items && new Set(attempt.items);
   const changed = new Map<string, Message>();
+  const leftOut = new Set<string>();
   let hasWorkNotGiven = false;
+  let hasPretestWork = false;
   for (const id of worked) {
-    if (given && !given.has(id)) {
+    const isGiven = given?.has(id) ?? true;
+    const reason = isGiven && standing?.changeIn(id, attempt);
+    if (!isGiven) {
       worked.delete(id);
       hasWorkNotGiven = true;
-      continue;
-    }
-    const reason = standing?.changeIn(id, attempt);
-    if (reason) changed.set(id, reason);
+    } else if (reason) changed.set(id, reason);
+    else if (isPretest?.(id)) hasPretestWork = true;
+    else continue;
+    leftOut.add(id);
   }
-  const isWhole = !hasWorkNotGiven && changed.size === 0;
-  const trusted = isWhole ? attempt : withOnly(attempt, (id) => worked.has(id) && !changed.has(id));
-  return { trusted, worked, changed, hasWorkNotGiven };
+  const trusted = leftOut.size === 0 ? attempt : withOnly(attempt, (id) => !leftOut.has(id));
+  return { trusted, worked, changed, hasWorkNotGiven, hasPretestWork };
 }
 
 function withOnly(attempt: Attempt, isKept: (id: string) => boolean): Attempt {

@@ -17,7 +17,7 @@ import { faultOf } from "./logs/estimates.ts";
 import { indexLayout } from "./logs/layout.ts";
 import { createMemberRunner, type MemberRunner } from "./logs/member-runner.ts";
 import { graphFile } from "./logs/model.ts";
-import { MARKS_GRAPH } from "./marks/model.ts";
+import { isPretest, MARKS_GRAPH } from "./marks/model.ts";
 import { scoreOmissions } from "./marks/omissions.ts";
 import { createMarksScorer } from "./marks/scorer.ts";
 import type { OnnxRuntime } from "./onnx-runtime.ts";
@@ -74,6 +74,8 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
   const chooseNext = theta && createNextChooser(theta.marks, theta.itemIndexes);
   const { pace } = bundle.manifest;
   const omissions = bundle.manifest.marks?.omissions;
+  const pretest = new Set(theta?.marks.items.filter(isPretest).map(({ id }) => id));
+  const isPretestItem = (id: string): boolean => pretest.has(id);
   return {
     bundle,
     async score(attempts, { minutes, cache, exposure, ...known } = {}) {
@@ -84,6 +86,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
           scopeAttempt(
             minutes === undefined ? scoreOmissions(omissions, attempt) : firstMinutes(attempt, minutes),
             standing,
+            isPretestItem,
           ),
         );
         const chunk = scopes.map(({ trusted }) => trusted);

@@ -14,6 +14,7 @@ export const ESTIMATE_MESSAGES = {
   "covariates-missing": () => "The model was trained with covariates, and none was given.",
   "unknown-marks": () => "There are marks for items that the model does not know; they were left out.",
   "work-not-given": () => "There is work on items that the attempt was not given; it was left out.",
+  "pretest-items": () => "Some items had no marks in training; they count towards ability once the model is retrained.",
   "changed-items": () => "Some items have changed since the model was trained; they do not count towards ability.",
 
   "item-changed": () => "This item has changed since the model was trained.",

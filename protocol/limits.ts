@@ -24,6 +24,9 @@ export const LIMITS = {
   bankItems: 20_000,
   /** A bank's table as JSON, with its items' earlier versions. */
   bankBytes: 3 * 2 ** 20,
+  /** The tests that have been put on one bank, and their names. */
+  bankTests: 2000,
+  bankTestBytes: 512 * 2 ** 10,
   /** A test's or an attempt's own form and adaptive rules, as JSON. */
   sittingBytes: 512 * 2 ** 10,
   /** The latest that a student's history lists. */

@@ -10,6 +10,7 @@ export interface CachedRecord<T> {
   value: T;
   /** Of its content, so it is the same in every process and store. */
   hash: string;
+  etag: string;
 }
 
 export interface RecordCache<T> {
@@ -19,7 +20,7 @@ export interface RecordCache<T> {
 }
 
 export function recordCache<T>(kind: RecordKind<T>): RecordCache<T> {
-  const cacheOf = perStore(() => new LRUCache<string, CachedRecord<T> & { etag: string }>({ maxSize: 32 * 2 ** 20 }));
+  const cacheOf = perStore(() => new LRUCache<string, CachedRecord<T>>({ maxSize: 32 * 2 ** 20 }));
   return {
     async read(store, key) {
       const cache = cacheOf(store);

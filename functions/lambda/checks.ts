@@ -5,9 +5,10 @@ import { deployedStore } from "./environment.ts";
 
 const store = deployedStore();
 
-export function handler(): Promise<void> {
-  return runDueChecks(store).catch((error: unknown) => {
+export async function handler(): Promise<object> {
+  await runDueChecks(store).catch((error: unknown) => {
     // Lambda logs what is thrown, so it must quote no data.
     throw new Error(describeFault(error));
   });
+  return {};
 }

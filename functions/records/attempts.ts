@@ -134,7 +134,11 @@ export async function updateAttempt(tenant: Tenant, id: string, update: AttemptU
       group: group ?? undefined,
     };
     withinLimit(record, { ...record, ...changes });
-    await Promise.all([registerColumns(tenant, testOf(id), [changes]), indexIfFirstMarks(tenant, id, record, changes)]);
+    const pastLimit = record.bank || record.inherited || record.sitting ? "keep" : "refuse";
+    await Promise.all([
+      registerColumns(tenant, testOf(id), [changes], pastLimit),
+      indexIfFirstMarks(tenant, id, record, changes),
+    ]);
     return onlyNew(record, changes);
   });
 }

@@ -55,9 +55,19 @@ export function withItems(record: BankRecord, given: BankItem[], as: "table" | "
       "too-large",
       `A bank may have ${LIMITS.bankItems} items, retired ones included, in ${LIMITS.bankBytes / 2 ** 20} MiB.`,
     );
-  // An attempt that began before an item was listed is taken to have seen the version first listed.
-  const rescores = items.slice(kept.length).some(({ version }) => version !== undefined) && record.published.length > 0;
-  return { items, earlierVersions, rescores };
+  return {
+    items,
+    earlierVersions,
+    rescores: record.published.length > 0 && items.some((row) => reachesBack(row, rows.get(row.item))),
+  };
+}
+
+/**
+ * Whether a row can change the estimates of attempts that are over. They are taken to have seen the version that is first
+ * listed, and a key that changes within a version is the key of what they saw.
+ */
+function reachesBack(row: BankItem, before: BankItem | undefined): boolean {
+  return versionOf(row) === versionOf(before) ? row.key !== before?.key : before === undefined;
 }
 
 /** For a row that names no version: the same as before or, after an edit, the lowest number from 2 not yet used. */

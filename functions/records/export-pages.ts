@@ -1,12 +1,14 @@
 /** Cuts an export of attempts into pages. One long attempt is more than Lambda may return, so a page can end inside it. */
+import pLimit from "p-limit";
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import type { LoadedAttempt } from "./attempt-record.ts";
 import { type OpenBank, openBank } from "./bank-record.ts";
 import { withVersions } from "./bank-table.ts";
-import { bankId, cohortId, testId } from "./ids.ts";
-import { attemptsOf } from "./read-attempts.ts";
+import { bankId, cohortId, testId, testOf } from "./ids.ts";
+import { attemptsOf, listAttempts } from "./read-attempts.ts";
 import type { Tenant } from "./tenant.ts";
 import { type BankOrTestName, bankNameOf, testIdsOn } from "./tests.ts";
 
@@ -31,7 +33,14 @@ export interface ExportSource {
 export async function openExport(tenant: Tenant, query: ExportQuery): Promise<ExportSource> {
   const { test, cohort } = query;
   const bank = await openBank(tenant, bankId(await bankNameOf(tenant, query)));
-  if (test === undefined) return { tenant, bank, tests: await testIdsOn(tenant, bank) };
+  if (test === undefined) {
+    // Tests are read one after another, so a page must not be spent on those that nobody has sat.
+    const sat = await pLimit(CALLS_AT_ONCE).map(await testIdsOn(tenant, bank), async (id) => {
+      for await (const _ of listAttempts(tenant, id)) return [id];
+      return [];
+    });
+    return { tenant, bank, tests: sat.flat() };
+  }
   return { tenant, bank, tests: [testId(test)], cohort: cohort && cohortId(test, cohort) };
 }
 
@@ -47,7 +56,11 @@ export async function pageOfLines(
   let bytes = Buffer.byteLength(header);
   let attempts = 0;
   let previous = after ?? "";
-  for await (const loaded of attemptsOf(tenant, cohort ? [cohort] : tests, after)) {
+  for await (const loaded of attemptsOf(
+    tenant,
+    cohort ? [cohort] : tests.filter((id) => id >= testOf(previous)),
+    after,
+  )) {
     const endingAt = (line: number): ExportPage => ({ text, next: `${previous}.${loaded.id}.${line}` });
     const first = loaded.id === partId ? Number(partSent) : 0;
     if (++attempts > ATTEMPTS_PER_PAGE) return endingAt(first);

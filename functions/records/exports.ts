@@ -2,45 +2,36 @@
  * A test's or a bank's attempts as the CSV files that `workings train` reads. Pages are made on request and never stored,
  * so an erasure has no export to chase. Joined end to end they make one file: only the first has the header.
  */
+import pLimit from "p-limit";
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { covariatesCsv, logsCsv, outcomesCsv } from "../../formats/logs/write.ts";
 import type { ExportTable } from "../../protocol/exports.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import { HttpError } from "../http/http-error.ts";
 import { tableOf } from "./bank-table.ts";
 import { COLUMN_KINDS, type Columns, MEASURES, readColumns } from "./columns.ts";
 import { type ExportPage, type ExportQuery, type ExportSource, openExport, pageOfLines } from "./export-pages.ts";
 import type { Tenant } from "./tenant.ts";
 
+interface Layout {
+  columns: Columns;
+  /** Whether outcomes have a row for each answer, and not a column for each item. */
+  isLong: boolean;
+}
+
 /** A line of CSV, in which a quoted cell may hold line breaks. */
 const CSV_LINE = /[^"\n]*(?:"[^"]*"[^"\n]*)*\n/g;
 /** Keeps a line of JSON within a page, however long the events' names are. */
 const EVENTS_PER_LINE = 200;
 
-/**
- * A cursor is the place in the attempts, then how many columns of each kind the first page had, then 1 where outcomes have
- * a row for each answer. They do for a bank, and where items have versions.
- */
+/** A cursor is the place in the attempts, then how many columns of each kind the first page had, then `Layout.isLong`. */
 export async function tablePage(tenant: Tenant, table: ExportTable, query: ExportQuery): Promise<ExportPage> {
-  const [place, ...counts] = query.cursor?.split("_") ?? [];
+  const [place, ...fixed] = query.cursor?.split("_") ?? [];
   const source = await openExport(tenant, query);
   const isBank = query.bank !== undefined;
-  const { overflowed, ...columns } = isBank ? await bankColumns(source) : await readColumns(tenant, source.tests[0]);
-  const hasVersions = columns.measures.includes("versions") || tableOf(source.bank.record).hasVersions;
-  const isLong = place ? counts.at(-1) === "1" : isBank || hasVersions;
-  if (overflowed.some((kind) => (kind === "covariates" ? table === kind : table === "outcomes" && !isLong)))
-    throw new HttpError(
-      "too-large",
-      `This test's statements name more columns than a table of ${table} can hold. Export them as xAPI statements.`,
-    );
-  // The lists of several tests together do not only grow at their end.
-  if (
-    place &&
-    isBank &&
-    table === "covariates" &&
-    columns.covariates.length !== +counts[COLUMN_KINDS.indexOf("covariates")]
-  )
-    throw new HttpError("conflict", "A new covariate was recorded during this export. Start it again.");
-  if (place) for (const [index, kind] of COLUMN_KINDS.entries()) columns[kind] = columns[kind].slice(0, +counts[index]);
+  const now = isBank ? await bankLayout(source, table) : await testLayout(source, table);
+  const { columns, isLong } = place ? asOnFirstPage(now, fixed.map(Number), isBank) : now;
   // The writers give a column to whatever any attempt has, so one made-up attempt that has everything fixes the header.
   const template = {
     ...templateOf(isLong ? { ...columns, marks: [], choices: [] } : columns),
@@ -75,16 +66,35 @@ export async function attemptsPage(tenant: Tenant, query: ExportQuery): Promise<
   });
 }
 
-async function bankColumns({ tenant, tests }: ExportSource): ReturnType<typeof readColumns> {
-  const all = [];
-  for (const test of tests) all.push(await readColumns(tenant, test));
-  const covariates = [...new Set(all.flatMap(({ covariates }) => covariates))];
-  const hasExtraTime = all.some(({ measures }) => measures.includes("timeAllowance"));
-  const measures = [
-    ...MEASURES.filter((measure) => measure !== "timeAllowance"),
-    ...(hasExtraTime ? ["timeAllowance"] : []),
-  ];
-  return { marks: [], choices: [], covariates, measures, overflowed: all.flatMap(({ overflowed }) => overflowed) };
+async function testLayout({ tenant, tests, bank }: ExportSource, table: ExportTable): Promise<Layout> {
+  const { overflowed, ...columns } = await readColumns(tenant, tests[0]);
+  if (table === "covariates" && overflowed.includes(table))
+    throw new HttpError(
+      "too-large",
+      "This test has more covariates than a table can hold. Export its attempts as JSON.",
+    );
+  const hasVersions = columns.measures.includes("versions") || tableOf(bank.record).hasVersions;
+  const isWide = [columns.marks, columns.choices].every(({ length }) => length <= LIMITS.columnsPerTest);
+  return { columns, isLong: hasVersions || !isWide || overflowed.some((kind) => kind !== "covariates") };
+}
+
+async function bankLayout(source: ExportSource, table: ExportTable): Promise<Layout> {
+  const columns: Columns = { marks: [], choices: [], covariates: [], measures: [...MEASURES] };
+  if (table !== "covariates") return { columns, isLong: true };
+  const layouts = await pLimit(CALLS_AT_ONCE).map(source.tests, (test) =>
+    testLayout({ ...source, tests: [test] }, table),
+  );
+  const covariates = [...new Set(layouts.flatMap(({ columns }) => columns.covariates))];
+  const measures = layouts.some(({ columns }) => columns.measures.includes("timeAllowance")) ? ["timeAllowance"] : [];
+  return { columns: { ...columns, covariates, measures }, isLong: true };
+}
+
+/** One test's lists only grow at their ends, so they can be cut back. Those of several together cannot. */
+function asOnFirstPage({ columns }: Layout, fixed: number[], isBank: boolean): Layout {
+  if (isBank && COLUMN_KINDS.some((kind, index) => columns[kind].length !== fixed[index]))
+    throw new HttpError("conflict", "A new covariate was recorded during this export. Start it again.");
+  const cut = COLUMN_KINDS.map((kind, index) => [kind, columns[kind].slice(0, fixed[index])]);
+  return { columns: Object.fromEntries(cut), isLong: fixed.at(-1) === 1 };
 }
 
 function templateOf({ marks, choices, covariates, measures }: Columns): LabelledAttempt {

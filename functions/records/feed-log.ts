@@ -17,7 +17,7 @@ import { listAttempts } from "./read-attempts.ts";
 import type { Tenant } from "./tenant.ts";
 import { findTest, testIdsOn } from "./tests.ts";
 
-/** An attempt to report, or just the end of a segment. */
+/** An attempt to report, or just the end of a segment or of a test. */
 export interface FeedStep {
   id?: string;
   /** Goes on from after this step. */
@@ -53,10 +53,14 @@ export async function* feedSteps(tenant: Tenant, cursor: string): AsyncIterable<
     const start = number === +from ? +first : 0;
     for (const [index, entry] of segment.entries.entries()) {
       if (index < start) continue;
-      if (entry !== testOf(entry)) yield { id: entry, cursor: `${number}.${index + 1}` };
-      else
-        for await (const { id } of listAttempts(tenant, entry, number === +from && index === start ? after : undefined))
-          yield { id, cursor: `${number}.${index}.${id}` };
+      const next = `${number}.${index + 1}`;
+      if (entry !== testOf(entry)) {
+        yield { id: entry, cursor: next };
+        continue;
+      }
+      for await (const { id } of listAttempts(tenant, entry, number === +from && index === start ? after : undefined))
+        yield { id, cursor: `${number}.${index}.${id}` };
+      yield { cursor: next };
     }
     yield { cursor: `${number + 1}.0` };
   }

@@ -6,8 +6,8 @@ import { testOf } from "./ids.ts";
 import { freshRows, openRowSource } from "./rows.ts";
 import type { Tenant } from "./tenant.ts";
 
-/** Each segment is a call of the store, made one after another. */
-const SEGMENTS_PER_PAGE = 50;
+/** Each segment and each test is a call of the store, made one after another. */
+const ENDS_PER_PAGE = 50;
 
 /** Gives a `FeedPage`. */
 export async function feedPageJson(
@@ -16,11 +16,11 @@ export async function feedPageJson(
   runInWorker: RunInWorker,
 ): Promise<string> {
   const steps: FeedStep[] = [];
-  let segments = 0;
+  let ends = 0;
   let more = false;
   for await (const step of feedSteps(tenant, cursor ?? FEED_START)) {
-    if (!step.id) segments++;
-    more = steps.push(step) - segments >= LIMITS.feedPageSize || segments >= SEGMENTS_PER_PAGE;
+    if (!step.id) ends++;
+    more = steps.push(step) - ends >= LIMITS.feedPageSize || ends >= ENDS_PER_PAGE;
     if (more) break;
   }
   const rows = new Map<string, string>();

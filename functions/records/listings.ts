@@ -3,12 +3,12 @@ import pLimit from "p-limit";
 import type { ListedBank, ListedCohort, ListedTest } from "../../protocol/banks.ts";
 import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import { type AttemptRecord, attemptKey, attemptRecords, isTombstone } from "./attempt-record.ts";
-import { type OpenBank, openBank } from "./bank-record.ts";
+import { openBank } from "./bank-record.ts";
 import { testId } from "./ids.ts";
 import { currentModel } from "./publications.ts";
 import { listAttempts } from "./read-attempts.ts";
 import type { Tenant } from "./tenant.ts";
-import { findTest, settingsFolder, testsOn } from "./tests.ts";
+import { findTest, settingsFolder } from "./tests.ts";
 
 interface Page<Row> {
   rows: Row[];
@@ -71,17 +71,8 @@ export async function listCohorts(tenant: Tenant, test: string, cursor?: string)
 
 export async function listBanks(tenant: Tenant, cursor?: string): Promise<Page<ListedBank>> {
   return pageOf(await idsIn(tenant, tenant.folder("tests"), cursor), async (id) => {
-    const bank = await openBank(tenant, id);
-    const { name, published, items } = bank.record;
-    const known = name ?? (published.length > 0 ? (await anyAttempt(tenant, id))?.test : undefined);
-    return known === undefined ? undefined : { ...(await describeBank(tenant, known, bank)), itemCount: items.length };
+    const { record } = await openBank(tenant, id);
+    const bank = record.name ?? (record.published.length > 0 ? (await anyAttempt(tenant, id))?.test : undefined);
+    return bank === undefined ? undefined : { bank, model: currentModel(record), itemCount: record.items.length };
   });
-}
-
-export async function describeBank(
-  tenant: Tenant,
-  name: string,
-  bank: Omit<OpenBank, "version">,
-): Promise<Omit<ListedBank, "itemCount">> {
-  return { bank: name, model: currentModel(bank.record), tests: await testsOn(tenant, bank) };
 }

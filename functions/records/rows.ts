@@ -104,7 +104,7 @@ export async function* readInBatches(
 
 /** Runs a task, and sends the bank and the models only to a worker that lacks them. */
 export async function runSupplied<Input, Output>(
-  { tenant, runInWorker, bank }: AttemptSource,
+  { tenant, runInWorker, bank }: Omit<AttemptSource, "voided">,
   task: SuppliedTask<Input, Output> & { live?: true },
   input: Input,
 ): Promise<Output> {

@@ -91,9 +91,13 @@ export async function putTest(tenant: Tenant, { test, bank, ...rest }: TestSetti
   const hash = sitting && keySegment(JSON.stringify(sitting));
   if (sitting && hash) await sittingRecords.put(tenant.store, sittingKey(tenant, hash), { sitting });
   // First, so that a bank never scores a test that it does not know of.
-  await changeBank(tenant, bank ?? test, ({ tests }) =>
-    tests.includes(test) ? undefined : { tests: [...tests, test] },
-  );
+  await changeBank(tenant, bank ?? test, (record) => {
+    if (record.tests.includes(test)) return undefined;
+    const tests = [...record.tests, test];
+    if (tests.length <= LIMITS.bankTests && jsonBytes(tests) <= LIMITS.bankTestBytes) return { tests };
+    const limit = `${LIMITS.bankTests} tests, whose names may take ${LIMITS.bankTestBytes / 2 ** 10} KiB`;
+    throw new HttpError("too-large", `A bank may have ${limit}. Attempts of one test can each have their own items.`);
+  });
   await testRecords.update(tenant.store, settingsFolder(tenant) + id, async (before) => {
     if (before && before.bank === bank && before.sitting === hash) return before;
     if ((before?.bank ?? test) !== (bank ?? test)) await announce(tenant, "test", id, before);

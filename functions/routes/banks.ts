@@ -5,12 +5,13 @@ import { ROUTES } from "../../protocol/routes.ts";
 import * as schemas from "../../protocol/schemas/banks.ts";
 import { readBody, validated } from "../http/body.ts";
 import { type Route, route } from "../http/route.ts";
-import { changeBank, openBank } from "../records/bank-record.ts";
+import { type BankRecord, changeBank, openBank } from "../records/bank-record.ts";
 import { withItems } from "../records/bank-table.ts";
 import { bankId, testId } from "../records/ids.ts";
-import { describeBank, listBanks, listCohorts, listTests } from "../records/listings.ts";
+import { listBanks, listCohorts, listTests } from "../records/listings.ts";
+import { currentModel } from "../records/publications.ts";
 import type { Tenant } from "../records/tenant.ts";
-import { findTest, putTest, readSitting } from "../records/tests.ts";
+import { findTest, putTest, readSitting, testsOn } from "../records/tests.ts";
 import { workerTasks } from "../workers/sheets.ts";
 
 export const bankRoutes: Route[] = [
@@ -52,10 +53,8 @@ export const bankRoutes: Route[] = [
     allow: ["host"],
     query: schemas.bankQuery,
     returns: schemas.bankDetail,
-    async handle({ tenant, query: { bank: name } }) {
-      const bank = await openBank(tenant, bankId(name));
-      return { ...(await describeBank(tenant, name, bank)), items: bank.record.items };
-    },
+    handle: async ({ tenant, query: { bank } }) =>
+      describeBank(tenant, bank, (await openBank(tenant, bankId(bank))).record),
   }),
   route({
     name: "listBanks",
@@ -116,6 +115,14 @@ export const bankRoutes: Route[] = [
 ];
 
 async function setItems(tenant: Tenant, name: string, items: BankItem[], as: "table" | "edits"): Promise<Bank> {
-  const record = await changeBank(tenant, name, (bank) => withItems(bank, items, as));
-  return { ...(await describeBank(tenant, name, { id: bankId(name), record })), items: record.items };
+  return describeBank(tenant, name, await changeBank(tenant, name, (bank) => withItems(bank, items, as)));
+}
+
+async function describeBank(tenant: Tenant, bank: string, record: BankRecord): Promise<Bank> {
+  return {
+    bank,
+    model: currentModel(record),
+    tests: await testsOn(tenant, { id: bankId(bank), record }),
+    items: record.items,
+  };
 }

@@ -1,16 +1,16 @@
-import { scoreEach } from "../../core/score-each.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { attemptPath } from "../../protocol/schemas/attempts.ts";
 import * as schemas from "../../protocol/schemas/results.ts";
 import { respondWithEtag } from "../http/etag.ts";
 import { textResponse } from "../http/gzip.ts";
 import { type Route, route } from "../http/route.ts";
-import { readAttemptInBank, scorerInBank } from "../records/banks.ts";
+import { readAttemptInBank } from "../records/banks.ts";
 import { feedPageJson } from "../records/feed.ts";
 import { readHistory } from "../records/history.ts";
 import { readAttempt } from "../records/read-attempts.ts";
-import { timelineOf } from "../records/timeline.ts";
+import { runSupplied } from "../records/rows.ts";
 import { scoringInWorker } from "../services.ts";
+import { workerTasks } from "../workers/timeline.ts";
 
 export const resultRoutes: Route[] = [
   route({
@@ -54,11 +54,8 @@ export const resultRoutes: Route[] = [
     async handle({ services, tenant, params, request }) {
       const { attempt, version, bank, model } = await readAttemptInBank(tenant, params.attempt);
       return respondWithEtag(request, [version], async () => {
-        const scorer = model === undefined ? undefined : await scorerInBank(tenant, bank, model);
-        const steps = await timelineOf(
-          attempt,
-          scorer && ((soFar) => services.timeScoring(() => scoreEach(scorer, soFar, { cache: true }))),
-        );
+        const source = { tenant, bank, runInWorker: scoringInWorker(services) };
+        const steps = await runSupplied(source, { ...workerTasks.timelineOf, live: true }, { attempt, model });
         return JSON.stringify({ steps });
       });
     },

@@ -1,7 +1,7 @@
 /**
  * The process that serves requests also takes every live exam's events, so whatever can last more than a moment, or
- * crash, runs in a worker process: scoring a cohort, work on a marks sheet, and checking a new model. All apps in a
- * process share these workers, which start at the first such request and do not keep the process alive.
+ * crash, runs in a worker process: scoring a cohort or the feed, work on a marks sheet, and checking a model. All apps
+ * in a process share these workers, which start at the first such request and do not keep the process alive.
  */
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";

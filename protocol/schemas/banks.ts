@@ -60,10 +60,13 @@ const bankFields = {
   bank: z.string(),
   /** The current model. */
   model: z.string().optional(),
-  /** The tests that have been put on it. */
-  tests: z.array(z.string()),
 };
-export const bankDetail = object({ ...bankFields, items: z.array(bankItem) }).meta({ id: "Bank" });
+export const bankDetail = object({
+  ...bankFields,
+  /** Those that have been put on it. */
+  tests: z.array(z.string()),
+  items: z.array(bankItem),
+}).meta({ id: "Bank" });
 export const listedBank = object({ ...bankFields, itemCount: z.int() });
 export const bankList = object({ banks: z.array(listedBank), next: nextPage });
 

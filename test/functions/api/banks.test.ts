@@ -95,7 +95,7 @@ describe("tests on a bank", () => {
     expect(await host.readCohort(cohorts[0].id)).toMatchObject([{ cohort: cohorts[0].cohort }]);
     const banks = await host.listBanks();
     expect(banks).toHaveLength(27);
-    expect(banks).toContainEqual({ bank: "bank 1", tests: ["name 1"], itemCount: 0 });
+    expect(banks).toContainEqual({ bank: "bank 1", itemCount: 0 });
   });
 });
 

@@ -131,7 +131,7 @@ test.each([1, 2, 3])(
     const mortal = () => {
       let isDead = false;
       const hazard = async () => {
-        for (let waits = 30 * random() ** 4; waits > 1; waits--) await tick();
+        for (let waits = 400 * random() ** 12; waits > 1; waits--) await tick();
         vi.setSystemTime(1.8e12 + 1e9 * random());
         isDead ||= random() < 0.015;
         if (isDead) throw new StoreError("Killed.");

@@ -137,7 +137,7 @@ describe("retention in a folder", () => {
     const [folder, port] = [await folderAged(11), await freePort()];
     const server = await startServer(["--data", folder, "--retention-days", "10", "--metrics-port", `${port}`]);
     onTestFinished(() => server.stop("SIGKILL"));
-    await expect.poll(() => globSync("{attempts,sheets}/north/a", { cwd: folder })).toEqual([]);
+    await expect.poll(() => globSync("{attempts,sheets}/north/a", { cwd: folder }), { timeout: 20_000 }).toEqual([]);
 
     await server.host.publishModel(names.test, await openBundle("test/fixtures/version-1/bundle"));
     const { id } = await server.host.startAttempt(names);

@@ -30,15 +30,20 @@ test("by default a sheet is read, analysed and drawn on other threads, and its f
   await expect(refused).rejects.toMatchObject({ status: 400, message: expect.stringContaining("notes.txt") });
 });
 
-test("so are a new model and a live class, whose estimates are those of single attempts", async () => {
+test("so are a new model, the feed and a live class, whose estimates are those of single attempts", async () => {
   const { openScorer, scorerFor } = await import("../../../functions/scorers.ts");
   const { bundle, attempts } = await smallBundle();
   await host.publishModel(names.test, bundle);
   await Promise.all(attempts.slice(0, 60).map((attempt) => sendAttempt(host, attempt, names)));
   const listed = await host.readCohort(cohort.id);
+  await host.finishAttempt(listed[0].id);
+  expect((await host.readFeed()).attempts).toMatchObject([{ estimate: { model: bundle.id } }]);
+  expect((await host.readTimeline(listed[0].id)).at(-1).ability).toEqual(closeTo(listed[0].estimate.ability));
+  expect((await host.readCohortItem(cohort.id, "Q1")).students).toHaveLength(60);
   expect([listed.length, openScorer.mock.calls, scorerFor.mock.calls]).toEqual([60, [], []]);
   for (const { id, estimate } of listed) expect(estimate).toEqual(closeTo(await host.readEstimate(id)));
   expect(scorerFor).toHaveBeenCalled();
+  expect(await host.checkModel(names.test)).toMatchObject({ students: 60, changed: [] });
 });
 
 test("uploads do not pile up without end", async () => {

@@ -114,21 +114,24 @@ test("statements are stored past a test's limit on columns, and an export never 
     );
     return Object.keys((await host.readAttempt(id)).marks);
   };
-  const header = async () => (await textOf(host.exportTable("outcomes", { test: "default" }))).split("\n")[0];
+  const outcomes = () => textOf(host.exportTable("outcomes", { test: "default" }));
   expect(
     await send(
       "a",
       range(5100).map((n) => `item${n}`),
     ),
   ).toHaveLength(5100);
-  expect((await header()).match(/item\d+/g)).toHaveLength(5100);
+  expect((await outcomes()).match(/^a,,item\d+,1,/gm)).toHaveLength(5100);
   expect(
     await send(
       "b",
       range(800).map((n) => `${n}${"学".repeat(500)}`),
     ),
   ).toHaveLength(800);
-  await expect(header()).rejects.toThrow(/as xAPI statements/);
+  expect((await outcomes()).match(/^b,,\d+学+,1,/gm)).toHaveLength(800);
+  const { id } = await host.startAttempt({ test: "default", student: "c", items: ["of-a-form"] });
+  await host.updateAttempt(id, { marks: { "of-a-form": 1 } });
+  expect(await outcomes()).toMatch(/^c,,of-a-form,1,/m);
 });
 
 test("a page is told to send soon only while somebody watches, which any server can tell", async () => {

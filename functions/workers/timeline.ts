@@ -1,25 +1,38 @@
 /** An attempt as a run of visits to items, with ability after each. */
 import { type Attempt, ownValue, secondsBetween } from "../../core/attempt.ts";
-import type { ScoreOutcome } from "../../core/score-each.ts";
+import { scoreEach } from "../../core/score-each.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { TimelineStep } from "../../protocol/results.ts";
-import { firstWithin } from "./json-size.ts";
+import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
+import { bankOptions } from "../records/findings.ts";
+import { firstWithin } from "../records/json-size.ts";
+import { type Supplied, type SuppliedAnswer, withSupplies } from "./supplies.ts";
+
+export const workerTasks = defineWorkerTasks(import.meta.url, { timelineOf });
 
 /** Each is one scoring of the attempt so far. A longer timeline has ability at this many of its steps, evenly spread. */
 const MOST_ESTIMATES = 100;
 
-export async function timelineOf(
-  attempt: Attempt,
-  score?: (attempts: Attempt[]) => Promise<ScoreOutcome[]>,
-): Promise<TimelineStep[]> {
-  const steps = firstWithin(visitsOf(attempt), LIMITS.pageBytes);
-  if (!score) return steps;
-  const stride = Math.ceil(steps.length / MOST_ESTIMATES);
-  const places = [...steps.keys()].filter((place) => (steps.length - 1 - place) % stride === 0);
-  const outcomes = await score(places.map((place) => upTo(attempt, steps, place)));
-  for (const [index, outcome] of outcomes.entries())
-    if ("estimate" in outcome) steps[places[index]].ability = outcome.estimate.ability;
-  return steps;
+function timelineOf({
+  input: { attempt, model },
+  supplies,
+}: Supplied<{ attempt: Attempt; model?: string }>): Promise<SuppliedAnswer<TimelineStep[]>> {
+  return withSupplies(
+    supplies,
+    () => [model],
+    async (bank, scorers) => {
+      const steps = firstWithin(visitsOf(attempt), LIMITS.pageBytes);
+      const scorer = scorers.get(model);
+      if (!scorer) return steps;
+      const stride = Math.ceil(steps.length / MOST_ESTIMATES);
+      const places = [...steps.keys()].filter((place) => (steps.length - 1 - place) % stride === 0);
+      const soFar = places.map((place) => upTo(attempt, steps, place));
+      const outcomes = await scoreEach(scorer, soFar, { ...bankOptions(bank.record, scorer.bundle), cache: true });
+      for (const [index, outcome] of outcomes.entries())
+        if ("estimate" in outcome) steps[places[index]].ability = outcome.estimate.ability;
+      return steps;
+    },
+  );
 }
 
 /** An item that has a mark and no event comes last. */

@@ -106,7 +106,7 @@ function holdsAll(known: ColumnsRecord, wanted: Columns): boolean {
 const union = (known: string[], wanted: string[]): string[] =>
   wanted.length === 0 ? known : [...new Set(known.concat(wanted))];
 
-function checkLimits(known: Columns, wanted: Columns): void {
+function checkLimits(known: ColumnsRecord, wanted: Columns): void {
   for (const kind of COLUMN_KINDS) {
     const names = union(namesIn(known, kind), wanted[kind]);
     if (names.length === namesIn(known, kind).length) continue;

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readAttempts } from "../../formats/logs/read.ts";
+import { readBank } from "../../formats/marks/bank.ts";
 import { startSite } from "../functions/standards/server.ts";
 import { KEYS } from "../support/api.ts";
 import { workings } from "../support/cli.ts";
@@ -23,4 +24,26 @@ test("an export reads back whatever the names, and leaves no other test's file i
   const { attempts } = await readAttempts({ logs: scratch.path("logs.csv"), outcomes: scratch.path("outcomes.csv") });
   expect(attempts.map(({ student }) => student).sort()).toEqual(students);
   for (const attempt of attempts) expect(attempt).toMatchObject({ marks, ability: 0.5, events: [{ item: "ability" }] });
+});
+
+test("a bank's export has every test on it, and its table", async () => {
+  const items = [{ item: "=Q1", max: 2, topic: "a, b", key: "A|C", version: "2", retired: true }];
+  await host.putBank("maths", items);
+  for (const test of ["autumn", "spring"]) {
+    await host.putTest({ test, bank: "maths" });
+    await host.updateAttempt((await host.startAttempt({ test, student: "42" })).id, { marks: { "=Q1": 2 } });
+  }
+  const env = { ...process.env, WORKINGS_API_KEY: KEYS.north, WORKINGS_URL: url };
+  const { code, stderr } = await workings(["export", "--bank", "maths", "--out", scratch.path("bank")], { env });
+  expect(code, stderr).toBe(0);
+  expect(await readBank(scratch.path("bank", "bank.csv"))).toEqual(items);
+  const { attempts } = await readAttempts({
+    logs: scratch.path("bank", "logs.csv"),
+    outcomes: scratch.path("bank", "outcomes.csv"),
+  });
+  const sat = { student: "42", marks: { "=Q1": 2 }, versions: { "=Q1": "2" } };
+  expect(attempts.sort((a, b) => a.test.localeCompare(b.test))).toMatchObject([
+    { ...sat, test: "autumn" },
+    { ...sat, test: "spring" },
+  ]);
 });

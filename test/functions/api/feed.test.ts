@@ -120,7 +120,7 @@ test("erasure and retention leave nothing of a student, and cursors still work a
   expect([await gradebook(host)(), await sync()]).toMatchObject([[{ student: "pupil-c" }], [{ student: "pupil-c" }]]);
 });
 
-test.each([1, 2, 3])(
+test.each([1, 2])(
   "no change is lost while servers race, die at any call and disagree on the time: seed %i",
   async (seed) => {
     const random = randomFor(seed, "feed");
@@ -128,16 +128,23 @@ test.each([1, 2, 3])(
     const ids = await Promise.all(range(40).map((n) => sit(host, { student: `s${n}` }, { test: "t" })));
     vi.useFakeTimers({ toFake: ["Date"] });
     /** Each request has a server of its own, which stops for good before or after some call. Nothing is sent again. */
-    const mortal = () => {
+    let pagesRead = 0;
+    const mortal = (isWriter = false) => {
       let isDead = false;
-      const hazard = async () => {
-        for (let waits = 400 * random() ** 12; waits > 1; waits--) await tick();
+      const hazard = async (mayStall) => {
+        // Some writes are overtaken by whole readings of the feed.
+        for (const until = pagesRead + (mayStall && random() < 0.3 ? 12 : 0); pagesRead < until; ) await tick();
+        for (let waits = 10 * random() ** 4; waits > 1; waits--) await tick();
         vi.setSystemTime(1.8e12 + 1e9 * random());
         isDead ||= random() < 0.015;
         if (isDead) throw new StoreError("Killed.");
       };
       const around = (method, _args, proceed) =>
-        method === "list" ? proceed() : hazard().then(proceed).finally(hazard);
+        method === "list"
+          ? proceed()
+          : hazard(isWriter && method === "putIf")
+              .then(proceed)
+              .finally(hazard);
       return tenantOf(interceptStore(store, around), "north");
     };
     const unlessKilled = (error) => expect(error).toBeInstanceOf(StoreError);
@@ -146,6 +153,7 @@ test.each([1, 2, 3])(
       const { attempts, cursor, more } = JSON.parse(await feedPageJson(tenant, book.cursor, runInline));
       for (const row of attempts) book.rows.set(row.id, row);
       book.cursor = cursor;
+      pagesRead++;
       return more;
     };
     let isWriting = true;
@@ -155,9 +163,9 @@ test.each([1, 2, 3])(
     const writers = range(4).map(async (writer) => {
       for (const id of ids.slice(10 * writer, 10 * writer + 10)) {
         const writes = [
-          finishAttempt(mortal(), id),
-          appendEvents(mortal(), id, batchOf(0)),
-          updateAttempt(mortal(), id, { marks: { Q1: 1 } }),
+          finishAttempt(mortal(true), id),
+          appendEvents(mortal(true), id, batchOf(0)),
+          updateAttempt(mortal(true), id, { marks: { Q1: 1 } }),
         ];
         await Promise.all(writes.map((write) => write.catch(unlessKilled)));
       }

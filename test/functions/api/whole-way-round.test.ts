@@ -25,7 +25,7 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
   expect([misspelt.code, misspelt.stderr]).toEqual([1, "workings: The server has no attempts at mokc.\n"]);
   await run("export --test mock --out .");
   await run("train --logs logs.csv --outcomes outcomes.csv --covariates covariates.csv --threads 1 --out model");
-  const published = await run("publish model --test mock");
+  const published = await run("publish model --test mock --rescore");
   const lines = await run(
     "score model --logs logs.csv --outcomes outcomes.csv --covariates covariates.csv --format jsonl",
   );
@@ -44,7 +44,7 @@ test("capture with no model, export, train, publish, and get the CLI's estimates
   });
   expect(listing.headers.get("Content-Encoding")).toBe("gzip");
   expect((await listing.json()).attempts).toHaveLength(attempts.length);
-  await run("publish --rollback --test mock");
+  expect(await run("publish --rollback --bank mock")).toMatch(/withdrawn\n.*Z +\S+Z/s);
   expect((await host.listModels("mock")).current).toBeUndefined();
   expect(await stop(), "it ends cleanly with models open on its side threads").toBe(0);
 });

@@ -13,6 +13,7 @@ import {
   type ScriptedBehaviour,
   version1Caution,
 } from "../core/model-card.ts";
+import type { ItemStrategies } from "../core/strategies/model.ts";
 import { counted, percent } from "../core/text.ts";
 import { csvText } from "../formats/table/write.ts";
 import { detailTables, fixed, mainTables } from "./log-figures.ts";
@@ -20,13 +21,21 @@ import { formatMarksCard } from "./marks-figures.ts";
 import { formatPacingCard } from "./pacing-card.ts";
 import { formatTable, printable } from "./printing.ts";
 
-export function cardSummary({ manifest }: Bundle): string {
-  const { card, marks } = manifest;
+/** A bank's lists run to thousands of lines, which would bury the figures. */
+const ITEMS_IN_SUMMARY = 20;
+
+/** @param most How many items each list may name. */
+export function cardSummary({ manifest }: Bundle, most: number = ITEMS_IN_SUMMARY): string {
+  const { card, marks, strategies } = manifest;
   const { logs } = card;
   const events = logs?.events ? ` with ${counted(logs.events, "event")}` : "";
   const thin = logs?.thinItems.map(({ item, reason }) => `  ${item}: ${reason}`) ?? [];
+  const rest = (count: number): string => (count > most ? `\n  and ${counted(count - most, "more item")}` : "");
+  const withStrategies = strategies?.items.filter((own) => own.strategies.length > 0).length;
   return paragraphs([
-    `Trained on ${counted(card.students, "student")}${events}. The figures are from students held out of fitting; "workings evaluate" is the stricter test.`,
+    card.students > 0
+      ? `Trained on ${counted(card.students, "student")}${events}. The figures are from students held out of fitting; "workings evaluate" is the stricter test.`
+      : "Trained on no student's work, so its accuracy is not known.",
     card.unused?.join("\n"),
     version1Caution(manifest),
     ...(logs ? mainTables(logs.heldOut) : []),
@@ -35,13 +44,17 @@ export function cardSummary({ manifest }: Bundle): string {
     logs?.covariates && logs.covariates.length > 0 && covariateTable(logs.covariates),
     card.marks && formatMarksCard(card.marks),
     marks?.archetypes && `${marks.archetypes.list.length} archetypes. ${marks.archetypes.verdict}`,
-    thin.length > 0 && ["Items too thin to predict from their logs", ...thin].join("\n"),
-    logs && logs.giveaways.length > 0 && answerLeakTable(logs.giveaways),
+    thin.length > 0 &&
+      ["Items too thin to predict from their logs", ...thin.slice(0, most)].join("\n") + rest(thin.length),
+    logs &&
+      logs.giveaways.length > 0 &&
+      `${answerLeakTable(logs.giveaways.slice(0, most))}${rest(logs.giveaways.length)}\nOn these items the model has largely learnt the answer key.`,
+    strategies && `Strategies were found on ${withStrategies} of ${counted(strategies.items.length, "item")}.`,
   ]);
 }
 
 export function wholeCard(bundle: Bundle): string {
-  const { card, logs, marks, process, version } = bundle.manifest;
+  const { card, logs, marks, process, strategies, version } = bundle.manifest;
   const heldOut = card.logs?.heldOut;
   const kilobytes = [...bundle.files.values()].reduce((total, bytes) => total + bytes.length, 0) / 1000;
   const blends = TARGETS.flatMap((target) =>
@@ -50,7 +63,8 @@ export function wholeCard(bundle: Bundle): string {
   const archetypes = marks?.archetypes?.list.map(({ label, share }, id) => [`  ${id}  ${label}`, percent(share)]);
   return paragraphs([
     `Model ${bundle.id} (format ${version}, ${Math.ceil(kilobytes)} kB)`,
-    cardSummary(bundle),
+    cardSummary(bundle, Number.POSITIVE_INFINITY),
+    ...(strategies?.items.map(strategyTable) ?? []),
     blends.length > 0 && ["What is blended", ...blends].join("\n"),
     process && evidenceTable(process),
     logs?.layout.ignored && ignoredText(logs.layout.ignored),
@@ -72,11 +86,19 @@ function answerLeakTable(giveaways: AnswerLeak[]): string {
     fixed(aucWith),
     fixed(aucWithout),
   ]);
-  const table = formatTable([
+  return formatTable([
     ["Actions that give the answer away", "then pass", "of passes", "linear AUC", "without them"],
     ...rows,
   ]);
-  return `${table}\nOn these items the model has largely learnt the answer key.`;
+}
+
+function strategyTable({ item, strategies }: ItemStrategies): string | undefined {
+  const rows = strategies.map(({ id, label, share, passRate = null }) => [
+    `  ${id}  ${label}`,
+    percent(share),
+    percent(passRate),
+  ]);
+  return rows.length > 0 ? formatTable([[`Strategies on ${item}`, "share", "pass rate"], ...rows]) : undefined;
 }
 
 function scriptedTable(scripted: ScriptedBehaviour[]): string {

@@ -28,7 +28,7 @@ export const ADVICE = {
   bias: {
     level: "fix",
     heading: "Much harder for one group",
-    tag: "Differs by group",
+    tag: "Large gap by group",
     advice: ON_BIAS,
   },
   variant: {
@@ -45,7 +45,7 @@ export const ADVICE = {
     advice:
       "If it was edited, give it a new version in the bank. If not, and it is easier, its answer may have leaked: retire it.",
   },
-  slightBias: { level: "review", heading: "Somewhat harder for one group", tag: "Differs by group", advice: ON_BIAS },
+  slightBias: { level: "review", heading: "Somewhat harder for one group", tag: "Gap by group", advice: ON_BIAS },
   giveaway: {
     level: "review",
     heading: "One action all but settles the mark",

@@ -47,7 +47,14 @@ function bicBlock(tried: NonNullable<MarksCard["bic"]>, chosen: number): Content
       lineY(tried, { ...place, stroke: PALETTE[0] }),
       dot(tried, { ...place, fill: PALETTE[0] }),
       dot(kept, { ...place, fill: PALETTE[1], r: 5.5 }),
-      text(kept, { ...place, text: () => "Chosen", dy: -20 }),
+      text(kept, {
+        ...place,
+        text: () => "Chosen",
+        dy: -20,
+        fill: "currentColor",
+        stroke: "var(--paper)",
+        strokeWidth: 6,
+      }),
     ],
   );
   return html`<h3>How many there are</h3>${drawn}${footnote(finding)}`;

@@ -156,7 +156,7 @@ const RULES: Record<FindingKind, Rule> = {
         : share(likely.students / choosers);
       const earns = marked ? `${marked} earns the marks` : "it earns no marks";
       return {
-        evidence: `${likely.option} looks right: ${who} chose it, but ${earns}.`,
+        evidence: `Option ${likely.option} looks right: ${who} chose it, but ${earns}.`,
         size: likely.students / choosers,
       };
     }
@@ -226,7 +226,7 @@ const RULES: Record<FindingKind, Rule> = {
     if (excess(usual + ofStrongest - (ofWeakest ?? 0), usual, choosers / 6) < z) return undefined;
     const weakest = ofWeakest === undefined ? "hardly any" : share(ofWeakest);
     return {
-      evidence: `${option} was chosen by ${share(ofStrongest)} of the strongest third, and by ${weakest} of the weakest.`,
+      evidence: `Option ${option} was chosen by ${share(ofStrongest)} of the strongest third, and by ${weakest} of the weakest.`,
       size: ofStrongest,
     };
   },
@@ -275,7 +275,7 @@ const RULES: Record<FindingKind, Rule> = {
     const rare = options.filter(({ isKey, students }) => !isKey && students < few);
     const unlisted = few < SMALLEST_CELL ? 0 : (bank?.options ?? curve?.options ?? 0) - options.length;
     const sentences = [
-      ...rare.map(({ option, students }) => `${option} drew ${share(students / choosers)} of students.`),
+      ...rare.map(({ option, students }) => `Option ${option} drew ${share(students / choosers)} of students.`),
       ...(unlisted > 0 ? [`${counted(unlisted, "option")} drew ${FEW}.`] : []),
     ];
     return sentences.length > 0 ? { evidence: sentences.join(" "), size: sentences.length } : undefined;

@@ -1,8 +1,8 @@
 /** All that the model knows of one item. */
-import { max } from "d3-array";
+import { max, sum } from "d3-array";
 import type { AbilityDistribution } from "../../core/marks/model.ts";
 import type { Message } from "../../core/messages/index.ts";
-import type { ObservedOption } from "../../core/observed.ts";
+import { type ObservedOption, SMALLEST_CELL } from "../../core/observed.ts";
 import { counted, formatList } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
@@ -45,7 +45,12 @@ export function itemCard(item: ItemFacts, findings: readonly Finding[], { abilit
   // Three fit across the page, and the last two are short.
   const panels = blocks.length > 3 ? [blocks[0], blocks[1], blocks.slice(2)] : blocks;
   const none = item.strategies?.none;
-  const onLogs = [none && word(none), logNote(item)].filter(Boolean).join(" ");
+  const onLogs = [
+    none && (none.code === "strategies-no-groups" ? "No distinct ways of working were found." : word(none)),
+    logNote(item),
+  ]
+    .filter(Boolean)
+    .join(" ");
   return html`\n<article class="item" id="${itemAnchor(id)}"><header><h3>${id}</h3><p>${summary(item)}</p><a href="#items">All items</a></header>${
     notes.length > 0 && html`<ul class="notes">${notes}</ul>`
   }<div class="panels">${panels.map((panel) => html`<div>${panel}</div>`)}</div>${strategiesBlock(item)}${onLogs && footnote(onLogs)}</article>`;
@@ -91,13 +96,18 @@ function optionsPanel({ id, observed, bank, curve }: ItemFacts): Content {
   }`;
 }
 
-function partialCreditPanel({ observed }: ItemFacts): Content {
+function partialCreditPanel({ observed, max: outOf }: ItemFacts): Content {
   if (!observed?.partialCredit) return undefined;
-  const rows = observed.partialCredit.map(({ marks: [from, to], students }) => {
-    const name = from === to ? counted(from, "mark") : from === 0 ? "Up to half" : "Over half";
-    return html`<dt>${name}</dt><dd>${bar(students / observed.students)}</dd>`;
-  });
-  return html`<h4>Who got what</h4><dl>${rows}</dl>`;
+  const { partialCredit, students: all } = observed;
+  const nameOf = (from: number, to: number): string => {
+    if (from !== to) return from === 0 ? "Up to half" : "Over half";
+    return from === 0 ? "No marks" : from === outOf ? "Full marks" : counted(from, "mark");
+  };
+  const row = (name: string, students: number): Html => html`<dt>${name}</dt><dd>${bar(students / all)}</dd>`;
+  const rest = all - sum(partialCredit, ({ students }) => students);
+  return html`<h4>Who got what</h4><dl>${partialCredit.map(({ marks, students }) => row(nameOf(...marks), students))}${
+    rest >= SMALLEST_CELL && row("Other marks", rest)
+  }</dl>`;
 }
 
 function timesPanel({ seconds, observed }: ItemFacts): Content {
@@ -143,5 +153,6 @@ function logNote(item: ItemFacts): string | undefined {
   }
   if (!heldOut?.model.auc) return undefined;
   if (logSaysLittle) return "The log alone does not predict the mark.";
-  return `The log alone predicts the mark with AUC ${figure(heldOut.model.auc)}.`;
+  const { auc } = heldOut.model;
+  return `The log alone predicts the mark with AUC ${figure(auc)}${auc > 0.99 ? ", so it probably holds the answer" : ""}.`;
 }

@@ -1,24 +1,23 @@
 /** An item's ways of working, each with its share, its success and a typical path. */
 
 import type { PathStep, Strategy } from "../../core/strategies/model.ts";
-import { counted, formatList } from "../../core/text.ts";
+import { counted } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 
 import type { ItemFacts } from "./item-facts.ts";
-import { duration, share } from "./wording.ts";
+import { duration } from "./wording.ts";
 
 export function strategiesBlock({ strategies: own, observed }: ItemFacts): Content {
   if (!own) return undefined;
   const { strategies, wrongAnswers } = own;
   // The table of options already has them.
-  const wrong = observed?.options
-    ? []
-    : wrongAnswers.map(({ answer, share: part }) => `“${shortened(answer)}” (${share(part)})`);
+  const wrong = observed?.options ? [] : wrongAnswers;
+  const answers = wrong.map(({ answer, share }) => html`<dt><code>${answer}</code></dt><dd>${bar(share)}</dd>`);
   return [
     strategies.length > 0 && html`<h4>Ways of working</h4><ul class="strategies">${strategies.map(strategyRow)}</ul>`,
-    wrong.length > 0 && html`<p><b>Common wrong answers:</b> ${formatList(wrong)}.</p>`,
+    wrong.length > 0 && html`<h4>Common wrong answers</h4><dl class="answers">${answers}</dl>`,
   ];
 }
 

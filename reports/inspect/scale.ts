@@ -52,8 +52,8 @@ function informationBlock({ ability }: MarksModel, items: readonly ItemFacts[], 
     Math.abs(peak.z) < OFF_TARGET
       ? "which suits the average student"
       : peak.z < 0
-        ? "below most students. Write harder items to tell the stronger ones apart"
-        : "above most students. Write easier items to tell the weaker ones apart";
+        ? "below most students. Unless a pass mark lies there, write harder items"
+        : "above most students. Unless a pass mark lies there, write easier items";
   const finding = `The items measure best at ${signed(peak.theta, 1)}, ${advice}.`;
   const drawn = chart(finding, { label: "Ability" }, { label: "Information", zero: true, nice: true }, [
     areaY(nodes, {

@@ -6,7 +6,8 @@ main { overflow-wrap: anywhere; }
 summary { color: var(--accent); cursor: pointer; }
 #attention { margin-top: 2rem; }
 #accuracy .wk-table tbody th { width: 32%; }
-#sensitivity .wk-table th + td:last-child:has(.wk-bar) { width: 50%; }
+:is(#sensitivity, #archetypes) .wk-table th + td:last-child:has(.wk-bar) { width: 40%; }
+#groups .wk-table thead .wk-number { white-space: normal; }
 .finding { margin: .9rem 0; padding: .1rem 0 .1rem 1rem; border-left: 4px solid var(--rule); }
 .finding.fix { border-color: #d9772f; }
 .finding.review { border-color: #3d7bab; }
@@ -42,6 +43,7 @@ p.advice { max-width: 56rem; margin: .3rem 0; }
 .item h4 { margin: .8rem 0 .2rem; font-size: .9rem; break-after: avoid; }
 .item .footnote { max-width: none; margin: .25rem 0; }
 .item dl { display: grid; grid-template-columns: 6rem 1fr; gap: .1rem .4rem; align-content: start; margin: 0; font-size: .9rem; }
+.item .answers { grid-template-columns: minmax(0, max-content) minmax(6rem, 12rem); column-gap: 1rem; }
 .item dt { color: var(--soft); }
 .item dd { margin: 0; }
 .item .wk-bar { min-width: 5.5rem; }
@@ -79,14 +81,18 @@ p.advice { max-width: 56rem; margin: .3rem 0; }
   :is(#accuracy, .index) .wk-bar { min-width: 0; }
   :is(#accuracy, .index) .wk-bar > span { display: none; }
   .wk-table thead .wk-number { white-space: normal; }
+  .wk-table { font-size: .82rem; }
+  .wk-table :is(th, td) { padding-right: .4rem; }
+  .wk-table thead th { font-size: .72rem; }
 }
 @media print {
   details::details-content { content-visibility: visible; }
-  .finding summary, .item > header a { display: none; }
+  .finding summary, .finding li > a, .item > header a { display: none; }
+  h3 + p { break-inside: avoid; break-after: avoid; }
   .folds { display: block; }
   .many .item { content-visibility: visible; }
   .finding:not(:has(details)), .item, .columns > div { break-inside: avoid; }
   .panels { grid-template-columns: repeat(3, 1fr); }
 }
-#groups .wk-table thead .wk-number { white-space: normal; }
+
 `;

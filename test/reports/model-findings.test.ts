@@ -50,7 +50,7 @@ test("each planted fault is named by its cause, and no sound item is", () => {
     ].sort(),
   );
   expect(findings[0].evidence).toMatch(
-    /^A looks right: \d+% of the strongest third chose it, but C earns the marks\.$/,
+    /^Option A looks right: \d+% of the strongest third chose it, but C earns the marks\.$/,
   );
   expect(findings[2].evidence).toMatch(/“north” earn \d+ percentage points less than equally able students in “south”/);
 });

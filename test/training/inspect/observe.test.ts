@@ -100,6 +100,17 @@ test("logs with no marks still give times and skips", () => {
   });
 });
 
+test("partial credit is counted by mark, or by range where marks are fine", () => {
+  const creditOf = (markOf) =>
+    observeCohort(
+      Array.from({ length: 100 }, (_, row) => ({ student: `s${row}`, events: [], marks: { Q: markOf(row) } })),
+      { items: [{ id: "Q", max: 4 }] },
+    ).items[0].partialCredit?.map(({ marks, students }) => `${marks.join("-")}: ${students}`);
+  expect(creditOf((row) => (row < 4 ? 3 : 2 * (row % 3)))).toEqual(["0-0: 32", "2-2: 32", "4-4: 32"]);
+  expect(creditOf((row) => Math.min(4, row / 20))).toEqual(["0-2: 40", "2-4: 39", "4-4: 20"]);
+  expect(creditOf((row) => 4 * (row % 2))).toBeUndefined();
+});
+
 test("bands hold every student once, in order, and none is too small", () => {
   fc.assert(
     fc.property(

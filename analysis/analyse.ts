@@ -1,4 +1,5 @@
 import { sum } from "d3-array";
+import { ownValue } from "../core/attempt.ts";
 import type {
   CohortAnalysis,
   CohortArchetypes,
@@ -32,6 +33,8 @@ export interface CohortOptions extends FitOptions {
   boundaries?: readonly GradeBoundaries[];
   /** An earlier mock of the same students. */
   earlier?: MarksSheet;
+  /** The `student` in the earlier mock, for each whom their id and name do not find there. */
+  earlierStudents?: Readonly<Record<string, string>>;
 }
 
 /**
@@ -55,7 +58,9 @@ export async function analyseCohort(
   const { sheet } = cohort;
   const earlier = options.earlier && {
     sheet: options.earlier,
-    ...matchStudents(sheet.students, options.earlier.students),
+    ...matchStudents(sheet.students, options.earlier.students, ({ student }) =>
+      ownValue(options.earlierStudents, student),
+    ),
   };
   const { boundaries, messages: onBoundaries } = chooseBoundaries(sheet, options.boundaries);
   const topics = topicsOf(sheet.questions);

@@ -13,6 +13,11 @@ export type CohortRow = z.infer<typeof cohorts.cohortRow>;
 export type CohortItem = z.infer<typeof cohorts.cohortItem>;
 export type CohortPage = z.infer<typeof cohorts.cohortPage>;
 export type SheetQuery = z.infer<typeof sheets.sheetQuery>;
+export type SheetSettings = z.infer<typeof sheets.sheetSettings>;
+export type SheetReading = z.infer<typeof sheets.sheetReading>;
+export type AttemptsSheetRequest = z.infer<typeof sheets.attemptsSheetRequest>;
+export type SheetPreview = z.infer<typeof sheets.sheetPreview>;
+export type SheetPreviewPage = z.infer<typeof sheets.sheetPreviewPage>;
 export type SheetList = z.infer<typeof sheets.sheetList>;
 export type SheetPage = z.infer<typeof sheets.sheetPage>;
 export type SheetSummary = z.infer<typeof sheets.sheetSummary>;
@@ -26,7 +31,7 @@ export interface CohortAttempt extends CohortRow {
   quietSeconds?: number;
 }
 
-export interface SheetOptions extends SheetQuery {
+export interface SheetOptions extends SheetQuery, z.infer<typeof sheets.sheetFormOptions> {
   /** The `layout` that an upload or its refusal gave, corrected. The file is read by it, and none is proposed. */
   layout?: MarksLayout;
   /** A CSV or xlsx table of `item`, with any of `max`, `topic`, `key` and `options`. It overrides the sheet. */

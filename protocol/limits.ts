@@ -42,10 +42,14 @@ export const LIMITS = {
   /** In one uploaded marks sheet. */
   sheetStudents: 1500,
   sheetMarks: 100_000,
+  sheetQuestions: 500,
+  sheetFiles: 30,
   /** What an uploaded xlsx or gzip may unpack to. */
   sheetBytes: 16e6,
   /** A marks sheet as it was read, and its analysis, each as JSON. */
   storedSheetBytes: 16e6,
+  /** Its corrected cells, joins and pairings, as JSON. */
+  sheetOptionBytes: 256 * 2 ** 10,
   sheetsPerPage: 200,
   tokenSeconds: 24 * 3600,
   /** Requests a second for one attempt's or one cohort's tokens, at one server process. */

@@ -3,8 +3,13 @@ import type { OptionName, OptionSpelling } from "../core/messages/options.ts";
 
 type Names = Partial<Record<OptionName, string>>;
 
-const SHEET_PARAMETERS: Names = { blanks: "blanks", boundaries: "boundaries" };
-const SHEET_FORM_PARTS: Names = { layout: "layout", bank: "bank" };
+const SHEET_PARAMETERS: Names = {
+  blanks: "blanks",
+  attempt: "attempt",
+  encoding: "encoding",
+  boundaries: "boundaries",
+};
+const SHEET_FORM_PARTS: Names = { layout: "layout", bank: "bank", sheets: "options", questionMap: "options" };
 
 const JOB_FIELDS: Names = {
   logs: "logs",

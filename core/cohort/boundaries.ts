@@ -43,6 +43,15 @@ export function parseBoundaries(text: string): GradeBoundaries {
   return { ...(tier && { tier: tier.trim() }), unit: signs.has("%") ? "percent" : "marks", grades };
 }
 
+/** The inverse of `parseBoundaries`. */
+export function formatBoundaries({ tier, unit, grades }: GradeBoundaries): string {
+  const list = grades.map(({ grade, from }) => `${grade}=${from}${unit === "percent" ? "%" : ""}`).join(",");
+  return tier ? `${tier}: ${list}` : list;
+}
+
+/** Several sets, one for each tier, with semicolons between them. */
+export const parseTierBoundaries = (text: string): GradeBoundaries[] => text.split(";").map(parseBoundaries);
+
 /** The boundaries of a student's tier, or else those for everyone. */
 export function boundariesFor<T extends GradeBoundaries>(all: readonly T[], { tier }: SheetStudent): T | undefined {
   const own = all.find((boundaries) => boundaries.tier && boundaries.tier.toLowerCase() === tier?.toLowerCase());

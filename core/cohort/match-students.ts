@@ -55,7 +55,12 @@ function areAlike(a: string, b: string): boolean {
   );
 }
 
-export function matchStudents(these: readonly StudentIdentity[], those: readonly StudentIdentity[]): StudentMatches {
+/** @param statedMatch The `student` among `those` whom the user says that one of `these` is. It is taken on trust. */
+export function matchStudents<Student extends StudentIdentity>(
+  these: readonly Student[],
+  those: readonly StudentIdentity[],
+  statedMatch?: (student: Student) => string | undefined,
+): StudentMatches {
   const ours = these.map(keysOf);
   const theirs = those.map(keysOf);
   const rows: (number | undefined)[] = these.map(() => undefined);
@@ -86,11 +91,17 @@ export function matchStudents(these: readonly StudentIdentity[], those: readonly
   const byId = ({ id }: MatchKeys): string => id;
   const byBoth = ({ id, name }: MatchKeys): string => id && `${id}\n${name}`;
   const byName = ({ id, name }: MatchKeys): string => name || id;
+  for (const [row, student] of these.entries()) {
+    const stated = statedMatch?.(student);
+    const other = stated === undefined ? -1 : those.findIndex((each) => each.student === stated);
+    if (other >= 0 && !taken.has(other)) join([[row, other]]);
+  }
+  const statedPairs = taken.size;
   join(pairsBy(({ exactId, name }) => exactId && `${exactId}\n${name}`));
   for (const key of [byBoth, inClass(byBoth)]) join(pairsBy(key));
   const haveIds = ([row, other]: [number, number]): boolean => Boolean(ours[row].name && theirs[other].name);
   // Where most who share a name share an id too, the two sheets use the same ids.
-  const idsAgree = taken.size > pairsBy(byName).filter(haveIds).length;
+  const idsAgree = taken.size - statedPairs > pairsBy(byName).filter(haveIds).length;
   for (const key of [byName, inClass(byName)]) join(pairsBy(key).filter((pair) => !(idsAgree && haveIds(pair))));
   // Ali and Alia are one student misspelt, unless either sheet's spelling is someone else's on the other.
   const ourNames = new Set(ours.map(({ name }) => name));

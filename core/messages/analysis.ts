@@ -33,6 +33,12 @@ export const ANALYSIS_MESSAGES = {
     `Grade ${grade} starts at ${formatNumber(from)} marks, but the exam is out of ${formatNumber(outOf)}.${from <= 100 ? ` For percentages, write ${grade}=${from}%.` : ""}`,
   "earlier-mock-note": ({ note }: { note: NestedMessage }, _: Advise, word: WordNested): string =>
     `Earlier mock: ${word(note)}`,
+  "no-such-cell": ({ cell }: { cell: string }): string => `There is no cell ${cell} to correct.`,
+  "no-marks-online": (): string => "Nobody in this class has marks from the online test yet.",
+  "marks-awaited": ({ count }: { count: number }, advise: Advise): string =>
+    `${counted(count, "student")} had not finished, or had answers still to be marked.${advise("To count what has no mark as 0", "blanks", "zero")}`,
+  "maxima-not-in-bank": ({ questions }: { questions: string[] }): string =>
+    `The test states no maximum for ${formatList(questions.map(questionLabel))}, so the highest mark seen is used.`,
   "reference-cohort": ({ count }: { count: number }): string =>
     `Students are compared with a reference cohort of ${counted(count, "student")}.`,
   "small-cohort": ({ count }: { count: number }): string =>

@@ -32,6 +32,9 @@ export interface Grid {
 
 export const filled = ({ cells }: GridRow): string[] => cells.filter(Boolean);
 
+/** What starts the address of each of a whole sheet's cells: `'Paper 2'!`, or nothing. */
+export const addressPrefix = ({ address }: Grid): string => address(1, 0).slice(0, -"A1".length);
+
 export const widthOf = (rows: readonly GridRow[]): number => max(rows, ({ cells }) => cells.length) ?? 0;
 
 /** The part of a sheet that a table takes up, with its students down the side. */

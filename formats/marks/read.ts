@@ -11,6 +11,7 @@ import { withoutCopies } from "./apply/copies.ts";
 import type { ReadingRules } from "./apply/paper.ts";
 import { applyTable } from "./apply/table.ts";
 import { assembleSheet, type LaidOutSheets } from "./apply/workbook.ts";
+import { correctCells } from "./corrected-cells.ts";
 import { readGrids } from "./files/open.ts";
 import type { Grid } from "./grid.ts";
 import { refitted } from "./propose/tables.ts";
@@ -21,6 +22,10 @@ export interface MarksOptions extends ReadingRules, TextOptions {
   sheets?: readonly string[];
   /** A layout that an earlier reading gave, perhaps corrected. It is applied as it stands, and none is proposed. */
   layout?: MarksLayout;
+  /** Text to read in place of the file's, by address as in an issue: `{ H26: "2" }`. */
+  cells?: Readonly<Record<string, string>>;
+  /** Where papers are joined: the `student` whom a row is, by the address in its issue. */
+  joins?: Readonly<Record<string, string>>;
   /** Maxima, topics and keys by question, from `readBank`. They override the sheet's. */
   bank?: readonly BankItem[];
   /** The heading of the column that holds each student's group, where the sheet has it. */
@@ -46,6 +51,7 @@ export async function readMarks(files: readonly FileInput[], options: MarksOptio
   if (files.length === 0) throw new InputError("Give a marks sheet to read.");
   const layout = options.layout && parseLayout(options.layout);
   const grids = await readGrids(files, options);
+  correctCells(grids, options.cells ?? {});
   const chosen = options.sheets?.flatMap((name) => sheetsCalled(name, grids));
   return assembleSheet(layout ? applyLayout(grids, chosen, layout) : proposeLayout(grids, chosen, options), options);
 }

@@ -3,7 +3,7 @@ import type { SheetStudent } from "../../core/cohort/sheet.ts";
 import { mentionFinder, messageAbout, sheetIssue, sheetNotes } from "../../core/cohort/sheet-messages.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { type Alias, barredAmong, couldBeName, looksLikeName } from "./erased.ts";
-import { type SheetAddress, type SheetRecord, sheetKey, sheetRecords } from "./sheet-record.ts";
+import { findSheet, type SheetAddress, type SheetRecord, sheetKey, sheetRecords } from "./sheet-record.ts";
 import type { Tenant } from "./tenant.ts";
 
 /** Written with no space between words, so a name in a title is not a word of it. */
@@ -44,6 +44,16 @@ export async function withoutErased(tenant: Tenant, cohort: string, record: Shee
     ...record,
     name: unlessNaming(record.name) ?? "marks",
     title: unlessNaming(record.title),
+    // A corrected cell may be the student's, and the fingerprint would confirm a copy of their row.
+    reading: record.reading && {
+      ...record.reading,
+      sheets: unlessNaming(record.reading.sheets),
+      cells: undefined,
+      joins: undefined,
+      fingerprint: undefined,
+    },
+    bank: unlessNaming(record.bank),
+    earlierStudents: pairsWhere(record.earlierStudents, (student) => kept.has(student)),
     sheet: {
       ...sheet,
       title: unlessNaming(sheet.title),
@@ -56,6 +66,23 @@ export async function withoutErased(tenant: Tenant, cohort: string, record: Shee
   };
 }
 
+/** The sheet that `record` is compared with, if it is still there. */
+export async function earlierOf(tenant: Tenant, cohort: string, record: SheetRecord): Promise<SheetRecord | undefined> {
+  const found = record.earlier && (await findSheet(tenant, { cohort, id: record.earlier }));
+  return found ? withoutErased(tenant, cohort, found) : undefined;
+}
+
+/** The pairs whose students are on both sheets. An erasure would not find any other. */
+export function pairsWith({ sheet, earlierStudents }: SheetRecord, earlier?: SheetRecord): Pairs {
+  const [now, then] = [sheet, earlier?.sheet].map((each) => new Set(each?.students.map(({ student }) => student)));
+  return pairsWhere(earlierStudents, (student, other) => now.has(student) && then.has(other));
+}
+
+type Pairs = SheetRecord["earlierStudents"];
+
+const pairsWhere = (pairs: Pairs, holds: (student: string, other: string) => boolean): Pairs =>
+  pairs && Object.fromEntries(Object.entries(pairs).filter(([student, other]) => holds(student, other)));
+
 /** Says whether the sheet had a row to take out. */
 export async function eraseFromSheet(tenant: Tenant, address: SheetAddress): Promise<boolean> {
   const key = sheetKey(tenant, address);
@@ -65,8 +92,10 @@ export async function eraseFromSheet(tenant: Tenant, address: SheetAddress): Pro
     if (!stored?.sheet) return { erasures };
     const record = await withoutErased(tenant, address.cohort, stored);
     hadRow ||= record !== stored;
+    if (!record.earlier) return { ...record, erasures };
     // A comparison draws on the earlier sheet's rows too.
-    return { ...record, analysis: record.earlier ? undefined : record.analysis, erasures };
+    const earlier = record.earlierStudents && (await earlierOf(tenant, address.cohort, record));
+    return { ...record, earlierStudents: pairsWith(record, earlier), analysis: undefined, erasures };
   });
   await tenant.store.eraseOldVersions(key);
   return hadRow;

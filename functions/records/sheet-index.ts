@@ -29,10 +29,22 @@ const aliasFolder = (tenant: Tenant, alias: Alias): string => `${tenant.folder("
 const entryKey = (tenant: Tenant, alias: Alias, { cohort, id }: SheetAddress): string =>
   `${aliasFolder(tenant, alias)}${cohort}.${id}`;
 
-/** `sources` are the sheet and the earlier one that it is compared with. */
-export async function indexSheet(tenant: Tenant, address: SheetAddress, sources: MarksSheet[]): Promise<void> {
-  await backfillState(tenant);
-  await putEntries(tenant, entryKeys(tenant, address, sources));
+/**
+ * @param sources The sheet, and the earlier one that it is compared with.
+ * @param indexed What the stored record already draws on, whose entries are there.
+ */
+export async function indexSheet(
+  tenant: Tenant,
+  address: SheetAddress,
+  sources: MarksSheet[],
+  indexed: MarksSheet[],
+): Promise<void> {
+  const { complete } = await backfillState(tenant);
+  const present = new Set(complete ? entryKeys(tenant, address, indexed) : []);
+  await putEntries(
+    tenant,
+    entryKeys(tenant, address, sources).filter((key) => !present.has(key)),
+  );
 }
 
 export function sheetsWith(tenant: Tenant, alias: Alias): Promise<SheetAddress[]> {

@@ -1,19 +1,26 @@
 /** The layout of an uploaded marks sheet's record. The file is not kept: only its marks as read, and their analysis. */
+import type { BankItem } from "../../core/bank/item.ts";
 import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
 import { checkAnalysis } from "../../core/cohort/analysis-versions.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { type MarksSheetVersion1, upgradeSheetVersion1 } from "../../core/cohort/sheet-version-1.ts";
-import type { SheetSummary } from "../../protocol/cohorts.ts";
+import type { SheetReading, SheetSettings, SheetSummary } from "../../protocol/cohorts.ts";
 import { recordKind } from "../../store/records.ts";
 import { idAsPath } from "./ids.ts";
 import type { Tenant } from "./tenant.ts";
 
-export interface SheetRecord extends Omit<SheetSummary, "students"> {
+export interface SheetRecord
+  extends Omit<SheetSummary, "students">,
+    Pick<SheetSettings, "questionMap" | "earlierStudents"> {
   sheet: MarksSheet;
-  title?: string;
+  reading?: SheetReading;
+  /** Kept for the upload that replaces this one. */
+  bank?: BankItem[];
   boundaries?: GradeBoundaries[];
   /** Another sheet's id. */
   earlier?: string;
+  /** The `revisedAt` of that sheet, when the analysis was made. */
+  earlierRevisedAt?: string;
   model?: string;
   /** Dropped by an erasure, and made again from the other rows when the sheet is next read. */
   analysis?: CohortAnalysis;

@@ -1,14 +1,17 @@
 /** Keeps a cohort's uploaded marks sheets and their analyses. */
 import pLimit from "p-limit";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
+import type { MarksSheet } from "../../core/cohort/sheet.ts";
+import { isInputError } from "../../core/errors.ts";
 import type { SheetList, SheetSummary } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { keySegment } from "../../store/object-store.ts";
 import { HttpError } from "../http/http-error.ts";
 import type { RunInWorker } from "../workers/pool.ts";
 import { workerTasks } from "../workers/sheets.ts";
 import { migrateErased } from "./erased.ts";
 import { loadBundle } from "./models.ts";
-import { withoutErased } from "./sheet-erasure.ts";
+import { earlierOf, pairsWith, withoutErased } from "./sheet-erasure.ts";
 import { indexSheet } from "./sheet-index.ts";
 import {
   findSheet,
@@ -25,18 +28,36 @@ export type AnalysedRecord = SheetRecord & { analysis: CohortAnalysis };
 /** A record may be tens of megabytes. */
 const READS_AT_ONCE = 8;
 
+/** @param replaces The id of a sheet whose place it takes. */
 export async function saveSheet(
   tenant: Tenant,
   cohort: string,
-  upload: SheetRecord,
+  upload: Omit<SheetRecord, "uploadedAt">,
+  runInWorker: RunInWorker,
+  replaces?: string,
+): Promise<AnalysedRecord> {
+  if (replaces) return reviseSheet(tenant, { cohort, id: replaces }, upload, runInWorker);
+  let { id } = upload;
+  // The same file, uploaded as new, must not undo the corrections that were made to it.
+  while ((await findSheet(tenant, { cohort, id }))?.revisedAt) id = keySegment(id);
+  const record = { ...upload, id, uploadedAt: new Date().toISOString() };
+  await checkEarlier(tenant, { cohort, id }, record);
+  return writeAnalysed(tenant, { cohort, id }, () => record, runInWorker);
+}
+
+/** Analyses the sheet again with some of its fields changed. If that is refused, it stays as it was. */
+export async function reviseSheet(
+  tenant: Tenant,
+  address: SheetAddress,
+  changes: Partial<SheetRecord>,
   runInWorker: RunInWorker,
 ): Promise<AnalysedRecord> {
-  const address = { cohort, id: upload.id };
-  await migrateErased(tenant);
-  const sources = [(await withoutErased(tenant, cohort, upload)).sheet];
-  if (upload.earlier) sources.push((await existingSheet(tenant, { cohort, id: upload.earlier })).sheet);
-  await indexSheet(tenant, address, sources);
-  return writeAnalysed(tenant, address, () => upload, runInWorker);
+  await checkEarlier(tenant, address, changes);
+  const changed = { ...changes, id: address.id, revisedAt: new Date().toISOString(), analysis: undefined };
+  const revise = (stored?: SheetRecord): SheetRecord => ({ ...(stored ?? noSuchSheet(address)), ...changed });
+  const record = await writeAnalysed(tenant, address, revise, runInWorker);
+  await tenant.store.eraseOldVersions(sheetKey(tenant, address));
+  return record;
 }
 
 export async function readSheet(
@@ -45,8 +66,14 @@ export async function readSheet(
   runInWorker: RunInWorker,
 ): Promise<AnalysedRecord> {
   const record = await existingSheet(tenant, address);
-  if (record.analysis) return { ...record, analysis: record.analysis };
-  return writeAnalysed(tenant, address, (stored) => stored ?? noSuchSheet(address), runInWorker);
+  const { analysis } = record;
+  const earlier = record.earlier && (await findSheet(tenant, { ...address, id: record.earlier }));
+  if (analysis && (!earlier || earlier.revisedAt === record.earlierRevisedAt)) return { ...record, analysis };
+  return writeAnalysed(tenant, address, (stored) => stored ?? noSuchSheet(address), runInWorker).catch((error) => {
+    // The earlier sheet has been replaced by one that shares nobody with this. The comparison that was made stands.
+    if (analysis && isInputError(error)) return { ...record, analysis };
+    throw error;
+  });
 }
 
 /** Pages go by id, and each is sorted oldest first. */
@@ -68,42 +95,63 @@ export function deleteSheet(tenant: Tenant, address: SheetAddress): Promise<void
   return tenant.store.erase(sheetKey(tenant, address));
 }
 
-export function summaryOf({ id, name, uploadedAt, sheet }: SheetRecord): SheetSummary {
-  return { id, name, uploadedAt, students: sheet.students.length };
+export function summaryOf({ id, name, title, uploadedAt, revisedAt, sheet }: SheetRecord): SheetSummary {
+  return { id, name, title, uploadedAt, revisedAt, students: sheet.students.length };
 }
 
 export function sheetTooLarge(): never {
   throw new HttpError(
     "too-large",
-    `An uploaded sheet may have ${LIMITS.sheetStudents} students and ${LIMITS.sheetMarks} marks. Its text and its ` +
+    `An uploaded sheet may have ${LIMITS.sheetStudents} students, ${LIMITS.sheetQuestions} questions and ${LIMITS.sheetMarks} marks. Its text and its ` +
       `analysis may each take ${LIMITS.storedSheetBytes / 1e6} MB, and the analysis of its questions and doubtful ` +
       `cells ${LIMITS.pageBytes / 2 ** 20} MiB. Divide a larger one, analyse it on your own computer, or score it as a batch job.`,
   );
 }
 
-const existingSheet = async (tenant: Tenant, address: SheetAddress): Promise<SheetRecord> =>
+export const existingSheet = async (tenant: Tenant, address: SheetAddress): Promise<SheetRecord> =>
   (await findSheet(tenant, address)) ?? noSuchSheet(address);
 
 function noSuchSheet({ id }: SheetAddress): never {
   throw new HttpError("not-found", `This cohort has no sheet ${id}.`);
 }
 
-/** Who has been erased is looked up inside the swap, so an erasure that overtakes it has it done again. */
-function writeAnalysed(
+async function checkEarlier(
+  tenant: Tenant,
+  { cohort, id }: SheetAddress,
+  { earlier }: Partial<SheetRecord>,
+): Promise<void> {
+  if (earlier === id) throw new HttpError("invalid-request", "A sheet cannot be compared with itself.");
+  if (earlier) await existingSheet(tenant, { cohort, id: earlier });
+}
+
+/**
+ * Students are indexed, and who has been erased is then looked up, inside the swap. So an erasure that overtakes it has it
+ * done again.
+ */
+async function writeAnalysed(
   tenant: Tenant,
   address: SheetAddress,
   recordFrom: (stored: SheetRecord | undefined) => SheetRecord,
   runInWorker: RunInWorker,
 ): Promise<AnalysedRecord> {
   const { cohort } = address;
-  return sheetRecords.update<AnalysedRecord>(tenant.store, sheetKey(tenant, address), async (stored) => {
-    const record = await withoutErased(tenant, cohort, recordFrom(stored?.sheet ? stored : undefined));
-    const { sheet, title, boundaries, model } = record;
-    const found = record.earlier && (await findSheet(tenant, { cohort, id: record.earlier }));
-    const earlier = found ? (await withoutErased(tenant, cohort, found)).sheet : undefined;
+  const cleaned = (record: SheetRecord): Promise<SheetRecord> => withoutErased(tenant, cohort, record);
+  await migrateErased(tenant);
+  return sheetRecords.update<AnalysedRecord>(tenant.store, sheetKey(tenant, address), async (found) => {
+    const stored = found?.sheet ? found : undefined;
+    const given = await cleaned(recordFrom(stored));
+    const compared = await earlierOf(tenant, cohort, given);
+    const wasCompared = stored?.earlier === compared?.id && stored?.earlierRevisedAt === compared?.revisedAt;
+    await indexSheet(tenant, address, sheetsOf(given, compared), sheetsOf(stored, wasCompared ? compared : undefined));
+    const [record, earlier] = await Promise.all([cleaned(given), compared && cleaned(compared)]);
+    const { sheet, title, boundaries, model, questionMap } = record;
+    const earlierStudents = pairsWith(record, earlier);
     const bundle = model ? await loadBundle(tenant, model) : undefined;
-    const analysis =
-      record.analysis ?? (await runInWorker(workerTasks.analyse, { sheet, title, boundaries, bundle, earlier }));
-    return { ...record, analysis: analysis ?? sheetTooLarge(), erasures: stored?.erasures };
+    const input = { sheet, title, boundaries, bundle, questionMap, earlier: earlier?.sheet, earlierStudents };
+    const analysis = (await runInWorker(workerTasks.analyse, input)) ?? sheetTooLarge();
+    return { ...record, earlierStudents, earlierRevisedAt: earlier?.revisedAt, analysis, erasures: found?.erasures };
   });
 }
+
+const sheetsOf = (...records: (SheetRecord | undefined)[]): MarksSheet[] =>
+  records.flatMap((record) => record?.sheet ?? []);

@@ -33,7 +33,8 @@ export const bankRoutes: Route[] = [
     accepts: "application/octet-stream",
     returns: schemas.bankDetail,
     async handle({ services, tenant, query: { bank }, request }) {
-      const read = await services.runInWorker(workerTasks.readBankFile, await readBody(request, LIMITS.bodyBytes));
+      const content = await readBody(request, LIMITS.bodyBytes);
+      const read = await services.runInWorker(workerTasks.readBankFile, { content });
       return setItems(tenant, bank, validated(schemas.bankRequest, { bank, items: read }, "table").items, "table");
     },
   }),

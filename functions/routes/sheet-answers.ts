@@ -1,4 +1,5 @@
 /** A sheet's analysis and its report can each be more than Lambda may return, and then come in pages. */
+import { formatBoundaries } from "../../core/cohort/boundaries.ts";
 import { rewordAnalysis } from "../../core/cohort/wording.ts";
 import type { SheetPage } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
@@ -15,7 +16,17 @@ const SPARE_BYTES = 100;
 /** Everything but the students, and as many of them as fit, from `cursor` on. */
 export function sheetPage(record: AnalysedRecord, cursor = 0): SheetPage {
   const analysis = rewordAnalysis(record.analysis, sheetUploadOptions);
-  const rest = { ...summaryOf(record), layout: record.sheet.layout, analysis: { ...analysis, students: [] } };
+  const { title, earlier, questionMap, earlierStudents, reading, sheet } = record;
+  const boundaries = record.boundaries?.map(formatBoundaries).join(";");
+  const model = record.model ? ("current" as const) : undefined;
+  const settings = { title, boundaries, earlier, model, questionMap, earlierStudents };
+  const rest = {
+    ...summaryOf(record),
+    layout: sheet.layout,
+    settings,
+    reading,
+    analysis: { ...analysis, students: [] },
+  };
   const students = firstWithin(analysis.students.slice(cursor), LIMITS.answerBytes - jsonBytes(rest) - SPARE_BYTES);
   const end = cursor + students.length;
   return { ...rest, analysis: { ...analysis, students }, next: end < analysis.students.length ? `${end}` : undefined };

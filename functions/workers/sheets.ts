@@ -1,62 +1,81 @@
 /** The slow work on a marks sheet. Each part imports its code when it runs, to keep a cold start short. */
 import { max } from "d3-array";
+import type { CohortOptions } from "../../analysis/analyse.ts";
 import type { BankItem } from "../../core/bank/item.ts";
-import type { Bundle } from "../../core/bundle.ts";
-import type { CohortAnalysis, GradeBoundaries } from "../../core/cohort/analysis.ts";
+import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import { LayoutError } from "../../core/cohort/layout.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
-import type { SheetOptions } from "../../protocol/cohorts.ts";
+import type { MarksOptions } from "../../formats/marks/read.ts";
+import type { SheetPreviewPage } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
-import { exceedsBytes, jsonBytes } from "../records/json-size.ts";
+import { exceedsBytes, firstWithin, jsonBytes } from "../records/json-size.ts";
 
 export const workerTasks = defineWorkerTasks(import.meta.url, {
-  readSheetFile,
+  readSheetFiles,
+  previewFiles,
   readBankFile,
   analyse,
   drawReport,
   writeWorkbook,
 });
 
-interface SheetUpload extends Pick<SheetOptions, "blanks" | "layout"> {
+export interface UploadedFile {
   name: string;
   content: Uint8Array;
-  bank?: Uint8Array;
 }
 
+type SheetUpload = MarksOptions & { files: UploadedFile[] };
+
+const LONGEST_PREVIEW_CELL = 500;
+
+/** Several files share the limit on what one may unpack to, though each may be as large as an upload. */
+const maxBytesOf = ({ length }: UploadedFile[]): number =>
+  Math.max(LIMITS.bodyBytes, Math.floor(LIMITS.sheetBytes / length));
+
 /** Undefined for a sheet that is past the limits. A doubtful layout comes back as data, since errors lose their fields. */
-async function readSheetFile({
-  blanks,
-  layout,
-  bank,
-  ...file
+async function readSheetFiles({
+  files,
+  ...options
 }: SheetUpload): Promise<MarksSheet | Pick<LayoutError, "reason" | "layout"> | undefined> {
   const { readMarks } = await import("../../formats/marks/read.ts");
-  const maxBytes = LIMITS.sheetBytes;
-  const items = bank && (await readBankFile(bank));
   try {
-    const sheet = await readMarks([file], { blanks, layout, bank: items, maxBytes });
+    const sheet = await readMarks(files, { ...options, maxBytes: maxBytesOf(files) });
     const students = sheet.students.length;
     if (students > LIMITS.sheetStudents || students * sheet.questions.length > LIMITS.sheetMarks) return undefined;
-    return exceedsBytes(sheet, LIMITS.storedSheetBytes) ? undefined : sheet;
+    return exceedsBytes([sheet, options.bank], LIMITS.storedSheetBytes) ? undefined : sheet;
   } catch (error) {
     if (error instanceof LayoutError) return { reason: error.reason, layout: error.layout };
     throw error;
   }
 }
 
-async function readBankFile(content: Uint8Array): Promise<BankItem[]> {
-  const { readBank } = await import("../../formats/marks/bank.ts");
-  return readBank({ name: "The bank", content }, { maxBytes: LIMITS.sheetBytes });
+/** Everything but the rows, and as many of those as fit, from row `cursor` of all the files on. Undefined past the limits. */
+async function previewFiles({
+  files,
+  encoding,
+  cursor,
+}: SheetUpload & { cursor: number }): Promise<Omit<SheetPreviewPage, "fingerprint"> | undefined> {
+  const { previewMarks } = await import("../../formats/marks/preview.ts");
+  const { layout, grids } = await previewMarks(files, { encoding, maxBytes: maxBytesOf(files) });
+  const all = grids.flatMap(({ rows }) => rows);
+  for (const row of all) row.cells = row.cells.map((text) => text.slice(0, LONGEST_PREVIEW_CELL));
+  if (exceedsBytes(all, LIMITS.storedSheetBytes) || exceedsBytes(layout, LIMITS.pageBytes)) return undefined;
+  const shown = new Set(firstWithin(all.slice(cursor), LIMITS.pageBytes - jsonBytes(layout)));
+  const end = cursor + shown.size;
+  return {
+    layout,
+    grids: grids.map((grid) => ({ ...grid, rows: grid.rows.filter((row) => shown.has(row)) })),
+    next: end < all.length ? `${end}` : undefined,
+  };
 }
 
-interface AnalysisInput {
-  sheet: MarksSheet;
-  title?: string;
-  boundaries?: GradeBoundaries[];
-  earlier?: MarksSheet;
-  bundle?: Bundle;
+async function readBankFile({ content, encoding }: { content: Uint8Array; encoding?: string }): Promise<BankItem[]> {
+  const { readBank } = await import("../../formats/marks/bank.ts");
+  return readBank({ name: "The bank", content }, { encoding, maxBytes: LIMITS.sheetBytes });
 }
+
+type AnalysisInput = Omit<CohortOptions, "onProgress"> & { sheet: MarksSheet };
 
 /** Undefined where the analysis is past the limits. What is not about one student goes on each of its pages. */
 async function analyse({ sheet, ...options }: AnalysisInput): Promise<CohortAnalysis | undefined> {

@@ -3,11 +3,12 @@ import type { Ticket } from "../../protocol/attempts.ts";
 import type * as Wire from "../../protocol/cohorts.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { allPages } from "./paged.ts";
+import { type SheetCalls, sheetCalls } from "./sheets.ts";
 import type { Transport } from "./transport.ts";
 import { type StopWatching, type WatchOptions, watch } from "./watch.ts";
 
 /** `cohort` is always the `id` that `openCohort` gave. */
-export interface CohortCalls {
+export interface CohortCalls extends SheetCalls {
   /** Gets a cohort's id, and a token for its teacher. */
   openCohort(request: Wire.OpenCohortRequest): Promise<Ticket>;
   /** Every attempt of the cohort, with its progress, flags and estimate. */
@@ -16,38 +17,12 @@ export interface CohortCalls {
   watchCohort(cohort: string, onChange: (attempts: Wire.CohortAttempt[]) => void, options?: WatchOptions): StopWatching;
   /** How the cohort went about one item: each student's mark, answer and strategy, and what the model says of those. */
   readCohortItem(cohort: string, item: string): Promise<Wire.CohortItem>;
-  /**
-   * Reads a CSV or xlsx marks sheet, and keeps it with its analysis. A `File` brings its own name.
-   *
-   * @throws ApiError `invalid-request` that names the cause, with the nearest `layout` where that is what is in doubt.
-   * @example
-   * const { id, analysis, layout } = await client.uploadSheet(cohort, file, { boundaries: "9=45,8=40,7=34" });
-   */
-  uploadSheet(
-    cohort: string,
-    file: Blob | Uint8Array | string,
-    options?: Wire.SheetOptions,
-  ): Promise<Wire.AnalysedSheet>;
-  /** Oldest first. */
-  listSheets(cohort: string): Promise<Wire.SheetSummary[]>;
-  readSheet(cohort: string, sheet: string): Promise<Wire.AnalysedSheet>;
-  /** A whole HTML page. */
-  readSheetReport(cohort: string, sheet: string): Promise<string>;
-  /** An xlsx file. */
-  readSheetWorkbook(cohort: string, sheet: string): Promise<Blob>;
-  deleteSheet(cohort: string, sheet: string): Promise<void>;
 }
 
 export function cohortCalls(transport: Transport): CohortCalls {
-  const { send, json, pages } = transport;
-  const wholeSheet = async (cohort: string, sheet: string, first?: Wire.SheetPage): Promise<Wire.AnalysedSheet> => {
-    const read = (cursor?: string): Promise<Wire.SheetPage> =>
-      json(ROUTES.readSheet, { path: { cohort, sheet }, query: { cursor } });
-    const all = await allPages(read, ({ students }) => students, first);
-    const last = all[all.length - 1];
-    return { ...last, analysis: { ...last.analysis, students: all.flatMap(({ analysis }) => analysis.students) } };
-  };
+  const { json } = transport;
   return {
+    ...sheetCalls(transport),
     openCohort: (request) => json(ROUTES.openCohort, { json: request }),
     readCohort: async (cohort, { minutes } = {}) => (await cohortPoller(transport, cohort, minutes)()) ?? [],
     watchCohort: (cohort, onChange, options = {}) =>
@@ -59,36 +34,7 @@ export function cohortCalls(transport: Transport): CohortCalls {
       const { next, ...described } = all.find(({ students }) => students.length > 0) ?? all[0];
       return { ...described, students: all.flatMap(({ students }) => students) };
     },
-    async uploadSheet(cohort, file, { layout, bank, ...options } = {}) {
-      const query = { name: file instanceof File ? file.name : undefined, ...options };
-      const body =
-        layout || bank !== undefined ? formOf({ file, bank, layout: layout && JSON.stringify(layout) }) : file;
-      const first = await json<Wire.SheetPage>(ROUTES.uploadSheet, { path: { cohort }, query, body });
-      return wholeSheet(cohort, first.id, first);
-    },
-    async listSheets(cohort) {
-      const read = (cursor?: string): Promise<Wire.SheetList> =>
-        json(ROUTES.listSheets, { path: { cohort }, query: { cursor } });
-      const all = await allPages(read);
-      return all.flatMap(({ sheets }) => sheets).sort((a, b) => a.uploadedAt.localeCompare(b.uploadedAt));
-    },
-    readSheet: (cohort, sheet) => wholeSheet(cohort, sheet),
-    async readSheetReport(cohort, sheet) {
-      const parts: BlobPart[] = [];
-      for await (const part of pages(ROUTES.readSheetReport, { path: { cohort, sheet } })) parts.push(part);
-      return new Blob(parts).text();
-    },
-    readSheetWorkbook: async (cohort, sheet) =>
-      (await send(ROUTES.readSheetWorkbook, { path: { cohort, sheet } })).blob(),
-    deleteSheet: async (cohort, sheet) => void (await send(ROUTES.deleteSheet, { path: { cohort, sheet } })),
   };
-}
-
-function formOf(parts: Record<string, Blob | Uint8Array | string | undefined>): FormData {
-  const form = new FormData();
-  for (const [name, content] of Object.entries(parts))
-    if (content !== undefined) form.append(name, new Blob([content as BlobPart]));
-  return form;
 }
 
 type HeldPage = Wire.CohortPage & { etag?: string };

@@ -12,18 +12,21 @@ interface NamedPaper extends ReadPaper {
   name: string;
 }
 
+type Joins = Readonly<Record<string, string>>;
+
 interface JoinedStudent extends StudentIdentity {
   /** The student's row on each paper that lists them. */
   rows: (SheetStudent | undefined)[];
 }
 
-export function joinPapers(papers: NamedPaper[]): Omit<ReadPaper, "addressOf"> {
+/** @param joins The student whom the user says a row is, by its address. */
+export function joinPapers(papers: NamedPaper[], joins?: Joins): Omit<ReadPaper, "addressOf"> {
   const questions = papers.flatMap(({ questions, name }) =>
     questions.map((question) => ({ ...question, paper: question.paper ? `${name} ${question.paper}` : name })),
   );
   checkLimit("The papers together", questions.length, MAX_QUESTIONS, "questions");
   const doubts: SheetIssue[] = [];
-  const joined = joinStudents(papers, doubts);
+  const joined = joinStudents(papers, doubts, joins);
   checkLimit("The papers together", questions.length * joined.length, MAX_CELLS, "cells");
   const issues = [...papers.flatMap((paper, index) => withJoinedIds(paper.issues, joined, index)), ...doubts];
   const isDue = duePapers(joined, papers.length);
@@ -53,11 +56,11 @@ function withJoinedIds(issues: SheetIssue[], students: JoinedStudent[], paper: n
   return issues.map((issue) => ({ ...issue, students: issue.students?.map((id) => ids.get(id) ?? id) }));
 }
 
-function joinStudents(papers: NamedPaper[], issues: SheetIssue[]): JoinedStudent[] {
+function joinStudents(papers: NamedPaper[], issues: SheetIssue[], joins?: Joins): JoinedStudent[] {
   const joined: JoinedStudent[] = [];
   const taken = new Set<string>();
   papers.forEach((paper, index) => {
-    const { rows, doubts } = matchStudents(paper.students, joined);
+    const { rows, doubts } = matchStudents(paper.students, joined, joins && ((row) => joins[paper.addressOf(row)]));
     const own = paper.students.map((row, position) => {
       const found = joined[rows[position] ?? -1];
       let student = row.student;

@@ -27,7 +27,7 @@ export interface LaidOutSheets {
 
 export function assembleSheet(
   { layout, sheets, tables, notes: onSheets }: LaidOutSheets,
-  options: ReadingRules & { bank?: readonly BankItem[] },
+  options: ReadingRules & { bank?: readonly BankItem[]; joins?: Readonly<Record<string, string>> },
 ): MarksSheet {
   const gridsOf = (wanted: SheetLayout["role"]): Grid[] =>
     sheets.filter(({ role }) => role === wanted).map(({ grid }) => grid);
@@ -44,7 +44,8 @@ export function assembleSheet(
     );
     return { ...readPaper(withOptionsMarked(described), options), name: table.name };
   });
-  const { title, questions, students, issues, notes } = papers.length === 1 ? papers[0] : joinPapers(papers);
+  const { title, questions, students, issues, notes } =
+    papers.length === 1 ? papers[0] : joinPapers(papers, options.joins);
   if (students.every(({ total }) => total === null)) {
     throw new InputError(`${formatList([...new Set(tables.map(({ place }) => place))])}: no student has any marks.`);
   }

@@ -13,13 +13,16 @@ export async function readGrids(
   files: readonly FileInput[],
   { encoding, maxBytes = MAX_BYTES }: TextOptions,
 ): Promise<Grid[]> {
-  const sheets: UnaddressedGrid[] = [];
-  for (const file of files) sheets.push(...(await readSheets(file, maxBytes, encoding)));
-  const shown = sheets.filter(({ isHidden }) => !isHidden).length;
-  return sheets.map((sheet) => ({
-    ...sheet,
-    ...sheetAddresses(shown > 1 || sheet.isHidden ? `'${sheet.name}'!` : ""),
-  }));
+  const sheets: { sheet: UnaddressedGrid; file: string }[] = [];
+  for (const file of files)
+    for (const sheet of await readSheets(file, maxBytes, encoding))
+      sheets.push({ sheet, file: parse(nameOf(file)).base });
+  const shown = sheets.filter(({ sheet }) => !sheet.isHidden).length;
+  return sheets.map(({ sheet, file }) => {
+    // As Excel addresses another workbook, so that an address means one cell.
+    const book = sheets.some((other) => other.sheet !== sheet && other.sheet.name === sheet.name) ? `[${file}]` : "";
+    return { ...sheet, ...sheetAddresses(shown > 1 || sheet.isHidden ? `'${book}${sheet.name}'!` : "") };
+  });
 }
 
 async function readSheets(input: FileInput, maxBytes: number, encoding?: string): Promise<UnaddressedGrid[]> {

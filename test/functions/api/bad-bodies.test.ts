@@ -11,6 +11,7 @@ const { app, host, log } = testApi(folderStore(scratchFolder().folder), { jobs }
 const names = { test: "mock", cohort: "11A" };
 const attempt = await host.startAttempt({ ...names, student: "0042" });
 const cohort = await host.openCohort(names);
+await host.updateAttempt(attempt.id, { marks: { Q1: 1 } });
 const kept = parametersFor(attempt.id, cohort.id);
 const doomed = parametersFor((await host.startAttempt({ ...names, student: "0043" })).id, cohort.id);
 

@@ -12,7 +12,8 @@ const OPEN =
 const STUDENT = "appendEvents postStatements putStatement postCaliper".split(" ");
 const PRACTISING = [...STUDENT, "readEstimate", "downloadModel"];
 const TEACHER = `readAttempt readEstimate readCohort uploadSheet listSheets readSheet readSheetReport
-  readSheetWorkbook deleteSheet readTimeline readAttemptHistory readCohortItem`.split(/\s+/);
+  readSheetWorkbook deleteSheet previewSheet analyseAttempts reviseSheet
+  readTimeline readAttemptHistory readCohortItem`.split(/\s+/);
 const TEACHER_WITH_JOBS = [...TEACHER, ..."createJob listJobs readJob startJob cancelJob deleteJob".split(" ")];
 
 const touched = [];

@@ -70,6 +70,8 @@ export const BODIES = {
   },
   score: { ...names, ...values, events: [event, { ...event, time: 9 }], minutes: 10 },
   openCohort: { test: "mock", cohort: "11A", grants: ["jobs"], tokenSeconds: 60 },
+  analyseAttempts: { name: "Online", boundaries: "A=50%", attempt: "best", blanks: "zero" },
+  reviseSheet: { title: "March", boundaries: "A=50%", questionMap: { Q1: "a" }, earlierStudents: { "0042": "42" } },
   publishModel: { test: "mock", model: "1".repeat(32), parts: 1 },
   rollBackModel: { test: "mock", from: "0".repeat(32) },
   withdrawModel: { bank: "maths", model: "0".repeat(32) },

@@ -4,10 +4,11 @@ import { readMarks } from "../../../formats/marks/read.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
 import { folderStore } from "../../../store/folder.ts";
-import { testApi } from "../../support/api.ts";
+import { testApi, textOf } from "../../support/api.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
-const { host, as } = testApi(folderStore(scratchFolder().folder));
+const store = folderStore(scratchFolder().folder);
+const { host, as } = testApi(store);
 const open = (cohort) => host.openCohort({ test: "mock", cohort });
 const sheetOf = (students, shift = 0) => {
   const rows = Array.from({ length: students }, (_, n) => `s${n},${(n + shift) % 3},${n % 2},${n % 4},${1 + (n % 4)}`);
@@ -68,4 +69,100 @@ test("a sheet that its own totals contradict is refused with the nearest layout,
   expect(refusal.message).not.toContain("--");
   refusal.layout.sheets[0].tables[0].columns.find(({ heading }) => heading === "Total").role = "ignore";
   expect((await host.uploadSheet(id, file, { layout: refusal.layout })).analysis.questions).toHaveLength(3);
+});
+
+const paper = (name, students) =>
+  new File(
+    [["Name,Q1,Q2,Q3", "Max,2,3,4", ...students.map((who, n) => `${who},${n % 3},${n % 4},${n % 5}`)].join("\n")],
+    name,
+  );
+const CLASS = ["Ada Birch", "Ben Cole", "Cara Dunn", "Dev Egan", "Eve Frost", "Finn Gale"];
+
+test("several files are one exam, whose cells and joins are corrected in place, with the files and settings it had", async () => {
+  const { id } = await open("11G");
+  const files = [paper("Paper 1.csv", CLASS), paper("Paper 2.csv", CLASS.with(1, "Benjamin Coles"))];
+  const first = await host.uploadSheet(id, files, { bank: "item,topic\nQ1,Algebra" });
+  expect(first).toMatchObject({ name: "Paper 1.csv, Paper 2.csv", students: 7 });
+  const { fingerprint, grids } = await host.previewSheet(id, files);
+  expect(fingerprint).toBe(first.reading.fingerprint);
+  expect(grids[1]).toMatchObject({
+    prefix: "'Paper 2'!",
+    rows: { 3: { number: 4, cells: ["Benjamin Coles", "1", "1", "1"] } },
+  });
+
+  const corrections = { cells: { "'Paper 1'!D4": "4" }, joins: { "'Paper 2'!A4": "Ben Cole" } };
+  const second = await host.uploadSheet(id, files, { replaces: first.id, keepBank: true, ...corrections });
+  expect(second).toMatchObject({ id: first.id, students: 6, reading: { ...corrections, hasBank: true } });
+  expect(second.analysis.students[1]).toMatchObject({ student: "Ben Cole", total: 9 });
+  expect(second.analysis.topics).toEqual(first.analysis.topics.map(({ topic }) => expect.objectContaining({ topic })));
+  await expect(host.uploadSheet(id, files, { replaces: first.id, cells: { Z9: "1" } })).rejects.toThrow(/no cell Z9/);
+
+  const graded = await host.reviseSheet(id, first.id, { boundaries: "A=9" });
+  expect(graded).toMatchObject({ settings: { boundaries: "A=9,U=0" }, analysis: { students: { 1: { grade: "A" } } } });
+  await expect(host.reviseSheet(id, first.id, { boundaries: "A=900" })).rejects.toMatchObject({ status: 400 });
+  expect((await host.uploadSheet(id, files, { bank: "item,topic\nQ1,Algebra" })).id).not.toBe(first.id);
+  expect(await host.readSheet(id, first.id)).toEqual(graded);
+});
+
+test("a sheet follows its earlier one's replacement, and erasure reaches corrections, pairings and the newcomers", async () => {
+  const { id } = await open("11H");
+  const before = CLASS.with(0, "Adeline Quarry");
+  const earlier = (await host.uploadSheet(id, paper("November.csv", before.slice(0, 5)))).id;
+  const later = await host.uploadSheet(id, paper("March.csv", CLASS), {
+    earlier,
+    cells: { A5: "Cora Zellweg" },
+    earlierStudents: { "Ada Birch": "Adeline Quarry", "Nobody Yonder": "Ben Cole" },
+  });
+  expect(later.analysis.change.matched).toBe(4);
+  await host.uploadSheet(id, paper("November.csv", [...before, "Gus Xander,9"]), { replaces: earlier });
+  const followed = await host.readSheet(id, later.id);
+  expect(followed.analysis.change.matched).toBe(5);
+  expect(JSON.stringify(followed)).toContain("Gus Xander");
+
+  for (const name of ["Adeline Quarry", "Cora Zellweg", "Gus Xander"]) await host.eraseStudent(name);
+  const stored = await Array.fromAsync(store.list("sheets/"), async ({ key }) => textOf([(await store.get(key)).body]));
+  expect(stored.join()).toContain("Ada Birch");
+  expect(stored.join()).not.toMatch(/Quarry|Zellweg|Xander|Yonder/);
+});
+
+test("a preview shows a file that is refused, in the encoding that is asked for, and keeps nothing", async () => {
+  const { id } = await open("11J");
+  const file = Buffer.from("Zoë\nnothing else", "latin1");
+  await expect(host.previewSheet(id, file)).rejects.toMatchObject({ reason: { code: "wrong-encoding" } });
+  await expect(host.previewSheet(id, file, { encoding: "morse" })).rejects.toThrow(/not the name of an encoding/);
+  const { grids, layout } = await host.previewSheet(id, file, { encoding: "windows-1252" });
+  expect(grids[0].rows[0].cells).toEqual(["Zoë"]);
+  expect(layout.sheets[0].tables).toHaveLength(1);
+  expect(await host.listSheets(id)).toEqual([]);
+});
+
+test("a test sat online gets the report, where only a question left unanswered at hand-in counts as 0", async () => {
+  const names = { test: "online", cohort: "11K" };
+  const { id, token } = await host.openCohort(names);
+  await expect(as(token).analyseAttempts(id)).rejects.toMatchObject({ reason: { code: "no-marks-online" } });
+  const sit = async (student, items, { finished = false, ...update }, attempt?) => {
+    const ticket = await host.startAttempt({ ...names, student, items, attempt });
+    await host.updateAttempt(ticket.id, update);
+    if (finished) await host.finishAttempt(ticket.id);
+  };
+  await sit("whole", ["a", "b"], { marks: { a: 1, b: 0 } }, "1");
+  await sit("whole", ["a", "b"], { marks: { a: 2, b: 3 } }, "2");
+  await sit("skipped", ["a", "b"], { marks: { b: 1 }, finished: true });
+  await sit("unmarked", ["a", "b"], { marks: { a: 2 }, choices: { b: "C" }, finished: true });
+  await sit("working", ["a", "b"], { marks: { a: 1 } });
+  await sit("other form", ["a", "c"], { marks: { a: 1, c: 1 } });
+  const marksIn = ({ analysis }) => Object.fromEntries(analysis.students.map(({ student, marks }) => [student, marks]));
+  const sheet = await as(token).analyseAttempts(id, { boundaries: "A=50%" });
+  expect(marksIn(sheet)).toEqual({
+    whole: [1, 0, null],
+    skipped: ["blank", 1, null],
+    unmarked: [2, "absent", null],
+    working: [1, "absent", null],
+    "other form": [1, null, 1],
+  });
+  expect(sheet.analysis.students.filter(({ gradeRange }) => gradeRange)).toHaveLength(2);
+  const again = await as(token).analyseAttempts(id, { replaces: sheet.id, attempt: "best", blanks: "zero" });
+  expect(marksIn(again)).toMatchObject({ whole: [2, 3, null], working: [1, "blank", null] });
+  await host.eraseStudent("other form");
+  expect(Object.keys(marksIn(await host.readSheet(id, sheet.id)))).toEqual(["skipped", "unmarked", "whole", "working"]);
 });

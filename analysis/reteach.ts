@@ -6,7 +6,7 @@
 import { greatest, least, max, quantile, sort, sum } from "d3-array";
 import type { QuestionResult, Reteach, Standout } from "../core/cohort/analysis.ts";
 import { roundFigure } from "../core/cohort/averages.ts";
-import { percent } from "../core/text.ts";
+import { type Message, wordMessage } from "../core/messages/index.ts";
 import type { FittedCohort } from "./fit.ts";
 import { facilityOf, markAt, rowsWithMark } from "./marks.ts";
 
@@ -36,7 +36,7 @@ interface Candidate {
   rows: number[];
   facility: number;
   /** The facility of similar students elsewhere. `shortfall` is how far below it these are, or 0 if that may be chance. */
-  similar?: { facility: number; shortfall: number; where: string };
+  similar?: { facility: number; shortfall: number; where: "reference" | "classes" };
 }
 
 /** The cohort's list, or one for each tier. */
@@ -83,13 +83,15 @@ export function chooseReteach(
     .map((candidate) => {
       const { question, facility, similar } = candidate;
       const wrongAnswer = commonestWrongAnswer(candidate, cohort);
+      const reasons = reasonsFor(candidate, cohort, wrongAnswer);
       return {
         question: question.id,
         facility: roundFigure(facility),
         ...(similar && { expectedFacility: roundFigure(similar.facility) }),
         marksLost: roundFigure((1 - roundFigure(facility)) * question.max),
         ...(wrongAnswer && { wrongAnswer }),
-        reason: reasonFor(candidate, cohort, wrongAnswer),
+        reasons,
+        reason: reasons.map((reason) => wordMessage(reason)).join(" "),
       };
     });
 }
@@ -101,14 +103,12 @@ function inReference({ question, column, rows, facility }: Candidate, input: Ret
   const expected = sum(rows, (row) => reference[row * questions.length + column]) / rows.length / question.max;
   const noise = Math.sqrt((expected * (1 - expected)) / rows.length);
   const isClear = expected - facility > Math.max(MIN_DIFFERENCE, CRITICAL_Z * noise);
-  return { facility: expected, shortfall: isClear ? expected - facility : 0, where: "the reference cohort" };
+  return { facility: expected, shortfall: isClear ? expected - facility : 0, where: "reference" };
 }
 
 function inOtherClasses({ question, facility }: Candidate, standouts: readonly Standout[]): Candidate["similar"] {
   const { expected = 0 } = standouts.find(({ kind, id }) => kind === "question" && id === question.id) ?? {};
-  return expected > facility
-    ? { facility: expected, shortfall: expected - facility, where: "other classes" }
-    : undefined;
+  return expected > facility ? { facility: expected, shortfall: expected - facility, where: "classes" } : undefined;
 }
 
 /** Only where one leads, and more than one student gave it. */
@@ -125,27 +125,28 @@ function commonestWrongAnswer({ question, column, rows }: Candidate, cohort: Fit
   return count > 1 && !isTied ? { option, share: roundFigure(count / rows.length) } : undefined;
 }
 
-function reasonFor(candidate: Candidate, cohort: FittedCohort, wrongAnswer: Reteach["wrongAnswer"]): string {
+function reasonsFor(candidate: Candidate, cohort: FittedCohort, wrongAnswer: Reteach["wrongAnswer"]): Message[] {
   const { question, column, rows, similar } = candidate;
-  if (question.likelyKey !== undefined) {
-    return `Check the key first: the answers suggest that ${question.likelyKey} is right.`;
-  }
+  const { likelyKey } = question;
+  if (likelyKey !== undefined) return [{ code: "reteach-check-key", values: { likelyKey } }];
   const zeros = sum(rows, (row) => Number(markAt(cohort.matrix, row, column) === 0)) / rows.length;
   const blanks = sum(rows, (row) => Number(cohort.sheet.students[row].marks[column] === "blank")) / rows.length;
-  const left = blanks >= MIN_DIFFERENCE ? `, including the ${percent(blanks)} who left it blank` : "";
-  const wrong = wrongAnswer && ` The commonest wrong answer was ${wrongAnswer.option} (${percent(wrongAnswer.share)}).`;
-  if (question.zeroRate === 1)
-    return `Nobody scored on it. If it has been taught, check the mark scheme.${wrong ?? ""}`;
-  const start = `${percent(zeros)} scored nothing${left}.${wrong ?? ""}`;
-  if (question.checkMarking) return `${start} Stronger students did worse on it, so check the mark scheme first.`;
-  if (similar?.shortfall) return `${start} Similar students in ${similar.where} earn ${percent(similar.facility)}.`;
-  return `${start} ${zeros < 1 ? whoNeedsIt(candidate, cohort) : ""}`.trim();
+  const wrong: Message[] = wrongAnswer ? [{ code: "reteach-wrong-answer", values: wrongAnswer }] : [];
+  if (question.zeroRate === 1) return [{ code: "reteach-nobody-scored", values: {} }, ...wrong];
+  const shares = { zeros: roundFigure(zeros), ...(blanks >= MIN_DIFFERENCE && { blanks: roundFigure(blanks) }) };
+  const start: Message[] = [{ code: "reteach-scored-nothing", values: shares }, ...wrong];
+  if (question.checkMarking) return [...start, { code: "reteach-check-marking", values: {} }];
+  if (!similar?.shortfall) return [...start, ...(zeros < 1 ? whoNeedsIt(candidate, cohort) : [])];
+  return [
+    ...start,
+    { code: "reteach-similar", values: { where: similar.where, facility: roundFigure(similar.facility) } },
+  ];
 }
 
-function whoNeedsIt({ column, rows }: Candidate, { matrix, scores }: FittedCohort): string {
+function whoNeedsIt({ column, rows }: Candidate, { matrix, scores }: FittedCohort): Message[] {
   const abilityOf = (row: number): number => scores[row]?.ability ?? Number.NaN;
   const abilities = rows.map(abilityOf).filter(Number.isFinite);
-  if (abilities.length < FEWEST_FOR_THIRDS) return "";
+  if (abilities.length < FEWEST_FOR_THIRDS) return [];
   const cut = quantile(abilities, 2 / 3) as number;
   const facilityWhere = (counts: (ability: number) => boolean): number =>
     facilityOf(
@@ -155,8 +156,7 @@ function whoNeedsIt({ column, rows }: Candidate, { matrix, scores }: FittedCohor
     );
   const top = facilityWhere((ability) => ability >= cut);
   const rest = facilityWhere((ability) => ability < cut);
-  if (Number.isNaN(rest)) return "";
-  if (top < 0.5) return `Even the strongest third earned only ${percent(top)}: one for everyone.`;
-  if (top >= SECURE) return `The strongest third can do it (${percent(top)}); the rest earned ${percent(rest)}.`;
-  return `The strongest third earned ${percent(top)}, and the rest ${percent(rest)}.`;
+  if (Number.isNaN(rest)) return [];
+  const code = top < 0.5 ? "reteach-for-everyone" : top >= SECURE ? "reteach-strongest-can" : "reteach-by-third";
+  return [{ code, values: { top: roundFigure(top), rest: roundFigure(rest) } }];
 }

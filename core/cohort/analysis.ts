@@ -110,6 +110,9 @@ export interface Reteach {
   marksLost: number;
   /** The commonest wrong option, and the share of the students who chose it. */
   wrongAnswer?: { option: string; share: number };
+  /** Absent from an analysis that version 1 stored. */
+  reasons?: Message[];
+  /** `reasons` in English. */
   reason: string;
 }
 

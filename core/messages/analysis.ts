@@ -1,5 +1,5 @@
 /** What to bear in mind of a cohort's analysis. */
-import { counted, formatList, formatNumber, questionLabel } from "../text.ts";
+import { counted, formatList, formatNumber, percent, questionLabel } from "../text.ts";
 import type { Advise, Catalogue, NestedMessage, WordNested } from "./catalogue.ts";
 
 type Listed = { students: string[] };
@@ -10,7 +10,30 @@ const JOIN_DOUBTS = {
   namesakes: "more than one student has their name or id",
 };
 
+type Thirds = { top: number; rest: number };
+
+/** Why a question is worth a lesson. */
+const RETEACH_REASONS = {
+  "reteach-check-key": ({ likelyKey }: { likelyKey: string }): string =>
+    `Check the key first: the answers suggest that ${likelyKey} is right.`,
+  "reteach-nobody-scored": (): string => "Nobody scored on it. If it has been taught, check the mark scheme.",
+  "reteach-scored-nothing": ({ zeros, blanks }: { zeros: number; blanks?: number }): string =>
+    `${percent(zeros)} scored nothing${blanks ? `, including the ${percent(blanks)} who left it blank` : ""}.`,
+  "reteach-wrong-answer": ({ option, share }: { option: string; share: number }): string =>
+    `The commonest wrong answer was ${option} (${percent(share)}).`,
+  "reteach-check-marking": (): string => "Stronger students did worse on it, so check the mark scheme first.",
+  "reteach-similar": ({ where, facility }: { where: "reference" | "classes"; facility: number }): string =>
+    `Similar students in ${where === "reference" ? "the reference cohort" : "other classes"} earn ${percent(facility)}.`,
+  "reteach-for-everyone": ({ top }: Thirds): string =>
+    `Even the strongest third earned only ${percent(top)}: one for everyone.`,
+  "reteach-strongest-can": ({ top, rest }: Thirds): string =>
+    `The strongest third can do it (${percent(top)}); the rest earned ${percent(rest)}.`,
+  "reteach-by-third": ({ top, rest }: Thirds): string =>
+    `The strongest third earned ${percent(top)}, and the rest ${percent(rest)}.`,
+} satisfies Catalogue;
+
 export const ANALYSIS_MESSAGES = {
+  ...RETEACH_REASONS,
   "part-of-exam-missing": ({ students }: Listed): string =>
     `${counted(students.length, "student")} with no marks for part of the exam, so with no firm grade: ${formatList(students)}. Averages are over the students whose marks are most complete.`,
   "totals-doubtful": ({ students }: Listed): string =>

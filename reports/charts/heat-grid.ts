@@ -23,6 +23,8 @@ export interface HeatGrid {
   corner: string;
   columns: readonly string[];
   rows: readonly HeatRow[];
+  /** Words the caption of each block of a wide grid. */
+  partCaption?: (values: { caption: string; from: string; to: string }) => string;
 }
 
 const SHADES = 5;
@@ -58,9 +60,11 @@ export function gridBlocks(columns: readonly string[]): GridBlock[] {
   });
 }
 
-function block({ caption, corner, columns, rows }: HeatGrid, { start, end, layout }: GridBlock): Html {
+function block(grid: HeatGrid, { start, end, layout }: GridBlock): Html {
+  const { caption, corner, columns, rows, partCaption = ({ from, to }) => `${caption}: ${from}–${to}` } = grid;
   const shown = columns.slice(start, end);
-  const name = shown.length < columns.length ? `${caption}: ${shown[0]} to ${shown.at(-1)}` : caption;
+  const name =
+    shown.length < columns.length ? partCaption({ caption, from: shown[0], to: shown[shown.length - 1] }) : caption;
   const head = [corner, ...shown].map((heading) => html`<th scope="col"><span>${heading}</span></th>`);
   const body = rows.map(
     ({ label, cells }) => html`<tr><th scope="row">${label}</th>${cells.slice(start, end).map(cell)}</tr>`,

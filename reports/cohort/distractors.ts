@@ -6,16 +6,17 @@ import { type Html, html } from "../page/html.ts";
 import type { Section } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { shortened, withTopic } from "./names.ts";
+import { REPORT_WORDING, type ReportWording } from "./wording.ts";
 
-const THIRDS = ["Weakest", "Middle", "Strongest"];
+const THIRDS = ["weakest", "middle", "strongest"] as const;
 
-export function distractorsSection(analysis: CohortAnalysis): Section | undefined {
+export function distractorsSection(analysis: CohortAnalysis, words: ReportWording): Section | undefined {
   if (!analysis.questions.some(({ optionResults }) => optionResults)) return undefined;
   return {
     id: "options",
-    heading: "Who chose what",
-    lead: "The share who chose each option: of all students, and of the weakest, middle and strongest third on the other questions. A tick marks the key. A wrong option that many chose often points to a misconception.",
-    body: optionTables(analysis),
+    heading: words["report.options.heading"],
+    lead: words["report.options.lead"],
+    body: optionTables(analysis, words),
   };
 }
 
@@ -26,29 +27,33 @@ export function distractorsSection(analysis: CohortAnalysis): Section | undefine
  * @example
  * panel.innerHTML = String(optionTables(analysis));
  */
-export function optionTables({ questions }: CohortAnalysis): Html {
-  return html`<div class="wk-options">${questions.map(optionTable)}</div>`;
+export function optionTables({ questions }: CohortAnalysis, words: ReportWording = REPORT_WORDING): Html {
+  return html`<div class="wk-options">${questions.map((question) => optionTable(question, words))}</div>`;
 }
 
-function optionTable(question: QuestionResult): Html | undefined {
+function optionTable(question: QuestionResult, words: ReportWording): Html | undefined {
   const { id, optionResults, likelyKey } = question;
   if (!optionResults) return undefined;
   const hasThirds = optionResults.some(({ byThird }) => byThird.some((share) => share !== null));
   const columns: Column<OptionResult>[] = [
     {
-      heading: "Option",
-      cell: ({ option, isKey }) => [shortened(option), isKey && html` <span role="img" aria-label="the key">✓</span>`],
+      heading: words["report.options.option"],
+      cell: ({ option, isKey }) => [
+        shortened(option),
+        isKey && html` <span role="img" aria-label="${words["report.options.key"]}">✓</span>`,
+      ],
     },
-    { heading: "All", cell: ({ share, isKey }) => bar(share, { warm: !isKey }) },
+    { heading: words["report.options.all"], cell: ({ share, isKey }) => bar(share, { warm: !isKey }) },
     ...(hasThirds ? THIRDS : []).map(
-      (heading, third): Column<OptionResult> => ({
-        heading,
+      (level, third): Column<OptionResult> => ({
+        heading: words[`report.options.${level}`],
         cell: ({ byThird }) => percent(byThird[third]),
         numeric: true,
       }),
     ),
   ];
   const warning =
-    likelyKey !== undefined && html` <b class="wk-alert">Check the key: ${shortened(likelyKey)} looks right</b>`;
-  return html`<div><p><strong>${withTopic(question)}</strong>${warning}</p>${table(`Options chosen on ${questionLabel(id)}`, columns, optionResults)}</div>`;
+    likelyKey !== undefined &&
+    html` <b class="wk-alert">${words["report.options.checkKey"]({ name: shortened(likelyKey) })}</b>`;
+  return html`<div><p><strong>${withTopic(question)}</strong>${warning}</p>${table(words["report.options.caption"]({ name: questionLabel(id) }), columns, optionResults)}</div>`;
 }

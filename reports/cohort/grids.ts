@@ -5,6 +5,7 @@ import { formatNumber } from "../../core/text.ts";
 import { type HeatCell, type HeatRow, heatGrid } from "../charts/heat-grid.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { type PaperColumns, papersOf, studentName } from "./names.ts";
+import { REPORT_WORDING, type ReportWording } from "./wording.ts";
 
 interface QuestionRow {
   label: Content;
@@ -24,6 +25,7 @@ function paperGrid(
   caption: string,
   corner: string,
   rows: readonly QuestionRow[],
+  words: ReportWording,
 ): Content {
   const filled = rows
     .map(({ label, cell }): HeatRow => ({ label, cells: columns.map(cell) }))
@@ -35,26 +37,38 @@ function paperGrid(
       corner: paper ?? corner,
       columns: headings,
       rows: filled,
+      partCaption: words["report.part"],
     })
   );
 }
 
-function questionGrid(analysis: CohortAnalysis, caption: string, corner: string, rows: readonly QuestionRow[]): Html {
-  return html`${papersOf(analysis).map((paper) => paperGrid(paper, caption, corner, rows))}`;
+function questionGrid(
+  analysis: CohortAnalysis,
+  caption: string,
+  corner: string,
+  rows: readonly QuestionRow[],
+  words: ReportWording,
+): Html {
+  return html`${papersOf(analysis).map((paper) => paperGrid(paper, caption, corner, rows, words))}`;
 }
 
-function markCell(cell: MarkCell, max: number, marked?: string): HeatCell {
+function markCell(cell: MarkCell, max: number, words: ReportWording, marked?: string): HeatCell {
   if (typeof cell === "number") return { text: formatNumber(cell), share: cell / max, marked };
   if (cell === "blank") return { text: "–", share: 0, marked };
-  return { text: cell === "absent" ? "abs" : cell === "doubtful" ? "?" : "" };
+  return { text: cell === "absent" ? words["report.grid.absent"] : cell === "doubtful" ? "?" : "" };
 }
 
-function marksRow({ questions }: CohortAnalysis, student: StudentResult, label: Content): QuestionRow {
+function marksRow(
+  { questions }: CohortAnalysis,
+  student: StudentResult,
+  label: Content,
+  words: ReportWording,
+): QuestionRow {
   const weak = new Set(student.weaknesses.filter(({ kind }) => kind === "question").map(({ id }) => id));
   const cell = (column: number): HeatCell => {
     const { id, max } = questions[column];
-    if (student.notReached?.includes(id)) return { text: "nr" };
-    return markCell(student.marks[column], max, weak.has(id) ? "below prediction" : undefined);
+    if (student.notReached?.includes(id)) return { text: words["report.grid.notReached"] };
+    return markCell(student.marks[column], max, words, weak.has(id) ? words["report.grid.gap"] : undefined);
   };
   return { label, cell };
 }
@@ -70,18 +84,19 @@ export function studentGrid(
   analysis: CohortAnalysis,
   students: readonly StudentResult[] = analysis.students,
   caption = "Marks by student",
+  words: ReportWording = REPORT_WORDING,
 ): Html {
   const rank = ({ total, outOf }: StudentResult): number => (total === null ? Number.MIN_SAFE_INTEGER : total / outOf);
   const label = (student: StudentResult): Html =>
     html`<span class="wk-split"><span>${studentName(student)}</span> <b>${formatNumber(student.total)}</b></span>`;
   const rows = students
     .toSorted((a, b) => rank(b) - rank(a))
-    .map((student) => marksRow(analysis, student, label(student)));
-  return marksGrid(analysis, students, caption, "Student, total", rows);
+    .map((student) => marksRow(analysis, student, label(student), words));
+  return marksGrid(analysis, students, caption, words["report.grid.corner"], rows, words);
 }
 
 /** One student's marks above the cohort's. */
-export function ownMarksGrid(analysis: CohortAnalysis, student: StudentResult): Html {
+export function ownMarksGrid(analysis: CohortAnalysis, student: StudentResult, words: ReportWording): Html {
   const average = (column: number): HeatCell => {
     const { facility, max } = analysis.questions[column];
     return { text: facility === null ? "" : (facility * max).toFixed(1) };
@@ -92,11 +107,18 @@ export function ownMarksGrid(analysis: CohortAnalysis, student: StudentResult): 
     return { text: option.length <= LONGEST_OPTION ? option : "" };
   };
   const rows = [
-    marksRow(analysis, student, "Mark"),
-    { label: "Chose", cell: chosen },
-    { label: "Average", cell: average },
+    marksRow(analysis, student, words["report.grid.mark"], words),
+    { label: words["report.grid.chose"], cell: chosen },
+    { label: words["report.average"], cell: average },
   ];
-  return marksGrid(analysis, [student], `Marks of ${studentName(student)}`, "Question", rows);
+  return marksGrid(
+    analysis,
+    [student],
+    words["report.grid.caption"]({ name: studentName(student) }),
+    words["report.question"],
+    rows,
+    words,
+  );
 }
 
 /** Under a row of maxima, and only for the papers that were set for these students. */
@@ -106,12 +128,13 @@ function marksGrid(
   caption: string,
   corner: string,
   rows: QuestionRow[],
+  words: ReportWording,
 ): Html {
   const maxima: QuestionRow = {
-    label: "Out of",
+    label: words["report.outOf"],
     cell: (column) => ({ text: formatNumber(analysis.questions[column].max) }),
   };
-  return html`${papersSetFor(analysis, students).map((paper) => paperGrid(paper, caption, corner, [maxima, ...rows]))}`;
+  return html`${papersSetFor(analysis, students).map((paper) => paperGrid(paper, caption, corner, [maxima, ...rows], words))}`;
 }
 
 export function papersSetFor(analysis: CohortAnalysis, students: readonly StudentResult[]): PaperColumns[] {
@@ -130,21 +153,30 @@ export function papersSetFor(analysis: CohortAnalysis, students: readonly Studen
  * @example
  * panel.innerHTML = String(classGrid(analysis));
  */
-export function classGrid(analysis: CohortAnalysis): Html {
+export function classGrid(analysis: CohortAnalysis, words: ReportWording = REPORT_WORDING): Html {
   const { questions, groups } = analysis;
   const rows = groups.map(({ group, facility, standouts }): QuestionRow => {
     const standsOut = (column: number): boolean =>
       standouts.some(({ kind, id }) => kind === "question" && id === questions[column].id);
     return {
       label: group,
-      cell: (column) => ({ ...shareCell(facility[column]), marked: standsOut(column) ? "stands out" : undefined }),
+      cell: (column) => ({
+        ...shareCell(facility[column]),
+        marked: standsOut(column) ? words["report.classes.standsOut"] : undefined,
+      }),
     };
   });
   const everyone: QuestionRow = {
-    label: html`<b>Everyone</b>`,
+    label: html`<b>${words["report.everyone"]}</b>`,
     cell: (column) => shareCell(questions[column].facility),
   };
-  return questionGrid(analysis, "Percentage of marks earned, by class and question", "Class", [...rows, everyone]);
+  return questionGrid(
+    analysis,
+    words["report.classes.byQuestionCaption"],
+    words["report.class"],
+    [...rows, everyone],
+    words,
+  );
 }
 
 /**
@@ -154,14 +186,14 @@ export function classGrid(analysis: CohortAnalysis): Html {
  * @example
  * panel.innerHTML = String(archetypeGrid(analysis));
  */
-export function archetypeGrid(analysis: CohortAnalysis): Html {
+export function archetypeGrid(analysis: CohortAnalysis, words: ReportWording = REPORT_WORDING): Html {
   const rows = (analysis.archetypes?.profiles ?? []).map(
     ({ passRates }, index): QuestionRow => ({
-      label: `Archetype ${index + 1}`,
+      label: words["report.archetypes.numbered"]({ number: index + 1 }),
       cell: (column) => shareCell(passRates[column]),
     }),
   );
-  return questionGrid(analysis, "Percentage passing, by archetype and question", "Question", rows);
+  return questionGrid(analysis, words["report.archetypes.profilesCaption"], words["report.question"], rows, words);
 }
 
 /**
@@ -171,7 +203,7 @@ export function archetypeGrid(analysis: CohortAnalysis): Html {
  * @example
  * panel.innerHTML = String(passGrid(analysis));
  */
-export function passGrid(analysis: CohortAnalysis): Html {
+export function passGrid(analysis: CohortAnalysis, words: ReportWording = REPORT_WORDING): Html {
   const grids = papersOf(analysis)
     .filter(({ columns }) => columns.length <= WIDEST_PASS_GRID)
     .map((paper) => {
@@ -181,7 +213,7 @@ export function passGrid(analysis: CohortAnalysis): Html {
           cell: (to) => shareCell(to === from ? null : analysis.passGivenPass[from][to]),
         }),
       );
-      return paperGrid(paper, "Percentage passing each question, of those who passed another", "Passed", rows);
+      return paperGrid(paper, words["report.links.gridCaption"], words["report.links.corner"], rows, words);
     });
   return html`${grids}`;
 }

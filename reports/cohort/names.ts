@@ -25,14 +25,6 @@ export function classesToShow({ groups }: CohortAnalysis): ClassResult[] {
   return groups.filter((group) => shown.has(group));
 }
 
-export const RANGE_REASONS = {
-  "missing-marks": "part of the exam has no marks",
-  "doubtful-marks": "a mark is doubtful",
-} as const;
-
-export const gradeSpan = ({ lowest, highest }: NonNullable<StudentResult["gradeRange"]>): string =>
-  lowest === highest ? lowest : `${lowest} to ${highest}`;
-
 export const studentName = ({ name, student }: StudentResult): string => name ?? student;
 
 export const withClass = (student: StudentResult): string =>

@@ -3,12 +3,15 @@ import { checkAnalysis } from "../../core/cohort/analysis-versions.ts";
 import { selectClasses } from "../../core/cohort/classes.ts";
 import { rewordAnalysis } from "../../core/cohort/wording.ts";
 import type { OptionSpelling } from "../../core/messages/options.ts";
+import type { ReportWording } from "./wording.ts";
 
 export interface ReportOptions {
   /** Show only these classes and their students. Figures for the whole cohort stay. By default, everyone is shown. */
   classes?: readonly string[];
   /** How the reader sets an option that a note advises. By default they can set none, and get no such advice. */
   spell?: OptionSpelling;
+  /** Entries that replace the English of the HTML report. */
+  wording?: Partial<ReportWording>;
 }
 
 /** The analysis as one reader is to see it. */

@@ -2,12 +2,13 @@
 import { greatest, least, sum } from "d3-array";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import { reteachLists } from "../../core/cohort/classes.ts";
-import { counted, decimal, formatList, formatNumber, percent, questionLabel } from "../../core/text.ts";
+import { decimal, formatNumber, percent, questionLabel } from "../../core/text.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { type KeyFigure, keyFigures } from "../page/page.ts";
 import { findQuestion, questionOrTopicLabel, withTopic } from "./names.ts";
+import type { ReportWording } from "./wording.ts";
 
-export function overview(analysis: CohortAnalysis): Html {
+export function overview(analysis: CohortAnalysis, words: ReportWording): Html {
   const points = [
     reteachHeadline,
     gapsHeadline,
@@ -18,55 +19,56 @@ export function overview(analysis: CohortAnalysis): Html {
     noFirmGradeHeadline,
     issuesHeadline,
   ]
-    .map((point) => point(analysis))
+    .map((point) => point(analysis, words))
     .filter(Boolean);
-  return html`${keyFigures(headlines(analysis))}<ul class="in-short" aria-label="In short">${points.map((point) => html`<li>${point}</li>`)}</ul>`;
+  return html`${keyFigures(headlines(analysis, words))}<ul class="in-short" aria-label="${words["report.inShort"]}">${points.map((point) => html`<li>${point}</li>`)}</ul>`;
 }
 
-function headlines({ summary, students, groups, onlyClasses }: CohortAnalysis): KeyFigure[] {
+function headlines({ summary, students, groups, onlyClasses }: CohortAnalysis, words: ReportWording): KeyFigure[] {
   const { sat, averaged, meanShare, meanTotal, maxTotal, reliability } = summary;
-  const average =
-    meanTotal === null ? "of the marks available" : `${decimal(meanTotal, 1)} out of ${formatNumber(maxTotal)}`;
-  const away = summary.students - sat;
   return [
     {
-      label: "Sat the exam",
+      label: words["report.sat"],
       value: formatNumber(sat),
-      detail: away > 0 ? `${formatNumber(away)} more with no marks` : "everyone on the sheet",
+      detail: words["report.sat.detail"]({ away: summary.students - sat }),
     },
     {
-      label: onlyClasses ? "Cohort's average" : "Average",
+      label: onlyClasses ? words["report.cohortAverage"] : words["report.average"],
       value: percent(meanShare),
-      detail: average + (averaged < sat ? `, for ${formatNumber(averaged)} of them` : ""),
+      detail: words["report.average.detail"]({
+        mean: meanTotal,
+        outOf: maxTotal,
+        averaged: averaged < sat ? averaged : undefined,
+      }),
     },
-    ...(onlyClasses && groups.length === 1
-      ? [
-          {
-            label: `${groups[0].group}'s average`,
-            value: percent(groups[0].meanShare),
-            detail: `${formatNumber(groups[0].sat)} sat it`,
-          },
-        ]
-      : []),
+    ...(onlyClasses && groups.length === 1 ? groups : []).map((own) => ({
+      label: words["report.classAverage"]({ name: own.group }),
+      value: percent(own.meanShare),
+      detail: words["report.classAverage.detail"]({ count: own.sat }),
+    })),
     {
-      label: "Students with a gap",
+      label: words["report.withGap"],
       value: formatNumber(sum(students, ({ weaknesses }) => Number(weaknesses.length > 0))),
-      detail: `beyond chance${onlyClasses ? `, in ${formatList(onlyClasses, 3)}` : ""}`,
+      detail: words["report.withGap.detail"]({ list: onlyClasses }),
     },
-    { label: "Reliability", value: decimal(reliability), detail: reliabilityInWords(reliability) },
+    {
+      label: words["report.reliability"],
+      value: decimal(reliability),
+      detail: words[`report.reliability.${levelOf(reliability)}`],
+    },
   ];
 }
 
-function reliabilityInWords(reliability: number | null): string {
-  if (reliability === null) return "too few marks to tell";
-  if (reliability >= 0.85) return "totals are dependable";
-  return reliability >= 0.7 ? "totals are a fair guide" : "totals are only a rough guide";
+function levelOf(reliability: number | null): "unknown" | "high" | "fair" | "low" {
+  if (reliability === null) return "unknown";
+  if (reliability >= 0.85) return "high";
+  return reliability >= 0.7 ? "fair" : "low";
 }
 
 const headline = (anchor: string, lead: string, rest: string): Html =>
   html`<a href="#${anchor}">${lead}</a> <span>${rest}</span>`;
 
-function reteachHeadline(analysis: CohortAnalysis): Content {
+function reteachHeadline(analysis: CohortAnalysis, words: ReportWording): Content {
   const { onlyClasses, groups } = analysis;
   const lists = reteachLists(analysis);
   const first = lists
@@ -77,87 +79,62 @@ function reteachHeadline(analysis: CohortAnalysis): Content {
         .slice(0, lists.length > 1 ? 1 : 3),
     )
     .map(withTopic);
-  if (first.length === 0) return headline("reteach", "Reteach", "Nothing stands out.");
+  if (first.length === 0) return headline("reteach", words["report.reteach"], words["report.nothingStandsOut"]);
   const own = onlyClasses && groups.length === 1 ? groups[0].topicFacility : undefined;
   const topics = analysis.topics
     .map(({ topic, facility }, index) => ({ topic, facility: own ? own[index] : facility }))
     .filter(({ facility }) => facility !== null);
   const weakest = topics.length > 1 ? least(topics, ({ facility }) => facility ?? 1) : undefined;
-  const topic = weakest
-    ? ` The weakest topic is ${weakest.topic}, with ${percent(weakest.facility)} of its marks earned.`
-    : "";
-  return headline("reteach", "Reteach", `Start with ${formatList([...new Set(first)])}.${topic}`);
+  const start = words["report.short.reteach"]({ list: [...new Set(first)] });
+  const topic = weakest && words["report.short.weakestTopic"]({ name: weakest.topic, share: weakest.facility });
+  return headline("reteach", words["report.reteach"], topic ? `${start} ${topic}` : start);
 }
 
-function gapsHeadline({ students }: CohortAnalysis): Content {
+function gapsHeadline({ students }: CohortAnalysis, words: ReportWording): Content {
   const count = sum(students, ({ weaknesses }) => Number(weaknesses.length > 0));
-  if (count === 0)
-    return headline("needs", "Students", "Nobody fell clearly below what their own other marks predict.");
   const onTopics = students.flatMap(({ weaknesses }) => weaknesses.filter(({ kind }) => kind === "topic"));
-  const commonest = greatest(Map.groupBy(onTopics, ({ id }) => id).values(), ({ length }) => length) ?? [];
-  const where = commonest.length > 1 ? `, most often on ${commonest[0].id} (${formatNumber(commonest.length)})` : "";
-  return headline(
-    "needs",
-    "Students",
-    `${counted(count, "student")} fell clearly below what their own other marks predict${where}.`,
-  );
+  const most = greatest(Map.groupBy(onTopics, ({ id }) => id).values(), ({ length }) => length) ?? [];
+  const commonest = most.length > 1 ? { name: most[0].id, count: most.length } : undefined;
+  return headline("needs", words["report.students"], words["report.short.gaps"]({ count, commonest }));
 }
 
-function classesHeadline({ groups, onlyClasses }: CohortAnalysis): Content {
+function classesHeadline({ groups, onlyClasses }: CohortAnalysis, words: ReportWording): Content {
   if (groups.length < 2 && !onlyClasses) return undefined;
-  const behind = groups.flatMap(({ group, standouts }) => {
+  const list = groups.flatMap(({ group, standouts }) => {
     const below = standouts.filter(({ facility, expected }) => facility < expected);
     const worst = below.find(({ kind }) => kind === "topic") ?? below[0];
-    return worst ? [`${group} on ${questionOrTopicLabel(worst)}`] : [];
+    return worst ? { group, on: questionOrTopicLabel(worst) } : [];
   });
   const text =
-    behind.length > 0
-      ? `Behind similar students in other classes: ${formatList(behind, 4)}.`
-      : `Allowing for ability, no class${onlyClasses ? " in this report" : ""} is clearly behind on any topic or question.`;
-  return headline("classes", "Classes", text);
+    list.length > 0
+      ? words["report.short.behind"]({ list })
+      : words["report.short.noneBehind"]({ isFiltered: Boolean(onlyClasses) });
+  return headline("classes", words["report.short.classes"], text);
 }
 
-function changeHeadline({ change }: CohortAnalysis): Content {
-  return (
-    change &&
-    headline(
-      "change",
-      "Change",
-      `Students who sat both mocks went from ${percent(change.earlierShare)} to ${percent(change.share)}.`,
-    )
-  );
+function changeHeadline({ change }: CohortAnalysis, words: ReportWording): Content {
+  const text = change && words["report.short.change"]({ from: change.earlierShare, to: change.share });
+  return text && headline("change", words["report.change"], text);
 }
 
-function notReachedHeadline({ students }: CohortAnalysis): Content {
+function notReachedHeadline({ students }: CohortAnalysis, words: ReportWording): Content {
   const count = sum(students, ({ notReached }) => Number(notReached !== undefined));
-  const text = `${counted(count, "student")} did not reach the end of a paper. Those questions count as 0, but not as a weakness.`;
-  return count > 0 && headline("questions", "Not reached", text);
+  return count > 0 && headline("questions", words["report.notReached"], words["report.short.notReached"]({ count }));
 }
 
-function wrongKeyHeadline({ questions }: CohortAnalysis): Content {
-  const doubted = questions.flatMap(({ id, likelyKey }) =>
-    likelyKey === undefined ? [] : `${questionLabel(id)} (${likelyKey} looks right)`,
+function wrongKeyHeadline({ questions }: CohortAnalysis, words: ReportWording): Content {
+  const list = questions.flatMap(({ id, likelyKey }) =>
+    likelyKey === undefined ? [] : { question: questionLabel(id), likelyKey },
   );
-  return doubted.length > 0 && headline("options", "Key", `Check the key of ${formatList(doubted, 5)}.`);
+  return list.length > 0 && headline("options", words["report.short.key"], words["report.short.keys"]({ list }));
 }
 
-function noFirmGradeHeadline({ students }: CohortAnalysis): Content {
+function noFirmGradeHeadline({ students }: CohortAnalysis, words: ReportWording): Content {
   const count = sum(students, ({ gradeRange }) => Number(gradeRange !== undefined));
-  const text = `No firm grade for ${counted(count, "student")}, because marks are missing or doubtful.`;
-  return count > 0 && headline("needs", "Grades", text);
+  return count > 0 && headline("needs", words["report.grades"], words["report.short.noFirmGrade"]({ count }));
 }
 
-function issuesHeadline({ issues }: CohortAnalysis): Content {
-  const cells = formatList(
-    issues.map(({ cell }) => cell),
-    5,
-  );
-  return (
-    issues.length > 0 &&
-    headline(
-      "reading",
-      "Check",
-      `${counted(issues.length, "cell")} in the sheet ${issues.length === 1 ? "needs" : "need"} a second look: ${cells}.`,
-    )
-  );
+function issuesHeadline({ issues }: CohortAnalysis, words: ReportWording): Content {
+  const list = issues.map(({ cell }) => cell);
+  return list.length > 0 && headline("reading", words["report.short.check"], words["report.short.cells"]({ list }));
 }

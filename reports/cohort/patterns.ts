@@ -1,35 +1,46 @@
 /** The sections on how marks go together: archetypes, and linked questions. */
 import type { ArchetypeProfile, CohortAnalysis, CohortArchetypes, QuestionLink } from "../../core/cohort/analysis.ts";
-import { counted, decimal, formatNumber, percent, questionLabel } from "../../core/text.ts";
+import { decimal, formatNumber, questionLabel } from "../../core/text.ts";
 import { heatGrid, heatLegend } from "../charts/heat-grid.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { footnote, type Section } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { archetypeGrid, passGrid } from "./grids.ts";
 import { type PageAnchors, studentLinks } from "./needs.ts";
+import type { ReportWording } from "./wording.ts";
 
-export function archetypesSection(analysis: CohortAnalysis, anchors: PageAnchors): Section {
+export function archetypesSection(analysis: CohortAnalysis, anchors: PageAnchors, words: ReportWording): Section {
   const { archetypes, students } = analysis;
-  const section = { id: "archetypes", heading: "Archetypes" };
+  const section = { id: "archetypes", heading: words["report.archetypes.heading"] };
   if (!archetypes)
     return {
       ...section,
-      body: html`<p>These marks do not show distinct groups of students. That usually takes a larger cohort.</p>`,
+      body: html`<p>${words["report.archetypes.none"]}</p>`,
     };
-  const { profiles, verdict } = archetypes;
+  const { profiles } = archetypes;
   const members = (profile: ArchetypeProfile): Content => {
     const named = profile.ownShape
       ? [...anchors.keys()].filter(({ archetype }) => profiles[archetype ?? -1] === profile)
       : [];
-    return named.length > 0 && footnote(studentLinks(named, anchors));
+    return named.length > 0 && footnote(studentLinks(named, anchors, words));
   };
   const columns: Column<ArchetypeProfile>[] = [
-    { heading: "No.", cell: (profile) => profiles.indexOf(profile) + 1 },
-    { heading: "Archetype", cell: (profile) => [profile.label, members(profile)] },
-    { heading: "Students", cell: (profile) => formatNumber(profile.students), numeric: true },
-    { heading: "Shape of its own", cell: ({ ownShape }) => (ownShape ? "Yes" : "No"), numeric: true },
+    { heading: words["report.archetypes.number"], cell: (profile) => profiles.indexOf(profile) + 1 },
     {
-      heading: "Likeness to the cohort",
+      heading: words["report.archetypes.archetype"],
+      cell: (profile) => [
+        words["report.archetypes.label"]({ label: profile.label, number: profiles.indexOf(profile) + 1 }),
+        members(profile),
+      ],
+    },
+    { heading: words["report.students"], cell: (profile) => formatNumber(profile.students), numeric: true },
+    {
+      heading: words["report.archetypes.ownShape"],
+      cell: ({ ownShape }) => (ownShape ? words["report.archetypes.yes"] : words["report.archetypes.no"]),
+      numeric: true,
+    },
+    {
+      heading: words["report.archetypes.likeness"],
       cell: ({ correlationWithMean }) => decimal(correlationWithMean),
       numeric: true,
     },
@@ -37,47 +48,43 @@ export function archetypesSection(analysis: CohortAnalysis, anchors: PageAnchors
   const misfits = students.filter(({ fitsNone }) => fitsNone).length;
   return {
     ...section,
-    lead: "Groups of students who passed and missed much the same questions. A pass is over half marks, and likeness is a correlation.",
-    body: html`<p>${verdict}</p>${table("The archetypes", columns, profiles)}
-${misfits > 0 && footnote(`${counted(misfits, "student")} ${misfits === 1 ? "fits" : "fit"} none of them well, and ${misfits === 1 ? "is" : "are"} counted with the nearest.`)}
-<h3>Profiles</h3>${archetypeGrid(analysis)}${heatLegend("Students passing")}
-${profiles.length > 2 && html`<h3>How alike the profiles are</h3>${correlationGrid(archetypes)}${footnote("Correlations. Near 1, two archetypes find the same questions hard, and differ only in level.")}`}`,
+    lead: words["report.archetypes.lead"],
+    body: html`<p>${words["report.archetypes.verdict"](archetypes)}</p>${table(words["report.archetypes.caption"], columns, profiles)}
+${misfits > 0 && footnote(words["report.archetypes.misfits"]({ count: misfits }))}
+<h3>${words["report.archetypes.profiles"]}</h3>${archetypeGrid(analysis, words)}${heatLegend(words["report.archetypes.legend"])}
+${profiles.length > 2 && html`<h3>${words["report.archetypes.alike"]}</h3>${correlationGrid(archetypes, words)}${footnote(words["report.archetypes.alikeNote"])}`}`,
   };
 }
 
-function correlationGrid({ correlations }: CohortArchetypes): Html {
+function correlationGrid({ correlations }: CohortArchetypes, words: ReportWording): Html {
   return heatGrid({
-    caption: "Correlations between the archetypes' profiles",
-    corner: "Archetype",
+    caption: words["report.archetypes.alikeCaption"],
+    corner: words["report.archetypes.archetype"],
     columns: correlations.map((_, index) => String(index + 1)),
     rows: correlations.map((row, a) => ({
-      label: `Archetype ${a + 1}`,
+      label: words["report.archetypes.numbered"]({ number: a + 1 }),
       cells: row.map((r, b) => (a === b ? { text: "" } : { text: decimal(r), share: r })),
     })),
   });
 }
 
-export function linksSection(analysis: CohortAnalysis): Section | undefined {
+export function linksSection(analysis: CohortAnalysis, words: ReportWording): Section | undefined {
   const { links, passGivenPass } = analysis;
   if (passGivenPass.length < 2 || passGivenPass.flat().every((chance) => chance === null)) return undefined;
   const columns: Column<QuestionLink>[] = [
-    { heading: "Easier", cell: ({ from }) => questionLabel(from) },
-    { heading: "Harder", cell: ({ to }) => questionLabel(to) },
+    { heading: words["report.links.easier"], cell: ({ from }) => questionLabel(from) },
+    { heading: words["report.links.harder"], cell: ({ to }) => questionLabel(to) },
     {
-      heading: "Who passed the harder one",
-      cell: ({ from, ifPassed, ifNot }) =>
-        `${percent(ifPassed)} of those who passed ${questionLabel(from)}, and ${percent(ifNot)} of the rest`,
+      heading: words["report.links.who"],
+      cell: ({ from, ifPassed, ifNot }) => words["report.links.shares"]({ name: questionLabel(from), ifPassed, ifNot }),
     },
   ];
-  const grid = passGrid(analysis);
+  const grid = passGrid(analysis, words);
   return {
     id: "links",
-    heading: "Linked questions",
-    lead:
-      links.length > 0
-        ? "These pairs go together more than ability explains, so they may rest on one skill. Teach the easier one first."
-        : "No two questions go together clearly more than ability explains.",
-    body: html`${links.length > 0 && table("Linked questions", columns, links)}
-${String(grid) === "" ? footnote("The chance of passing each question, given each other, is in the workbook and the JSON.") : html`<h3>Of those who passed one question, how many passed another</h3>${grid}${heatLegend("Passing the column's question")}${footnote("A question that fewer than five students passed has no row.")}`}`,
+    heading: words["report.links.heading"],
+    lead: links.length > 0 ? words["report.links.lead"] : words["report.links.none"],
+    body: html`${links.length > 0 && table(words["report.links.heading"], columns, links)}
+${String(grid) === "" ? footnote(words["report.links.elsewhere"]) : html`<h3>${words["report.links.grid"]}</h3>${grid}${heatLegend(words["report.links.legend"])}${footnote(words["report.links.note"])}`}`,
   };
 }

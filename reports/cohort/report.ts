@@ -2,7 +2,7 @@
 import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
 import type { SheetIssue } from "../../core/cohort/sheet.ts";
 import { wordMessage } from "../../core/messages/index.ts";
-import { counted, formatList, formatNumber } from "../../core/text.ts";
+import type { OptionSpelling } from "../../core/messages/options.ts";
 import { heatLegend } from "../charts/heat-grid.ts";
 import { type Html, html } from "../page/html.ts";
 import { footnote, page, type Section, sideBySide } from "../page/page.ts";
@@ -20,6 +20,7 @@ import { archetypesSection, linksSection } from "./patterns.ts";
 import { reteachSection } from "./reteach.ts";
 import { studentPage } from "./student-page.ts";
 import { cohortStyles } from "./styles.ts";
+import { REPORT_WORDING, type ReportWording } from "./wording.ts";
 
 /** A large school's year group. Beyond it, pages would make the file slow to open and too long to print. */
 export const MAX_STUDENT_PAGES = 500;
@@ -34,117 +35,134 @@ const MOST_ISSUES = 100;
  * await writeFile("11A.html", cohortReport(analysis, { classes: ["11A"] }));
  */
 export function cohortReport(stored: CohortAnalysis, options: ReportOptions = {}): string {
-  const analysis = analysisToShow(stored, options);
-  const { students } = analysis;
-  const withPages = students.length <= MAX_STUDENT_PAGES ? students : [];
-  const anchors: PageAnchors = new Map(withPages.map((student, index) => [student, `student-${index + 1}`]));
-  const byClass = [...Map.groupBy(withPages, ({ group }) => group)];
+  return reportPage(analysisToShow(stored, options), { ...REPORT_WORDING, ...options.wording }, options.spell);
+}
+
+/** words["report.param"] analysis As its reader is to see it, with its notes worded. */
+export function reportPage(analysis: CohortAnalysis, words: ReportWording, spell?: OptionSpelling): string {
+  const anchors = pageAnchors(analysis.students.length <= MAX_STUDENT_PAGES ? analysis.students : []);
   return page({
-    kind: "Mock exam report",
+    kind: words["report.kind"],
     title: analysis.title,
-    subtitle: subtitle(analysis),
-    opening: overview(analysis),
+    subtitle: subtitle(analysis, words),
+    opening: overview(analysis, words),
     styles: cohortStyles,
     sections: [
-      reteachSection(analysis),
-      needsSection(analysis, anchors),
-      resultsSection(analysis, options),
-      changeSection(analysis, anchors),
-      classesSection(analysis),
-      questionsSection(analysis),
-      distractorsSection(analysis),
-      gridSection(analysis, byClass),
-      archetypesSection(analysis, anchors),
-      linksSection(analysis),
-      readingSection(analysis),
-      studentsSection(analysis, byClass, anchors, options),
+      ...findings(analysis, anchors, words, spell),
+      readingSection(analysis, words),
+      studentsSection(analysis, anchors, words, spell),
     ],
   });
 }
 
-type ByClass = [string | undefined, StudentResult[]][];
+export const pageAnchors = (students: readonly StudentResult[]): PageAnchors =>
+  new Map(students.map((student, index) => [student, `student-${index + 1}`]));
 
-function subtitle(analysis: CohortAnalysis): string {
-  const { summary, questions, students, onlyClasses } = analysis;
-  const groups = onlyClasses ? 0 : new Set(students.flatMap(({ group }) => group ?? [])).size;
-  const papers = papersOf(analysis).length;
+/** The sections between the overview and the notes on the sheet. One that has nothing to show is `undefined`. */
+export function findings(
+  analysis: CohortAnalysis,
+  anchors: PageAnchors,
+  words: ReportWording,
+  spell?: OptionSpelling,
+): (Section | undefined)[] {
   return [
-    counted(summary.students, "student") + (groups > 1 ? ` in ${formatNumber(groups)} classes` : ""),
-    counted(questions.length, "question") + (papers > 1 ? ` on ${papers} papers` : ""),
-    summary.maxTotal && counted(summary.maxTotal, "mark"),
-    onlyClasses && `students named from ${formatList(onlyClasses)} only`,
+    reteachSection(analysis, words),
+    needsSection(analysis, anchors, words),
+    resultsSection(analysis, words, spell),
+    changeSection(analysis, anchors, words),
+    classesSection(analysis, words),
+    questionsSection(analysis, words),
+    distractorsSection(analysis, words),
+    gridSection(analysis, anchors, words),
+    archetypesSection(analysis, anchors, words),
+    linksSection(analysis, words),
+  ];
+}
+
+const inClasses = (anchors: PageAnchors): [string | undefined, StudentResult[]][] => [
+  ...Map.groupBy(anchors.keys(), ({ group }) => group),
+];
+
+export function subtitle(analysis: CohortAnalysis, words: ReportWording): string {
+  const { summary, questions, students, onlyClasses } = analysis;
+  const classes = onlyClasses ? 0 : new Set(students.flatMap(({ group }) => group ?? [])).size;
+  return [
+    words["report.size.students"]({ count: summary.students, classes }),
+    words["report.size.questions"]({ count: questions.length, papers: papersOf(analysis).length }),
+    summary.maxTotal && words["report.size.marks"]({ count: summary.maxTotal }),
+    onlyClasses && words["report.size.onlyClasses"]({ list: onlyClasses }),
   ]
     .filter(Boolean)
     .join(" · ");
 }
 
-function resultsSection(analysis: CohortAnalysis, { spell }: ReportOptions): Section {
-  const grades =
-    analysis.grades.length > 0
-      ? gradeChart(analysis)
-      : footnote(wordMessage({ code: "no-boundaries", values: {} }, spell));
-  const tiers = analysis.summary.tiers && footnote("The tiers are shown together here, though their papers differ.");
+function resultsSection(analysis: CohortAnalysis, words: ReportWording, spell?: OptionSpelling): Section {
+  const noGrades = spell ? wordMessage({ code: "no-boundaries", values: {} }, spell) : words["report.grades.none"];
+  const grades = analysis.grades.length > 0 ? gradeChart(analysis, words) : footnote(noGrades);
+  const tiers = analysis.summary.tiers && footnote(words["report.results.tiers"]);
   const { sat, averaged } = analysis.summary;
-  const partial =
-    averaged < sat && footnote(`Not shown: ${counted(sat - averaged, "student")} with no marks for part of the exam.`);
+  const partial = averaged < sat && footnote(words["report.results.partial"]({ count: sat - averaged }));
   const body = sideBySide(
-    html`<h3>Totals</h3>${distributionChart(analysis)}${partial}${tiers}`,
-    html`<h3>Grades</h3>${grades}`,
+    html`<h3>${words["report.totals"]}</h3>${distributionChart(analysis, words)}${partial}${tiers}`,
+    html`<h3>${words["report.grades"]}</h3>${grades}`,
   );
-  return { id: "results", heading: "Results", lead: analysis.onlyClasses && "In the whole cohort.", body };
+  return {
+    id: "results",
+    heading: words["report.results.heading"],
+    lead: analysis.onlyClasses && words["report.results.filtered"],
+    body,
+  };
 }
 
-function questionsSection(analysis: CohortAnalysis): Section {
-  const kind =
-    analysis.summary.reliabilityKind === "alpha"
-      ? "Cronbach's alpha"
-      : "taken from the ability model, since not all students have marks on the same questions";
+function questionsSection(analysis: CohortAnalysis, words: ReportWording): Section {
+  const reliability = words["report.questions.reliability"]({ kind: analysis.summary.reliabilityKind });
   return {
     id: "questions",
-    heading: "Questions",
-    lead: "Facility is the share of a question's marks that students earned. Discrimination is how well it agrees with the rest of the exam: 0.3 or more is good.",
-    body: html`${questionTable(analysis)}${footnote(`The exam's reliability, at the top of this report, is ${kind}. At 1, a similar exam would put students in the same order.`)}`,
+    heading: words["report.questions"],
+    lead: words["report.questions.lead"],
+    body: [questionTable(analysis, words), footnote(reliability)],
   };
 }
 
-function gridSection(analysis: CohortAnalysis, byClass: ByClass): Section | undefined {
-  if (byClass.length === 0) return undefined;
-  const grids = byClass.map(
-    ([group, students]) =>
-      html`<div class="class-marks">${group && html`<h3>${group}</h3>`}${studentGrid(analysis, students, `Marks of ${group ?? "students"}`)}</div>`,
-  );
+function gridSection(analysis: CohortAnalysis, anchors: PageAnchors, words: ReportWording): Section | undefined {
+  if (anchors.size === 0 || anchors.size > MAX_STUDENT_PAGES) return undefined;
+  const grids = inClasses(anchors).map(([name, students]) => {
+    const grid = studentGrid(analysis, students, words["report.grid.caption"]({ name }), words);
+    return html`<div class="class-marks">${name && html`<h3>${name}</h3>`}${grid}</div>`;
+  });
   return {
     id: "marks",
-    heading: "Every mark",
-    lead: "A dash is a blank counted as 0, “nr” is not reached, “abs” is absent, and “?” is a doubtful cell. An empty square was not given. A box marks a gap beyond chance.",
-    body: html`${heatLegend("Share of the question's marks")}${grids}`,
+    heading: words["report.grid.heading"],
+    lead: words["report.grid.lead"],
+    body: [heatLegend(words["report.grid.legend"]), grids],
   };
 }
 
-function readingSection({ issues, notes }: CohortAnalysis): Section {
+export function readingSection({ issues, notes }: CohortAnalysis, words: ReportWording): Section {
   const columns: Column<SheetIssue>[] = [
-    { heading: "Cell", cell: ({ cell }) => cell },
-    { heading: "What was found, and done", cell: ({ message }) => message },
+    { heading: words["report.reading.cell"], cell: ({ cell }) => cell },
+    { heading: words["report.reading.finding"], cell: ({ message }) => message },
   ];
   return {
     id: "reading",
-    heading: "How the sheet was read",
-    body: html`${issues.length > 0 ? table("Cells to check", columns, issues.slice(0, MOST_ISSUES)) : html`<p>There are no cells to check.</p>`}
-${issues.length > MOST_ISSUES && footnote(`The workbook and the JSON have the other ${formatNumber(issues.length - MOST_ISSUES)}.`)}
+    heading: words["report.reading.heading"],
+    body: html`${issues.length > 0 ? table(words["report.reading.caption"], columns, issues.slice(0, MOST_ISSUES)) : html`<p>${words["report.reading.none"]}</p>`}
+${issues.length > MOST_ISSUES && footnote(words["report.reading.more"]({ count: issues.length - MOST_ISSUES }))}
 ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`}`,
   };
 }
 
 function studentsSection(
   analysis: CohortAnalysis,
-  byClass: ByClass,
   anchors: PageAnchors,
-  { spell }: ReportOptions,
+  words: ReportWording,
+  spell?: OptionSpelling,
 ): Section {
+  const byClass = inClasses(anchors);
   if (byClass.length === 0) {
     return {
       id: "detail",
-      heading: "Students",
+      heading: words["report.students"],
       body: html`<p>${wordMessage({ code: "too-many-for-pages", values: { limit: MAX_STUDENT_PAGES } }, spell)}</p>`,
     };
   }
@@ -152,14 +170,14 @@ function studentsSection(
     html`${index > 0 && ", "}<a href="#${anchors.get(student)}">${studentName(student)}</a>`;
   return {
     id: "students",
-    heading: "Students",
-    lead: "Each student's page prints on a sheet of its own, and names nobody else.",
+    heading: words["report.students"],
+    lead: words["report.students.lead"],
     body: [
       byClass.map(
         ([group, students]) => html`<p class="roll">${group && html`<b>${group}</b> `}${students.map(link)}</p>`,
       ),
       byClass.map(([, students]) =>
-        students.map((student) => studentPage(analysis, student, anchors.get(student) as string)),
+        students.map((student) => studentPage(analysis, student, anchors.get(student) as string, words)),
       ),
     ],
   };

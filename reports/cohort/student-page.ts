@@ -1,28 +1,33 @@
 /** One student's page. It names nobody else, so it can be printed and handed out. */
 import type { CohortAnalysis, PredictedMarks, StudentResult, Weakness } from "../../core/cohort/analysis.ts";
-import { counted, formatList, formatNumber, percent, questionLabel } from "../../core/text.ts";
+import { formatNumber, percent, questionLabel } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { footnote, type KeyFigure, keyFigures, sideBySide } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { ownMarksGrid, papersSetFor } from "./grids.ts";
-import { findQuestion, gradeSpan, RANGE_REASONS, roughMarks, studentName, withTopic } from "./names.ts";
+import { findQuestion, roughMarks, studentName, withTopic } from "./names.ts";
 import { printScale } from "./print-scale.ts";
+import type { ReportWording } from "./wording.ts";
 
 const WORTH_SHOWING = 0.01;
 const MOST_TOPICS = 12;
-const MOVES = { up: "gained on the others", down: "fell behind the others", "in step": "in step with the others" };
 
-export function studentPage(analysis: CohortAnalysis, student: StudentResult, anchor: string): Html {
+export function studentPage(
+  analysis: CohortAnalysis,
+  student: StudentResult,
+  anchor: string,
+  words: ReportWording,
+): Html {
   const details = [student.name && student.student, student.group, student.tier, analysis.title]
     .filter(Boolean)
     .join(" · ");
   const head = html`<header><h3>${studentName(student)}</h3><p class="subtitle">${details}</p></header>`;
   if (student.total === null) {
-    return html`\n<article class="student away" id="${anchor}">${head}<p>No marks were entered${student.marks.includes("absent") && ": absent"}.</p></article>`;
+    return html`\n<article class="student away" id="${anchor}">${head}<p>${student.marks.includes("absent") ? words["report.student.absent"] : words["report.student.noMarks"]}</p></article>`;
   }
-  const gaps = student.weaknesses.map((weakness) => describeGap(analysis, weakness));
-  const notReached = notReachedNote(student);
+  const gaps = student.weaknesses.map((weakness) => describeGap(analysis, weakness, words));
+  const notReached = notReachedNote(student, words);
   const topics = mainTopics(student);
   const grades = student.gradeChances?.filter(({ chance }) => chance >= WORTH_SHOWING) ?? [];
   const scale = printScale({
@@ -32,63 +37,77 @@ export function studentPage(analysis: CohortAnalysis, student: StudentResult, an
     rowsPerGrid: student.choices ? 5 : 4,
   });
   const body = [
-    keyFigures(headlines(analysis, student)),
-    advice(student, gaps),
+    keyFigures(headlines(analysis, student, words)),
+    advice(student, gaps, words),
     notReached && html`<p>${notReached}</p>`,
-    sideBySide(topicTable(student, topics), gradeTable(grades)),
-    html`<h4>Marks</h4>${ownMarksGrid(analysis, student)}`,
+    sideBySide(topicTable(student, topics, words), gradeTable(grades, words)),
+    html`<h4>${words["report.marks"]}</h4>${ownMarksGrid(analysis, student, words)}`,
   ];
   return html`\n<article class="student" id="${anchor}" style="--print-scale:${scale}">${head}<div>${body}</div></article>`;
 }
 
-function headlines({ questions }: CohortAnalysis, student: StudentResult): KeyFigure[] {
+function headlines({ questions }: CohortAnalysis, student: StudentResult, words: ReportWording): KeyFigure[] {
   const { total, outOf, marks, likelyRange, grade, gradeRange, marksToNextGrade, change } = student;
   const missed = marks.includes("absent");
+  const share = (total ?? 0) / outOf;
   const whole = questions.reduce((sum, { max }, column) => sum + (marks[column] === null ? 0 : max), 0);
   const figures: (KeyFigure | undefined)[] = [
     {
-      label: "Total",
+      label: words["report.student.total"],
       value: `${formatNumber(total)} / ${formatNumber(outOf)}`,
-      detail: `${percent((total ?? 0) / outOf)}${missed ? ", on the part that has marks" : ""}`,
+      detail: missed ? words["report.student.shareOfPart"]({ share }) : percent(share),
     },
     grade === undefined
       ? undefined
       : {
-          label: "Grade",
+          label: words["report.grade"],
           value: grade,
-          detail: marksToNextGrade ? `${counted(marksToNextGrade, "mark")} from the next` : "the top grade",
+          detail: marksToNextGrade
+            ? words["report.student.fromNext"]({ count: marksToNextGrade })
+            : words["report.student.topGrade"],
         },
-    gradeRange && { label: "No firm grade", value: gradeSpan(gradeRange), detail: RANGE_REASONS[gradeRange.reason] },
-    likelyRange && {
-      label: "On a similar paper",
-      value: likelyRange.map(formatNumber).join(" to "),
-      detail: `out of ${formatNumber(whole)}, nine times in ten`,
+    gradeRange && {
+      label: words["report.student.noFirmGrade"],
+      value: words["report.student.grades"](gradeRange),
+      detail: words[`report.student.${gradeRange.reason}`],
     },
-    change && { label: "Earlier mock", value: percent(change.earlierShare), detail: MOVES[change.moved] },
+    likelyRange && {
+      label: words["report.student.similar"],
+      value: words["report.student.range"]({ from: likelyRange[0], to: likelyRange[1] }),
+      detail: words["report.student.rangeDetail"]({ outOf: whole }),
+    },
+    change && {
+      label: words["report.student.earlier"],
+      value: percent(change.earlierShare),
+      detail: words[`report.student.${change.moved}`],
+    },
   ];
   return figures.filter((each) => each !== undefined);
 }
 
 type GapText = [what: string, evidence: string];
 
-function describeGap(analysis: CohortAnalysis, { kind, id, marks, outOf, expected }: Weakness): GapText {
+function describeGap(
+  analysis: CohortAnalysis,
+  { kind, id, marks, outOf, expected }: Weakness,
+  words: ReportWording,
+): GapText {
   return [
     kind === "question" ? withTopic(findQuestion(analysis, id)) : id,
-    `: ${formatNumber(marks)} out of ${formatNumber(outOf)}, where the other marks predict about ${roughMarks(expected)}.`,
+    words["report.student.gap"]({ marks, outOf, expected: roughMarks(expected) }),
   ];
 }
 
-function advice(student: StudentResult, gaps: GapText[]): Html {
+function advice(student: StudentResult, gaps: GapText[], words: ReportWording): Html {
   const items = gaps.map(([what, evidence]) => html`<li><b>${what}</b>${evidence}</li>`);
-  if (items.length > 0) return html`<div class="work-on"><h4>Work on</h4><ul>${items}</ul></div>`;
-  if (student.ability === null) return html`<p>There are no question marks to look for gaps in.</p>`;
-  return html`<p>No topic or question is clearly below what the other marks predict.</p>`;
+  if (items.length > 0)
+    return html`<div class="work-on"><h4>${words["report.student.workOn"]}</h4><ul>${items}</ul></div>`;
+  if (student.ability === null) return html`<p>${words["report.student.noQuestionMarks"]}</p>`;
+  return html`<p>${words["report.student.noGaps"]}</p>`;
 }
 
-function notReachedNote({ notReached }: StudentResult): string {
-  return notReached
-    ? `Not reached (“nr” below): ${formatList(notReached.map(questionLabel))}. These count as 0 in the total, and are left out of the topics.`
-    : "";
+function notReachedNote({ notReached }: StudentResult, words: ReportWording): string {
+  return notReached ? words["report.student.notReached"]({ list: notReached.map(questionLabel) }) : "";
 }
 
 const hasGapOn = ({ weaknesses }: StudentResult, topic: string): boolean =>
@@ -100,32 +119,36 @@ function mainTopics(student: StudentResult): PredictedMarks[] {
   return student.topics.filter((topic) => largest.includes(topic) || hasGapOn(student, topic.id));
 }
 
-function topicTable(student: StudentResult, shown: PredictedMarks[]): Content {
+function topicTable(student: StudentResult, shown: PredictedMarks[], words: ReportWording): Content {
   const { topics } = student;
-  const heading = shown.length < topics.length ? "Main topics" : "Topics";
+  const heading = shown.length < topics.length ? words["report.student.mainTopics"] : words["report.student.topics"];
   const columns: Column<PredictedMarks>[] = [
-    { heading: "Topic", cell: ({ id }) => id },
-    { heading: "Marks", cell: ({ marks, outOf }) => `${formatNumber(marks)} / ${formatNumber(outOf)}`, numeric: true },
+    { heading: words["report.topic"], cell: ({ id }) => id },
     {
-      heading: "Share",
+      heading: words["report.marks"],
+      cell: ({ marks, outOf }) => `${formatNumber(marks)} / ${formatNumber(outOf)}`,
+      numeric: true,
+    },
+    {
+      heading: words["report.student.share"],
       cell: ({ id, marks, outOf, expected }) =>
         bar(marks / outOf, { tick: expected / outOf, warm: hasGapOn(student, id) }),
     },
-    { heading: "Predicted", cell: ({ expected }) => roughMarks(expected), numeric: true },
+    { heading: words["report.student.predicted"], cell: ({ expected }) => roughMarks(expected), numeric: true },
   ];
   return (
     topics.length > 1 &&
-    html`<h4>${heading}</h4>${table("Marks by topic", columns, shown)}${footnote("The line is what the marks on other topics predict.")}`
+    html`<h4>${heading}</h4>${table(words["report.student.topicsCaption"], columns, shown)}${footnote(words["report.student.topicsNote"])}`
   );
 }
 
-function gradeTable(likely: NonNullable<StudentResult["gradeChances"]>): Content {
+function gradeTable(likely: NonNullable<StudentResult["gradeChances"]>, words: ReportWording): Content {
   const columns: Column<(typeof likely)[0]>[] = [
-    { heading: "Grade", cell: ({ grade }) => grade },
-    { heading: "Chance", cell: ({ chance }) => bar(chance) },
+    { heading: words["report.grade"], cell: ({ grade }) => grade },
+    { heading: words["report.student.chance"], cell: ({ chance }) => bar(chance) },
   ];
   return (
     likely.length > 0 &&
-    html`<h4>Grade on a similar paper</h4>${table("The chance of each grade", columns, likely)}${footnote("If it were sat today. This is not a forecast of the final exam.")}`
+    html`<h4>${words["report.student.chances"]}</h4>${table(words["report.student.chancesCaption"], columns, likely)}${footnote(words["report.student.chancesNote"])}`
   );
 }

@@ -1,7 +1,8 @@
 /** The analysis as plain tables, one for each sheet of the workbook. */
 import type { CohortAnalysis, Reteach, StudentResult } from "../../core/cohort/analysis.ts";
 import type { MarkCell } from "../../core/cohort/sheet.ts";
-import { questionOrTopicLabel, RANGE_REASONS } from "./names.ts";
+import { questionOrTopicLabel } from "./names.ts";
+import { REPORT_WORDING } from "./wording.ts";
 
 export type DataValue = string | number | null | undefined;
 
@@ -120,7 +121,7 @@ function students(analysis: CohortAnalysis): DataColumn[] {
     plain("Grade", (row) => row.grade),
     plain("Grade, at least", (row) => row.gradeRange?.lowest),
     plain("Grade, at most", (row) => row.gradeRange?.highest),
-    plain("Why no firm grade", (row) => row.gradeRange && RANGE_REASONS[row.gradeRange.reason]),
+    plain("Why no firm grade", (row) => row.gradeRange && REPORT_WORDING[`report.student.${row.gradeRange.reason}`]),
     plain("Not reached", (row) => row.notReached?.join(", ")),
     plain("Marks to next grade", (row) => row.marksToNextGrade),
     plain("Gaps", (row) => row.weaknesses.map(questionOrTopicLabel).join(", ") || undefined),

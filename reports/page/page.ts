@@ -46,7 +46,7 @@ export function page({ title, kind, subtitle, opening, sections, styles = "" }: 
 `);
 }
 
-function section({ id, heading, lead, body }: Section): Html {
+export function section({ id, heading, lead, body }: Section): Html {
   return html`\n<section id="${id}"><h2>${heading}</h2>${lead && html`<p class="lead">${lead}</p>`}${body}</section>`;
 }
 

@@ -11,7 +11,7 @@ const { host } = testApi(store);
 const maths = { bank: "maths" };
 const WORLD = {
   items: 24,
-  seed: Number(process.env.TERM_SEED ?? 1),
+
   archetypes: 0,
   guessers: 0,
   minutes: Number.POSITIVE_INFINITY,
@@ -85,10 +85,6 @@ test("growth of 0.7 SD is recovered within 0.1", async () => {
   const histories = await Promise.all(spring.map(({ student }) => host.readHistory({ student })));
   const growths = histories.map(({ attempts }) => attempts[1].growth);
   expect(growths[0].since).toBe(autumn[0].id);
-  console.log(
-    "growth",
-    mean(growths, ({ estimate }) => estimate),
-  );
   expect(Math.abs(mean(growths, ({ estimate }) => estimate) - 0.7)).toBeLessThan(0.1);
 });
 

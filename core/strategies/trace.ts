@@ -18,7 +18,7 @@ const MAX_MOVES = 400;
 
 export interface Trace {
   moves: number[];
-  /** Seconds since the move before, or since the item was opened. NaN where the log has no times. */
+  /** Seconds since the move before, or since the item was opened. NaN where that is unknown. */
   pauses: number[];
   seconds: number;
 }
@@ -45,7 +45,8 @@ export function moveTable(index: FeatureIndex, item: number, actionsByMove: read
 export function traceOf({ firstToken, moveOf }: MoveTable, { tokens, gaps, seconds }: ItemLog): Trace {
   const moves: number[] = [];
   const pauses: number[] = [];
-  let pause = 0;
+  // Where opening the item is not logged, the time before its first action may have gone on anything.
+  let pause = moveOf[tokens[0] - firstToken] === RETURN ? 0 : Number.NaN;
   for (let k = 0; k < tokens.length && moves.length < MAX_MOVES; k++) {
     const move = moveOf[tokens[k] - firstToken];
     pause += gaps[k];

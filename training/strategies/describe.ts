@@ -86,7 +86,7 @@ function chooseClaims(claims: readonly Claim[], group: number, groups: number): 
 function habitsOf(claims: readonly Claim[], group: number, chosen: readonly Claim[]): Claim[] {
   const lead = ({ shares }: Claim): number => shares[group] - Math.min(...shares);
   const ranked = claims
-    .filter((claim) => claim.shares[group] >= USUAL_SHARE)
+    .filter((claim) => claim.shares[group] >= USUAL_SHARE && lead(claim) >= LEAST_CONTRAST)
     .sort((a, b) => descending(lead(a) * a.plainness, lead(b) * b.plainness));
   const said = [...chosen];
   for (const claim of ranked.filter(({ is, deed }) => is && deed)) {

@@ -20,9 +20,6 @@ const COUNT_DEPTH = 0.12;
 /** In standard errors. Many ranges of many measures are looked at. */
 const LEAST_Z = 3;
 
-/** No one reads an item in less. Players that save several items' answers at once write such pauses. */
-const LEAST_READING_SECONDS = 1;
-
 interface Gap extends Threshold {
   z: number;
 }
@@ -34,11 +31,10 @@ export function findGaps(moveCount: number, traces: readonly Trace[], fewest: nu
 }
 
 function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Gap | undefined {
-  const least = measure.of === "firstPause" ? LEAST_READING_SECONDS : 0;
   const values: number[] = [];
   for (const trace of traces) {
     const value = measureOf(measure, trace);
-    if (value >= least) values.push(value);
+    if (value >= 0) values.push(value);
   }
   const sorted = Float64Array.from(values).sort();
   const isCount = measure.of === "count" || measure.of === "work";

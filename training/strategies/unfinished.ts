@@ -3,6 +3,7 @@
  * the finished weights would be sure and wrong. These are a softmax regression from the beginnings of the training logs
  * to the strategy that each log ended in.
  */
+import { sum } from "d3-array";
 import { softmaxInPlace } from "../../core/maths.ts";
 import { addLogits, type FeatureTable, featureCount, featuresOf } from "../../core/strategies/features.ts";
 import type { Trace } from "../../core/strategies/trace.ts";
@@ -58,5 +59,5 @@ export function fitUnfinishedWeights(
 function beginningOf({ moves, pauses }: Trace, share: number): Trace {
   const length = Math.ceil(share * moves.length);
   const soFar = pauses.slice(0, length);
-  return { moves: moves.slice(0, length), pauses: soFar, seconds: soFar.reduce((total, pause) => total + pause, 0) };
+  return { moves: moves.slice(0, length), pauses: soFar, seconds: sum(soFar) };
 }

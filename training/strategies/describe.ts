@@ -15,6 +15,7 @@ export interface Wording {
 }
 
 const MOST_DISTINCTIONS = 4;
+const MOST_IN_LABEL = 3;
 /** A trait describes a strategy where this share of its students have it. Failing that, any trait may, with its share. */
 const USUAL_SHARE = 0.7;
 /** What is said of this share of a strategy's students is said with no "most". */
@@ -40,7 +41,7 @@ export function describeGroups(traits: readonly Trait[], sizes: readonly number[
         plainness: trait.plainness * DENIAL_PLAINNESS,
       },
     ])
-    .filter(({ is, isOrder }) => is || !isOrder);
+    .filter(({ is, only }) => only === undefined || is === only);
   const chosen = sizes.map((_, group) => chooseClaims(claims, group, sizes.length));
   const all = chosen.map((own, group) => own.map((claim) => distinctionOf(claim, group, sizes)));
   const labels = all.map((distinctions, group) => {
@@ -50,7 +51,7 @@ export function describeGroups(traits: readonly Trait[], sizes: readonly number[
         (_, other) => other !== group && chosen[group].slice(0, length).every(({ shares }) => shares[other] > 0.5),
       );
     let length = 1;
-    while (length < distinctions.length && fitsAnother(length)) length++;
+    while (length < Math.min(distinctions.length, MOST_IN_LABEL) && fitsAnother(length)) length++;
     return capitalised(phrasesOf(chosen[group].slice(0, length)).join("; "));
   });
   return all.map((distinctions, group) => ({
@@ -69,7 +70,7 @@ function chooseClaims(claims: readonly Claim[], group: number, groups: number): 
   const worth = (claim: Claim): number => sum(contrasts(claim)) * claim.plainness * claim.shares[group];
   while (chosen.length < MOST_DISTINCTIONS) {
     const fresh = claims.filter(
-      ({ subjects }) => !chosen.some((own) => subjects.every((one) => own.subjects.includes(one))),
+      ({ is, subjects }) => !chosen.some((own) => own.is === is && subjects.every((one) => own.subjects.includes(one))),
     );
     const telling = fresh.filter((claim) => Math.max(...contrasts(claim)) >= LEAST_CONTRAST);
     const usual = telling.filter(({ shares }) => shares[group] >= USUAL_SHARE);

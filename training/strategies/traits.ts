@@ -22,8 +22,8 @@ export interface Trait {
   shares: number[];
   /** Set where it is about what was done, and not how much or when. */
   deed?: Deed;
-  /** Set where it is about one step. That a group never took one of many steps tells a reader nothing. */
-  isOrder?: true;
+  /** Set where it tells a reader something only if stated (a step), or only if denied (changing any control). */
+  only?: boolean;
   /** How easily a reader pictures it: 1 for using an action. */
   plainness: number;
   /** A description has one trait on each subject. */
@@ -53,7 +53,7 @@ export function traitsOf(moves: readonly Move[], spec: FeatureSpec, groups: read
     ...controlTrait("eachControl", (changed) => changed === 1, true),
     ...controlTrait("oneControl", (changed) => changed === 1),
     ...controlTrait("severalControls", (changed) => changed > 1),
-    ...controlTrait("anyControl", (changed) => changed > 0),
+    ...controlTrait("anyControl", (changed) => changed > 0).map((trait) => ({ ...trait, only: false })),
     ...worked.map((move) => deedTrait(deedOf(moves, move), 1, [`${move}`], (bits) => (bits & (1 << move)) !== 0)),
     ...[...named.map((move): SimpleMeasure => ({ of: "count", move })), ...WHOLE_MEASURES].flatMap((measure) =>
       measureTraits(moves, spec, measure, groups),
@@ -118,6 +118,6 @@ function stepTraits(moves: readonly Move[], spec: FeatureSpec, groups: readonly 
         ? { code: "strategy-began", values: { deed: to, is } }
         : { code: "strategy-went", values: { from: deedOf(moves, previous), to, is } };
     const shares = takers.map((own, group) => own[step] / groups[group].length);
-    return [{ message, shares, isOrder: true, plainness: 0.7, subjects: [`after ${previous}`] }];
+    return [{ message, shares, only: true, plainness: 0.7, subjects: [`after ${previous}`] }];
   });
 }

@@ -65,7 +65,7 @@ export function attentionSection(manifest: Manifest, findings: FindingsByItem, c
       html`<ul>${cautions.map((text) => html`<li>${text}</li>`)}</ul>`,
     );
   const gap = whatWasNotChecked(manifest);
-  const allClear = !needsAttention(all) && html`<p>${gap ? "Nothing was found." : "No item shows a fault."}</p>`;
+  const allClear = !needsAttention(all) && html`<p>${gap ? "No fault was found." : "No item shows a fault."}</p>`;
   return {
     id: "attention",
     heading: "What needs attention",

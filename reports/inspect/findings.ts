@@ -129,6 +129,15 @@ function oftenRule(norm: "skipped" | "guessed", what: string): Rule {
 const passRateOf = (strategies: readonly Strategy[]): number =>
   sum(strategies, ({ students, passRate = 0 }) => students * passRate) / sum(strategies, ({ students }) => students);
 
+/** What all the `better` strategies and none of the `worse` are known by, or else the commonest one's label. */
+function whatSetsApart(better: readonly Strategy[], worse: readonly Strategy[]): string {
+  const isSaidOf = (text: string) => (strategy: Strategy) => strategy.distinctions.some((own) => own.text === text);
+  const shared = better[0].distinctions.find(({ text }) => better.every(isSaidOf(text)) && !worse.some(isSaidOf(text)));
+  if (shared) return `are in the ${better.length > 1 ? "groups" : "group"} who ${shared.text}`;
+  const { label } = greatest(better, ({ students }) => students) as Strategy;
+  return better.length > 1 ? `worked in ways such as “${label}”` : `are in the group “${label}”`;
+}
+
 function worstBias(biases: readonly GroupBias[]): ReturnType<Rule> {
   const gapOf = ({ gap, crossingGap, crosses }: GroupBias): number => (crosses ? crossingGap : gap);
   // The group that loses is the one to name. With two groups, the other's gain is the same finding.
@@ -296,9 +305,7 @@ const RULES: Record<FindingKind, Rule> = {
     const isCommon = (side: readonly Strategy[]): boolean =>
       sum(side, (own) => own.share) >= LIMITS.often && sum(side, ({ students }) => students) >= FEW_STUDENTS;
     if (gap < LIMITS.method || !isCommon(better) || !isCommon(worse)) return undefined;
-    const label = `“${greatest(better, ({ students }) => students)?.label}”`;
-    const how = better.length > 1 ? `in ways such as ${label}` : `in the way ${label}`;
-    const evidence = `${share(sum(better, (own) => own.share))} of students worked ${how}, and ${share(passRateOf(better))} of those got it right. Of the rest, ${share(passRateOf(worse))} did.`;
+    const evidence = `${share(sum(better, (own) => own.share))} of students ${whatSetsApart(better, worse)}, and ${share(passRateOf(better))} of those got it right. Of the rest, ${share(passRateOf(worse))} did.`;
     return { evidence, size: gap };
   },
 

@@ -29,6 +29,7 @@ function hostileManifest() {
     id,
     label: `Way ${id} ${HOSTILE}`,
     description: HOSTILE,
+    distinctions: [{ text: `used ${HOSTILE}` }, { text: `took step ${id}` }],
     students: 75,
     medianActions: 3,
     share: 0.5,
@@ -63,7 +64,7 @@ test("the page passes axe light and dark, fits a phone, keeps users' text as tex
     "Borrowed",
     "Not yet seen",
     "Who chose what",
-    "85% of those got it right. Of the rest, 20% did.",
+    "50% of students are in the group who took step 1, and 85% of those got it right. Of the rest, 20% did.",
   ])
     expect(text).toContain(shown);
   expect(

@@ -5,7 +5,7 @@ import type { ObjectStore } from "./object-store.ts";
 import { perStore } from "./per-store.ts";
 import type { RecordKind } from "./records.ts";
 
-export interface CachedRecord<T> {
+interface CachedRecord<T> {
   /** The same object for as long as the record is unchanged. */
   value: T;
   /** Of its content, so it is the same in every process and store. */

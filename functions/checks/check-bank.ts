@@ -47,16 +47,17 @@ const NEXT_LOOK_GROWTH = 0.25;
 const checkRecords = recordKind<CheckRecord>("check");
 const checkKey = (tenant: Tenant, bank: OpenBank): string => `${bankFolder(tenant, bank.id)}check`;
 
-/** At the host's request. `since` is in milliseconds since 1970. */
+/** At the host's request. `since` is in ISO 8601. */
 export async function checkNow(
   tenant: Tenant,
   bank: OpenBank,
   runInWorker: RunInWorker,
-  since?: number,
+  since?: string,
 ): Promise<void> {
   const { model, publishedAt } = currentPublication(bank.record) ?? noModel();
   const source = { tenant, bank, runInWorker, voided: await openVoided(tenant) };
-  await check(source, model, await latestAttempts(source, since ?? Date.parse(publishedAt)));
+  const from = new Date(since ?? publishedAt).toISOString();
+  await check(source, { model, since: from }, await latestAttempts(source, from));
 }
 
 /** Does nothing where the bank has no model, or few marks have come since the last look. */
@@ -64,7 +65,7 @@ export async function checkIfDue(tenant: Tenant, bank: OpenBank, runInWorker: Ru
   const current = currentPublication(bank.record);
   if (!current) return;
   const source = { tenant, bank, runInWorker, voided: await openVoided(tenant) };
-  const read = await latestAttempts(source, Date.parse(current.publishedAt));
+  const read = await latestAttempts(source, current.publishedAt);
   if (read.length < FIRST_LOOK_ATTEMPTS) return;
   const last = (await lastCheck(tenant, bank, current.model))?.look;
   const marks = sum(read, ({ record }) => markCount(record));
@@ -74,7 +75,7 @@ export async function checkIfDue(tenant: Tenant, bank: OpenBank, runInWorker: Ru
     if (marks - kept * last.marks < NEXT_LOOK_GROWTH * Math.min(marks, last.marks)) return;
   }
   const look = { number: (last?.number ?? 0) + 1, attempts: read.length, marks, latestStart: read[0].record.startedAt };
-  await check(source, current.model, read, look);
+  await check(source, { model: current.model, since: current.publishedAt }, read, look);
 }
 
 async function lastCheck(tenant: Tenant, bank: OpenBank, model: string): Promise<CheckRecord | undefined> {
@@ -83,19 +84,13 @@ async function lastCheck(tenant: Tenant, bank: OpenBank, model: string): Promise
 }
 
 /** Newest first. */
-async function latestAttempts(source: AttemptSource, since: number): Promise<ReadAttempt[]> {
+async function latestAttempts(source: AttemptSource, since: string): Promise<ReadAttempt[]> {
   const { tenant, bank } = source;
   const lists = await pLimit(CALLS_AT_ONCE).map(await testIdsOn(tenant, bank), (test) =>
-    latestMarked(tenant, test, since, SAMPLE.most),
+    latestMarked(tenant, test, Date.parse(since), SAMPLE.most),
   );
-  const ids = [
-    ...new Set(
-      lists
-        .flat()
-        .sort((a, b) => b.started - a.started)
-        .map(({ id }) => id),
-    ),
-  ].slice(0, SAMPLE.most);
+  const newestFirst = lists.flat().sort((a, b) => b.started - a.started);
+  const ids = [...new Set(newestFirst.map(({ id }) => id))].slice(0, SAMPLE.most);
   const read: ReadAttempt[] = [];
   const items = new Set<string>();
   let marks = 0;
@@ -114,10 +109,20 @@ async function latestAttempts(source: AttemptSource, since: number): Promise<Rea
   return read;
 }
 
-async function check(source: AttemptSource, model: string, newestFirst: ReadAttempt[], look?: Look): Promise<void> {
+async function check(
+  source: AttemptSource,
+  { model, since }: { model: string; since: string },
+  newestFirst: ReadAttempt[],
+  look?: Look,
+): Promise<void> {
   const { tenant, bank } = source;
   const stored = newestFirst.map(({ raw }) => raw).reverse();
-  const { students, found } = await runSupplied(source, workerTasks.findChanges, { model, stored, look: look?.number });
+  const { students, found } = await runSupplied(source, workerTasks.findChanges, {
+    model,
+    stored,
+    since,
+    look: look?.number,
+  });
   const clearings = (findings: Finding[]): string => findings.flatMap(({ clearedAt }) => clearedAt ?? []).join();
   await changeBank(tenant, bank, ({ findings }) => {
     // A clearing that came meanwhile must not be undone by the very work that it set aside.

@@ -31,6 +31,8 @@ export interface Finding {
   /** ISO 8601. */
   namedAt: string;
   clearedAt?: string;
+  /** The start of the span that was checked. Attempts that started earlier are not held to it. */
+  since: string;
   /** The version of the item that was checked. */
   itemVersion: string;
   /** From `calibrationOf`. The finding holds for every model that has learnt no more of the item. */

@@ -42,11 +42,17 @@ export async function exposureFor(tenant: Tenant, test: string, attempt: Attempt
 }
 
 /** A model's scorer that is always told of the bank. */
-export async function scorerInBank(tenant: Tenant, bank: OpenBank, model: string): Promise<Omit<Scorer, "release">> {
+export async function scorerInBank(
+  tenant: Tenant,
+  bank: OpenBank,
+  model: string,
+  startedAt?: string,
+): Promise<Omit<Scorer, "release">> {
   const { bundle, score } = await loadScorer(tenant, model);
   return {
     bundle,
-    score: (attempts, options?: ScoreOptions) => score(attempts, { ...options, ...bankOptions(bank.record, bundle) }),
+    score: (attempts, options?: ScoreOptions) =>
+      score(attempts, { ...options, ...bankOptions(bank.record, bundle, startedAt) }),
   };
 }
 

@@ -31,7 +31,17 @@ export function findingsAgainst(bank: BankRecord, bundle: Bundle): Finding[] {
   return held;
 }
 
-/** What the scorer is told of the bank. */
-export function bankOptions(bank: BankRecord, bundle: Bundle): Pick<ScoreOptions, "bank" | "changed"> {
-  return { bank: bank.items.length > 0 ? bank.items : undefined, changed: findingsAgainst(bank, bundle) };
+/** What the scorer is told of the bank, for an attempt that started at `startedAt` or, without that, now. */
+export function bankOptions(
+  bank: BankRecord,
+  bundle: Bundle,
+  startedAt?: string,
+): Pick<ScoreOptions, "bank" | "changed"> {
+  const findings = findingsAgainst(bank, bundle);
+  const changed = startedAt === undefined ? findings : findings.filter(({ since }) => since <= startedAt);
+  return { bank: bank.items.length > 0 ? bank.items : undefined, changed };
 }
+
+/** The same for two attempts that are held to the same findings, so that they can be scored together. */
+export const findingsKey = ({ findings }: BankRecord, startedAt: string): number =>
+  findings.filter(({ since }) => since <= startedAt).length;

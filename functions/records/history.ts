@@ -47,7 +47,7 @@ async function scored(tenant: Tenant, id: string): Promise<Scored> {
     model,
   };
   if (!model) return { past, linkError: 0 };
-  const scorer = await scorerInBank(tenant, bank, model);
+  const scorer = await scorerInBank(tenant, bank, model, startedAt);
   const [outcome] = await scoreEach(scorer, [attempt]);
   const ability = "estimate" in outcome ? outcome.estimate.ability : undefined;
   const linkError = ability?.scale === "theta" ? scorer.bundle.manifest.marks?.linkError : undefined;

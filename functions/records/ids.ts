@@ -10,7 +10,7 @@ export type AttemptNames = Pick<StartAttemptRequest, "test" | "student" | "attem
 export const testId = (test: string): string => keySegment(test);
 
 /** A test that has not been put on a bank has the bank of its own name. */
-export const bankId: (bank: string) => string = testId;
+export const bankId = (bank: string): string => testId(bank);
 
 export const cohortId = (test: string, cohort?: string): string => `${testId(test)}-${keySegment(test, cohort ?? "")}`;
 

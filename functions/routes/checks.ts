@@ -17,8 +17,7 @@ export const checkRoutes: Route[] = [
     returns: schemas.checkStatus,
     async handle({ services, tenant, body }) {
       const name = await bankNameOf(tenant, body);
-      const since = body.since === undefined ? undefined : Date.parse(body.since);
-      await checkNow(tenant, await openBank(tenant, bankId(name)), services.runInWorker, since);
+      await checkNow(tenant, await openBank(tenant, bankId(name)), services.runInWorker, body.since);
       return checkStatus(tenant, name);
     },
   }),

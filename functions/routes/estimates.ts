@@ -28,7 +28,7 @@ export const estimateRoutes: Route[] = [
       const model = read.model ?? noModel();
       const exposure = await exposureFor(tenant, testOf(params.attempt), attempt);
       return respondWithEtag(request, [version, `${exposure?.version}`, `${query.minutes}`], async () => {
-        const scorer = await scorerInBank(tenant, bank, model);
+        const scorer = await scorerInBank(tenant, bank, model, read.record.startedAt);
         const options = { ...query, exposure: exposure?.shares, cache: true };
         const [scored] = await services.timeScoring(() => scorer.score([attempt], options));
         return JSON.stringify(scored);

@@ -52,10 +52,14 @@ export const resultRoutes: Route[] = [
     params: attemptPath,
     returns: schemas.timeline,
     async handle({ services, tenant, params, request }) {
-      const { attempt, version, bank, model } = await readAttemptInBank(tenant, params.attempt);
+      const { attempt, record, version, bank, model } = await readAttemptInBank(tenant, params.attempt);
       return respondWithEtag(request, [version], async () => {
         const source = { tenant, bank, runInWorker: scoringInWorker(services) };
-        const steps = await runSupplied(source, { ...workerTasks.timelineOf, live: true }, { attempt, model });
+        const steps = await runSupplied(
+          source,
+          { ...workerTasks.timelineOf, live: true },
+          { attempt, model, startedAt: record.startedAt },
+        );
         return JSON.stringify({ steps });
       });
     },

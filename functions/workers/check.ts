@@ -17,12 +17,14 @@ interface CheckInput {
   model: string;
   /** Oldest first. */
   stored: RawAttempt[];
+  /** When the span that they are from begins. */
+  since: string;
   look?: number;
 }
 
 /** `found` leaves out what is already named, and edits that the bank itself states. */
 function findChanges({
-  input: { model, stored, look },
+  input: { model, stored, since, look },
   supplies,
 }: Supplied<CheckInput>): Promise<SuppliedAnswer<{ students: number; found: Finding[] }>> {
   return withSupplies(
@@ -49,7 +51,18 @@ function findChanges({
         const messages = all.filter((message) => !isStatedEdit(message));
         if (messages.length === 0 || known.has(id)) return [];
         const itemVersion = versionOf(learnt.get(id) ?? rows.get(id));
-        return [{ id, messages, students, namedAt, itemVersion, calibration: calibrationOf(id) }];
+        const clearedAt = cleared.get(id) ?? since;
+        return [
+          {
+            id,
+            messages,
+            students,
+            namedAt,
+            since: clearedAt > since ? clearedAt : since,
+            itemVersion,
+            calibration: calibrationOf(id),
+          },
+        ];
       });
       return { students, found };
     },

@@ -6,7 +6,7 @@ import { scoreEach } from "../../core/score-each.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import type { CohortItem } from "../../protocol/cohorts.ts";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
-import { bankOptions, findingsAgainst } from "../records/findings.ts";
+import { bankOptions, findingsAgainst, findingsKey } from "../records/findings.ts";
 import { currentModel } from "../records/publications.ts";
 import { attemptOf, type RawAttempt, recordOf } from "./rows.ts";
 import { type Supplied, type SuppliedAnswer, withSupplies } from "./supplies.ts";
@@ -29,19 +29,25 @@ function workOnItem({
     async (bank, scorers) => {
       const scorer = scorers.get(currentModel(bank.record));
       const reached = stored.flatMap((raw) => {
-        const attempt = attemptOf(raw, recordOf(raw), bank);
+        const record = recordOf(raw);
+        const attempt = attemptOf(raw, record, bank);
         const work = workOn(attempt, item, scorer);
-        return work ? { attempt, work: { id: raw.id, student: attempt.student, ...work } } : [];
+        return work
+          ? { attempt, startedAt: record.startedAt, work: { id: raw.id, student: attempt.student, ...work } }
+          : [];
       });
       if (!scorer) return { students: reached.map(({ work }) => work) };
       const { bundle } = scorer;
-      const attempts = reached.map(({ attempt }) => attempt);
-      const outcomes = await scoreEach(scorer, attempts, { ...bankOptions(bank.record, bundle), cache: true });
-      const students = outcomes.map((outcome, index) => {
-        const { strategy, rapidGuess, skipped } =
-          ("estimate" in outcome && ownValue(outcome.estimate.items, item)) || {};
-        return { ...reached[index].work, strategy, rapidGuess, skipped };
-      });
+      const students: ItemView["students"] = [];
+      for (const group of Map.groupBy(reached, ({ startedAt }) => findingsKey(bank.record, startedAt)).values()) {
+        const attempts = group.map(({ attempt }) => attempt);
+        const options = { ...bankOptions(bank.record, bundle, group[0].startedAt), cache: true };
+        for (const [index, outcome] of (await scoreEach(scorer, attempts, options)).entries()) {
+          const { strategy, rapidGuess, skipped } =
+            ("estimate" in outcome && ownValue(outcome.estimate.items, item)) || {};
+          students.push({ ...group[index].work, strategy, rapidGuess, skipped });
+        }
+      }
       const learnt = bundle.manifest.strategies?.items.find((described) => described.item === item);
       return {
         students,

@@ -14,7 +14,7 @@ import type { OpenBank } from "../records/bank-record.ts";
 import { withVersions } from "../records/bank-table.ts";
 import { choosesItems } from "../records/banks.ts";
 import type { Exposure } from "../records/exposure.ts";
-import { bankOptions } from "../records/findings.ts";
+import { bankOptions, findingsKey } from "../records/findings.ts";
 import { modelOf } from "../records/publications.ts";
 import type { Sitting } from "../records/tests.ts";
 import { type Supplied, type SuppliedAnswer, withSupplies } from "./supplies.ts";
@@ -68,12 +68,15 @@ function attemptRows({ input, supplies }: Supplied<RowBatch>): Promise<SuppliedA
         return { id: stored[index].id, record, attempt, exposure, model: modelOf(bank.record, record) };
       });
       const rows = new Map<string, Row>();
-      for (const group of Map.groupBy(all, ({ model, exposure }) => `${model} ${exposure?.version}`).values()) {
-        const [{ model, exposure }] = group;
+      const groups = Map.groupBy(all, ({ model, exposure, record }) =>
+        [model, exposure?.version, findingsKey(bank.record, record.startedAt)].join(),
+      );
+      for (const group of groups.values()) {
+        const [{ model, exposure, record: first }] = group;
         const scorer = scorers.get(model);
         const pace = scorer?.bundle.manifest.pace;
         const options = scorer && {
-          ...bankOptions(bank.record, scorer.bundle),
+          ...bankOptions(bank.record, scorer.bundle, first.startedAt),
           exposure: exposure?.shares,
           minutes,
           cache: !forFeed,

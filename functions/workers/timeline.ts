@@ -14,9 +14,9 @@ export const workerTasks = defineWorkerTasks(import.meta.url, { timelineOf });
 const MOST_ESTIMATES = 100;
 
 function timelineOf({
-  input: { attempt, model },
+  input: { attempt, model, startedAt },
   supplies,
-}: Supplied<{ attempt: Attempt; model?: string }>): Promise<SuppliedAnswer<TimelineStep[]>> {
+}: Supplied<{ attempt: Attempt; model?: string; startedAt: string }>): Promise<SuppliedAnswer<TimelineStep[]>> {
   return withSupplies(
     supplies,
     () => [model],
@@ -27,7 +27,10 @@ function timelineOf({
       const stride = Math.ceil(steps.length / MOST_ESTIMATES);
       const places = [...steps.keys()].filter((place) => (steps.length - 1 - place) % stride === 0);
       const soFar = places.map((place) => upTo(attempt, steps, place));
-      const outcomes = await scoreEach(scorer, soFar, { ...bankOptions(bank.record, scorer.bundle), cache: true });
+      const outcomes = await scoreEach(scorer, soFar, {
+        ...bankOptions(bank.record, scorer.bundle, startedAt),
+        cache: true,
+      });
       for (const [index, outcome] of outcomes.entries())
         if ("estimate" in outcome) steps[places[index]].ability = outcome.estimate.ability;
       return steps;

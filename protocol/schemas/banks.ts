@@ -9,7 +9,7 @@ import { object, strictObject } from "./objects.ts";
 
 const itemNames = listOf(name, LIMITS.bankItems);
 
-export const bankItem = schemaOf<BankItem>()(
+const bankItem = schemaOf<BankItem>()(
   strictObject({
     item: name,
     max: boundedNumber.positive().optional(),

@@ -71,6 +71,21 @@ test("a finding outlasts a model that only carries the item over, and ends with 
   expect((await host.readEstimate(ids[0])).items.Q2.changed).toBe(true);
 });
 
+test("a finding leaves alone the attempts that started before the span that was checked", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const { host, ids, send } = await sitting(sound.slice(0, 1));
+  await host.finishAttempt(ids[0]);
+  vi.advanceTimersByTime(1000);
+  await host.publishModel({ bank: "maths" }, await variant("summer"));
+  await host.rescore("t");
+  const autumn = await host.readEstimate(ids[0]);
+  await send(miskeyed.slice(1, 80));
+  expect(named(await host.checkModel("t"))).toEqual(["Q2"]);
+  expect(await host.readEstimate(ids[0])).toEqual(autumn);
+  const rows = await host.readCohort((await host.openCohort({ test: "t", cohort: "11A" })).id);
+  expect(rows.filter(({ estimate }) => !estimate.items.Q2.changed).map(({ id }) => id)).toEqual(ids);
+});
+
 test("a schedule looks again only once the marks have grown, and leaves nothing due", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   const { host, store, send } = await sitting(sound.slice(0, 20));

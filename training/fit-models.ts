@@ -6,7 +6,7 @@ import { observeItems } from "../core/ability/observations.ts";
 import type { ActionKinds } from "../core/actions.ts";
 import { MIN_ITEMS_FOR_THETA } from "../core/assemble.ts";
 import { hasLog, hasMarks, type LabelledAttempt, type MarkedAttempt, studentCount } from "../core/attempt.ts";
-import type { BankItem } from "../core/bank/item.ts";
+import { type BankItem, versionOf } from "../core/bank/item.ts";
 import { type Bundle, createBundle } from "../core/bundle.ts";
 import { InputError } from "../core/errors.ts";
 import { extractFeatures } from "../core/logs/attempt-features.ts";
@@ -70,12 +70,24 @@ export async function fitModels(given: readonly LabelledAttempt[], context: FitC
 async function fitToUsableWork(whole: readonly LabelledAttempt[], context: FitContext): Promise<FittedModels> {
   const { items, seed, anchor, earlierMarks, edited, omissions, irtOnly, runtime, onProgress } = context;
   const attempts = whole.map(context.usable);
-  const fitMarks = (rows: readonly MarkedAttempt[]): Promise<TrainedMarksModel> =>
-    trainMarksModel(sparseMarks(rows, items), {
+  const versionsBefore = new Map(anchor?.manifest.marks?.items.map((item) => [item.id, versionOf(item)]));
+  const fitMarks = async (rows: readonly MarkedAttempt[]): Promise<TrainedMarksModel> => {
+    const marks = await trainMarksModel(sparseMarks(rows, items), {
       anchor: earlierMarks ? { manifest: { marks: earlierMarks } } : anchor,
       populations: populationNames(attempts),
-      ...{ seed, edited, omissions, irtOnly, runtime, onProgress },
+      seed,
+      edited,
+      omissions,
+      irtOnly,
+      runtime,
+      onProgress,
     });
+    // Imported parameters can bring a new version's curve, but not its logs.
+    const unchanged = marks.model.items.filter(
+      (item) => marks.carried.has(item.id) && versionsBefore.get(item.id) === versionOf(item),
+    );
+    return { ...marks, carried: new Set(unchanged.map(({ id }) => id)) };
+  };
   const logged = attempts.some(hasLog);
   if (!logged && !predictsMeasure(attempts)) {
     if (!attempts.some(hasMarks)) checkTrainsWithoutWork(context);

@@ -108,7 +108,11 @@ export async function withFitContext<T>(
   const { network, anchor, seed = 1, onProgress = () => {} } = options;
   const rows = currentBank(attempts, options.bank, anchor?.manifest);
   const { bank, marks: earlierMarks, messages } = withParameters(rows, options.parameterScale, anchor?.manifest);
-  const { usable, edited, messages: leftOut } = usableWork(attempts, bank, options.changed, anchor?.manifest);
+  const {
+    usable,
+    edited,
+    messages: leftOut,
+  } = usableWork(attempts, bank, options.changed, { bank: anchor?.manifest.bank, marks: earlierMarks });
   const items = trainingItems(attempts.map(usable), options.items, bank, earlierMarks);
   const ofBank = { items, bank: bank.length > 0 ? bank : undefined, earlierMarks, usable, edited };
   const earlierRules = anchor?.manifest.logs?.layout ?? anchor?.manifest.pace;

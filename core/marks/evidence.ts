@@ -24,5 +24,14 @@ export interface MarksPrediction {
 export function markEvidence(items: readonly MarkedItem[], item: number, mark: number, student: string): ItemEvidence {
   const { id, scoreValues, maxInferred } = items[item];
   checkMark({ id, max: maxMark(items[item]), maxInferred }, mark, student);
-  return { item, likelihoods: markWeights(scoreValues, mark) };
+  const k = scoreValues.indexOf(mark);
+  return { item, likelihoods: k < 0 ? markWeights(scoreValues, mark) : oneHot(scoreValues.length, k) };
+}
+
+/** Shared, since making an array for every mark takes longer than scoring it. */
+const oneHots: number[][][] = [];
+
+function oneHot(length: number, k: number): readonly number[] {
+  oneHots[length] ??= Array.from({ length }, (_, row) => Array.from({ length }, (_, column) => Number(row === column)));
+  return oneHots[length][k];
 }

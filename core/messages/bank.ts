@@ -21,6 +21,8 @@ export const BANK_MESSAGES = {
     `With no marks yet, each of these is judged by ${LENDERS[from]}: ${formatList(items, MOST_NAMED)}.`,
   "marks-seen-before": ({ share }: { share: number }) =>
     `The anchor had already been trained on ${percent(share)} of these marks. They count once.`,
+  "marks-like-earlier-ones": ({ share }: { share: number }) =>
+    `Some of these students were in the anchor too, so their marks count for ${percent(share)} less than new students' would.`,
   "parameters-imported": (values: { items: number; scalings: number[]; mean: number; sd: number }) =>
     `Imported the IRT parameters of ${counted(values.items, "item")}, with the scaling constant D = ${values.scalings.join(" or ")}, for students with mean ${formatNumber(values.mean)} and SD ${formatNumber(values.sd)}.`,
   "parameters-unused": () =>

@@ -28,10 +28,14 @@ export interface Inheritance {
   cohorts: CohortSketch[];
   /** How many of these marks the anchor had seen. */
   repeatedMarks: number;
+  /** Whether those are too many to be only the likeness of the same students sitting the same items again. */
+  repeatsAttempts: boolean;
 }
 
 /** A cohort of which less is left than this is forgotten. */
 const LEAST_WEIGHT = 0.02;
+/** A student's strengths last, so up to about this share of a resit's marks can seem to be repeats. */
+const LIKENESS_OF_A_RESIT = 0.4;
 
 export const curveOf = ({ scoreValues, slope, intercepts, guessing }: ItemCurve): ItemCurve => ({
   scoreValues,
@@ -92,6 +96,7 @@ export function inherit(
     const share = repeatedShare(some, sums, sum(possible));
     const left = 1 - (share * sum(possible)) / (sum(held) || 1);
     return {
+      share,
       byItem: possible.map((students) => Math.round(share * students)),
       cohorts: some.map((cohort) => ({ ...cohort, weight: cohort.weight * left })),
     };
@@ -106,6 +111,7 @@ export function inherit(
       return { same, carried, earlierVersion: same.earlierVersion };
     }),
     cohorts: [...older.cohorts, ...latest.cohorts].filter(({ weight }) => weight >= LEAST_WEIGHT),
+    repeatsAttempts: Math.max(latest.share, older.share) > LIKENESS_OF_A_RESIT,
     repeatedMarks: sum(latest.byItem) + sum(older.byItem),
   };
 }

@@ -25,7 +25,7 @@ const NEAR = { errors: 3, share: 0.05 };
 /** In whole hundredths of the maximum, so that the order of the rows cannot change a sum. */
 export function sketchSums(given: SparseMarks): number[] {
   const { students, items, starts, columns, marks } = given;
-  const shares = Int32Array.from(marks, (mark, i) => Math.round((100 * mark) / items[columns[i]].max));
+  const shares = marks.map((mark, i) => Math.round((100 * mark) / items[columns[i]].max));
   const totals = new Float64Array(items.length);
   for (let i = 0; i < shares.length; i++) totals[columns[i]] += shares[i];
   const means = markCounts(given).map((count, j) => Math.round(totals[j] / count));

@@ -93,5 +93,5 @@ function repeatsAnchor(
   if (!anchor?.marks?.cohorts) return false;
   const marks = sparseMarks(attempts);
   const versioned = { ...marks, items: marks.items.map((item) => ({ ...item, version: rows.get(item.id)?.version })) };
-  return inherit(versioned, sketchSums(versioned), anchor.marks).repeatedMarks > 0;
+  return inherit(versioned, sketchSums(versioned), anchor.marks).repeatsAttempts;
 }

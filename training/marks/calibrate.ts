@@ -68,7 +68,7 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
   const repeatedShare = (inheritance?.repeatedMarks ?? 0) / (marks.marks.length || 1);
   const expected = inheritance?.items ?? marks.items.map((): Inherited => ({}));
   const isShared = (j: number): boolean => counts[j] > 0 && Boolean(expected[j].same?.students);
-  const populations = populationsOf(marks, options, repeatedShare > 0 ? (j) => !isShared(j) : undefined);
+  const populations = populationsOf(marks, options, inheritance?.repeatsAttempts ? (j) => !isShared(j) : undefined);
   const scoresOn = (items: readonly MarkedItem[]): SparseScores =>
     sortScores({ ...encodeScores(marks, items), populations });
 
@@ -143,7 +143,11 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
   // Marks that both models saw add no error between them.
   const error = (link?.error ?? 0) * Math.sqrt(1 - repeatedShare);
   if (anchor) model.linkError = Math.hypot(error, anchor.linkError ?? 0);
-  const messages = link ? linkMessages(link, scale, error, repeatedShare) : [];
+  const messages = link ? linkMessages(link, scale, error) : [];
+  if (repeatedShare > 0) {
+    const code = inheritance?.repeatsAttempts ? "marks-seen-before" : "marks-like-earlier-ones";
+    messages.push({ code, values: { share: repeatedShare } });
+  }
   const held = inherited.flatMap(({ same }, j) => (same?.students ? j : []));
   const forms = unlinkedForms(scores, anchor?.unlinkedForms ? [] : held);
   if (forms.length > 0) {
@@ -214,16 +218,10 @@ const rounded = ({ mean, sd }: AbilityDistribution): AbilityDistribution => ({
   sd: Number(sd.toPrecision(4)),
 });
 
-function linkMessages(
-  { cohort, drifted }: ScaleLink,
-  ability: AbilityDistribution,
-  error: number,
-  repeatedShare: number,
-): Message[] {
+function linkMessages({ cohort, drifted }: ScaleLink, ability: AbilityDistribution, error: number): Message[] {
   const messages: Message[] = [{ code: "scale-linked", values: { items: cohort.items.length, ...ability, error } }];
   if (drifted.length > 0) messages.push({ code: "link-items-drifted", values: { items: drifted.map(({ id }) => id) } });
   if (cohort.items.length < FEW_SHARED_ITEMS || error > WEAK_LINK_ERROR * ability.sd)
     messages.push({ code: "link-weak", values: {} });
-  if (repeatedShare > 0) messages.push({ code: "marks-seen-before", values: { share: repeatedShare } });
   return messages;
 }

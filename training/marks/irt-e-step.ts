@@ -29,13 +29,12 @@ const NEGLIGIBLE = -18;
 
 /** @param populations Each one's distribution of ability. One that has none takes the curves' prior. */
 export function expectedCounts(
-  { items: marked, starts, columns, scores, populations: populationOf }: SparseScores,
+  given: SparseScores,
   { thetas, logPrior, items }: IrtCurves,
   populations: readonly AbilityDistribution[] = [],
 ): ExpectedCounts {
-  const { offsets } = scoreLayout(marked);
-  const cells = new Int32Array(columns.length);
-  for (let i = 0; i < cells.length; i++) cells[i] = offsets[columns[i]] + scores[i];
+  const cells = cellsOf(given);
+  const { starts, populations: populationOf } = given;
   const logPriors = populations.map((own) => logNormal(own, thetas));
   const nodes = thetas.length;
   const rows = items.flatMap(({ logProbabilities }) => logProbabilities);
@@ -78,6 +77,21 @@ export function expectedCounts(
   const all = noSums();
   for (const own of byPopulation) for (const key of Object.keys(all) as (keyof AbilitySums)[]) all[key] += own[key];
   return { ...all, counts, byPopulation, logLikelihood };
+}
+
+const cellsByScores = new WeakMap<SparseScores, Int32Array>();
+
+/** Each mark's place among all the items' score values end to end. Kept from round to round. */
+function cellsOf(given: SparseScores): Int32Array {
+  let cells = cellsByScores.get(given);
+  if (!cells) {
+    const { columns, scores } = given;
+    const { offsets } = scoreLayout(given.items);
+    cells = new Int32Array(columns.length);
+    for (let i = 0; i < cells.length; i++) cells[i] = offsets[columns[i]] + scores[i];
+    cellsByScores.set(given, cells);
+  }
+  return cells;
 }
 
 const noSums = (): AbilitySums => ({ students: 0, means: 0, squaredMeans: 0, variances: 0 });

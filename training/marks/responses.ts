@@ -4,7 +4,7 @@ import { isPass, type MarksMatrix } from "../../core/marks/matrix.ts";
 import { type MarkedItem, maxMark } from "../../core/marks/model.ts";
 import type { Random } from "../../core/random.ts";
 import { asSparseMarks } from "./sparse-marks.ts";
-import { encodeScores, type SparseScores, sampleRows, scoreCounts } from "./sparse-scores.ts";
+import { encodeScores, type SparseScores, sampleRows } from "./sparse-scores.ts";
 
 export const MISSING = -1;
 
@@ -93,8 +93,10 @@ export const withPriorStudent = (counts: Float64Array): Float64Array =>
   counts.map((count) => count + 1 / counts.length);
 
 /** For each item, the share of students with each score value. */
-export function scoreFrequencies(responses: Responses): Float64Array[] {
-  return scoreCounts(sparseScores(responses)).map((counts) => {
+export function scoreFrequencies({ items, scores }: Responses): Float64Array[] {
+  return items.map(({ scoreValues }, j) => {
+    const counts = new Float64Array(scoreValues.length);
+    for (let cell = j; cell < scores.length; cell += items.length) if (scores[cell] !== MISSING) counts[scores[cell]]++;
     const total = sum(counts) + 1;
     return withPriorStudent(counts).map((count) => count / total);
   });

@@ -1,4 +1,5 @@
 /** Only the marks that were given, so that a large bank costs no more than its forms. */
+import { sum } from "d3-array";
 import type { MarkedAttempt } from "../../core/attempt.ts";
 import { describeMarkedItems, type MarksMatrix, type MatrixItem } from "../../core/marks/matrix.ts";
 
@@ -17,7 +18,8 @@ export function sparseMarks(attempts: readonly MarkedAttempt[], knownItems?: rea
   const items = describeMarkedItems(attempts, knownItems);
   const columnOf = new Map(items.map(({ id }, column) => [id, column]));
   const students = attempts.map(({ student }) => student);
-  return gather(students, items, (row, add) => {
+  const count = sum(attempts, ({ marks = {} }) => Object.keys(marks).length);
+  return gather(students, items, count, (row, add) => {
     const { marks = {} } = attempts[row];
     const columns = Int32Array.from(Object.keys(marks), (id) => columnOf.get(id) as number);
     for (const column of columns.sort()) add(column, marks[items[column].id]);
@@ -27,7 +29,7 @@ export function sparseMarks(attempts: readonly MarkedAttempt[], knownItems?: rea
 export function asSparseMarks(given: MarksMatrix | SparseMarks): SparseMarks {
   if ("starts" in given) return given;
   const { students, items, marks } = given;
-  return gather(students, items, (row, add) => {
+  return gather(students, items, marks.length, (row, add) => {
     for (let column = 0; column < items.length; column++) add(column, marks[row * items.length + column]);
   });
 }
@@ -35,26 +37,25 @@ export function asSparseMarks(given: MarksMatrix | SparseMarks): SparseMarks {
 function gather(
   students: readonly string[],
   items: readonly MatrixItem[],
+  most: number,
   readRow: (row: number, add: (column: number, mark: number) => void) => void,
 ): SparseMarks {
   const starts = new Int32Array(students.length + 1);
-  const columns: number[] = [];
-  const marks: number[] = [];
+  const columns = new Int32Array(most);
+  const marks = new Float64Array(most);
+  let next = 0;
   const add = (column: number, mark: number): void => {
     if (Number.isNaN(mark)) return;
-    columns.push(column);
-    marks.push(mark);
+    columns[next] = column;
+    marks[next++] = mark;
   };
-  for (let row = 0; row < students.length; row++) {
-    readRow(row, add);
-    starts[row + 1] = marks.length;
-  }
-  return { students, items, starts, columns: Int32Array.from(columns), marks: Float64Array.from(marks) };
+  for (let row = 0; row < students.length; starts[++row] = next) readRow(row, add);
+  return { students, items, starts, columns: columns.subarray(0, next), marks: marks.subarray(0, next) };
 }
 
 /** For each item, how many students have a mark on it. */
 export function markCounts({ items, columns }: { items: readonly unknown[]; columns: Int32Array }): Int32Array {
   const counts = new Int32Array(items.length);
-  for (const column of columns) counts[column]++;
+  for (let i = 0; i < columns.length; i++) counts[columns[i]]++;
   return counts;
 }

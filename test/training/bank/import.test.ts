@@ -124,3 +124,10 @@ test.each([
   ["item,max,b1,b2\nQ1,3,0,1", /2 steps, but it is out of 3/],
   ["item,b1,b2\nQ1,,1", /follows a step that is empty/],
 ])("%j is refused", (text, message) => expect(imported(text)).rejects.toThrow(message));
+
+test("an edited item's new parameters are read", async () => {
+  const anchor = await imported("item,b\nQ1,0.5\nQ2,-1");
+  const later = await imported("item,b,version\nQ1,1.5,2\nQ2,-1", { anchor });
+  expect(itemOf(later, "Q1")).toMatchObject({ intercepts: [0, -1.5], version: "2", source: "imported" });
+  expect(later.manifest.marks.scaleId).toBe(anchor.manifest.marks.scaleId);
+});

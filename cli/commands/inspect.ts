@@ -40,5 +40,5 @@ async function writeReport(folder: string, out: string, title: string = basename
     import("../wording.ts"),
   ]);
   await writeOutput(out, modelReport(await openBundle(folder), { title, spell: cliOptions }));
-  note(`Wrote ${out}. It can show the items' keys, so keep it from students.`);
+  note("It can show the items' keys, so keep it from students.");
 }

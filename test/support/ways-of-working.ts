@@ -186,6 +186,9 @@ export const STRUCTURELESS = {
   ]),
   "one script, left at any point": everyone((random) => names(whole(random, 0, 12))),
   "one sloppy script": everyone((random) => sloppy(random, names(6))),
+  "three steps in any order": everyone((random) =>
+    shuffler(random)(names(3)).flatMap((step) => times(whole(random, 1, 2), () => step)),
+  ),
   "a habit each": everyone((random) => {
     const weights = habit(random, 6, 1.5);
     return times(whole(random, 8, 30), () => `page${weighted(random, weights) + 1}`);

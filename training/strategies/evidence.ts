@@ -27,9 +27,9 @@ export interface Evidence {
 
 /** As a share of H. The best cuts through simulated logs with no groups gain up to about 0.2. */
 const LEAST_GAIN = 0.3;
-const ANY_ORDER_GAIN = 1.2;
+const ANY_ORDER_GAIN = 1.5;
 /** Two groups make two moves in opposite orders where the shares that make one of them first differ by this. */
-const REVERSAL = 0.8;
+const REVERSAL = 0.9;
 /** A Bayes factor of 150, which covers the choice of the best of several cuts. */
 const LEAST_NATS = 5;
 /** The prior's weight, in observations, for each outcome of a table. */
@@ -51,9 +51,9 @@ export function evidenceFor(sample: Sample, rows: readonly Row[], sides: readonl
   // Moves also go together where one leads to the next, or where a short log has no room for both. Neither changes the mix.
   const ofMix = information(moves, new Uint8Array(moves.length / 2)) - cost;
   if (ofMix > 0 && exceeds(ofFlags)) return { kind: "clear", gain: ofFlags };
-  // Where everyone makes the same few moves in any order, one step rules out others, and a cut can gain as much as H.
+  // Where everyone makes the same few moves once, in any order, one step rules out others, and a cut can gain as much as H.
   const isOrderly = (): boolean =>
-    exceeds(ofMix) || ofOrder > ANY_ORDER_GAIN * cost || reversesOrder(sample, rows, sides);
+    exceeds(ofMix) || ofOrder > ANY_ORDER_GAIN * cost || movesRecur(rows) || reversesOrder(sample, rows, sides);
   if (exceeds(ofOrder) && isOrderly() && hasValley(sample, rows, sides))
     return { kind: "clear", gain: Math.max(ofFlags, 0) };
   return exceeds(ofMix) ? { kind: "finer", gain: ofFlags } : undefined;
@@ -134,21 +134,28 @@ function flagGain({ table }: Sample, rows: readonly Row[], sides: readonly numbe
   return gain;
 }
 
-/** Whether there are two moves that most of each side make, one side in one order and the other in the other. */
+/** Whether students come back to a move at least as often as they make a new one. */
+function movesRecur(rows: readonly Row[]): boolean {
+  const runs = sum(rows, ({ trace }) => trace.moves.filter((move, k, all) => move !== all[k - 1]).length);
+  return runs >= 2 * sum(rows, ({ trace }) => new Set(trace.moves).size);
+}
+
+/** Whether the sides make several pairs of moves in opposite orders. Any cut can be made to reverse one. */
 function reversesOrder({ table }: Sample, rows: readonly Row[], sides: readonly number[]): boolean {
   const size = table.spec.moves.length;
   const counts = tally(size * size, rows, sides, ({ trace }) =>
     [...new Set(trace.moves)].flatMap((first, place, all) => all.slice(place + 1).map((later) => first * size + later)),
   );
   const ones = sum(sides);
-  return cross(range(size), range(size)).some(([a, b]) => {
+  const reversed = cross(range(size), range(size)).filter(([a, b]) => {
     const [zerosShare, onesShare] = [rows.length - ones, ones].map((students, side) => {
       const inOrder = counts[2 * (a * size + b) + side];
       const both = inOrder + counts[2 * (b * size + a) + side];
       return 2 * both > students ? inOrder / both : Number.NaN;
     });
-    return zerosShare - onesShare >= REVERSAL;
+    return a < b && Math.abs(zerosShare - onesShare) >= REVERSAL;
   });
+  return reversed.length > 1;
 }
 
 /** Students who each have a habit of their own differ by more than chance, and still form no groups. */

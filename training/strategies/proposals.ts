@@ -26,7 +26,7 @@ export function cutsByMoves(sample: Sample, rows: readonly Row[]): number[][] {
 export function cutsByOrder(sample: Sample, rows: readonly Row[]): number[][] {
   const cuts = halvingSteps(sample, rows).map((step) => {
     const labels = rows.map(({ steps }) => Number(steps.includes(step)));
-    return fitMixture(sample, rows, { labels, classes: 2 }, BY_ORDER, SHORT_RUN).labels;
+    return fitMixture(sample, rows, { labels, classes: 2 }, BY_ORDER, 2 * SHORT_RUN).labels;
   });
   return distinctCuts(cuts);
 }

@@ -71,7 +71,7 @@ function referenceModel(
   const model = bundle.manifest.marks;
   if (!model) throw new InputError({ code: "model-without-marks", values: {} });
   const items = matchQuestions(sheetAsRead, model, questionMap);
-  const sheet = withModelMaxima(sheetAsRead, items);
+  const sheet = withModelMaxima(sheetAsRead, items, model);
   return {
     sheet,
     notReached,

@@ -56,7 +56,11 @@ function createItemFinder<T extends { id: string }>(list: readonly T[]): (id: st
 }
 
 /** A class may not have reached a question's maximum, which the model knows. */
-export function withModelMaxima(sheet: MarksSheet, items: readonly (IrtItem | undefined)[]): MarksSheet {
+export function withModelMaxima(
+  sheet: MarksSheet,
+  items: readonly (IrtItem | undefined)[],
+  model: MarksModel,
+): MarksSheet {
   const questions = sheet.questions.map((question, column) => {
     const item = items[column];
     if (!item) return question;
@@ -78,6 +82,8 @@ export function withModelMaxima(sheet: MarksSheet, items: readonly (IrtItem | un
   const allKnown = questions.every(({ maxInferred }) => !maxInferred);
   const messages = sheet.messages.filter(({ code }) => !(allKnown && code === "maxima-inferred"));
   const unmatched = questions.filter((_, column) => !items[column]).map(({ id }) => id);
-  if (unmatched.length > 0) messages.push({ code: "questions-not-in-model", values: { questions: unmatched } });
+  const inModel = model.items.filter((item) => !items.includes(item)).map(({ id }) => id);
+  if (unmatched.length > 0)
+    messages.push({ code: "questions-not-in-model", values: { questions: unmatched, inModel } });
   return { ...sheet, questions, students, ...sheetNotes(messages) };
 }

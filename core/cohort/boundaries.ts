@@ -53,7 +53,10 @@ export function formatBoundaries({ tier, unit, grades }: GradeBoundaries): strin
 export const parseTierBoundaries = (text: string): GradeBoundaries[] => text.split(";").map(parseBoundaries);
 
 /** The boundaries of a student's tier, or else those for everyone. */
-export function boundariesFor<T extends GradeBoundaries>(all: readonly T[], { tier }: SheetStudent): T | undefined {
+export function boundariesFor<T extends GradeBoundaries>(
+  all: readonly T[],
+  { tier }: Pick<SheetStudent, "tier">,
+): T | undefined {
   const own = all.find((boundaries) => boundaries.tier && boundaries.tier.toLowerCase() === tier?.toLowerCase());
   return own ?? all.find((boundaries) => !boundaries.tier);
 }

@@ -53,7 +53,7 @@ export const ANALYSIS_MESSAGES = {
   "boundaries-fit-nobody": ({ tier, tiers }: { tier?: string; tiers: string[] }): string =>
     `The grade boundaries${tier ? ` for ${tier}` : ""} apply to nobody. ${tiers.length > 0 ? `The sheet's tiers are ${formatList(tiers)}; give one set for each` : "The sheet has no tiers; give one set for everyone"}.`,
   "boundary-too-high": ({ grade, from, outOf }: { grade: string; from: number; outOf: number }): string =>
-    `Grade ${grade} starts at ${formatNumber(from)} marks, but the exam is out of ${formatNumber(outOf)}.${from <= 100 ? ` For percentages, write ${grade}=${from}%.` : ""}`,
+    `Grade ${grade} starts at ${formatNumber(from)} marks, but the exam is out of ${formatNumber(outOf)}.${from <= 100 ? ` If that is a percentage, give it as one: ${from}%.` : ""}`,
   "earlier-mock-note": ({ note }: { note: NestedMessage }, _: Advise, word: WordNested): string =>
     `Earlier mock: ${word(note)}`,
   "no-such-cell": ({ cell }: { cell: string }): string => `There is no cell ${cell} to correct.`,
@@ -68,7 +68,8 @@ export const ANALYSIS_MESSAGES = {
     `Predictions rest on ${counted(count, "student")}, so only large gaps can be told from chance. A model fitted on a larger cohort sharpens them.`,
   "tiers-unlinked": (): string =>
     "The tiers share no question, so abilities and archetypes compare only within a tier.",
-  "questions-not-in-model": ({ questions }: { questions: string[] }, advise: Advise): string =>
+  /** `inModel` lists the items that no question is paired with. */
+  "questions-not-in-model": ({ questions }: { questions: string[]; inModel?: string[] }, advise: Advise): string =>
     `Not in the model, so counted in totals but not in ability: ${formatList(questions.map(questionLabel))}.${advise("To pair them with its questions", "questionMap")}`,
   "no-question-in-model": ({ inSheet, inModel }: { inSheet: string[]; inModel: string[] }, advise: Advise): string =>
     `None of the sheet's questions (${formatList(inSheet, 5)}) is in the model (${formatList(inModel, 5)}).${advise("To pair them", "questionMap")}`,

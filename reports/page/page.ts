@@ -38,13 +38,19 @@ export function page({ title, kind, subtitle, opening, sections, styles = "" }: 
 <style>${new Html(pageStyles + chartStyles + styles)}</style>
 </head>
 <body>
-<header><p class="kind">${kind}</p><h1>${title}</h1>${subtitle && html`<p class="subtitle">${subtitle}</p>`}</header>
-<nav aria-label="Contents">${shown.map(({ id, heading }) => html`<a href="#${id}">${heading}</a>`)}</nav>
+${pageHeader({ kind, title, subtitle })}
+${contents(shown)}
 <main>${opening}${shown.map(section)}</main>
 </body>
 </html>
 `);
 }
+
+export const pageHeader = ({ kind, title, subtitle }: Pick<Page, "kind" | "title" | "subtitle">): Html =>
+  html`<header><p class="kind">${kind}</p><h1>${title}</h1>${subtitle && html`<p class="subtitle">${subtitle}</p>`}</header>`;
+
+export const contents = (sections: readonly Section[], label = "Contents"): Html =>
+  html`<nav aria-label="${label}">${sections.map(({ id, heading }) => html`<a href="#${id}">${heading}</a>`)}</nav>`;
 
 export function section({ id, heading, lead, body }: Section): Html {
   return html`\n<section id="${id}"><h2>${heading}</h2>${lead && html`<p class="lead">${lead}</p>`}${body}</section>`;

@@ -178,7 +178,7 @@ describe("grades", () => {
   });
 
   it.each([
-    ["9=80,8=60", /out of 10. For percentages/],
+    ["9=80,8=60", /out of 10. If that is a percentage/],
     ["Core: 9=8", /apply to nobody/],
     ["9=8,8=60%", /some are marks/],
     ["9=8,8=8", /two share/],

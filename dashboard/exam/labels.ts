@@ -1,0 +1,91 @@
+/** Puts the host's names, titles and wording into an analysis, which is then drawn as any other is. */
+import type { CohortAnalysis, Reteach } from "../../core/cohort/analysis.ts";
+import type { Message } from "../../core/messages/index.ts";
+
+export interface Labelling {
+  nameOf(student: string): string;
+  titleOf(item: string): string;
+  word(message: Message): string;
+  /** A platform's ids mean nothing to a teacher, and give way to labels. Those of their own sheet stay beside them. */
+  hidesIds: boolean;
+}
+
+/** These are about the ids themselves. */
+const KEEP_IDS = ["join-doubtful", "student-repeated"];
+
+export interface Labeller {
+  say(message: Message): string;
+  /** For the whole analysis, or some classes' part of it. */
+  label(part: CohortAnalysis): CohortAnalysis;
+}
+
+export function labellerFor(
+  whole: CohortAnalysis | undefined,
+  { nameOf, titleOf, word, hidesIds }: Labelling,
+): Labeller {
+  const sheetNames = new Map(whole?.students.map(({ student, name }) => [student, name]));
+  const hostName = (id: string): string | undefined => (nameOf(id) === id ? undefined : nameOf(id));
+  const student = (id: string): string => hostName(id) ?? sheetNames.get(id) ?? id;
+  const titles = distinctTitles(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
+  const question = (id: string): string => titles.get(id) ?? id;
+  const relabel: Record<string, (id: string) => string> = {
+    student,
+    students: student,
+    question,
+    questions: question,
+    inModel: titleOf,
+  };
+  const say = (message: Message): string => {
+    if (KEEP_IDS.includes(message.code)) return word(message);
+    const values = Object.entries(message.values).map(([key, value]) => {
+      const one = (each: unknown): unknown => (typeof each === "string" && relabel[key] ? relabel[key](each) : each);
+      return [key, Array.isArray(value) ? value.map(one) : one(value)];
+    });
+    return word({ ...message, values: Object.fromEntries(values) } as Message);
+  };
+  const ofKind = <T extends { kind: string; id: string }>(each: T): T =>
+    each.kind === "question" ? { ...each, id: question(each.id) } : each;
+  const reteach = (each: Reteach): Reteach => ({
+    ...each,
+    question: question(each.question),
+    reason: each.reasons?.map(say).join(" ") ?? each.reason,
+  });
+  const label = (part: CohortAnalysis): CohortAnalysis => ({
+    ...part,
+    reteach: part.reteach.map(reteach),
+    questions: part.questions.map((each) =>
+      hidesIds || titleOf(each.id) === each.id
+        ? { ...each, id: question(each.id) }
+        : { ...each, text: titleOf(each.id) },
+    ),
+    topics: part.topics.map((each) => ({ ...each, questions: each.questions.map(question) })),
+    groups: part.groups.map((each) => ({
+      ...each,
+      standouts: each.standouts.map(ofKind),
+      reteach: each.reteach?.map(reteach),
+    })),
+    links: part.links.map((each) => ({ ...each, from: question(each.from), to: question(each.to) })),
+    students: part.students.map((each) => ({
+      ...each,
+      ...(hidesIds ? { student: student(each.student) } : { name: hostName(each.student) ?? each.name }),
+      notReached: each.notReached?.map(question),
+      weaknesses: each.weaknesses.map(ofKind),
+    })),
+    issues: part.issues.map((issue) => ({ ...issue, message: say(issue) })),
+    notes: part.messages.map(say),
+  });
+  return { say, label };
+}
+
+/** The report finds a question by its id, so two items with one title are numbered. */
+function distinctTitles(ids: string[], titleOf: (id: string) => string): Map<string, string> {
+  const taken = new Set<string>();
+  return new Map(
+    ids.map((id) => {
+      let title = titleOf(id);
+      for (let count = 2; taken.has(title); count++) title = `${titleOf(id)} (${count})`;
+      taken.add(title);
+      return [id, title];
+    }),
+  );
+}

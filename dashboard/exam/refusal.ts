@@ -1,0 +1,72 @@
+/** Why the marks or a change were refused, beside the controls that mend it. */
+import { html } from "lit";
+import type { Message } from "../../core/messages/index.ts";
+import type { ApiError } from "../../sdk/client/index.ts";
+import { editBoundaries } from "./boundaries-form.ts";
+import { button, fileButton } from "./controls.ts";
+import { pairQuestions } from "./pairings.ts";
+import type { Part, Screen } from "./screen.ts";
+import { afreshButton, bankButton, encodingChooser } from "./sheet-view.ts";
+import { currentLayout } from "./tables.ts";
+
+/** Undefined for a failure that trying again could mend. */
+export function refusal(screen: Screen, error: Partial<ApiError>): Part {
+  const { words, session, say, go, view } = screen;
+  const { reason, code, layout } = error;
+  const cause =
+    code === "too-large"
+      ? words["exam.refusal.tooLarge"]
+      : code === "no-model"
+        ? words["failure.no-model"]
+        : reason && say(reason);
+  if (!cause) return undefined;
+  const { files, saved, canUndo, preview } = session;
+  const controls = [
+    reason && remedyFor(screen, reason),
+    layout && button(words["exam.refusal.accept"], () => session.change({ layout: currentLayout(session) })),
+    canUndo && button(words["exam.undo"], () => session.undo()),
+    files && afreshButton(screen),
+    preview &&
+      saved &&
+      view.tab !== "sheet" &&
+      button(words["exam.refusal.showSheet"], () => go({ tab: "sheet" }, ".panel")),
+    files && fileButton(words["exam.refusal.otherFile"], (others) => session.replaceFiles(others)),
+    !canUndo &&
+      button(words[files && saved ? "exam.refusal.keepOld" : "exam.close"], () =>
+        session.open(saved?.id ?? view.sheet),
+      ),
+  ];
+  return html`<div class="fault stack">
+    <p role="alert">${cause} ${saved && (files || canUndo) ? words["exam.refusal.unchanged"] : undefined}</p>
+    <div class="actions bottom">${controls.filter(Boolean)}</div>
+  </div>`;
+}
+
+function remedyFor(screen: Screen, { code }: Message): Part {
+  const { words, session } = screen;
+  switch (code) {
+    case "wrong-encoding":
+      return encodingChooser(screen);
+    case "key-missing":
+    case "answers-not-marks":
+      return bankButton(screen);
+    case "boundary-too-high":
+    case "boundaries-fit-nobody":
+      return button(words["exam.boundaries.change"], () => editBoundaries(screen));
+    case "no-question-in-model":
+      return button(words["exam.option.questionMap"], () => pairQuestions(screen));
+    case "no-marks-online":
+      return button(words.tryAgain, () => session.failure?.retry());
+    default:
+      return comparisons(screen);
+  }
+}
+
+/** Corrected marks may no longer fit what they were compared with. */
+function comparisons({ words, session }: Screen): Part {
+  const { earlier, model } = session.options;
+  if (!earlier && !model) return undefined;
+  return button(words["exam.refusal.compareWithNothing"], () =>
+    session.change({ earlier: undefined, model: undefined }),
+  );
+}

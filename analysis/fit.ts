@@ -6,7 +6,7 @@ import { InputError } from "../core/errors.ts";
 import { archetypeOf } from "../core/marks/estimates.ts";
 import { type ItemEvidence, markEvidence } from "../core/marks/evidence.ts";
 import type { MarksMatrix } from "../core/marks/matrix.ts";
-import { type IrtItem, MARKS_GRAPH, type MarksModel } from "../core/marks/model.ts";
+import { type IrtItem, isPretest, MARKS_GRAPH, type MarksModel } from "../core/marks/model.ts";
 import { type OmissionRule, scoreOmissions } from "../core/marks/omissions.ts";
 import { posteriorFromMarks, standardError } from "../core/marks/posterior.ts";
 import { createMarksScorer } from "../core/marks/scorer.ts";
@@ -129,7 +129,8 @@ async function scoreStudents(
   const hasMark = (row: number): boolean => rowOf(matrix, row).some((mark, column) => items[column] && mark >= 0);
   const rows = range(matrix.students.length).filter(hasMark);
   const scores: FittedCohort["scores"] = matrix.students.map(() => undefined);
-  const columns = model.items.map((item) => items.indexOf(item));
+  // An item that is only being tried out has borrowed parameters, which say nothing of a student.
+  const columns = model.items.map((item) => (isPretest(item) ? -1 : items.indexOf(item)));
   const indices = items.map((item) => (item ? model.items.indexOf(item) : -1));
   const evidenceOf = (row: number): ItemEvidence[] => {
     const marks = rowOf(matrix, row);

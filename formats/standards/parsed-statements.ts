@@ -1,3 +1,4 @@
+import { max } from "d3-array";
 import type { IgnoredReason } from "../../core/messages/files.ts";
 import type { ItemMaxima } from "../logs/items.ts";
 import type { Statement } from "./statement.ts";
@@ -46,24 +47,50 @@ export interface StatementGroup {
 }
 
 /** An attempt that an earlier batch began. */
-export type KnownAttempt = Omit<StatementGroup, "statements">;
+export interface KnownAttempt extends Omit<StatementGroup, "statements"> {
+  /** The times of its statements that end an attempt. */
+  ends?: readonly number[];
+}
+
+export const endsOf = (statements: readonly Statement[]): number[] =>
+  statements.flatMap(({ endsAttempt, time }) => (endsAttempt && time !== undefined ? time : []));
+
+/** The last answers are sent along with the statement that ends their attempt, and may be stamped just after it. */
+const SENT_TOGETHER_SECONDS = 1;
+const RETAKE = "after ";
 
 export const namesItsAttempt = ({ test, attempt, isComplete }: StatementOwner): boolean =>
   isComplete || (test !== undefined && attempt !== undefined);
 
 /**
  * Groups statements by attempt. One that names its test or its attempt but not both, as a Caliper skip does, joins
- * the student's matching attempt that was under way at the time.
+ * the student's matching attempt that was under way at the time. Where no attempt is named at all, each statement that
+ * ends one starts a retake, which is named by that moment so that every batch gives it the same name.
  */
 export function groupByAttempt(
   owned: readonly OwnedStatement[],
   known: readonly KnownAttempt[] = [],
 ): StatementGroup[] {
   const identified = Map.groupBy(
-    [...known, ...group(owned.filter(({ owner }) => namesItsAttempt(owner)))],
+    [
+      ...known.filter(({ owner }) => !owner.attempt?.startsWith(RETAKE)),
+      ...group(owned.filter(({ owner }) => namesItsAttempt(owner))),
+    ],
     (one) => one.owner.student,
   );
   for (const attempts of identified.values()) attempts.sort((a, b) => a.start - b.start);
+  const endings = Map.groupBy(
+    [
+      ...known,
+      ...owned.flatMap(({ owner, statement }) => (statement.endsAttempt ? { owner, ends: endsOf([statement]) } : [])),
+    ],
+    ({ owner }) => owner.student,
+  );
+  const asRetake = (owner: StatementOwner, time: number): StatementOwner => {
+    const ends = (endings.get(owner.student) ?? []).flatMap((one) => (one.owner.test === owner.test && one.ends) || []);
+    const latest = max(ends.filter((end) => end + SENT_TOGETHER_SECONDS < time));
+    return latest === undefined ? owner : { ...owner, attempt: RETAKE + new Date(1000 * latest).toISOString() };
+  };
   return group(
     owned.map(({ owner, statement }) => {
       if (namesItsAttempt(owner)) return { owner, statement };
@@ -73,7 +100,8 @@ export function groupByAttempt(
       );
       const time = statement.time ?? Number.MAX_VALUE;
       const underWay = matching.findLast(({ start }) => start <= time) ?? matching.at(0);
-      return { owner: underWay?.owner ?? owner, statement };
+      const found = underWay?.owner ?? owner;
+      return { owner: found.attempt === undefined ? asRetake(found, time) : found, statement };
     }),
   );
 }

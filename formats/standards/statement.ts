@@ -23,6 +23,8 @@ export interface Statement extends Pick<Attempt, "covariates" | "timeAllowance">
   /** Seconds spent on the item over all visits so far, which is what QTI reports. */
   totalDuration?: number;
   mark?: number;
+  /** Set where the sender names no attempts, and this says that the whole test was completed. */
+  endsAttempt?: true;
 }
 
 export const hasActions = ({ actions }: Statement): boolean => actions.length > 0;

@@ -34,6 +34,12 @@ export const h5pContentOf = (id: string): string | undefined =>
 export const mayBeH5pQuestion = (id: string, sent: unknown): boolean =>
   H5P_PART.test(id) || H5P_QUESTIONS.test(h5pLibrary(sent) ?? "");
 
+/** Content of several questions says `completed` of itself when they are done. Whatever follows is another attempt. */
+export function completesH5pTest(verb: string, id: string, sent: unknown): boolean {
+  const library = verb === "completed" && !H5P_PART.test(id) ? h5pLibrary(sent) : undefined;
+  return library !== undefined && !H5P_QUESTIONS.test(library);
+}
+
 /**
  * Whether a statement with an empty `response` was answered all the same. Moodle keeps only a response's ASCII letters
  * and digits, so that ">" and "да" become "", and sends the whole in an extension.

@@ -13,7 +13,7 @@ import { ignore, type ParsedStatements, type StatementOwner } from "./parsed-sta
 import type { Statement } from "./statement.ts";
 import { validate } from "./values.ts";
 import { EXTENSION, statementId, VERBS, type XapiStatement, xapiStatement } from "./xapi-schema.ts";
-import { h5pContentOf, hidesResponse, mayBeH5pQuestion } from "./xapi-senders.ts";
+import { completesH5pTest, h5pContentOf, hidesResponse, mayBeH5pQuestion } from "./xapi-senders.ts";
 
 // Profiles each mint their own IRI for the same verb or type, and agree on its last word.
 const OPENS = /^(attempted|initialized|launched|start|started|experienced|viewed|resumed|entered|opened|presented)$/;
@@ -90,8 +90,15 @@ function readStatement(
   const isAboutAttempt = covariates !== undefined || timeAllowance !== undefined;
   const mark = markOf(xapi);
   if (object.id === undefined) throw new InputError(`${place}, object.id: missing.`);
-  if (!isAboutAttempt && !isItem(xapi, sent)) return mark === undefined ? "notAnItem" : "testScore";
   const student = studentOf(xapi);
+  if (!isAboutAttempt && !isItem(xapi, sent)) {
+    const isUnnamed = student !== undefined && xapi.context?.registration === undefined && base.time !== undefined;
+    if (isUnnamed && completesH5pTest(lastWord(verb.id), object.id, sent)) {
+      const owner = { student, ...validate(ownerNames, { test: object.id }, place) };
+      parsed.statements.push({ owner, statement: { ...base, endsAttempt: true } });
+    }
+    return mark === undefined ? "notAnItem" : "testScore";
+  }
   if (student === undefined) return "noStudent";
 
   const site = xapi.actor.account?.homePage;

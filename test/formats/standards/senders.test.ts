@@ -2,7 +2,9 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readStandards } from "../../../formats/standards/index.ts";
+import { groupByAttempt, noParsedStatements } from "../../../formats/standards/parsed-statements.ts";
 import { layOutVisits } from "../../../formats/standards/visits.ts";
+import { readXapi } from "../../../formats/standards/xapi.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { at, itemResult, lines, qtiResult, statement } from "./fixtures.ts";
 
@@ -58,6 +60,20 @@ describe("H5P", () => {
     expect(await logOf(statements)).toEqual(["a enter 4", "a interacted 6", "a choose:1 9", "a leave 9", "b enter 12"]);
     const { attempts, items } = await read(statements);
     expect([attempts[0].test, items]).toEqual([CONTENT, [{ id: idOf("a"), max: 2 }]]);
+  });
+
+  test("work after the whole content is completed is a retake, whichever batch it comes in", async () => {
+    const completed = (seconds) => sent("completed", "", seconds, { library: "QuestionSet" });
+    const first = [answered("a", 10, 10), completed(20), answered("b", 20.2, 10)];
+    const second = [answered("a", 100, 5), completed(110)];
+    const { attempts } = await read([...second, ...first]);
+    expect(attempts.map(({ marks }) => Object.keys(marks).length).sort()).toEqual([1, 2]);
+
+    const parsed = noParsedStatements();
+    readXapi(second, parsed);
+    const owner = { student: "s1@lms.example", test: CONTENT };
+    const later = groupByAttempt(parsed.statements, [{ owner, start: 0, ends: [Date.parse(at(20)) / 1000] }]);
+    expect(later.map(({ owner }) => owner.attempt)).toEqual(attempts.flatMap(({ attempt }) => attempt ?? []));
   });
 
   test("questions on one page open together, and each gets only its own time", async () => {

@@ -214,6 +214,8 @@ const REFUSALS = {
     `${place}: the marks could be in any of ${columnList(columns)}, and no total shows which. Add a total, or delete the others.${toCorrect(advise, "say which")}`,
   "columns-unlike": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: the numbers in ${columnList(columns)} are unlike the other marks, and no total shows whether they count. Add a total or a row labelled "Max marks", or delete those columns.${toCorrect(advise, "say which columns are marks")}`,
+  "questions-shuffled": ({ place }: { place: string }): string =>
+    `${place}: each student had the questions in another order, so no column is one question's. Download the results with a row for each answer (in Blackboard, "By Question and User").`,
   "students-too-few": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: there are too few students for their marks to show which of ${columnList(columns)} are questions. Number the questions' headings, such as Q1 and Q2.${toCorrect(advise, "say which columns are marks")}`,
   "rows-ambiguous": ({ place, rows }: { place: string; rows: string[] }, advise: Advise): string =>

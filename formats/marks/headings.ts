@@ -8,7 +8,7 @@ const NUMBERED = /^((paper|p) ?\d[fh]?[ _:.-]{0,3})?(question|item|task|problem|
 const MAX_IN_HEADING =
   /(?:[([] ?(?:max(?:imum)?[.:]? ?|out of |\/ ?)?([\d.,]{1,9}) ?(?:marks?|mks?|m|pts?|points?)? ?[)\]]|(?:\/|\bout of|\bmax[.:]?) ?([\d.,]{1,9})(?: marks?)?| ([\d.,]{1,9}) ?(?:marks?|pts?|points?))$/i;
 /** A number of marks in any language: `(3 P.)`, `[2 баллов]`, `（3分）`. `(5 min)` is a time, and `(3a)` a part. */
-const MAX_WITH_UNIT = /[([（] ?(\d{1,3}(?:[.,]\d\d?)?)(?: (?!min|sec|part)\p{L}{1,8}\.?|\p{Lo}{1,2})[)\]）]$/iu;
+const MAX_WITH_UNIT = /[([（] ?(\d{1,3}(?:[.,]\d\d?)?)(?: (?!min|sec|part)|(?=[p\P{ASCII}]))\p{L}{1,8}\.?[)\]）]$/iu;
 /** Brightspace and Blackboard append a column's settings to its name: `<… MaxPoints:3>` and `[Total Pts: 3 Score] |1204`. */
 const WITH_SETTINGS = [
   /^([^<]{1,200}?)(?: Points Grade)? ?<[^>]*MaxPoints: ?([\d.,]+)/,

@@ -57,6 +57,19 @@ export function areSatTwice(groups: ColumnGroups): boolean {
   return isUneven && most(maxima, (own) => new Set(own).size === 1, 0.8);
 }
 
+/** Whether the same wordings come under other numbers for other students, so that no column is one question's. */
+export const areShuffled = (groups: ColumnGroups): boolean =>
+  placesOf(groups).some((place) => {
+    const rows = range(place[0]?.texts.length ?? 0).map((row) => place.flatMap(({ texts }) => texts[row] || []));
+    const isWording = (text: string): boolean =>
+      text.length > 10 && place.filter(({ texts }) => texts.includes(text)).length > 1;
+    return (
+      place.length > 2 &&
+      rows.every((texts) => new Set(texts).size === texts.length) &&
+      most([...new Set(rows.slice(0, 3).flat())], isWording)
+    );
+  });
+
 /** A form gives "Your class" a column for points too. Students answered it, but nothing gives it a mark or a maximum. */
 export function isUnscored(mark: ColumnProfile, groups: ColumnGroups): boolean {
   if (mark.filled > 0 || mark.max !== undefined || parseMark(mark.heading) !== undefined) return false;

@@ -1,5 +1,5 @@
 /** Proposes the roles of a table with a row for each answer: two of its columns cross, as students and questions do. */
-import { greatest, sum } from "d3-array";
+import { greatest, least, sum } from "d3-array";
 import type { Grid } from "../grid.ts";
 import type { Header } from "../header.ts";
 import { type ColumnHint, namesStudents } from "../hints.ts";
@@ -34,7 +34,8 @@ export function proposeLong(
   };
   const crossing = byWords.student && byWords.question ? byWords : needsWords ? undefined : crossingColumns(columns);
   if (!crossing?.student || !crossing.question) return undefined;
-  const { student, question } = crossing;
+  const { student } = crossing;
+  const question = shuffledWording(columns, student, crossing.question) ?? crossing.question;
   // An export with a group of columns for each question repeats their headings.
   const isRepeated = columns.some((column) => column !== question && column.heading === question.heading);
   if (isRepeated || (!hinted("mark") && student.distinct > student.filled / 2)) return undefined;
@@ -152,6 +153,23 @@ export function proposeLong(
 
 const pairCount = (a: ColumnProfile, b: ColumnProfile): number =>
   new Set(a.texts.map((text, row) => `${text}\n${b.texts[row]}`)).size;
+
+/** Where each student has the questions in another order, as Blackboard can give them, a number is only a place in that order. */
+function shuffledWording(
+  columns: ColumnProfile[],
+  student: ColumnProfile,
+  place: ColumnProfile,
+): ColumnProfile | undefined {
+  const wordings = columns.filter(
+    (column) =>
+      column.kind === "text" &&
+      (column.hint ? column.hint === "question" : column.distinct === place.distinct && column.texts[0].length > 10) &&
+      pairCount(student, column) >= 0.95 * pairCount(student, place) &&
+      !determines(place.texts, column.texts) &&
+      !determines(column.texts, place.texts),
+  );
+  return least(wordings, ({ distinct }) => distinct);
+}
 
 /** Where students answer questions again, the column that counts their answers to each. */
 function attemptCounter(

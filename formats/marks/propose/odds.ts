@@ -75,9 +75,11 @@ function likenessAmong(columns: readonly ColumnProfile[]): (column: ColumnProfil
     // Other columns are of any size from 1 to 256, which is 8 doublings; and so is one question in twenty.
     const bySize = 0.05 + 0.95 * 8 * (mean(peers, (peer) => normalDensity(size, peer.size, 0.4)) ?? 0);
     const usualRise = Math.max(0.2, median(peers, (peer) => peer.rise) ?? 0);
+    // A question on which everyone has the same mark is rarer than a column that states something of the test.
+    const byNoSpread = column.distinct === 1 && column.low > 0 ? 2 ** -Math.min(6, column.filled / 3) : 1;
     const byRise =
       rise === undefined
-        ? 1
+        ? byNoSpread
         : 0.03 + (0.97 * normalDensity(rise, usualRise, noise + 0.06)) / normalDensity(rise, 0, noise + 0.5);
     // A total is in step with its percentage, and a weighted one with the rest, as no question is.
     const isInStep = (values: number[], least: number): boolean => correlation(column.values, values) > least;

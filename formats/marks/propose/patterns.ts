@@ -174,7 +174,8 @@ function isOneQuestion(group: ColumnGroups[0]): boolean {
 
 /** `Q1, Q2, Q3, Q1 time, Q2 time, Q3 time`: the same numbers again under other words, block after block. */
 export function parallelBlocks(columns: readonly ColumnProfile[]): ColumnGroups {
-  const numbered = columns.filter(({ heading }) => /\d/.test(heading));
+  // A column for each option, such as `3_C1`, has two numbers and belongs to no block.
+  const numbered = columns.filter(({ heading }) => /\d/.test(heading) && !/^#\S+#$/.test(templateOf(heading)));
   const blocks = [...Map.groupBy(numbered, ({ heading }) => templateOf(heading))].filter(
     ([, { length }]) => length > 2,
   );

@@ -6,7 +6,15 @@ import type { Message } from "../../../core/messages/index.ts";
 import type { Grid } from "../grid.ts";
 import { type Candidates, findCandidates, namedColumns } from "./candidates.ts";
 import { MARGIN } from "./evidence.ts";
-import { areSatTwice, type ColumnReading, couldBeSections, isUnscored, placesOf, readGroups } from "./groups.ts";
+import {
+  areSatTwice,
+  areShuffled,
+  type ColumnReading,
+  couldBeSections,
+  isUnscored,
+  placesOf,
+  readGroups,
+} from "./groups.ts";
 import type { KeysOf } from "./keys.ts";
 import { withOverridesMerged } from "./overrides.ts";
 import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.ts";
@@ -52,6 +60,7 @@ export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: K
     const question = grouped.readings.get(earlier)?.question;
     if (question) grouped.readings.set(later, { role: "mark", question });
   }
+  if (areShuffled(found)) return { ...grouped, doubt: { code: "questions-shuffled", values: { place: grid.place } } };
   // Only a total can show that one of two sections is not marks, or that what looked like groups are sections.
   const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;
   if (found.length === 0 || (!couldBeSections(found) && (isSettled(grouped) || !grouped.doubt))) return grouped;

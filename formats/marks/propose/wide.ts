@@ -75,6 +75,15 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     reading.question ??= parseQuestionHeading(heading).id;
     if (hasMaximumBeside) all.set(column + 1, { role: "max", question: reading.question });
   }
+  // Some programs repeat the header above each student, with the questions in that student's order.
+  const { cells: headings } = header.main;
+  const isReordered = ({ cells }: GridRow): boolean =>
+    cells[0] === headings[0] &&
+    questions.some(({ column }) => cells[column] !== headings[column]) &&
+    questions.every(({ column }) => /\p{L}/u.test(cells[column] ?? "") && headings.includes(cells[column]));
+  const shuffled: Message | undefined = [...header.roles.keys()].some(isReordered)
+    ? { code: "questions-shuffled", values: { place: grid.place } }
+    : undefined;
   const noMarks: Message = {
     code: "no-marks-found",
     values: { place: grid.place, headings: header.headings.filter(Boolean).map((heading) => heading.slice(0, 40)) },
@@ -94,11 +103,11 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     notes,
     doubt: isLog
       ? { code: "rows-are-events", values: { place: grid.place } }
-      : (doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, doubtful))),
+      : (shuffled ?? doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, doubtful))),
   };
 }
 
-export const rowsDoubt = ({ place, rowName }: Grid, rows: readonly GridRow[]): Message | undefined =>
+const rowsDoubt = ({ place, rowName }: Grid, rows: readonly GridRow[]): Message | undefined =>
   rows.length > 0
     ? { code: "rows-ambiguous", values: { place, rows: rows.map(({ number }) => rowName(number)) } }
     : undefined;

@@ -210,6 +210,8 @@ describe("rows", () => {
     ["maxima labelled with a number like the ids", 2773],
     ["a total and a grade that is 1 more", 4675],
     ["a first student with the best marks and a letter grade", 3387],
+    ["an average among the students", 51488],
+    ["a grade that is the sum of some questions on most rows", 53670],
   ])("tell apart %s", async (_, seed) => {
     const made = scrambledSheet(seed);
     expect(totals(await read(made.text))).toEqual(made.totals);

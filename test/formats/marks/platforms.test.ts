@@ -1,4 +1,6 @@
-import { expect, it } from "vitest";
+import { sum } from "d3-array";
+import { describe, expect, it } from "vitest";
+import { MARKS, MAXIMA, NAMES, QUESTIONS, RIGHT, TOTALS, table, typed } from "./six-questions.ts";
 import { marks, maxima, read, totals } from "./support.ts";
 
 const MOODLE = `
@@ -68,4 +70,48 @@ it("reads Gradescope's scores, where a blank is not graded yet", async () => {
   expect(maxima(sheet)).toBe("2.1/2.5 2.2/3");
   expect(marks(sheet)).toEqual({ "001": [1.5, 3], "002": [null, null], "c@example.com": [2, null] });
   expect(sheet.issues).toEqual([]);
+});
+
+const listed = ({ students }) => students.map(({ total }) => total);
+const each = (cell) => QUESTIONS.map(cell).join();
+const wording = (q) => `What is the value of ${"uvwxyz"[q]}?`;
+
+it("reads Canvas's New Quizzes analysis", async () => {
+  const head = `Name,ID,SISID,SectionIDs,SectionNames,SectionSISIDs,Submitted,ElapsedTime,Attempt,${each((q) => `ItemID,ItemType,${wording(q)},EarnedPoints,Status`)},NumberOfCorrect,NumberOfIncorrect,NoResponse,PointsPossible,OverallScore`;
+  const row = (own, s) =>
+    `${NAMES[s]},${4100 + s},S${s},77,Set 2,S2,2026-03-02 10:00:00 UTC,00:20:0${s},1,${each((q) => `${301 + q},choice,${typed(s, q)},${own[q]},Graded`)},${sum(RIGHT[s])},${6 - sum(RIGHT[s])},0,10,${TOTALS[s]}`;
+  expect(listed(await read(table(head, row)))).toEqual(TOTALS);
+});
+
+it("marks Moodle's Responses report by its right answers", async () => {
+  const head = `Last name,First name,Email address,Grade/6.00,${each((q) => `Question ${q + 1},Response ${q + 1},Right answer ${q + 1}`)}`;
+  const row = (_, s) =>
+    `Tree,${NAMES[s]},s${s}@example.org,${sum(RIGHT[s])}.00,${each((q) => `${wording(q)},${typed(s, q)},${typed(1, q)}`)}`;
+  expect(listed(await read(table(head, row)))).toEqual(RIGHT.map((own) => sum(own)));
+});
+
+describe("questions in another order for each student", () => {
+  const HEADINGS = ["Question ID", "Question", "Answer", "Possible Points", "Auto Score", "Manual Score"];
+  const answer = (s, place) => {
+    const q = (place + s) % 6;
+    return `Question ID ${place + 1},${wording(q)},${typed(s, q)},${MAXIMA[q]},${MARKS[s][q]},`;
+  };
+
+  it("go by their wording in Blackboard's row for each answer", async () => {
+    const sheet = await read(
+      table(`Username,${HEADINGS}`, (_, s) => QUESTIONS.map((at) => `u${s},${answer(s, at)}`).join("\n")),
+    );
+    expect(Object.values(marks(sheet))).toEqual(MARKS);
+  });
+
+  it.each([
+    table(
+      `Username,${each((at) => HEADINGS.map((word) => `${word} ${at + 1}`))}`,
+      (_, s) => `u${s},${each((at) => answer(s, at))}`,
+    ),
+    MARKS.map(
+      (own, s) =>
+        `Name,Summe,${each((at) => wording((at + s) % 6))}\n${NAMES[s]},${TOTALS[s]},${each((at) => own[(at + s) % 6])}`,
+    ).join("\n"),
+  ])("are refused in a row for each student: %#", (text) => expect(read(text)).rejects.toThrow(/in another order/));
 });

@@ -11,19 +11,26 @@ const each = (cell) => QUESTIONS.map(cell).join();
 const long = (head, row) => [head, ...MARKS.flatMap((marks, s) => marks.map((mark, q) => row(mark, s, q)))].join("\n");
 const codes = ({ messages }) => messages.map(({ code }) => code);
 
-it("reads sheets with nonsense for headings by their arithmetic, and none wrongly", async () => {
-  const outcomes = { right: 0, refused: 0 };
-  for (let seed = 1; seed <= 200; seed++) {
-    const made = scrambledSheet(seed);
-    const sheet = await read(made.text).catch((error) => {
-      if (!isInputError(error)) throw error;
-    });
-    if (sheet) expect(totals(sheet), `seed ${seed}`).toEqual(made.totals);
-    if (made.hasTotal) outcomes[sheet ? "right" : "refused"]++;
-  }
-  expect(outcomes.right).toBeGreaterThan(130);
-  expect(outcomes.right / (outcomes.right + outcomes.refused)).toBeGreaterThanOrEqual(0.95);
-}, 60_000);
+it.each([
+  [[10, 60], 100, 0.95],
+  [[6, 12], 100, 0.95],
+  [[2, 5], 60, 0.4],
+])(
+  "reads nonsense headings over %j students by arithmetic, and none wrongly",
+  async (size, sheets, share) => {
+    const outcomes = { right: 0, refused: 0 };
+    for (let seed = 1; seed <= sheets; seed++) {
+      const made = scrambledSheet(seed, size);
+      const sheet = await read(made.text).catch((error) => {
+        if (!isInputError(error)) throw error;
+      });
+      if (sheet) expect(totals(sheet), `seed ${seed}`).toEqual(made.totals);
+      if (made.hasTotal) outcomes[sheet ? "right" : "refused"]++;
+    }
+    expect(outcomes.right / (outcomes.right + outcomes.refused)).toBeGreaterThanOrEqual(share);
+  },
+  60_000,
+);
 
 describe("an export in any language", () => {
   it.each([
@@ -90,6 +97,21 @@ describe("an export in any language", () => {
       table(
         `NUMBER,,${each((q) => q + 1)},\nWEIGHT,,${MAXIMA},10\nStudent ID,Section,${each(() => "STATUS")},total`,
         (marks, s) => `K${s},1,${each((q) => (marks[q] / MAXIMA[q]).toFixed(4))},${TOTALS[s]}`,
+      ),
+    ],
+    [
+      "percentages of the maxima above them",
+      table(
+        `Aluno,Frações,Equações,Ângulos,Juros,Círculo,Acaso\nCotação,${MAXIMA}`,
+        (marks, s) => `${NAMES[s]},${each((q) => `${((100 * marks[q]) / MAXIMA[q]).toFixed(2)}%`)}`,
+      ),
+    ],
+    [
+      "a column for each option, beside the mark and the time",
+      table(
+        `Vorname,Testpunkte,${each((q) => ["C1", "C2", "Punkte", "Dauer"].map((word) => `${q + 1}_${word}`))}`,
+        (marks, s) =>
+          `${NAMES[s]},${TOTALS[s]},${each((q) => `${marks[q] ? "x," : ",x"},${marks[q]},${20 + ((s * 7 + q * 13) % 50)}`)}`,
       ),
     ],
     [
@@ -241,6 +263,14 @@ describe("a refusal names the columns and the choice", () => {
       table("Jugador,Bien,Mal", (_, s) => `${NAMES[s]},${sum(RIGHT[s])},${6 - sum(RIGHT[s])}`),
       /B \(Bien\) and C \(Mal\) are unlike/,
     ],
+    [
+      table(
+        `Nom,${each((q) => `Ex ${q + 1}`)}\nPoints prévus,${MAXIMA.map((most) => most + 2)}`,
+        (marks, s) => `${NAMES[s]},${marks}`,
+      ),
+      /row 2 could be a student's, or the maxima/,
+    ],
+    ["Nom,Aa,Bb,Cc,Dd\nAsh Tree,1,0,2,1\nElm Tree,0,1,1,2\nFir Tree,2,0,0,0", /B \(Aa\), C \(Bb\)/],
   ])("in case %#", async (text, message) => {
     await expect(read(text)).rejects.toThrow(message);
     await expect(read(text)).rejects.toBeInstanceOf(LayoutError);

@@ -1,0 +1,149 @@
+/**
+ * Weighs a row as the maxima, a key or a summary, against its being a student's. The evidence is that of its form
+ * (row-forms.ts) and of its numbers (row-figures.ts), less the rarity of its place.
+ */
+import { greatest, pairs, sum } from "d3-array";
+import type { RowRole } from "../../../core/cohort/layout.ts";
+import { filled, type GridRow } from "../grid.ts";
+import { type Header, sampleOf } from "../header.ts";
+import { looksLikeQuestion } from "../headings.ts";
+import { isAlsoAName, isSummaryLabel, namesStudents, suggestsMaximum } from "../hints.ts";
+import { MARGIN } from "./evidence.ts";
+import { identityRoles } from "./identity.ts";
+import { type ColumnProfile, commonest } from "./profile.ts";
+import { asFigures, asMaxima, asStatistic, type Marks, marksReader, numberIn } from "./row-figures.ts";
+import { formEvidence } from "./row-forms.ts";
+import { labelIn, labelledRows, namesIn } from "./row-labels.ts";
+
+type Questions = readonly ColumnProfile[];
+/** Above the first student, after a summary, the last of a list, or among students. */
+export type Place = "head" | "follows" | "last" | "among";
+
+/** How rare it is, in bits, to find each kind of row in each place. */
+const RARITY: Record<"maxima" | "key" | "weights" | "figures" | "statistic", Record<Place, number>> = {
+  maxima: { head: 2.5, follows: 2.5, last: 17, among: Infinity },
+  key: { head: 1, follows: 1, last: 1, among: Infinity },
+  weights: { head: 8, follows: Infinity, last: Infinity, among: Infinity },
+  figures: { head: 4, follows: 0, last: 2, among: 7 },
+  statistic: { head: 20, follows: 0, last: 20, among: 24 },
+};
+/** What a label adds that may be a name: `Máx` or `Min`. */
+const SUGGESTIVE_LABEL = 11;
+/** And what it takes away where the headings are in English, and the label is no known word for the maxima. */
+const UNKNOWN_LABEL = 5;
+/** Several versions' keys, or several rows of statistics, stand together. */
+export const MOST_TOGETHER = 5;
+/** The share of the maxima that may be mistyped, in a row that is plainly no student's. */
+export const MISTYPED = 0.2;
+
+/** A table whose rows are being told apart. */
+export interface RowTable {
+  header: Header;
+  questions: Questions;
+  /** The questions that hold numbers, and the columns that name the students. */
+  numeric: Questions;
+  naming: Questions;
+  /** Those found so far. */
+  roles: Map<GridRow, RowRole>;
+  isInEnglish: boolean;
+  /** The first of a ranked list is the best by design. */
+  isRanked: boolean;
+  formBits(row: GridRow): number;
+  marksOf(rows: GridRow[]): Marks;
+  /** The marks of the other rows that look like students'. */
+  marksBeside(row: GridRow): Marks;
+}
+
+export const hasNumbers = (row: GridRow, numeric: Questions): boolean =>
+  numeric.some((question) => !Number.isNaN(numberIn(row, question)));
+
+export const hasRow = ({ header, roles }: RowTable, role: RowRole): boolean =>
+  header.described[role] !== undefined || [...roles.values()].includes(role);
+
+export const lacksMaxima = (table: RowTable): boolean =>
+  !hasRow(table, "max") && table.questions.filter(({ max }) => max === undefined).length > table.questions.length / 2;
+
+export function rowTable(header: Header, questions: Questions, columns: Questions): RowTable {
+  const others = columns.filter((column) => !questions.includes(column));
+  const identities = identityRoles(others);
+  const naming = others.filter(({ column }) => namesStudents(identities.get(column)));
+  const roles = labelledRows(header, questions, naming);
+  const numeric = questions.filter(({ kind }) => kind !== "letters" && kind !== "text");
+  const marked = sampleOf(header.body).filter(
+    (row) => !roles.has(row) && (numeric.length < questions.length || hasNumbers(row, numeric)),
+  );
+  const isInEnglish = columns.some(({ hint }) => hint);
+  // Where nothing is known by its heading, a grade may be among the questions, and a row of maxima leave it empty.
+  const besides = isInEnglish || questions.every(({ heading }) => looksLikeQuestion(heading)) ? others : columns;
+  const formBits = formEvidence(
+    marked,
+    naming,
+    besides.filter((column) => !naming.includes(column)),
+  );
+  const ordinary = marked.filter((row) => formBits(row) < MARGIN);
+  const students = ordinary.length > 0 ? ordinary : marked;
+  const marksOf = marksReader(students, numeric);
+  const marksBeside = (row: GridRow): Marks => marksOf(students.filter((other) => other !== row && !roles.has(other)));
+  const totals = ordinary.slice(1).map((row) => sum(numeric, (question) => numberIn(row, question)));
+  const isRanked = totals.length > 3 && pairs(totals).every(([a, b]) => b <= a);
+  return { header, questions, numeric, naming, roles, isInEnglish, isRanked, formBits, marksOf, marksBeside };
+}
+
+/**
+ * @param block The students above the row, back to the last summary.
+ * @returns The likeliest role other than a student's, and by how many bits it is likelier than that.
+ */
+export function weighRow(
+  table: RowTable,
+  row: GridRow,
+  place: Place,
+  block: GridRow[],
+): { role: RowRole; bits: number } {
+  const { header, questions, numeric, naming } = table;
+  const names = namesIn(row, naming);
+  const label = names.length < 2 ? labelIn(row, naming, questions) : "";
+  const form = table.formBits(row);
+  const marks = table.marksBeside(row);
+
+  const maxima = asMaxima(row, marks, suggestsMaximum(label) || form > MARGIN ? MISTYPED : 0);
+  // Under the students, maxima that all were reached may be only the highest marks.
+  const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
+  const wording = suggestsMaximum(label) ? SUGGESTIVE_LABEL : form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;
+  const asBounds =
+    maxima && (statesMaxima || place !== "head") ? (table.isRanked ? 0 : maxima.bits) + wording : -Infinity;
+
+  const isOneOfKeys = [...header.body.slice(0, MOST_TOGETHER), ...header.roles.keys()].some(
+    (other) => other !== row && filled(other)[0] === filled(row)[0],
+  );
+  const isKey = !maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys);
+  const statistic = Math.max(asStatistic(row, marks), asStatistic(row, table.marksOf(sampleOf(block))));
+  const saysSummary = names.some(isSummaryLabel);
+  const hypotheses: [RowRole, keyof typeof RARITY, number][] = [
+    [statesMaxima ? "max" : "summary", "maxima", asBounds],
+    ["key", "key", isKey ? 0 : -Infinity],
+    ["ignore", "weights", hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
+    ["summary", "figures", asFigures(row, marks) + (saysSummary ? SUGGESTIVE_LABEL : 0)],
+    ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
+  ];
+  const weighed = hypotheses.map(([role, kind, bits]) => ({ role, bits: form + bits - RARITY[kind][place] }));
+  return greatest(weighed, ({ bits }) => bits) ?? weighed[0];
+}
+
+/** Weights stand under the maxima: two or three different numbers, none of them 0. */
+function couldBeWeights(row: GridRow, questions: Questions): boolean {
+  const weights = questions.map((question) => numberIn(row, question));
+  return weights.length > 4 && new Set(weights).size <= 3 && weights.every((weight) => weight > 0);
+}
+
+/** Most students get most questions right, so a key agrees with the commonest options, unless each version has its own. */
+export function couldBeKey(row: GridRow, questions: Questions, isVouchedFor: boolean): boolean {
+  const letters = questions.filter(({ kind }) => kind === "letters");
+  const areNumbered = questions.length > 3 && questions.every(({ low, high }) => low > 0 && high < 10);
+  const options = letters.length > 0 ? letters : areNumbered ? questions : [];
+  const isOption = ({ column }: ColumnProfile): boolean => /^(?!(abs|-)$)\S{1,7}$/i.test(row.cells[column] ?? "");
+  if (options.length === 0 || !options.every(isOption)) return false;
+  const agreeing = options.filter(
+    ({ column, texts }) => row.cells[column].toLowerCase() === commonest(texts)?.toLowerCase(),
+  );
+  return isVouchedFor || agreeing.length > options.length / 2;
+}

@@ -8,6 +8,8 @@ import {
   type TemplateResult,
 } from "lit";
 import { ownValue } from "../../core/attempt.ts";
+import { type Message, wordMessage } from "../../core/messages/index.ts";
+import type { OptionSpelling } from "../../core/messages/options.ts";
 import { type Client, type ClientOptions, createClient } from "../../sdk/client/index.ts";
 import { baseStyles } from "./styles.ts";
 import { BASE_WORDING, failureKey, type WordingTable } from "./wording.ts";
@@ -16,7 +18,7 @@ import { BASE_WORDING, failureKey, type WordingTable } from "./wording.ts";
 export type Labels = Readonly<Record<string, string>> | ((id: string) => string | undefined);
 
 const labelOf = (labels: Labels | undefined, id: string): string =>
-  (typeof labels === "function" ? labels(id) : ownValue(labels, id)) ?? id;
+  (typeof labels === "function" ? labels(id) : ownValue(labels ?? {}, id)) || id;
 
 export abstract class WorkingsElement<Words extends WordingTable> extends LitElement {
   static override styles: CSSResultGroup = baseStyles;
@@ -43,17 +45,31 @@ export abstract class WorkingsElement<Words extends WordingTable> extends LitEle
   declare wording?: WordingTable;
 
   protected abstract readonly english: Words;
-  /** Undefined until `api` and `token` are both set. */
+  /** Undefined until `api` and `token` are both set. It is replaced only when the element must start again. */
   protected client?: Client;
+  #words?: { from?: WordingTable; table: Words & typeof BASE_WORDING };
 
   protected override willUpdate(changed: PropertyValues): void {
-    if (!changed.has("api") && !changed.has("token")) return;
     const { api, token } = this;
-    this.client = api !== undefined && token ? createClient({ url: api, token }) : undefined;
+    // React makes a new function at every render, which is no reason to start again.
+    const isSameToken =
+      !changed.has("token") || [token, changed.get("token")].every((one) => typeof one === "function");
+    if (isSameToken && !changed.has("api") && !changed.has("cohort")) return;
+    const latest = (): string | Promise<string> =>
+      typeof this.token === "function" ? this.token() : (this.token ?? "");
+    this.client = typeof api === "string" && token ? createClient({ url: api, token: latest }) : undefined;
   }
 
   protected get words(): Words & typeof BASE_WORDING {
-    return { ...BASE_WORDING, ...this.english, ...this.wording };
+    if (!this.#words || this.#words.from !== this.wording)
+      this.#words = { from: this.wording, table: { ...BASE_WORDING, ...this.english, ...this.wording } };
+    return this.#words.table;
+  }
+
+  /** A server's message, by the host's entry `message.<code>` where there is one. `spell` names a control for an option. */
+  protected say(message: Message, spell?: OptionSpelling): string {
+    const own = this.wording?.[`message.${message.code}`] ?? wordMessage(message, spell);
+    return typeof own === "string" ? own : own(message.values as never);
   }
 
   protected nameOf(student: string): string {
@@ -73,7 +89,7 @@ export abstract class WorkingsElement<Words extends WordingTable> extends LitEle
   protected renderFailure(error: unknown, retry: () => void): TemplateResult {
     const { words } = this;
     return html`<p class="fault actions" role="alert">
-      ${words[failureKey(error as object)]} <button class="button" @click=${retry}>${words.tryAgain}</button>
+      ${words[failureKey(error)]} <button class="button" @click=${retry}>${words.tryAgain}</button>
     </p>`;
   }
 }

@@ -1,15 +1,18 @@
-/** What every element looks like. A host sets any `--workings-…` variable on the element, or on something above it. */
+/**
+ * What every element looks like. A host sets any `--workings-…` variable on the element, or on something above it. Dark
+ * mode follows the page's `color-scheme` and not the device's, so that a page that is always light gets light elements.
+ */
 import { type CSSResult, css } from "lit";
 
 export const baseStyles: CSSResult = css`
   :host {
-    --ink: var(--workings-text, #16222f);
-    --soft: var(--workings-muted, #536070);
-    --rule: var(--workings-border, #dde2e8);
-    --card: var(--workings-surface, #fff);
-    --accent: var(--workings-accent, #1a5a96);
-    --good: var(--workings-good, #17694a);
-    --warm: var(--workings-warning, #9c3d0c);
+    --ink: var(--workings-text, light-dark(#16222f, #e6ebf0));
+    --soft: var(--workings-muted, light-dark(#536070, #a5b1be));
+    --rule: var(--workings-border, light-dark(#dde2e8, #364350));
+    --card: var(--workings-surface, light-dark(#fff, #1a232d));
+    --accent: var(--workings-accent, light-dark(#1a5a96, #85bbf0));
+    --good: var(--workings-good, light-dark(#17694a, #74d2a8));
+    --warm: var(--workings-warning, light-dark(#9c3d0c, #f5ad7d));
     --accent-wash: color-mix(in srgb, var(--accent) 10%, var(--card));
     --good-wash: color-mix(in srgb, var(--good) 12%, var(--card));
     --warm-wash: color-mix(in srgb, var(--warm) 12%, var(--card));
@@ -19,17 +22,7 @@ export const baseStyles: CSSResult = css`
     font-family: var(--workings-font, inherit);
     line-height: 1.5;
   }
-  @media screen and (prefers-color-scheme: dark) {
-    :host {
-      --ink: var(--workings-text, #e6ebf0);
-      --soft: var(--workings-muted, #a5b1be);
-      --rule: var(--workings-border, #364350);
-      --card: var(--workings-surface, #1a232d);
-      --accent: var(--workings-accent, #85bbf0);
-      --good: var(--workings-good, #74d2a8);
-      --warm: var(--workings-warning, #f5ad7d);
-    }
-  }
+  @media print { :host { color-scheme: light; } }
   :host([hidden]), [hidden] { display: none !important; }
   * { box-sizing: border-box; }
   h2, h3, p, dl, dd, ol, ul, figure { margin: 0; }

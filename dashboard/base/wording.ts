@@ -34,6 +34,7 @@ const FAILURE_BY_CODE: Partial<Record<ProblemCode, keyof typeof FAILURES>> = {
   unavailable: "failure.busy",
 };
 
-export function failureKey({ status, code }: { status?: number; code?: ProblemCode }): keyof typeof FAILURES {
+export function failureKey(error: unknown): keyof typeof FAILURES {
+  const { status, code }: { status?: number; code?: ProblemCode } = Object(error);
   return status === 0 ? "failure.offline" : ((code && FAILURE_BY_CODE[code]) ?? "failure.other");
 }

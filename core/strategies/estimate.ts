@@ -19,7 +19,7 @@ export interface StrategyEstimate {
 }
 
 /** Gives nothing for a log that is mostly actions not seen in training. */
-export type LogClassifier = (log: ItemLog, isFinished: boolean) => StrategyEstimate | undefined;
+type LogClassifier = (log: ItemLog, isFinished: boolean) => StrategyEstimate | undefined;
 
 /** `item` is the item's place in `index`, which need not be the index that the strategies were found with. */
 export function logClassifier(

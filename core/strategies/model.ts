@@ -50,7 +50,7 @@ export interface WrongAnswer {
 }
 
 /** What places a log in one of an item's strategies. Weights are logits, laid out [feature × strategy]. */
-export interface StrategyClassifier extends FeatureSpec {
+interface StrategyClassifier extends FeatureSpec {
   finished: number[];
   /** For a log that is still open: they predict the strategy that it will end in, and count each feature once. */
   unfinished: number[];

@@ -24,7 +24,7 @@ export interface Trace {
 }
 
 /** Each of an item's tokens as a move. `actionsByMove` has the names of each move's actions. */
-export interface MoveTable {
+interface MoveTable {
   firstToken: number;
   moveOf: Int8Array;
 }

@@ -25,7 +25,7 @@ import { findGroups } from "./search.ts";
 import { traitsOf } from "./traits.ts";
 import { fitUnfinishedWeights } from "./unfinished.ts";
 
-export interface StrategyTraining {
+interface StrategyTraining {
   index: FeatureIndex;
   /** With each student's attempts together, and the logs of each. */
   attempts: readonly Attempt[];

@@ -10,7 +10,7 @@ import { addLogits, FIRST_MOVE_FEATURE, featureCount } from "../../core/strategi
 import type { Row, Sample } from "./sample.ts";
 
 /** How much each part of the likelihood counts. */
-export interface Emphasis {
+interface Emphasis {
   flags: number;
   steps: number;
 }

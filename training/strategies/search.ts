@@ -29,7 +29,7 @@ const THRESHOLD_CONTRAST = 0.7;
 const ROUTINE_SHARE = 0.85;
 const ROUTINE_CONTRAST = 0.6;
 
-export interface Grouping {
+interface Grouping {
   classes: number;
   /** Logits, [feature × class]. */
   weights: Float64Array;

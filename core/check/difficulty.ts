@@ -31,8 +31,8 @@ const ZS = Float64Array.from({ length: 45 }, (_, node) => (node - 22) / 4);
  */
 const DRIFT = { always: 0.1, perSd: 0.15, oneClass: 0.25 };
 const CLASS_SIZE = 28;
-/** The SD of an unchanged item's slope between cohorts, as a share of it. */
-const SLOPE_DRIFT = 0.15;
+/** The SD of an unchanged item's slope between cohorts, as a share of it. Real curves flatten away from where they were fitted. */
+const SLOPE_DRIFT = { always: 0.15, perSd: 0.3 };
 /** Abilities were unknown in training, so slopes were measured with only this share of the information. */
 const SLOPE_EFFICIENCY = 0.6;
 
@@ -126,7 +126,8 @@ function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: n
       const moved = all.map((one) => ({ ...one, expected: (odds * one.expected) / (1 + (odds - 1) * one.expected) }));
       const middle = centreOf(moved);
       const trials = moved.map((one) => ({ ...one, x: table.slope * (one.ability - middle) }));
-      return testShift(trials, table.slopeVariance / table.slope ** 2 + SLOPE_DRIFT ** 2);
+      const drift = SLOPE_DRIFT.always ** 2 + (SLOPE_DRIFT.perSd * ability) ** 2;
+      return testShift(trials, table.slopeVariance / table.slope ** 2 + drift);
     },
   };
 }

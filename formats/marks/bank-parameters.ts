@@ -22,10 +22,10 @@ const ALIASES: Record<string, string> = {
 
 const GRADED = "is of the graded response model. Only partial-credit parameters can be imported";
 
-/** A bare A, B, C or D is as likely to head an option's text, and `difficulty` a teacher's rating, so those need company. */
+/** `difficulty` is as likely to be a teacher's rating, so it needs a slope beside it. */
 function parameterNames(headings: readonly string[]): string[] {
   const names = headings.map((heading) => {
-    if (/^[A-Z]$/.test(heading)) return heading;
+    if (heading === "D") return heading;
     const name = heading
       .toLowerCase()
       .replace(/^(irt|par(am(eter)?)?)[\s_.-]+|[\s_.-]+par(am(eter)?)?$|[\s_.-]/g, "")
@@ -36,19 +36,32 @@ function parameterNames(headings: readonly string[]): string[] {
   return names.map((name) => (name === "difficulty" && hasSlope && !names.includes("b") ? "b" : name));
 }
 
+/** Whether columns a to d hold the options of multiple-choice items, as they do in capitals unless their values say otherwise. */
+function holdsOptions(headings: readonly string[], numbersOf: (name: string) => number[]): boolean {
+  const asymptotes = numbersOf("c");
+  if (asymptotes.length > 0 && !asymptotes.some((c) => c >= 0 && c < 1)) return true;
+  if (!headings.includes("B")) return false;
+  const values = [...numbersOf("a"), ...numbersOf("b")];
+  const isConstant = (value: number): boolean => value === 1 || Math.abs(value - 1.7) < 0.01;
+  return values.some(Number.isNaN) || values.every(Number.isInteger) || !numbersOf("D").every(isConstant);
+}
+
 /**
  * @param start The header's place among the rows.
  * @returns A function that gives a row's parameters, or undefined where it has none.
  */
 export function parameterReader(grid: Grid, start: number): (row: Row) => ItemParameters | undefined {
-  const names = parameterNames(grid.rows[start].cells);
+  const headings = grid.rows[start].cells;
+  const names = parameterNames(headings);
   const rows = grid.rows.slice(start + 1);
   const cellsOf = (name: string): string[] =>
     rows.map(({ cells }) => cells[names.indexOf(name)] ?? "").filter((cell) => !isMissing(cell));
-  const isChance = (cell: string): boolean => Math.floor(parseNumber(cell, decimalMarkOf([cell])) ?? -1) === 0;
-  // Where no value of c is a chance, columns a, b and c hold the options of multiple-choice items.
-  const holdsOptions = cellsOf("c").length > 0 && !cellsOf("c").some(isChance);
-  if (holdsOptions || !names.some((name) => /^[bd]1?$/.test(name))) return () => undefined;
+  const numbersOf = (name: string): number[] =>
+    cellsOf(name).map((cell) => parseNumber(cell, decimalMarkOf([cell]) ?? ",") ?? parseNumber(cell) ?? Number.NaN);
+  // In a table of capitals, D with no difficulty beside it is the intercept.
+  if (headings.includes("D") && !names.some((name) => /^[bd]1?$/.test(name)) && names.includes("a"))
+    names[names.indexOf("D")] = "d";
+  if (!names.some((name) => /^[bd]1?$/.test(name)) || holdsOptions(headings, numbersOf)) return () => undefined;
   const decimalMark = decimalMarkOf(names.filter((name) => /^([a-d]|tau)\d*$/.test(name)).flatMap(cellsOf));
 
   return ({ cells, number }) => {

@@ -13,6 +13,7 @@ import { columnHint } from "./hints.ts";
 
 const FIELDS = ["item", "max", "topic", "family", "key", "options", "version", "retired"] as const;
 type BankField = (typeof FIELDS)[number];
+const MAY_BE_NA: readonly BankField[] = ["item", "topic", "key"];
 
 function fieldOf(heading: string): BankField | undefined {
   const role: string | undefined = columnHint(heading);
@@ -40,13 +41,16 @@ function readRows(grid: Grid, withParameters: boolean): BankItem[] {
     const { cells, number } = row;
     const read = <T>(field: BankField, parse: (text: string) => T | undefined): Partial<Record<BankField, T>> => {
       const column = fields.indexOf(field);
-      if (!cells[column] || (field !== "item" && field !== "key" && cells[column] === "NA")) return {};
+      // R writes NA for an empty cell.
+      if (!cells[column] || (cells[column] === "NA" && !MAY_BE_NA.includes(field))) return {};
       const value = parse(cells[column]);
       if (value !== undefined) return { [field]: value };
       const place = `${grid.place}, cell ${grid.address(number, column)}`;
       throw new InputError(`${place}: ${quoted(cells[column])} is not a value for ${field}.`);
     };
-    if (!cells[fields.indexOf("item")]) return [];
+    const id = cells[fields.indexOf("item")];
+    // A total under the table would be an item to serve.
+    if (!id || (row === grid.rows.at(-1) && /^(grand )?totals?:?$/i.test(id))) return [];
     const texts = (["item", "topic", "family", "version"] as const).map((field) => read(field, String));
     const others = [
       read("max", parseMaximum),

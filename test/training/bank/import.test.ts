@@ -61,6 +61,7 @@ test.each([
       ...(b[1] ? [0.25, ...b.map((step) => 0.25 - step)] : b),
     ]),
   ],
+  ["capitals", table("ITEM,A,C,B,B1,B2,B3", (a, b, c) => [a, c, ...(b[1] ? ["", ...b] : b)])],
   [
     "words for headings, and decimal commas",
     table("Item;Discrimination;Guessing;Step 1;Step 2;Step 3", (a, b, c) => [a, c, ...b], ";").replaceAll(".", ","),
@@ -107,6 +108,7 @@ test("difficulties alone are the Rasch model, and an item may be worth several m
 
 test.each([
   "item,A,B,C,D\nQ1,1,0.5,0.25,2",
+  "item,A,B\nQ1,True,False",
   "item,a,b,c,d\nQ1,3,4,5,6",
   "item,a,b,c\nQ1,red,green,blue",
   "item,difficulty\nQ1,3",
@@ -130,4 +132,9 @@ test("an edited item's new parameters are read", async () => {
   const later = await imported("item,b,version\nQ1,1.5,2\nQ2,-1", { anchor });
   expect(itemOf(later, "Q1")).toMatchObject({ intercepts: [0, -1.5], version: "2", source: "imported" });
   expect(later.manifest.marks.scaleId).toBe(anchor.manifest.marks.scaleId);
+});
+
+test("a total under the table is not an item, and R's NA is an empty cell", async () => {
+  const rows = await readBank(csv("item,max,family,version\nQ1,2,NA,NA\nTotal,2,,"));
+  expect(rows).toEqual([{ item: "Q1", max: 2 }]);
 });

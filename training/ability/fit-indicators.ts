@@ -53,6 +53,8 @@ interface IndicatorFit extends IndicatorScale {
 
 const COEFFICIENTS = ["intercept", "mark", "theta", "interaction", "trait"] as const;
 const SIZE = COEFFICIENTS.length;
+/** Where an item's moments lie while they are summed. The products come first, and the first of them is the count. */
+const SUMS = { withX: SIZE * SIZE, squares: SIZE * SIZE + SIZE, length: SIZE * SIZE + SIZE + 1 };
 /** In SDs of the indicator: where τ starts, and the SD of the bank's own prior. */
 const START_SPREAD = [0.5, 0.3, 0.08, 0.08, 0.1];
 const BANK_PRIOR_SD = [2, 1, 0.3, 0.3, 1];
@@ -129,19 +131,27 @@ function expectation(
   students: readonly ObservedStudent[],
   { items, values }: IndicatorFit,
 ): Moments[] {
-  const moments = items.map(
-    (): Moments => ({ count: 0, products: new Float64Array(SIZE * SIZE), withX: new Float64Array(SIZE), squares: 0 }),
-  );
+  // One block for all items: a bank's are visited in no order, and apart they would not stay in the processor's cache.
+  const sums = new Float64Array(items.length * SUMS.length);
+  const withIndicator = new Float64Array(zs.length);
   students.forEach(({ logPosterior }, student) => {
     if (values[student].length === 0) return;
     const trait = integrateTrait(values[student]);
-    const z = posteriorOf(
-      logPosterior.map((value, node) => value + zs[node] * (trait.linear - (trait.quadratic * zs[node]) / 2)),
-      zs,
-    );
-    for (const value of values[student]) addMoments(moments[value.item], value, z, trait);
+    for (let node = 0; node < zs.length; node++)
+      withIndicator[node] = logPosterior[node] + zs[node] * (trait.linear - (trait.quadratic * zs[node]) / 2);
+    const z = posteriorOf(withIndicator, zs);
+    for (const value of values[student]) addMoments(sums, value.item * SUMS.length, value, z, trait);
   });
-  return moments;
+  return items.map((_, item) => {
+    const own = sums.subarray(item * SUMS.length, (item + 1) * SUMS.length);
+    for (let a = 0; a < SIZE; a++) for (let b = 0; b < a; b++) own[a * SIZE + b] = own[b * SIZE + a];
+    return {
+      count: own[0],
+      products: own.subarray(0, SUMS.withX),
+      withX: own.subarray(SUMS.withX),
+      squares: own[SUMS.squares],
+    };
+  });
 }
 
 const means = new Float64Array(SIZE);
@@ -149,7 +159,8 @@ const slopes = new Float64Array(SIZE);
 
 /** Each regressor is its mean plus its slope times (z − E z), and the trait has a variance of its own as well. */
 function addMoments(
-  into: Moments,
+  sums: Float64Array,
+  start: number,
   { x, u }: IndicatorValue,
   z: { mean: number; variance: number },
   trait: TraitPosterior,
@@ -163,13 +174,13 @@ function addMoments(
   slopes[3] = u;
   slopes[4] = trait.slope;
   for (let a = 0; a < SIZE; a++) {
-    into.withX[a] += means[a] * x;
-    for (let b = 0; b < SIZE; b++)
-      into.products[a * SIZE + b] += means[a] * means[b] + slopes[a] * slopes[b] * z.variance;
+    sums[start + SUMS.withX + a] += means[a] * x;
+    // The products are symmetric, so half of them are left to be copied.
+    for (let b = a; b < SIZE; b++)
+      sums[start + a * SIZE + b] += means[a] * means[b] + slopes[a] * slopes[b] * z.variance;
   }
-  into.products[SIZE * SIZE - 1] += trait.variance;
-  into.squares += x * x;
-  into.count++;
+  sums[start + SIZE * SIZE - 1] += trait.variance;
+  sums[start + SUMS.squares] += x * x;
 }
 
 function maximise(fit: IndicatorFit, moments: readonly Moments[], families: readonly (string | undefined)[]): void {

@@ -1,5 +1,5 @@
 /** What the demo adds to the dashboard's page: its own links, and simulated files to try. */
-import { requireElement, withErrorShown } from "workings/dashboard";
+import { requireElement, withErrorShown } from "../player/dom.ts";
 
 requireElement(".masthead").insertAdjacentHTML(
   "beforeend",

@@ -1,5 +1,5 @@
-import { requireElement } from "workings/dashboard";
 import { type Html, html } from "workings/reports";
+import { requireElement } from "./dom.ts";
 
 const KEYS = "C √ x² ÷ 7 8 9 × 4 5 6 − 1 2 3 + 0 . =".split(" ");
 const UNARY: Record<string, (value: number) => number> = { "√": Math.sqrt, "x²": (value) => value * value };

@@ -1,7 +1,7 @@
 /** What the stage shows between questions. None is marked as an item, so time spent here counts towards none. */
 import type { Estimate } from "workings";
-import { formatChance } from "workings/dashboard";
 import { type Html, html } from "workings/reports";
+import { formatChance } from "./format.ts";
 import type { Marking } from "./host.ts";
 import { QUESTIONS, type Question } from "./questions.ts";
 

@@ -1,8 +1,8 @@
 import type { Estimate } from "workings";
-import { render, requireElement, storedValue, withErrorShown } from "workings/dashboard";
 import { counted, type Html, html } from "workings/reports";
 import type { ActionEvent } from "workings/sdk";
 import { finishedCard, markedCard, welcomeCard } from "./cards.ts";
+import { render, requireElement, withErrorShown } from "./dom.ts";
 import { markAnswer, openSitting } from "./host.ts";
 import { estimatesPanel, type Progress } from "./panel.ts";
 import { type Answer, showQuestion } from "./question-view.ts";
@@ -12,7 +12,11 @@ import { startTracking } from "./tracking.ts";
 const LOG_LENGTH = 14;
 const stage = requireElement("#stage");
 const fault = requireElement("#fault");
-const memory = storedValue<Partial<Progress> & { student?: string }>("localStorage", "workings-demo");
+const memory = {
+  read: (): (Partial<Progress> & { student?: string }) | null =>
+    JSON.parse(localStorage.getItem("workings-demo") ?? "null"),
+  write: (value: object): void => localStorage.setItem("workings-demo", JSON.stringify(value)),
+};
 
 async function run(): Promise<void> {
   const saved = memory.read();

@@ -3,8 +3,8 @@
  * `data-workings-action` gives the clicks the same names, so that a keyboard or a touch screen leaves the same log.
  */
 
-import { requireElement } from "workings/dashboard";
 import { type Html, html } from "workings/reports";
+import { requireElement } from "./dom.ts";
 
 export function matchingMarkup(tokens: Record<string, string>, slots: Record<string, string>): Html {
   const tokenButtons = Object.entries(tokens).map(

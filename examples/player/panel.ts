@@ -1,6 +1,6 @@
 import type { AbilityEstimate, ArchetypeEstimate, Estimate, ItemEstimate } from "workings";
-import { formatChance, formatSigned, shortArchetypeLabel } from "workings/dashboard";
 import { type Content, type Html, html, percent } from "workings/reports";
+import { formatChance, formatSigned } from "./format.ts";
 import { QUESTIONS } from "./questions.ts";
 
 export interface Progress {
@@ -86,7 +86,7 @@ function habitsPart({ pacing, archetype, items = {} }: Estimate): Html {
 
 function archetypeWords(archetype: ArchetypeEstimate): [name: string, note: string] {
   if (archetype.fitsNone) return ["One of a kind", "your marks fit no common pattern"];
-  const [name, ...traits] = shortArchetypeLabel(archetype).split("; ");
+  const [name, ...traits] = archetype.label.replace(/ \(.*?\)/g, "").split("; ");
   const likely = `${formatChance(archetype.probabilities[archetype.id])} likely`;
   const usually = traits.length > 0 ? `; usually ${traits.join(", ")}` : "";
   return archetype.thin ? ["Not clear yet", `${name}: ${likely}`] : [name, likely + usually];

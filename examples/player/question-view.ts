@@ -1,8 +1,8 @@
 /** One question. The `data-workings-*` attributes are all that the SDK needs to capture work on it. */
 
-import { render, requireElement } from "workings/dashboard";
 import { type Html, html } from "workings/reports";
 import { calculatorMarkup, runCalculator } from "./calculator.ts";
+import { render, requireElement } from "./dom.ts";
 import { matchingMarkup, runMatching } from "./matching.ts";
 import type { Question } from "./questions.ts";
 

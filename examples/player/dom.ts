@@ -1,0 +1,20 @@
+import { type Content, html } from "workings/reports";
+
+export function requireElement<E extends Element = HTMLElement>(selector: string, within: ParentNode = document): E {
+  const element = within.querySelector<E>(selector);
+  if (!element) throw new Error(`The page has no ${selector}.`);
+  return element;
+}
+
+/** Replaces an element's content. Whatever is not already markup from `html` is escaped. */
+export function render(element: Element, content: Content): void {
+  element.innerHTML = String(html`${content}`);
+}
+
+/** It never rejects: where `work` fails, `alert` says why. */
+export async function withErrorShown(alert: Element, work: () => Promise<unknown>): Promise<void> {
+  alert.textContent = "";
+  await work().catch((error: Error) => {
+    alert.textContent = error.message;
+  });
+}

@@ -24,7 +24,12 @@ const PRICES = { calls: 1e-6 + 0.2e-6 + 0.1 * (1769 / 1024) * 0.0000167 + 700 * 
 const folder = await mkdtemp(join(tmpdir(), "workings-bench-"));
 const store = folderStore(folder);
 const key = randomUUID();
-const settings = { secret: randomUUID(), apiKeys: [{ tenant: "bench", key }], sideThreads: false };
+const settings = {
+  secret: randomUUID(),
+  apiKeys: [{ tenant: "bench", key }],
+  sideThreads: false,
+  checks: "scheduled" as const,
+};
 let counts = { calls: 0, writes: 0, reads: 0 };
 
 function countingStore(): ObjectStore {

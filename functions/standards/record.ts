@@ -1,6 +1,7 @@
 /** Stores what was read from xAPI or Caliper, as far as the caller is trusted to say it. */
 import pLimit from "p-limit";
 import {
+  endsOf,
   firstTimeOf,
   groupByAttempt,
   ignore,
@@ -115,6 +116,7 @@ async function knownAttempts(tenant: Tenant, owners: StatementOwner[]): Promise<
     return {
       owner: { student, test, attempt, cohort },
       start: Math.min(firstTimeOf(one.log.statements), Date.parse(startedAt) / 1000),
+      ends: endsOf(one.log.statements),
     };
   });
 }

@@ -19,7 +19,8 @@ test("on a server it does nothing", async () => {
 });
 
 test("each kind of control gets its name, and nothing typed is sent", async () => {
-  const { page, log, events } = await harness.sit(`<div data-workings-item="Q1" data-workings-item-type="mixed">
+  const { page, log, events } =
+    await harness.sit(`<div data-workings-item="Q1" data-workings-item-type="mixed" data-workings-block="A">
     <label id="a"><input type="radio" name="r" value="A">A</label>
     <p><input type="checkbox"><input type="checkbox" id="box"></p>
     <select><option value="x">x<option value="y">y</select>
@@ -45,7 +46,7 @@ test("each kind of control gets its name, and nothing typed is sent", async () =
       on("Q1", "drag:seven", "drop:seven:box", "click", "tool:calculator"),
     ),
   );
-  expect((await events())[0].itemType).toBe("mixed");
+  expect((await events())[0]).toMatchObject({ itemType: "mixed", block: "A" });
   expect(answers.filter((action) => !actionTraits(action).answers)).toEqual([]);
 });
 

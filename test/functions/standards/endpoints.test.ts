@@ -48,6 +48,23 @@ describe("xAPI", () => {
     expect((await stored(when)).marks).toEqual({});
   });
 
+  test("H5P work that comes after its content was completed is a retake, in a later request too", async () => {
+    const content = "https://lms.example/h5p/3";
+    const category = [{ id: "http://h5p.org/libraries/H5P.QuestionSet-1.20" }];
+    const sent = (verb, minute, object, parent) => ({
+      timestamp: `2026-01-05T10:0${minute}:00Z`,
+      actor: { mbox: "mailto:retaker@lms.example" },
+      verb: { id: `http://adlnet.gov/expapi/verbs/${verb}` },
+      object,
+      context: { contextActivities: { category, parent } },
+      result: { score: { raw: 1, max: 1 }, completion: true },
+    });
+    const question = { id: `${content}?subContentId=a`, definition: { interactionType: "choice" } };
+    const answer = (minute) => sent("answered", minute, question, [{ id: content }]);
+    for (const one of [answer(1), sent("completed", 2, { id: content }), answer(5)]) await post(one);
+    expect(await Array.fromAsync(host.exportAttempts({ test: content }))).toHaveLength(2);
+  });
+
   test("another tenant's voiding does nothing here", async () => {
     const sent = sitting("kept");
     await post(sent);

@@ -8,14 +8,31 @@ import { parseArgs } from "node:util";
 import { TABLE_HEADER } from "./table.ts";
 
 /** Those that read the data folder; the rest simulate. */
-const WITH_DATA = ["logs", "ability", "logs-and-marks", "marks", "study", "start-up", "standards"];
+const WITH_DATA = [
+  "logs",
+  "ability",
+  "logs-and-marks",
+  "marks",
+  "study",
+  "start-up",
+  "standards",
+  "check",
+  "pacing",
+  "strategies",
+];
 const SIMULATED = [
   "jobs",
   "epoch",
   "training-shapes",
   "report",
+  "sheets",
+  "inspect",
+  "bank",
+  "calibration",
+  "term",
   "batch",
   "api",
+  "api-bank",
   "api-storage",
   "sdk",
   "lambda",

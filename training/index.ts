@@ -1,6 +1,8 @@
 /** `workings/training`: fitting, evaluation, explanation and the simulator. */
 
 export * from "../analysis/index.ts";
+export type { ParameterScale } from "./bank/import-parameters.ts";
+export type { ChangedInTraining } from "./bank/usable-work.ts";
 export { type CompareOptions, compareModels, type ModelComparison } from "./evaluation/compare.ts";
 export { evaluate } from "./evaluation/evaluate.ts";
 export type { EvaluateOptions, LogEvaluation } from "./evaluation/evaluate-logs.ts";

@@ -21,10 +21,12 @@ export class WorkingsExam extends WorkingsElement<Record<never, string>> {
   }
 
   private async load(): Promise<void> {
-    this.loaded = await import("./workspace.ts").then(
-      () => "yes" as const,
-      () => "failed" as const,
-    );
+    try {
+      (await import("./workspace.ts")).defineWorkspace();
+      this.loaded = "yes";
+    } catch {
+      this.loaded = "failed";
+    }
   }
 
   protected override render(): TemplateResult {

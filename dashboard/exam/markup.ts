@@ -5,7 +5,6 @@ import { chartStyles } from "../../reports/charts/styles.ts";
 import { cohortStyles } from "../../reports/cohort/styles.ts";
 import type { Html } from "../../reports/page/html.ts";
 import { pageStyles } from "../../reports/page/styles.ts";
-import { defineElement } from "../base/element.ts";
 
 const onScreen = css`
   :host { display: block; container-type: inline-size; }
@@ -75,5 +74,3 @@ export class ReportMarkup extends LitElement {
     section.scrollIntoView();
   }
 }
-
-defineElement("workings-exam-markup", ReportMarkup);

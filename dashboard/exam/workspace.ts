@@ -12,7 +12,7 @@ import { baseStyles } from "../base/styles.ts";
 import { button, chooser, fileButton, heldInOrder } from "./controls.ts";
 import { questionDialog } from "./dialog.ts";
 import { type Labeller, labellerFor } from "./labels.ts";
-import "./markup.ts";
+import { ReportMarkup } from "./markup.ts";
 import { refusal } from "./refusal.ts";
 import { classesOf, reportView } from "./report-view.ts";
 import { type Part, type Question, type Screen, TABS, type View } from "./screen.ts";
@@ -227,4 +227,7 @@ function remember(key: string, view: View): void {
   } catch {}
 }
 
-defineElement("workings-exam-workspace", ExamWorkspace);
+export function defineWorkspace(): void {
+  defineElement("workings-exam-markup", ReportMarkup);
+  defineElement("workings-exam-workspace", ExamWorkspace);
+}

@@ -146,7 +146,7 @@ export function parseLayout(json: unknown): MarksLayout {
   const { data, error } = marksLayoutSchema.safeParse(migrate(Object(json), MIGRATIONS, "The layout"));
   if (data) return data;
   const [{ path, message }] = error.issues;
-  throw new InputError(`The layout is not valid${path.length > 0 ? ` at ${z.core.toDotPath(path)}` : ""}: ${message}.`);
+  throw new InputError({ code: "layout-invalid", values: { field: z.core.toDotPath(path), fault: message } });
 }
 
 /** The file contradicts every reading of it, or two fit equally. `layout` is the nearest, to correct and pass back. */

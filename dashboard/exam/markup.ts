@@ -7,7 +7,7 @@ import type { Html } from "../../reports/page/html.ts";
 import { pageStyles } from "../../reports/page/styles.ts";
 
 const onScreen = css`
-  :host { display: block; container-type: inline-size; }
+  :host { display: block; container-type: inline-size; overflow-wrap: normal; }
   @media screen {
     :host {
       --wash: color-mix(in srgb, var(--ink) 5%, var(--card));
@@ -38,6 +38,8 @@ const onScreen = css`
       .wk-table thead .wk-number { white-space: normal; }
       .wk-table .wk-bar { min-width: 0; gap: 0.3rem; }
       .wk-table .wk-bar > span { min-width: 1rem; }
+      .wk-topics tr > :nth-child(2) { display: none; }
+      .wk-topics .wk-table tbody th { overflow-wrap: anywhere; width: 50%; }
     }
   }
   @media print { :host { container-type: normal; } }

@@ -23,7 +23,10 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
   const { files, saved, canUndo, preview } = session;
   const controls = [
     reason && remedyFor(screen, reason),
-    layout && button(words["exam.refusal.accept"], () => session.change({ layout: currentLayout(session) })),
+    layout &&
+      button(words[reason?.code === "sittings-ambiguous" ? "exam.refusal.papers" : "exam.refusal.accept"], () =>
+        session.change({ layout: currentLayout(session) }),
+      ),
     canUndo && button(words["exam.undo"], () => session.undo()),
     files && afreshButton(screen),
     preview &&
@@ -42,9 +45,11 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
   </div>`;
 }
 
-function remedyFor(screen: Screen, { code }: Message): Part {
+function remedyFor(screen: Screen, { code, values }: Message): Part {
   const { words, session } = screen;
   switch (code) {
+    case "sittings-ambiguous":
+      return html`${values.sheets.map((name) => button(words["exam.refusal.only"]({ name }), () => readOnly(screen, name, values.sheets)))}`;
     case "wrong-encoding":
       return encodingChooser(screen);
     case "key-missing":
@@ -60,6 +65,14 @@ function remedyFor(screen: Screen, { code }: Message): Part {
     default:
       return comparisons(screen);
   }
+}
+
+function readOnly({ session }: Screen, chosen: string, among: string[]): void {
+  const layout = currentLayout(session);
+  const sheets = layout?.sheets.map((sheet) =>
+    sheet.name !== chosen && among.includes(sheet.name ?? "") ? { ...sheet, role: "ignore" as const } : sheet,
+  );
+  if (layout && sheets) session.change({ layout: { ...layout, sheets } });
 }
 
 /** Corrected marks may no longer fit what they were compared with. */

@@ -1,5 +1,6 @@
 /** What the marks are set against: boundaries, an earlier mock and the test's model. None of it needs the file. */
 import { html, type TemplateResult } from "lit";
+import type { GradeBoundaries } from "../../core/cohort/analysis.ts";
 import type { AnalysedSheet, SheetSummary } from "../../protocol/cohorts.ts";
 import { editBoundaries } from "./boundaries-form.ts";
 import { button, type Choices, card, checkbox, chooser, fileButton, textField } from "./controls.ts";
@@ -25,6 +26,8 @@ export function settingsView(screen: Screen, saved: AnalysedSheet): TemplateResu
   const { grades, title } = saved.analysis;
   const others = sheetChoices(words, session.sheets).filter(([id]) => id !== saved.id);
   const unpaired = unpairedStudents(screen).length;
+  const summary = ({ tier, unit, grades }: GradeBoundaries): TemplateResult =>
+    html`<p class="actions">${tier && html`<b>${tier}</b>`}${grades.map((each) => html`<span class="tag">${words["exam.boundaries.least"]({ ...each, unit })}</span>`)}</p>`;
   const rename = (): void =>
     ask({
       title: words["exam.rename"],
@@ -41,7 +44,7 @@ export function settingsView(screen: Screen, saved: AnalysedSheet): TemplateResu
   return html`<div class="cards">
     ${card(
       words["exam.option.boundaries"],
-      html`${grades.length > 0 ? grades.map((set) => html`<p>${words["exam.boundaries.summary"](set)}</p>`) : html`<p class="soft">${words["report.grades.none"]}</p>`}
+      html`${grades.length > 0 ? grades.map(summary) : html`<p class="soft">${words["report.grades.none"]}</p>`}
         <p>${button(words[grades.length > 0 ? "exam.boundaries.change" : "exam.boundaries.enter"], () => editBoundaries(screen), "primary")}</p>`,
     )}
     ${card(

@@ -6,7 +6,7 @@ import { choicesUnder, correctTable } from "./corrections.ts";
 import { sheetGrid } from "./grid.ts";
 import { issuesCard } from "./issues.ts";
 import type { Part, Screen } from "./screen.ts";
-import { currentLayout, type ShownTable, shownTables } from "./tables.ts";
+import { currentLayout, layoutIn, type ShownTable, shownTables } from "./tables.ts";
 
 export function sheetView(screen: Screen): TemplateResult {
   const { words, session, say } = screen;
@@ -85,16 +85,9 @@ function rulesCard(screen: Screen): TemplateResult {
   const { options, isOnline } = session;
   const layout = currentLayout(session);
   const loadLayout = async ([file]: File[]): Promise<void> => {
-    try {
-      const [{ parseLayout }, text] = await Promise.all([import("../../core/cohort/layout.ts"), file.text()]);
-      session.change({ layout: parseLayout(JSON.parse(text)) });
-    } catch {
-      screen.ask({
-        title: words["exam.layout.invalid"]({ name: file.name }),
-        confirm: words["exam.close"],
-        answer() {},
-      });
-    }
+    const saved = layoutIn(await file.text());
+    if (saved) return session.change({ layout: saved });
+    screen.ask({ title: words["exam.layout.invalid"]({ name: file.name }), confirm: words["exam.close"], answer() {} });
   };
   const hasCorrections = Object.keys({ ...options.cells, ...options.joins }).length > 0;
   const files = html`<div class="actions">

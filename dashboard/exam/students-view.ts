@@ -67,7 +67,7 @@ function roll({ students, grades }: CohortAnalysis, words: Words): Html {
     },
     {
       heading: words["report.student.workOn"],
-      cell: ({ weaknesses }) => weaknesses.map(questionOrTopicLabel).join(", "),
+      cell: ({ weaknesses }) => weaknesses.map(questionOrTopicLabel).join(" · "),
     },
   ];
   return table(

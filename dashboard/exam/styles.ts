@@ -55,6 +55,12 @@ export const examStyles: CSSResult = css`
   .grid .doubtful { color: var(--warm); background: var(--warm-wash); box-shadow: inset 0 0 0 2px var(--warm); font-weight: 700; }
   .grid .corrected { color: var(--good); background: var(--good-wash); font-weight: 700; text-decoration: underline; }
 
+  @media (max-width: 34rem) {
+    .button { padding-inline: 0.6rem; font-size: 0.85em; }
+    .tabs { display: grid; grid-template-columns: 1fr 1fr; gap: 0 0.8rem; border: 0; font-size: 0.92em; }
+    .tabs button { margin: 0; border-color: var(--rule); text-align: left; }
+  }
+
   dialog { width: min(36rem, 94vw); max-width: none; padding: 1.3rem; border: 1px solid var(--rule); border-radius: var(--radius); color: var(--ink); background: var(--card); }
   dialog::backdrop { background: rgb(10 16 22 / 0.55); }
   fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }

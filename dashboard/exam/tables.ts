@@ -41,6 +41,19 @@ export function currentLayout({ options, failure, saved, preview }: ExamSession)
   return { ...layout, sheets };
 }
 
+/** Checked only as far as drawing it needs. The server checks the rest, as its schema would weigh on the page. */
+export function layoutIn(json: string): MarksLayout | undefined {
+  try {
+    const layout: MarksLayout = JSON.parse(json);
+    const lines = layout.sheets.flatMap(({ tables = [] }) =>
+      tables.flatMap(({ rows, columns }) => [...rows, ...columns]),
+    );
+    return lines.every(({ at }) => at) ? layout : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function shownTables(session: ExamSession): ShownTable[] {
   const layout = currentLayout(session);
   if (!layout || !session.preview) return [];

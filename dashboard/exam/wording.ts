@@ -1,7 +1,7 @@
 /** Every word of `<workings-exam>`. The findings' own are the report's. A list of choices keeps the order that it has here. */
 import type { CohortSummary, GradeBoundaries } from "../../core/cohort/analysis.ts";
 import type { ColumnRole, RowRole, TableLayout } from "../../core/cohort/layout.ts";
-import { counted, formatNumber, percent } from "../../core/text.ts";
+import { counted, formatList, formatNumber, percent, questionLabel } from "../../core/text.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { REPORT_WORDING } from "../../reports/cohort/wording.ts";
 import type { WordingTable } from "../base/wording.ts";
@@ -176,7 +176,9 @@ const READING = {
   "exam.layout.invalid": ({ name }: Named): string => `${name} is not a layout that was saved here`,
   "exam.refusal.tooLarge": `This is too large. The files of one exam may hold ${LIMITS.bodyBytes / 2 ** 20} MB, with ${formatNumber(LIMITS.sheetStudents)} students and ${formatNumber(LIMITS.sheetMarks)} marks. Take out pictures and other tabs, or upload some classes at a time.`,
   "exam.refusal.unchanged": "The figures are still those from before this change.",
-  "exam.refusal.accept": "Read it as it is marked",
+  "exam.refusal.accept": "The roles shown are right",
+  "exam.refusal.only": ({ name }: Named): string => `Read only ${name}`,
+  "exam.refusal.papers": "Add them together",
   "exam.refusal.showSheet": "Correct the sheet",
   "exam.refusal.otherFile": "Choose another file",
   "exam.refusal.keepOld": "Keep the marks that I had",
@@ -234,9 +236,15 @@ const SETTINGS = {
   "exam.boundaries.from": ({ place }: { place: number }): string => `Least total on line ${place}`,
   "exam.boundaries.add": "Add a grade",
   "exam.boundaries.invalid": "Each grade needs a name and a total of its own, and no percentage may be above 100.",
-  "exam.boundaries.summary": ({ tier, unit, grades }: GradeBoundaries): string =>
-    (tier ? `${tier}: ` : "") +
-    grades.map(({ grade, from }) => `${grade} from ${from}${unit === "percent" ? "%" : ""}`).join(", "),
+  "exam.boundaries.least": ({
+    grade,
+    from,
+    unit,
+  }: {
+    grade: string;
+    from: number;
+    unit: GradeBoundaries["unit"];
+  }): string => `${grade} from ${formatNumber(from)}${unit === "percent" ? "%" : ""}`,
   "exam.earlier.heading": "An earlier mock",
   "exam.earlier.choose": "Show the change since",
   "exam.earlier.none": "No earlier mock",
@@ -258,4 +266,28 @@ const SETTINGS = {
   "exam.delete.confirm": "Yes, delete it",
 } satisfies WordingTable;
 
-export const EXAM_WORDING = { ...REPORT_WORDING, ...GENERAL, ...OPTIONS, ...READING, ...ROLES, ...SETTINGS };
+type Place = { place: string };
+
+/** The server's messages whose own English would send the teacher back to the file, where a control here will do. */
+const MESSAGES = {
+  "message.sittings-ambiguous": ({ sheets }: { sheets: string[] }): string =>
+    `The same students are on the tabs ${formatList(sheets.map((name) => `“${name}”`))}. Are these different exams, or papers of one?`,
+  "message.wrong-encoding": ({ file }: { file: string }): string =>
+    `${file} was saved in another text encoding. Choose the one for its language, then check that the names look right.`,
+  "message.maxima-inferred": ({ sheet, questions }: { sheet?: string; questions?: string[] }): string =>
+    `${sheet ? `${sheet}: ` : ""}No maximum is stated for ${questions ? formatList(questions.map(questionLabel)) : "any question"}, so the highest mark seen is used. To state one, click the head of its column.`,
+  "message.layout-without-marks": ({ place }: Place): string =>
+    `${place}: no column is read as marks. Click the head of the first one that holds them.`,
+  "message.layout-invalid": (): string => "This layout cannot be used.",
+  "message.layout-without-tables": (): string => "No tab is read as marks. Choose one that holds them.",
+} satisfies WordingTable;
+
+export const EXAM_WORDING = {
+  ...REPORT_WORDING,
+  ...MESSAGES,
+  ...GENERAL,
+  ...OPTIONS,
+  ...READING,
+  ...ROLES,
+  ...SETTINGS,
+};

@@ -2,12 +2,12 @@
 import { type CSSResultGroup, html, type PropertyValues, type TemplateResult } from "lit";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import { selectClasses } from "../../core/cohort/classes.ts";
-import { type Message, wordMessage } from "../../core/messages/index.ts";
+import type { Message } from "../../core/messages/index.ts";
 import type { OptionSpelling } from "../../core/messages/options.ts";
 import type { AnalysedSheet } from "../../protocol/cohorts.ts";
 import { subtitle } from "../../reports/cohort/report.ts";
-import type { Client } from "../../sdk/client/index.ts";
 import { defineElement, WorkingsElement } from "../base/element.ts";
+import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
 import { button, chooser, fileButton, heldInOrder } from "./controls.ts";
 import { questionDialog } from "./dialog.ts";
@@ -35,17 +35,21 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
   /** Drawing the report takes a while, so what it is drawn from is kept until one of these changes. */
   #labelled?: { from: unknown[]; say: Labeller["say"]; shown?: CohortAnalysis };
 
-  get #viewKey(): string {
-    return `workings-exam ${this.cohort}`;
+  get #storedView(): StoredValue<View> {
+    return tabValue(`workings-exam ${this.cohort}`);
   }
 
   protected override willUpdate(changed: PropertyValues): void {
+    const before = this.client;
     super.willUpdate(changed);
+    // A fresh token for the same class is no reason to let go of the teacher's files.
     if (changed.has("cohort") || changed.has("api") || !this.client) this.#session = undefined;
+    if (this.client !== before && this.#session?.failure) this.#session.failure.retry();
     if (this.#session || !this.client || !this.cohort) return;
-    this.#view = { ...FIRST_VIEW, ...recall(this.#viewKey) };
-    const session: ExamSession = new ExamSession(this.cohort, {
-      client: () => this.client as Client,
+    this.#view = { ...FIRST_VIEW, ...this.#storedView.read() };
+    const { client: first, cohort } = this;
+    const session: ExamSession = new ExamSession(cohort, {
+      client: () => this.client ?? first,
       onChange: () => this.requestUpdate(),
       onShown: (sheet) => session === this.#session && this.#onShown(sheet),
     });
@@ -64,7 +68,7 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
 
   async #go(changes: Partial<View>, focus?: string): Promise<void> {
     this.#view = { ...this.#view, ...changes };
-    remember(this.#viewKey, this.#view);
+    this.#storedView.write(this.#view);
     this.requestUpdate();
     if (!focus) return;
     await this.updateComplete;
@@ -96,7 +100,9 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
       const name = words[`exam.option.${option}`];
       return typeof name === "string" ? this.words["exam.control"]({ name }) : undefined;
     };
-    return wordMessage(message, spell);
+    // Where a message's own English says to change the file, the screen has a shorter way.
+    const own = words[`message.${message.code}`];
+    return typeof own === "function" ? own(message.values) : typeof own === "string" ? own : this.say(message, spell);
   }
 
   #screen(session: ExamSession): Screen {
@@ -152,7 +158,8 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
 }
 
 /** A file with the name of one that is here may be its correction, or next term's export. Only the teacher knows. */
-function addExam({ words, session, ask }: Screen, files: File[]): void {
+function addExam({ words, session, ask, go }: Screen, files: File[]): void {
+  go({ table: undefined, cell: undefined });
   const name = files.map((file) => file.name).join(", ");
   const namesake = session.sheets?.filter((sheet) => sheet.name === name).at(-1);
   if (!namesake) return void session.add(files);
@@ -210,21 +217,6 @@ function openExam(screen: Screen, fault: Part): Part {
     <div class="tabs" role="group" aria-label=${words["exam.views"]}>${TABS.map(tab)}</div>
     ${view.tab === "report" || view.tab === "students" ? undefined : html`<p class="soft" role="status">${words["exam.result"](saved.analysis.summary)}</p>`}
     <div class="panel stack" tabindex="-1">${panels[view.tab]()}</div>`;
-}
-
-/** A framed page may be refused storage, and then starts afresh at each load. */
-function recall(key: string): Partial<View> {
-  try {
-    return JSON.parse(sessionStorage.getItem(key) ?? "{}");
-  } catch {
-    return {};
-  }
-}
-
-function remember(key: string, view: View): void {
-  try {
-    sessionStorage.setItem(key, JSON.stringify(view));
-  } catch {}
 }
 
 export function defineWorkspace(): void {

@@ -93,7 +93,7 @@ function applyLayout(grids: Grid[], chosen: Grid[] | undefined, given: MarksLayo
   const tables = sheets.flatMap(({ grid, role, layout }) =>
     (role === "marks" ? (layout.tables ?? []) : []).map((table) => applyTable(grid, table)),
   );
-  if (tables.length === 0) throw new InputError('The layout has no sheet with the role "marks" and a table.');
+  if (tables.length === 0) throw new InputError({ code: "layout-without-tables", values: {} });
   return {
     layout: { ...given, sheets: sheets.map(({ layout }) => layout) },
     sheets,

@@ -31,11 +31,8 @@ export function topicChart({ topics }: CohortAnalysis, words: ReportWording = RE
     { heading: words["report.topics.share"], cell: ({ facility }) => bar(facility) },
     { heading: words["report.withGap"], cell: ({ studentsBelow }) => formatNumber(studentsBelow), numeric: true },
   ];
-  return table(
-    words["report.topics.caption"],
-    columns,
-    topics.toSorted((a, b) => (a.facility ?? 2) - (b.facility ?? 2)).slice(0, MOST_TOPICS),
-  );
+  const weakest = topics.toSorted((a, b) => (a.facility ?? 2) - (b.facility ?? 2)).slice(0, MOST_TOPICS);
+  return html`<div class="wk-topics">${table(words["report.topics.caption"], columns, weakest)}</div>`;
 }
 
 /**

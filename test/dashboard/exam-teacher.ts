@@ -1,14 +1,20 @@
 /** A teacher at `<workings-exam>`, who finds controls by their words, and uses only a mouse or only a keyboard. */
+import { shownText } from "../support/dashboard.ts";
 
 /** Runs in the page. */
 function install() {
-  const root = () => document.querySelector("workings-exam")?.shadowRoot?.querySelector("workings-exam-workspace")?.shadowRoot;
+  const root = () =>
+    document.querySelector("workings-exam")?.shadowRoot?.querySelector("workings-exam-workspace")?.shadowRoot;
   const roots = () => [root(), root().querySelector("workings-exam-markup")?.shadowRoot].filter(Boolean);
   const scopes = () => (root().querySelector("dialog[open]") ? [root().querySelector("dialog")] : roots());
   const wordsOf = (control) =>
-    (control.ariaLabel ?? (control.labels?.[0]?.querySelector("span") ?? control.labels?.[0] ?? control).textContent).trim();
-  const focused = (within = document) => (within.activeElement?.shadowRoot?.activeElement ? focused(within.activeElement.shadowRoot) : within.activeElement);
-  const controls = () => scopes().flatMap((scope) => [...scope.querySelectorAll("button, input, select, a, [tabindex='0']")]);
+    (
+      control.ariaLabel ?? (control.labels?.[0]?.querySelector("span") ?? control.labels?.[0] ?? control).textContent
+    ).trim();
+  const focused = (within = document) =>
+    within.activeElement?.shadowRoot?.activeElement ? focused(within.activeElement.shadowRoot) : within.activeElement;
+  const controls = () =>
+    scopes().flatMap((scope) => [...scope.querySelectorAll("button, input, select, a, [tabindex='0']")]);
   const blobs = [];
   const { createObjectURL } = URL;
   URL.createObjectURL = (blob) => blobs.push(blob) && createObjectURL(blob);
@@ -19,10 +25,9 @@ function install() {
     blobs,
     focused,
     isIdle: () => root()?.querySelector(".exam")?.dataset.busy === "false",
-    text: () => roots().flatMap((each) => [...each.children].map((child) => child.innerText)).join("\n"),
     find(words, nth) {
       const found = controls().filter((control) => wordsOf(control).startsWith(words))[nth];
-      if (!found) throw new Error(`No "${words}" among ${controls().map(wordsOf).join(" | ").slice(0, 1500)}\n${exam.text().slice(0, 600)}`);
+      if (!found) throw new Error(`No "${words}" among ${controls().map(wordsOf).join(" | ").slice(0, 1500)}`);
       return found;
     },
     /** How many stops away it is. From anything that is no stop, one step is taken, and the count made again. */
@@ -34,12 +39,13 @@ function install() {
   };
 }
 
-export async function teacherAt(page, url, device) {
+export async function teacherAt(page, device) {
   const { keyboard } = page;
   /** A file is read before its upload starts, so one idle moment proves nothing. */
   const idle = () =>
     page.evaluate(async () => {
-      for (let calm = 0; calm < 3; calm = exam.isIdle() ? calm + 1 : 0) await new Promise((resolve) => setTimeout(resolve, 5));
+      for (let calm = 0; calm < 3; calm = exam.isIdle() ? calm + 1 : 0)
+        await new Promise((resolve) => setTimeout(resolve, 5));
     });
   const load = async (loading) => {
     await loading;
@@ -69,12 +75,12 @@ export async function teacherAt(page, url, device) {
     }
     await idle();
   }
-  await load(page.goto(url));
+  await load();
   return {
     press,
     idle,
     reload: () => load(page.reload()),
-    text: () => page.evaluate(() => exam.text()),
+    text: () => shownText(page),
     async type(words, text, nth = 0) {
       const field = await find(words, nth);
       await (device === "mouse" ? field.click({ count: 3 }) : tabTo(field));
@@ -96,7 +102,9 @@ export async function teacherAt(page, url, device) {
       const input = await find(words);
       if (device === "keyboard") await tabTo(input);
       await page.evaluate(() => {
-        exam.changed = new Promise((resolve) => new MutationObserver(resolve).observe(exam.root(), { subtree: true, childList: true }));
+        exam.changed = new Promise((resolve) =>
+          new MutationObserver(resolve).observe(exam.root(), { subtree: true, childList: true }),
+        );
       });
       await input.uploadFile(...paths);
       await page.evaluate(() => exam.changed.then(() => {}));

@@ -25,7 +25,7 @@ export function applyTable(sheet: Grid, layout: TableLayout): RawTable {
   const header = headerOf(grid, rowRolesOf(grid, layout));
   const columns = placeColumns(grid, header, layout.columns);
   if (!columns.some(({ role }) => role === "mark" || role === "option")) {
-    throw new InputError(`${grid.place}: the layout gives no column the role "mark" or "option".`);
+    throw new InputError({ code: "layout-without-marks", values: { place: grid.place } });
   }
   const table = (layout.shape === "long" ? readLong : readWide)(grid, header, columns);
   if (table.rows.length === 0) throw new InputError(`${grid.place}: there are no students under the header.`);

@@ -9,7 +9,7 @@ import type {
 } from "../core/cohort/analysis.ts";
 import { COHORT_VERSION } from "../core/cohort/analysis-versions.ts";
 import { matchStudents } from "../core/cohort/match-students.ts";
-import { type MarksSheet, roundMark } from "../core/cohort/sheet.ts";
+import { type MarksSheet, roundMark, UNTITLED } from "../core/cohort/sheet.ts";
 import { rewordAnalysis } from "../core/cohort/wording.ts";
 import type { OnnxRuntime } from "../core/onnx-runtime.ts";
 import { addChange } from "./change.ts";
@@ -73,7 +73,7 @@ export async function analyseCohort(
   return rewordAnalysis({
     format: "workings-cohort",
     version: COHORT_VERSION,
-    title: options.title ?? sheet.title ?? "Mock exam",
+    title: options.title ?? sheet.title ?? UNTITLED,
     ...(bundle && { model: bundle.id }),
     summary,
     reteach: cohortReteach(reteachInput),

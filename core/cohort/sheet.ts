@@ -75,6 +75,9 @@ export interface MarksSheet {
   layout?: MarksLayout;
 }
 
+/** The title of an analysis whose sheet has none. */
+export const UNTITLED = "Mock exam";
+
 /** The mark that a cell adds to question statistics and models, if any. A penalty counts there as 0. */
 export function markOf(cell: MarkCell): number | undefined {
   return typeof cell === "number" ? Math.max(0, cell) : cell === "blank" ? 0 : undefined;

@@ -1,6 +1,7 @@
 /** The screen's buttons and fields. */
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import { LIMITS } from "../../protocol/limits.ts";
 
 export type Choices = readonly (readonly [value: string, label: string])[];
 
@@ -33,8 +34,21 @@ export function fileButton(label: string, take: (files: File[]) => unknown, choi
 /** Copies, since a browser will not read a file again once it has been saved over. By name, so Paper 1 comes first. */
 export function heldInOrder(files: File[]): Promise<File[]> {
   const inOrder = [...files].sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
-  // A folder cannot be read, and goes as an empty file, which is refused by name.
-  return Promise.all(inOrder.map(async (file) => new File([await file.arrayBuffer().catch(() => "")], file.name)));
+  // A folder cannot be read, and goes as an empty file, which is refused by name. One past the limit is refused whatever is in it.
+  return Promise.all(
+    inOrder.map(
+      async (file) =>
+        new File(
+          [
+            await file
+              .slice(0, LIMITS.bodyBytes + 1)
+              .arrayBuffer()
+              .catch(() => ""),
+          ],
+          file.name,
+        ),
+    ),
+  );
 }
 
 /** Takes effect at once. The empty value stands for undefined. */

@@ -20,6 +20,12 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
         ? words["failure.no-model"]
         : reason && say(reason);
   if (!cause) return undefined;
+  // This is not about the exam that is open.
+  if (reason?.code === "no-marks-online")
+    return box(cause, [
+      button(words.tryAgain, () => session.failure?.retry()),
+      button(words["exam.close"], () => session.dismissFailure()),
+    ]);
   const { files, saved, canUndo, preview } = session;
   const controls = [
     reason && remedyFor(screen, reason),
@@ -39,14 +45,17 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
         session.open(saved?.id ?? view.sheet),
       ),
   ];
-  return html`<div class="fault stack">
-    <p role="alert">${cause} ${saved && (files || canUndo) ? words["exam.refusal.unchanged"] : undefined}</p>
-    <div class="actions bottom">${controls.filter(Boolean)}</div>
-  </div>`;
+  return box(
+    saved && (files || canUndo) ? `${cause} ${words["exam.refusal.unchanged"]}` : cause,
+    controls.filter(Boolean),
+  );
 }
 
+const box = (cause: string, controls: unknown[]): Part =>
+  html`<div class="fault stack"><p role="alert">${cause}</p><div class="actions bottom">${controls}</div></div>`;
+
 function remedyFor(screen: Screen, { code, values }: Message): Part {
-  const { words, session } = screen;
+  const { words } = screen;
   switch (code) {
     case "sittings-ambiguous":
       return html`${values.sheets.map((name) => button(words["exam.refusal.only"]({ name }), () => readOnly(screen, name, values.sheets)))}`;
@@ -60,8 +69,6 @@ function remedyFor(screen: Screen, { code, values }: Message): Part {
       return button(words["exam.boundaries.change"], () => editBoundaries(screen));
     case "no-question-in-model":
       return button(words["exam.option.questionMap"], () => pairQuestions(screen));
-    case "no-marks-online":
-      return button(words.tryAgain, () => session.failure?.retry());
     default:
       return comparisons(screen);
   }

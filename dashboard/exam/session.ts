@@ -2,8 +2,10 @@
  * The exam that is open, and the calls that change it. The server keeps marks and not files, so the files stay here, and
  * go with each correction. Calls take turns, so that a correction never overtakes the one before it.
  */
+import { sum } from "d3-array";
 import type { AnalysedSheet, SheetOptions, SheetPreview, SheetSettings, SheetSummary } from "../../protocol/cohorts.ts";
-import type { Client } from "../../sdk/client/index.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { ApiError, type Client } from "../../sdk/client/index.ts";
 
 const SETTINGS = ["title", "boundaries", "earlier", "model", "questionMap", "earlierStudents"] as const;
 
@@ -116,6 +118,10 @@ export class ExamSession {
     return this.#apply({ ...this.options, ...changes });
   }
 
+  dismissFailure(): Promise<void> {
+    return this.#run(async () => {});
+  }
+
   undo(): Promise<void> {
     this.#mustRead = true;
     return this.#apply(this.#earlierOptions.pop() ?? this.options);
@@ -177,8 +183,23 @@ export class ExamSession {
     this.#mustRead = files !== undefined;
   }
 
+  /** Someone else may have deleted this exam, or the one that it is compared with. */
+  async #forgetDeleted(): Promise<void> {
+    const sheets = await this.#host.client().listSheets(this.#cohort);
+    const isListed = (id?: string): boolean => sheets.some((sheet) => sheet.id === id);
+    this.sheets = sheets;
+    if (!isListed(this.options.earlier)) this.options = { ...this.options, earlier: undefined };
+    if (isListed(this.saved?.id)) return;
+    if (this.files) this.#reset(this.options, this.files);
+    else await this.#open();
+  }
+
   async #save(): Promise<void> {
+    if ((this.failure?.error as ApiError | undefined)?.code === "not-found") await this.#forgetDeleted();
     const { files, options } = this;
+    // A gateway's own refusal of a large body reaches a page as a broken connection.
+    if (sum(files ?? [], ({ size }) => size) > LIMITS.bodyBytes)
+      throw new ApiError(413, "The files are too large.", "too-large");
     if (files && (!this.preview || this.#previewedAs !== options.encoding)) {
       this.preview = await this.#previewOf(files, options.encoding);
       this.#previewedAs = options.encoding;

@@ -177,7 +177,7 @@ const READING = {
   "exam.refusal.tooLarge": `This is too large. The files of one exam may hold ${LIMITS.bodyBytes / 2 ** 20} MB, with ${formatNumber(LIMITS.sheetStudents)} students and ${formatNumber(LIMITS.sheetMarks)} marks. Take out pictures and other tabs, or upload some classes at a time.`,
   "exam.refusal.unchanged": "The figures are still those from before this change.",
   "exam.refusal.accept": "The roles shown are right",
-  "exam.refusal.only": ({ name }: Named): string => `Read only ${name}`,
+  "exam.refusal.only": ({ name }: Named): string => `Use only ${name}`,
   "exam.refusal.papers": "Add them together",
   "exam.refusal.showSheet": "Correct the sheet",
   "exam.refusal.otherFile": "Choose another file",

@@ -1,7 +1,9 @@
 /** All of `<workings-exam>`: which exam is open, its tabs, and what they share. */
 import { type CSSResultGroup, html, type PropertyValues, type TemplateResult } from "lit";
+import { parseAddress } from "../../core/cohort/addresses.ts";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import { selectClasses } from "../../core/cohort/classes.ts";
+import { UNTITLED } from "../../core/cohort/sheet.ts";
 import type { Message } from "../../core/messages/index.ts";
 import type { OptionSpelling } from "../../core/messages/options.ts";
 import type { AnalysedSheet } from "../../protocol/cohorts.ts";
@@ -60,7 +62,8 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
   #onShown(sheet: AnalysedSheet): void {
     const classes = this.#view.classes.filter((name) => classesOf(sheet.analysis).includes(name));
     // New marks with something to check open where it is mended.
-    const tab = this.#session?.files && sheet.analysis.issues.length > 0 ? "sheet" : "report";
+    const tab =
+      this.#session?.files && sheet.analysis.issues.some(({ cell }) => parseAddress(cell)) ? "sheet" : "report";
     if (sheet.id !== this.#view.sheet) this.#view = { ...FIRST_VIEW, tab };
     this.#go({ sheet: sheet.id, ...(sheet.id === this.#view.sheet && { classes }) });
     this.emit("workings-exam-shown", { sheet });
@@ -113,8 +116,9 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
     const labeller = (hidesIds: boolean): Labeller =>
       labellerFor(saved?.analysis, { nameOf, titleOf, hidesIds, word: (message) => this.#word(message) });
     const chosen = (): CohortAnalysis => {
-      const { analysis, name, title } = saved as AnalysedSheet;
-      const titled = isOnline ? { ...analysis, title: title ?? name } : analysis;
+      const { analysis, name } = saved as AnalysedSheet;
+      const titled =
+        analysis.title === UNTITLED ? { ...analysis, title: name.replace(/\.\w+(?=, |$)/g, "") } : analysis;
       return classes.length > 0 ? selectClasses(titled, classes) : titled;
     };
     const from = [saved, classes.join("\n"), this.names, this.titles, this.wording];

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { openBundle } from "../../runtime/bundle-folder.ts";
 import { workbook } from "../formats/marks/support.ts";
@@ -20,7 +21,7 @@ const NAMES =
   );
 const marksOf = (row, maxima, shift) =>
   maxima.map((max, column) =>
-    Math.min(max, Math.floor(((row + shift + ((row * 5 + column * 7) % 6)) * (max + 1)) / 18)),
+    Math.min(max, Math.floor(((Math.max(0, row + shift) + ((row * 5 + column * 7) % 6)) * (max + 1)) / 18)),
   );
 const rowsOf = (maxima, shift) =>
   NAMES.map((name, row) => [
@@ -97,9 +98,12 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
   }
   const pagesPrinted = async () => {
     await page.waitForSelector("body > workings-exam-markup");
-    return Buffer.from(await page.pdf({ format: "letter" }))
-      .toString("latin1")
-      .match(/\/Type ?\/Page\b/g).length;
+    const pdf = Buffer.from(await page.pdf({ format: "letter" })).toString("latin1");
+    // Firefox compresses the list of pages.
+    const packed = [...pdf.matchAll(/\/ObjStm.*?stream\r?\n(.*?)endstream/gs)].map(([, bytes]) =>
+      inflateSync(Buffer.from(bytes, "latin1")),
+    );
+    return [pdf, ...packed].join().match(/\/Type ?\/Page\b/g).length;
   };
 
   test.each(["mouse", "keyboard"])("with a %s, a teacher gets the figures of `workings marks`", async (device) => {

@@ -19,6 +19,9 @@ export const ODDS = {
   recognised: -10,
 };
 
+/** Questions stand together, and a target or an age at the edge of them or apart. */
+const BY_NEIGHBOURS = [ODDS.unknown, ODDS.unrecognised, ODDS.unrecognised + 2];
+
 export function questionOdds({ columns, pattern, open }: Candidates): (column: ColumnProfile) => number {
   const stated = open.filter(({ max }) => max !== undefined);
   const areStated = stated.length > 0 && stated.length >= open.length / 2;
@@ -27,8 +30,8 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
   const endsInNumber = ({ heading }: ColumnProfile): boolean => /\d$/.test(parseQuestionHeading(heading).id);
   const mostAreNumbered = stated.filter(endsInNumber).length >= stated.length / 2;
   const areTelling = columns.some(({ hint }) => hint) || (open.every(endsInNumber) && !columns.every(endsInNumber));
-  const standsAlone = ({ column }: ColumnProfile): boolean =>
-    open.length > 1 && !open.some((other) => Math.abs(other.column - column) === 1);
+  const neighboursOf = ({ column }: ColumnProfile): number =>
+    open.length > 1 ? open.filter((other) => Math.abs(other.column - column) === 1).length : 1;
   const standsAmongPattern = ({ column, max }: ColumnProfile): boolean =>
     max !== undefined && column > pattern[0].column && column < pattern[pattern.length - 1].column;
   return (column) => {
@@ -38,7 +41,7 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
       return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
     if (areStated && column.max === undefined) return ODDS.outsider;
     // Cells alone cannot show that a column does not count: an essay is unlike the short questions too.
-    const unvouched = areTelling && !standsAlone(column) ? ODDS.unrecognised : ODDS.unknown;
+    const unvouched = areTelling ? BY_NEIGHBOURS[neighboursOf(column)] : ODDS.unknown;
     const ofMaximum = mostAreNumbered && !endsInNumber(column) ? ODDS.unrecognised : ODDS.stated;
     const odds = (areStated ? ofMaximum : unvouched) + likeness(column);
     return Math.max(1 - MARGIN, Math.min(odds, ODDS.stated));

@@ -63,6 +63,8 @@ export function asTotal(column: Vector, sums: Sums): number {
   return savedWhere(column, LEAST_AGREEMENT.total, (row) => Math.abs(sums.values[row] - column.values[row]) <= slack);
 }
 
+const NEARLY_A_TOTAL_BITS = 6;
+
 /** A percentage, a mean or a mark out of 20. The scale takes about as many bits to state as one row does. */
 export function asProportion(column: Vector, { values: sums, rounding }: Sums): number {
   const { values, given } = column;
@@ -71,9 +73,14 @@ export function asProportion(column: Vector, { values: sums, rounding }: Sums): 
   const near = given.filter((row) => Math.abs(rough * sums[row] - values[row]) <= 3 * slack);
   const scale = sum(near, (row) => values[row] * sums[row]) / sum(near, (row) => sums[row] ** 2);
   const holds = (row: number): boolean => scale > 0 && Math.abs(scale * sums[row] - values[row]) <= 1.4 * slack;
+  // A column that is so nearly the sum itself is more likely the exact sum of slightly different questions.
+  const nearOne = Math.abs(Math.log2(scale)) < 0.25 ? NEARLY_A_TOTAL_BITS : 0;
   // Within 1.4 roundings there are 1.4 values that would have passed.
   return (
-    savedWhere(column, LEAST_AGREEMENT.proportion, holds) - Math.log2(column.possible) - given.length * Math.log2(1.4)
+    savedWhere(column, LEAST_AGREEMENT.proportion, holds) -
+    nearOne -
+    Math.log2(column.possible) -
+    given.length * Math.log2(1.4)
   );
 }
 

@@ -71,5 +71,6 @@ export function formEvidence(
     // One empty cell makes the next likelier.
     return most + next / 2;
   };
-  return (row) => labelBits(row) + gapBits(row);
+  // Where nothing names the students, a gap is all that could set a row apart.
+  return (row) => (labels.length === 0 && gapBits(row) > 0 ? 0 : labelBits(row)) + gapBits(row);
 }

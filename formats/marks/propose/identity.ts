@@ -34,7 +34,10 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
   if (having("email").length === 0)
     assign(
       "email",
-      free().find(({ kind, distinct, filled }) => kind === "email" && distinct > (students ?? filled) / 3),
+      columns.find(
+        ({ kind, hint, distinct, filled }) =>
+          kind === "email" && (hint ?? "other") === "other" && distinct > (students ?? filled) / 3,
+      ),
     );
   const hasEmails = having("email").some(({ kind }) => kind === "email");
   for (const id of having("id")) {

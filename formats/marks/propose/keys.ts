@@ -29,13 +29,13 @@ export function markedByKey(columns: readonly ColumnProfile[], keysOf: KeysOf): 
   // True and false, or 1 and 0, are answers where every key is one of them and some are false.
   const areTrueOrFalse =
     numeric.length > 1 &&
-    numeric.every(({ isChosen, column }) => isChosen && column.high <= 1) &&
+    numeric.every(({ column }) => column.high <= 1) &&
     numeric.some(({ isZeroRight }) => isZeroRight);
   const areOptions =
     areTrueOrFalse || numeric.filter((each) => each.isChosen && !areMarks(each)).length >= numeric.length / 2;
   const holdsOptions = (each: (typeof keyed)[0]): boolean =>
     each.column.kind === "number"
-      ? areOptions && !(areMarks(each) && each.column.low <= 0 && !each.isChosen)
+      ? areTrueOrFalse || (areOptions && !(areMarks(each) && each.column.low <= 0 && !each.isChosen))
       : each.column.kind === "letters" || each.isChosen;
   return new Map(keyed.filter(holdsOptions).map(({ marked }) => [marked.column, marked]));
 }

@@ -82,7 +82,10 @@ export const isConstant = ({ distinct, kind, texts }: ColumnProfile): boolean =>
 export function isSerialNumber({ kind, values, distinct, filled, low, high }: ColumnProfile): boolean {
   if (kind !== "number" || filled < (low > MAX_MARK ? 2 : 3) || values.some((value) => value % 1 > 0)) return false;
   const steps = values.slice(1).filter((value, row) => value > values[row]).length;
-  const counts = filled > 5 && distinct >= 0.8 * filled && (steps >= 0.9 * (filled - 1) || high - low < distinct);
+  const counts =
+    filled > 5 &&
+    distinct >= (filled < 12 ? filled : 0.8 * filled) &&
+    (steps >= 0.9 * (filled - 1) || high - low < distinct);
   return (
     (counts && (low === 1 || (low > 0 && filled >= 10))) ||
     (low > MAX_MARK && distinct > filled / 3) ||

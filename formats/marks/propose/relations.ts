@@ -97,7 +97,10 @@ export function asGrade({ values, given, bits, possible }: Vector, { values: sum
     gaps += Number(isGap);
     boundaries += Math.abs(step);
   }
-  return boundaries > 0 ? bits - log2Choose(gaps, boundaries) - log2Choose(possible, boundaries + 1) : -Infinity;
+  const asFineAsSum = direction > 0 && boundaries === gaps ? NEARLY_A_TOTAL_BITS : 0;
+  return boundaries > 0
+    ? bits - asFineAsSum - log2Choose(gaps, boundaries) - log2Choose(possible, boundaries + 1)
+    : -Infinity;
 }
 
 /** Less of a column's variance than this is left by rounding alone. */

@@ -2,7 +2,7 @@
 import { deviation, max, mean, median, min, sum } from "d3-array";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
-import { looksLikeQuestion } from "../headings.ts";
+import { questionRun } from "../headings.ts";
 import { normalDensity } from "./evidence.ts";
 import type { ColumnProfile } from "./profile.ts";
 import { isShareOf } from "./units.ts";
@@ -119,7 +119,7 @@ export function asStatistic(row: GridRow, marks: Marks): number {
 
 /** A column that is always filled in, among columns that nothing numbers, may be no question. */
 const mayBeWorkedOut = (question: ColumnProfile, marks: Marks): boolean =>
-  !marks.every(({ question: { heading } }) => looksLikeQuestion(heading)) &&
+  questionRun(marks.map(({ question: { heading } }) => heading)).length === 0 &&
   marks.every(({ given, values }) => given.length === values.length) &&
   question.filled > 2;
 

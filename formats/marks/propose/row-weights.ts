@@ -6,7 +6,7 @@ import { greatest, pairs, sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { filled, type GridRow } from "../grid.ts";
 import { type Header, sampleOf } from "../header.ts";
-import { looksLikeQuestion } from "../headings.ts";
+import { questionRun } from "../headings.ts";
 import { isAlsoAName, isSummaryLabel, namesStudents, suggestsMaximum } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { identityRoles } from "./identity.ts";
@@ -74,7 +74,7 @@ export function rowTable(header: Header, questions: Questions, columns: Question
   );
   const isInEnglish = columns.some(({ hint }) => hint);
   // Where nothing is known by its heading, a grade may be among the questions, and a row of maxima leave it empty.
-  const besides = isInEnglish || questions.every(({ heading }) => looksLikeQuestion(heading)) ? others : columns;
+  const besides = isInEnglish || questionRun(questions.map(({ heading }) => heading)).length > 0 ? others : columns;
   const formBits = formEvidence(
     marked,
     naming,

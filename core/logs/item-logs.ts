@@ -13,6 +13,8 @@ import type { FeatureIndex, ItemTiming, LoggedItem } from "./layout.ts";
 export interface ItemLog {
   item: number;
   tokens: number[];
+  /** The action behind each unknown token, in order. It may be a student's own text, so it is never stored. */
+  unknownActions?: string[];
   /** Seconds on the item just before each token, over the student's time allowance. NaN where the log has no times. */
   gaps: number[];
   /** Time on the item, on the same scale. NaN where no interval was measured. */
@@ -71,6 +73,10 @@ export function splitByItem(index: FeatureIndex, { events, marks, timeAllowance 
     if (!opensVisit) addTime(current, interval);
     else if (previous && !items[previous.item].closes) addTime(previous, interval);
     current.tokens.push(token);
+    if (token === index.unknownTokens[current.item]) {
+      current.unknownActions ??= [];
+      current.unknownActions.push(action);
+    }
     current.gaps.push(time !== undefined && (opensVisit || Number.isNaN(interval)) ? 0 : interval);
     current.lastEvent = place;
     if (current.firstAnswer < 0 && isAnswer(index, token, action, items[current.item].answeredBy))
@@ -109,6 +115,7 @@ function visit(logs: Map<number, ItemLog>, item: number | undefined): ItemLog | 
     log = {
       item,
       tokens: [],
+      unknownActions: undefined,
       gaps: [],
       seconds: Number.NaN,
       visits: 0,

@@ -27,7 +27,8 @@ function withoutCodes(column: ColumnProfile): ColumnProfile {
     column,
     column.values.map((value) => (MISSING_CODES.has(value) ? 0 : value)),
   );
-  return column.high >= 2 * marks.high + 3 || column.low < marks.low ? marks : column;
+  const standApart = column.high >= 2 * marks.high + 3 || column.low < marks.low;
+  return standApart && column.distinct > 1 ? marks : column;
 }
 
 /** Whether a value is the share of `whole`, to within rounding, that whole or half marks make of a maximum. */

@@ -115,6 +115,10 @@ describe("an export in any language", () => {
       ),
     ],
     [
+      "a median in every row that is also a code for a missing mark",
+      table("Nom,Somme,Médiane,Aa,Bb,Cc,Dd,Ee,Ff", (marks, s) => `${NAMES[s]},${TOTALS[s]},7,${marks}`),
+    ],
+    [
       "Arabic digits",
       table(`الاسم,${each((q) => `س${q + 1}`)}`, (marks, s) => `${NAMES[s]},${marks.map((mark) => "٠١٢٣"[mark])}`),
     ],

@@ -1,4 +1,5 @@
 /** Every word on screen comes from a table, whose entries a host may replace to translate it. */
+import type { Message } from "../../core/messages/index.ts";
 import type { ProblemCode } from "../../protocol/problem.ts";
 
 /** An entry is its text, or a function of the values that go into it. */
@@ -37,4 +38,10 @@ const FAILURE_BY_CODE: Partial<Record<ProblemCode, keyof typeof FAILURES>> = {
 export function failureKey(error: unknown): keyof typeof FAILURES {
   const { status, code }: { status?: number; code?: ProblemCode } = Object(error);
   return status === 0 ? "failure.offline" : ((code && FAILURE_BY_CODE[code]) ?? "failure.other");
+}
+
+/** A server's message by the table's entry `message.<code>`. Undefined where it has none. */
+export function wordByEntry(words: WordingTable, { code, values }: Message): string | undefined {
+  const entry: WordingTable[string] | undefined = words[`message.${code}`];
+  return typeof entry === "function" ? entry(values as never) : entry;
 }

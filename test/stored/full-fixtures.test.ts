@@ -97,6 +97,16 @@ describe.each(versions)("%s", (version) => {
     expect(rowsOf(await textOf(host.exportTable("outcomes", { test })))).toMatchObject(rowsOf(outcomes));
   });
 
+  // Version 1 had no banks, and no feed.
+  for (const { bank, test: settings, feed } of recorded.banked ? [recorded.banked] : []) {
+    test("a bank, its test and the feed are as they were", async () => {
+      expect(await host.readBank(bank.bank)).toMatchObject(bank);
+      expect(await host.readTest(settings.test)).toMatchObject(settings);
+      expect(feed.attempts).toHaveLength(1);
+      expect((await host.readFeed()).attempts).toMatchObject(like(feed.attempts));
+    });
+  }
+
   test("an erased student stays erased", async () => {
     const { erasedStudent: student, ids, attempt } = recorded;
     await expect(host.readAttempt(ids.erasedAttempt)).rejects.toMatchObject({ code: "erased" });

@@ -139,6 +139,17 @@ const platform = await host.registerPlatform({
   playerUrl: "https://player.example.org/",
 });
 
+// A test on a shared bank, with an edited and a retired item, and a finished attempt in the feed.
+await host.putBank("maths", [
+  { item: "Q1", version: "2" },
+  { item: "Q2", topic: "Algebra" },
+  { item: "Q3", retired: true },
+]);
+await host.putTest({ test: "autumn", bank: "maths", items: ["Q1", "Q2"], timeLimit: 30 });
+await host.publishModel({ bank: "maths" }, bundles["marks-bundle"]);
+await host.finishAttempt((await sendAttempt(host, unseen[4], { test: "autumn", cohort: "11A" })).id);
+const banked = { bank: await host.readBank("maths"), test: await host.readTest("autumn"), feed: await host.readFeed() };
+
 const { student, events, marks: given, covariates, timeAllowance } = await host.readAttempt(id);
 await save("recorded.json", {
   ids: { attempt: id, cohort, sheet: sheet.id, earlierSheet: earlier.id, erasedAttempt, jobs },
@@ -158,6 +169,7 @@ await save("recorded.json", {
     estimates: await (await host.downloadJobFile(result.estimates)).text(),
     rejected: await (await host.downloadJobFile(result.rejected)).text(),
   },
+  banked,
   platform,
   toolKeys: await (await app.request("/v1/lti/keys")).json(),
 });

@@ -44,12 +44,21 @@ function named(deed: Deed): string {
   return deed.kind === "controls" ? quoted(deed.action) : deed.kind === "answer" ? "answering" : "coming back";
 }
 
+/** The median length of some students' logs. */
+export interface UsualLog {
+  actions: number;
+  seconds?: number;
+}
+
+const usualLog = ({ actions, seconds }: UsualLog): string =>
+  counted(actions, "action") + (seconds ? ` in ${formatNumber(seconds)} s` : "");
+
 const seconds = (value: number, is: boolean): string => `${is ? "at least" : "under"} ${formatNumber(value)} s`;
 
 export const STRATEGIES_MESSAGES = {
   "strategy-did": ({ deed, is }: Claim & { deed: Deed }) => (is ? did(deed) : didNot(deed)),
   "strategy-repeated": ({ deed, times, is }: Claim & { deed: Deed; times: number }) =>
-    `${deed.kind === "answer" ? "gave or changed an answer" : did(deed)} ${is ? `${times} or more times` : times === 2 ? "once at most" : `under ${times} times`}`,
+    `${deed.kind === "answer" ? "turned to the answer" : did(deed)} ${is ? `${times} or more times` : times === 2 ? "once at most" : `under ${times} times`}`,
   "strategy-began": ({ deed, is }: Claim & { deed: Deed }) => `${is ? "began" : "did not begin"} with ${named(deed)}`,
   "strategy-went": ({ from, to, is }: Claim & { from: Deed; to: Deed }) =>
     named(from) === named(to)
@@ -62,6 +71,8 @@ export const STRATEGIES_MESSAGES = {
   "strategy-time": ({ at, is }: Claim & { at: number }) => `spent ${seconds(at, is)} on the item`,
   "strategy-first-pause": ({ at, is }: Claim & { at: number }) => `waited ${seconds(at, is)} before starting`,
   "strategy-pace": ({ at, is }: Claim & { at: number }) => `took ${seconds(at, is)} for each action`,
+  "strategy-usual-log": ({ own, others }: { own: UsualLog; others: UsualLog }) =>
+    `They usually took ${usualLog(own)}, and the other students ${usualLog(others)}.`,
 
   "strategies-few-logs": ({ logs, needed }: { logs: number; needed: number }) =>
     `Finding strategies takes ${needed} students' logs, and this item has ${logs}.`,

@@ -2,6 +2,7 @@
  * A log as strategies read it: a list of moves. A move is an action, or several that do the same job. Every way of
  * giving an answer is one move, so no strategy can rest on which answer was given.
  */
+import { actionTraits } from "../actions.ts";
 import type { ItemLog } from "../logs/item-logs.ts";
 import type { FeatureIndex } from "../logs/layout.ts";
 
@@ -27,7 +28,13 @@ export interface Trace {
 interface MoveTable {
   firstToken: number;
   moveOf: Int8Array;
+  /** Most typed answers are too rare to have a token. */
+  isAnswer(unknownAction: string): boolean;
 }
+
+/** An action's first word, with the mark that ends it: `type:` of `type:3.14`. */
+export const verbOf = (action: string): string | undefined =>
+  /^[\p{L}\p{M}\p{N}]+[^\p{L}\p{M}\p{N}]/u.exec(action)?.[0];
 
 export function moveTable(index: FeatureIndex, item: number, actionsByMove: readonly string[][]): MoveTable {
   // An item's tokens are numbered on from that of its unknown action.
@@ -39,19 +46,28 @@ export function moveTable(index: FeatureIndex, item: number, actionsByMove: read
     const unlisted = answers ? ANSWER : opensVisit ? RETURN : closesVisit ? LEAVING : OTHER;
     moveOf[token - firstToken] = moves.get(action) ?? unlisted;
   }
-  return { firstToken, moveOf };
+  const answerVerbs = new Set(actionsByMove[ANSWER].map(verbOf));
+  answerVerbs.delete(undefined);
+  for (const [action, token] of index.tokenOf[item])
+    if (moveOf[token - firstToken] !== ANSWER) answerVerbs.delete(verbOf(action));
+  const isAnswer = (action: string): boolean =>
+    answerVerbs.has(verbOf(action)) || actionTraits(action, index.layout.actionKinds).answers;
+  return { firstToken, moveOf, isAnswer };
 }
 
-export function traceOf({ firstToken, moveOf }: MoveTable, { tokens, gaps, seconds }: ItemLog): Trace {
+export function traceOf({ firstToken, moveOf, isAnswer }: MoveTable, log: ItemLog): Trace {
+  const { tokens, gaps, seconds, unknownActions = [] } = log;
+  let unknown = 0;
   const moves: number[] = [];
   const pauses: number[] = [];
   // Where opening the item is not logged, the time before its first action may have gone on anything.
   let pause = moveOf[tokens[0] - firstToken] === RETURN ? 0 : Number.NaN;
   for (let k = 0; k < tokens.length && moves.length < MAX_MOVES; k++) {
-    const move = moveOf[tokens[k] - firstToken];
+    const move =
+      tokens[k] === firstToken && isAnswer(unknownActions[unknown++]) ? ANSWER : moveOf[tokens[k] - firstToken];
     pause += gaps[k];
-    // A run of keystrokes is one answer: its length tells only how long the answer is.
-    const isSameAnswer = move === ANSWER && tokens[k] === tokens[k - 1];
+    // A run of keys, ticks or drops is one answer: its length tells only what the answer is.
+    const isSameAnswer = move === ANSWER && moves.at(-1) === ANSWER;
     if (move === LEAVING || isSameAnswer || (move === RETURN && k === 0)) continue;
     moves.push(move);
     pauses.push(pause);

@@ -1,7 +1,6 @@
 /** An item's ways of working, each with its share, its success and a typical path. */
 
 import type { PathStep, Strategy } from "../../core/strategies/model.ts";
-import { counted } from "../../core/text.ts";
 import { bar } from "../charts/bar.ts";
 import { shortened } from "../cohort/names.ts";
 import { type Content, type Html, html } from "../page/html.ts";
@@ -22,12 +21,13 @@ export function strategiesBlock({ strategies: own, observed }: ItemFacts): Conte
 }
 
 function strategyRow(strategy: Strategy): Html {
-  const { id, label, description, passRate, medianActions, medianSeconds, path } = strategy;
+  const { id, label, description, passRate, path } = strategy;
   const success = passRate !== undefined && html`<dt>Got it right</dt><dd>${bar(passRate)}</dd>`;
-  const usual = counted(Math.round(medianActions), "action") + (medianSeconds ? `, ${duration(medianSeconds)}` : "");
-  return html`<li><div><b>${id}. ${label}</b><p>${description}</p>${
+  // Where one phrase says it all, the description opens with the label.
+  const more = description.replace(`They ${label.charAt(0).toLowerCase()}${label.slice(1)}. `, "");
+  return html`<li><div><b>${id}. ${label}</b><p>${more}</p>${
     path.length > 0 && html`<ol class="path" aria-label="A typical path">${path.map(step)}</ol>`
-  }</div><dl><dt>Students</dt><dd>${bar(strategy.share)}</dd>${success}<dt>Usually</dt><dd>${usual}</dd></dl></li>`;
+  }</div><dl><dt>Students</dt><dd>${bar(strategy.share)}</dd>${success}</dl></li>`;
 }
 
 const step = ({ action, times, seconds }: PathStep): Html =>

@@ -7,14 +7,15 @@ import type { Attempt } from "../../core/attempt.ts";
 import type { ItemLog } from "../../core/logs/item-logs.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
-import type { Message } from "../../core/messages/index.ts";
+import { type Message, wordMessage } from "../../core/messages/index.ts";
+import type { UsualLog } from "../../core/messages/strategies.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import { logClassifier } from "../../core/strategies/estimate.ts";
 import { addLogits, featuresOf } from "../../core/strategies/features.ts";
 import type { ItemStrategies, StrategiesModel, Strategy } from "../../core/strategies/model.ts";
 import { ANSWER, moveTable, OTHER, type Trace, traceOf } from "../../core/strategies/trace.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
-import { answerTokens, commonWrongAnswers } from "./answers.ts";
+import { findAnswers } from "./answers.ts";
 import { describeGroups } from "./describe.ts";
 import { HANDFUL, type Work, workByItem } from "./item-work.ts";
 import { fitMoves } from "./moves.ts";
@@ -64,18 +65,18 @@ export function fitStrategies(training: StrategyTraining): StrategiesModel {
 }
 
 function fitItem(index: FeatureIndex, item: number, work: readonly Work[], earlier?: ItemStrategies): ItemStrategies {
-  const answers = answerTokens(index, item, work);
+  const answers = findAnswers(index, item, work);
   const base = {
     item: index.layout.items[item].id,
     students: work.length,
-    wrongAnswers: commonWrongAnswers(index, answers, work),
+    wrongAnswers: answers.wrong,
     lastId: earlier?.lastId,
   };
   const withNone = (none: Message): ItemStrategies => ({ ...base, strategies: [], none });
   if (work.length < FEWEST_LOGS)
     return withNone({ code: "strategies-few-logs", values: { logs: work.length, needed: FEWEST_LOGS } });
 
-  const moves = fitMoves(index, item, answers, work);
+  const moves = fitMoves(index, item, answers.actions, work);
   const actionsByMove = moves.map(({ actions }) => actions);
   const table = moveTable(index, item, actionsByMove);
   const traces = work.map(({ log }) => traceOf(table, log));
@@ -102,14 +103,19 @@ function fitItem(index: FeatureIndex, item: number, work: readonly Work[], earli
   const classifyEarlier = earlier && logClassifier(index, item, earlier);
   const earlierIds = work.map(({ log }) => classifyEarlier?.(log, true)?.id);
   const ids = numberStrategies(classes, labels, earlierIds, earlier?.lastId ?? 0);
-  const strategies = groups.map(
-    (own, k): Strategy => ({
+  const strategies = groups.map((own, k): Strategy => {
+    const others = traces.filter((_, student) => labels[student] !== k);
+    const values = { own: usualLogOf(own), others: usualLogOf(evenlySpaced(others, MOST_SEARCHED)) };
+    return {
       id: ids[k],
       ...wordings[k],
-      ...figuresOf(membersOf(work, k), own, work.length),
+      description: `${wordings[k].description} ${wordMessage({ code: "strategy-usual-log", values })}`,
+      ...figuresOf(membersOf(work, k), work.length),
+      medianActions: values.own.actions,
+      medianSeconds: values.own.seconds,
       path: typicalPath(moves, own),
-    }),
-  );
+    };
+  });
   const unfinished = fitUnfinishedWeights(sample.table, searched, evenlySpaced(labels, MOST_SEARCHED), classes);
   const classifier = {
     ...sample.table.spec,
@@ -131,21 +137,20 @@ function evenlySpaced<T>(all: readonly T[], most: number): T[] {
   return range(count).map((place) => all[Math.floor((place * all.length) / count)]);
 }
 
-function figuresOf(
-  work: readonly Work[],
-  traces: readonly Trace[],
-  students: number,
-): Pick<Strategy, "students" | "share" | "passRate" | "medianActions" | "medianSeconds"> {
+function figuresOf(work: readonly Work[], students: number): Pick<Strategy, "students" | "share" | "passRate"> {
   const marked = work.filter(({ passed }) => passed !== undefined);
   const passRate = sum(marked, ({ passed }) => Number(passed)) / marked.length;
   return {
     students: work.length,
     share: toFiveFigures(work.length / students),
     passRate: marked.length < HANDFUL ? undefined : toFiveFigures(passRate),
-    medianActions: Math.round(median(traces, ({ moves }) => moves.length) ?? 0),
-    medianSeconds: medianSeconds(traces.map(({ seconds }) => seconds)),
   };
 }
+
+const usualLogOf = (traces: readonly Trace[]): UsualLog => ({
+  actions: Math.round(median(traces, ({ moves }) => moves.length) ?? 0),
+  seconds: medianSeconds(traces.map(({ seconds }) => seconds)),
+});
 
 /** With the classes in the order given. Only differences count, so the first class's weights become 0, which is short to write. */
 function storedWeights(weights: Float64Array, order: readonly number[]): number[] {

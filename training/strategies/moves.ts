@@ -29,7 +29,7 @@ const USUAL_SETTING_RATIO = 1.5;
 export function fitMoves(
   index: FeatureIndex,
   item: number,
-  answers: ReadonlySet<number>,
+  answers: ReadonlySet<string>,
   work: readonly Work[],
 ): Move[] {
   const firstToken = index.unknownTokens[item];
@@ -44,17 +44,27 @@ export function fitMoves(
     const students = takers[token - firstToken];
     // A button that happens to end most visits is still something that the student chose to do.
     const onlyLeaves = closesVisit && actionTraits(action).closesVisit;
-    if (answers.has(token)) answerActions.push(action);
+    if (answers.has(action)) answerActions.push(action);
     else if (!opensVisit && !onlyLeaves) uses.push({ action, parts: actionParts(action), students });
   }
   const options = new Set(answerActions.flatMap((action) => actionParts(action).slice(1)));
   const fewest = Math.max(HANDFUL, LEAST_MOVE_SHARE * work.length);
   const shapes = Map.groupBy(uses, ({ parts }) => `${parts.length} ${Number.isNaN(Number(parts[0])) ? parts[0] : ""}`);
   const pooled = [...shapes.values()].flatMap((alike) => poolSettings(alike) ?? poolByFamily(alike, options, fewest));
-  const students = new Map(uses.map((use) => [use.action, use.students]));
-  const commonest = [...Map.groupBy(pooled, ({ name }) => name).values()]
-    .map((own) => ({ ...own[0], actions: own.flatMap(({ actions }) => actions) }))
-    .map((move) => ({ move, uses: sum(move.actions, (action) => students.get(action)) }))
+  const moves = [...Map.groupBy(pooled, ({ name }) => name).values()].map((own) => ({
+    ...own[0],
+    actions: own.flatMap(({ actions }) => actions),
+  }));
+  const moveOf = new Map(
+    moves.flatMap(({ actions }, move) => actions.map((action) => [index.tokenOf[item].get(action), move])),
+  );
+  // A student counts once, however many of a move's actions they took.
+  const makers = holdersOf(
+    work.map(({ log }) => log.tokens.map((token) => moveOf.get(token) ?? moves.length)),
+    moves.length + 1,
+  );
+  const commonest = moves
+    .map((move, place) => ({ move, uses: makers[place] }))
     .filter((own) => own.uses >= fewest)
     .sort((a, b) => descending(a.uses, b.uses) || ascending(a.move.name, b.move.name))
     .slice(0, MOST_MOVES);

@@ -66,6 +66,51 @@ describe("answers", () => {
     expect(wrongAnswers[0].answer).toBe("hover:B, lock:B, pick:B");
   });
 
+  const WAYS_OF_ANSWERING: Record<string, (option: string, student: number) => string[]> = {
+    "keys, of which the right answer has more": (option) =>
+      [...(option === "A" ? "3.1415" : "22")].map((key) => `keypress:${key}`),
+    "drafts, of which the wrong ones are all different": (option, student) =>
+      ["", "2", "25"].map((rest) => `type:${option === "A" ? 4 : 1000 + student}${rest}`),
+    "a dialog for each option": (option) => [`open_${option}_dialog`, `book=page${option.charCodeAt(0)}`],
+    "names with no separator": (option) => [`opt${option}`, `confirm${option}`, "weiter"],
+    "another script": (option) => [`悬停：${option}`, `选择：${option}`],
+    feedback: (option) => [`choose:${option}`, ...(option === "A" ? ["praise", "star"] : ["sorry", "solution"])],
+  };
+  const answering = (ways: Way[], answer: (option: string, student: number) => string[]) => {
+    const cohort = cohortOf(ways, 200, 1);
+    for (const [student, attempt] of cohort.attempts.entries())
+      attempt.events = attempt.events.flatMap((event) =>
+        event.action.startsWith("choose:")
+          ? answer(event.action.slice(-1), student).map((action) => ({ ...event, action }))
+          : [event],
+      );
+    return cohort;
+  };
+
+  it.each(Object.entries(WAYS_OF_ANSWERING))("define none with no marks to go by: %s", (_, answer) => {
+    const { attempts, truth } = answering(PLANTED.scripts, answer);
+    const found = strategiesOf(attempts.map((attempt) => ({ ...attempt, marks: undefined })));
+    expect(adjustedRandIndex(truth, idsOf(found, attempts))).toBeGreaterThan(0.95);
+    expect(JSON.stringify(found.model)).not.toMatch(/type:1/);
+  });
+
+  it("are told from the work where one verb does both", () => {
+    const { attempts, truth } = answering(PLANTED.scripts, (option) => [option === "A" ? "yes" : "no"]);
+    for (const event of attempts.flatMap(({ events }) => events.slice(1, -1))) event.action = `click:${event.action}`;
+    const found = strategiesOf(attempts);
+    expect(adjustedRandIndex(truth, idsOf(found, attempts))).toBeGreaterThan(0.95);
+    expect(found.model.items[0].wrongAnswers.map(({ answer }) => answer)).toEqual(["click:no"]);
+  });
+
+  it("are not named by their last key, or by a draft that many typed on the way", () => {
+    const wrongAnswers = (answer: (option: string, student: number) => string[]) =>
+      strategiesOf(answering(PLANTED.scripts, answer).attempts).model.items[0].wrongAnswers;
+    expect(wrongAnswers(WAYS_OF_ANSWERING["keys, of which the right answer has more"])).toEqual([]);
+    expect(wrongAnswers((option, student) => (option === "A" ? ["type:72"] : ["type:4", `type:4${student}`]))).toEqual(
+      [],
+    );
+  });
+
   it("are listed apart where they are wrong and common", () => {
     const { wrongAnswers } = itemOf(PLANTED.scripts, 400);
     expect(wrongAnswers.map(({ answer }) => answer)).toEqual(["choose:B", "choose:C"]);
@@ -82,6 +127,7 @@ describe("what is said", () => {
       expect(Math.abs((strategies[place].passRate ?? 9) - (passRate ?? 0))).toBeLessThan(0.1);
     }
     expect(strategies[1].description).toMatch(/used .*“trace”/);
+    expect(strategies[1].description).toMatch(/usually took \d+ actions in \d+ s, and the other students/);
     expect(strategies[1].path.map(({ action }) => action)).toEqual(["graph", "trace", "ruler", "(answer)"]);
     expect(strategies[2].label).toMatch(/^Took at most/);
   });

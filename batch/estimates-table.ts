@@ -1,9 +1,11 @@
 /** Estimates as CSV or JSON Lines. The columns depend on the model and not on the estimates, so shards can be joined. */
+
 import { MIN_ITEMS_FOR_THETA } from "../core/assemble.ts";
 import { ownValue } from "../core/attempt.ts";
 import type { Manifest } from "../core/bundle.ts";
 import type { Estimate, ItemEstimate } from "../core/estimate.ts";
 import type { MarkedItem } from "../core/marks/model.ts";
+import { strategyOn } from "../core/strategies/estimate.ts";
 import type { KeyParts } from "../formats/logs/assemble.ts";
 import { itemsCell, MOST_ITEM_COLUMNS } from "../formats/logs/sitting-cells.ts";
 import { csvCell, csvLine } from "../formats/table/write.ts";
@@ -24,6 +26,7 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
   const columns: CsvColumn[] = [
     ...csvColumns(manifest, keyParts),
     ...itemColumns(manifest),
+    ...unmarkedColumns(manifest),
     ["thin", (estimate) => spaced([...PARTS.filter((part) => estimate[part]?.thin), ...itemsWith(estimate, "thin")])],
     ["warnings", ({ warnings }) => spaced(warnings)],
     ...when(manifest.marks, ["changed", (estimate) => listed(itemsWith(estimate, "changed"))]),
@@ -85,13 +88,31 @@ function itemColumns({ marks, strategies }: Manifest): CsvColumn[] {
         isPartial(item),
         column("expected", (own) => decimal(expected(own))),
       ),
-      ...when(
-        withStrategies.has(item.id),
-        column("strategy", (own) => csvCell(own?.strategy?.id)),
-        column("strategy_label", (own) => csvCell(own?.strategy?.label)),
-      ),
+      ...when(withStrategies.has(item.id), ...strategyColumns(item.id)),
     ];
   });
+}
+
+const strategyColumns = (item: string): CsvColumn[] => [
+  [`${item}_strategy`, (estimate) => csvCell(strategyOn(estimate, item)?.id)],
+  [`${item}_strategy_label`, (estimate) => csvCell(strategyOn(estimate, item)?.label)],
+];
+
+/** For the items that have strategies and no marks. */
+function unmarkedColumns({ marks, strategies }: Manifest): CsvColumn[] {
+  const marked = new Set(marks?.items.map(({ id }) => id));
+  const ids = strategies?.items.flatMap(({ item, classifier }) => (classifier && !marked.has(item) ? item : [])) ?? [];
+  if (ids.length <= MOST_ITEM_COLUMNS) return ids.flatMap(strategyColumns);
+  return [
+    ["unmarked_items", (estimate) => listed(Object.keys(estimate.strategies ?? {}))],
+    [
+      "unmarked_items_strategy",
+      (estimate) =>
+        Object.values(estimate.strategies ?? {})
+          .map(({ id }) => id)
+          .join(";"),
+    ],
+  ];
 }
 
 const givesAbility = ({ logs, marks }: Manifest): boolean =>

@@ -130,8 +130,8 @@ async function cost(name: string, options: SimulateOptions): Promise<void> {
   await scorer.release();
   const addStrategies = createStrategyScorer(part.result, index);
   const placing = await timed(() => {
-    for (const [row, { items: parts = {} }] of scoring.result.entries())
-      addStrategies(parts, attempts[row], attemptFeatures[row].logs);
+    for (const [row, estimate] of scoring.result.entries())
+      addStrategies?.(estimate, attempts[row], attemptFeatures[row].logs);
   });
   printRow(`${name}: added to scoring`, added(placing.cpuSeconds, scoring.cpuSeconds), "", "≤ 5%");
 }

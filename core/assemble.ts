@@ -69,8 +69,8 @@ export async function assembleEstimates(
     if (marks) {
       const estimateItem = itemEstimator(models, memberPredictions[row], marks);
       estimate.items = listItems(marks.scorer.model, scope, estimateItem, serving?.standing);
-      models.addStrategies?.(estimate.items, attempt, memberPredictions[row].features.logs);
     }
+    models.addStrategies?.(estimate, attempt, logs && memberPredictions[row].features.logs);
     if (logs) addLogParts(estimate, { logs, theta }, attempt, memberPredictions[row]);
     if (marks && theta && theta.marks.items.length >= MIN_ITEMS_FOR_THETA) {
       const ability = addThetaParts(estimate, models, theta, attempt, marks);

@@ -80,6 +80,8 @@ export interface Estimate {
   /** The bundle's content hash. */
   model: string;
   items?: Record<string, ItemEstimate>;
+  /** The strategies on items that `items` lacks, because training had logs of them and no marks. */
+  strategies?: Record<string, StrategyEstimate>;
   ability?: AbilityEstimate;
   pacing?: PacingEstimate;
   speed?: SpeedEstimate;

@@ -123,7 +123,7 @@ export async function openModels(bundle: Bundle, runtime: OnnxRuntime): Promise<
     runner,
     marks,
     theta: marks && tabulateTheta(marks.model, marks.curves, manifest.process ?? MARKS_ONLY),
-    addStrategies: logs && manifest.strategies && createStrategyScorer(manifest.strategies, logs.index),
+    addStrategies: manifest.strategies && createStrategyScorer(manifest.strategies, logs?.index),
     async release() {
       await runner?.release();
       await marks?.release();

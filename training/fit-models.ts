@@ -112,7 +112,10 @@ async function fitToUsableWork(whole: readonly LabelledAttempt[], context: FitCo
   if (!hasOutcomes) {
     const marks = earlierMarks && (await fitMarks(attempts));
     const carried = marks?.carried;
-    return { marks, pace: fitPaceAlone(whole, { ...pacing, carried }), strategies: findStrategies(carried) };
+    const pace = fitPaceAlone(whole, { ...pacing, carried });
+    const strategies = findStrategies(carried);
+    if (strategies?.items.some(({ classifier }) => classifier)) strategies.layout = index.layout;
+    return { marks, pace, strategies };
   }
   const earnest = attempts.map((attempt, row) => effortfulMarks(index, attempt, attemptFeatures[row]));
   const marks = attempts.some(hasMarks) || earlierMarks ? await fitMarks(earnest) : undefined;

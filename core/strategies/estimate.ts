@@ -1,9 +1,10 @@
 /** Places each of a student's logs in one of its item's strategies. */
 import { maxIndex } from "d3-array";
 import { type Attempt, ownValue } from "../attempt.ts";
-import type { ItemEstimate } from "../estimate.ts";
-import type { ItemLog } from "../logs/item-logs.ts";
-import type { FeatureIndex } from "../logs/layout.ts";
+import type { Estimate } from "../estimate.ts";
+import { withoutIgnored } from "../logs/ignored.ts";
+import { type ItemLog, splitByItem } from "../logs/item-logs.ts";
+import { type FeatureIndex, indexLayout } from "../logs/layout.ts";
 import { softmaxInPlace } from "../maths.ts";
 import { addLogits, featuresOf, featureTable } from "./features.ts";
 import type { ItemStrategies, StrategiesModel } from "./model.ts";
@@ -49,22 +50,33 @@ export function logClassifier(
 export const isFinishedLog = (attempt: Attempt, id: string, log: ItemLog): boolean =>
   !log.open || attempt.finished === true || ownValue(attempt.marks, id) !== undefined;
 
-/** Sets `strategy` on those of `items` that have strategies and a log. `logs` are the attempt's, split by the same index. */
-export type StrategyScorer = (items: Record<string, ItemEstimate>, attempt: Attempt, logs: readonly ItemLog[]) => void;
+/** Sets the strategy of each item that has some, and a log. `logs` are the attempt's, where a log model has split it. */
+export type StrategyScorer = (estimate: Estimate, attempt: Attempt, logs?: readonly ItemLog[]) => void;
 
-export function createStrategyScorer(model: StrategiesModel, index: FeatureIndex): StrategyScorer {
+/** `ofLogModel` is absent where the bundle has no log model, and its strategies then have a layout of their own. */
+export function createStrategyScorer(model: StrategiesModel, ofLogModel?: FeatureIndex): StrategyScorer | undefined {
+  const index = ofLogModel ?? (model.layout && indexLayout(model.layout));
+  if (!index) return undefined;
   const found = new Map(model.items.filter(({ classifier }) => classifier).map((own) => [own.item, own]));
   // Made when first needed: a student meets few of a bank's items.
   const classifiers = new Map<number, LogClassifier | undefined>();
-  return (items, attempt, logs) => {
+  return (estimate, attempt, logs = splitByItem(index, withoutIgnored(attempt, index.layout.ignored))) => {
+    const unmarked: [string, StrategyEstimate][] = [];
     for (const log of logs) {
       const { id } = index.layout.items[log.item];
       const own = found.get(id);
-      const part = own && ownValue(items, id);
-      if (!own || !part || part.changed || log.onlyOpened) continue;
+      const part = ownValue(estimate.items, id);
+      if (!own || part?.changed || log.onlyOpened) continue;
       if (!classifiers.has(log.item)) classifiers.set(log.item, logClassifier(index, log.item, own));
       const strategy = classifiers.get(log.item)?.(log, isFinishedLog(attempt, id, log));
-      if (strategy) part.strategy = strategy;
+      if (!strategy) continue;
+      if (part) part.strategy = strategy;
+      else unmarked.push([id, strategy]);
     }
+    if (unmarked.length > 0) estimate.strategies = Object.fromEntries(unmarked);
   };
 }
+
+/** Whether or not the model has marks for the item. */
+export const strategyOn = ({ items, strategies }: Estimate, id: string): StrategyEstimate | undefined =>
+  ownValue(items, id)?.strategy ?? ownValue(strategies, id);

@@ -1,4 +1,5 @@
 /** What a bundle's manifest records of the ways in which students work on each item. Shares are from 0 to 1. */
+import type { FeatureLayout } from "../logs/layout.ts";
 import type { Message } from "../messages/index.ts";
 import type { FeatureSpec } from "./features.ts";
 
@@ -77,4 +78,6 @@ export interface ItemStrategies {
 export interface StrategiesModel {
   /** One for each item with logs. */
   items: ItemStrategies[];
+  /** How logs are read, where the bundle has no log model to say. */
+  layout?: FeatureLayout;
 }

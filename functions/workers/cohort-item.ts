@@ -1,9 +1,11 @@
 /** What each of a class's students did on one item. */
+
 import { actionTraits } from "../../core/actions.ts";
 import { type Attempt, ownValue } from "../../core/attempt.ts";
 import { summariseWork } from "../../core/pace/work.ts";
 import { scoreEach } from "../../core/score-each.ts";
 import type { Scorer } from "../../core/scorer.ts";
+import { strategyOn } from "../../core/strategies/estimate.ts";
 import type { CohortItem } from "../../protocol/cohorts.ts";
 import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
 import { bankOptions, findingsAgainst, findingsKey } from "../records/findings.ts";
@@ -43,8 +45,9 @@ function workOnItem({
         const attempts = group.map(({ attempt }) => attempt);
         const options = { ...bankOptions(bank.record, bundle, group[0].startedAt), cache: true };
         for (const [index, outcome] of (await scoreEach(scorer, attempts, options)).entries()) {
-          const { strategy, rapidGuess, skipped } =
-            ("estimate" in outcome && ownValue(outcome.estimate.items, item)) || {};
+          const estimate = "estimate" in outcome ? outcome.estimate : undefined;
+          const { rapidGuess, skipped } = ownValue(estimate?.items, item) ?? {};
+          const strategy = estimate && strategyOn(estimate, item);
           students.push({ ...group[index].work, strategy, rapidGuess, skipped });
         }
       }

@@ -11,6 +11,8 @@ const mayBeThin = {
 const level = z.enum(["less", "usual", "more"]).describe("Against other students on the same items.");
 const habit = z.object({ level, items: z.int(), usualItems: z.number(), of: z.int() }).optional();
 
+const strategy = z.object({ id: z.int(), label: z.string(), probability: z.number() });
+
 export const ability = z.object({
   estimate: z.number(),
   se: z.number(),
@@ -31,6 +33,7 @@ export const estimate = schemaOf<Estimate>()(
     attempt: z.string().optional(),
     test: z.string().optional(),
     model: z.string().describe("The bundle's content hash."),
+    strategies: z.record(z.string(), strategy).optional().describe("On items that training had no marks for."),
     items: z
       .record(
         z.string(),
@@ -44,7 +47,7 @@ export const estimate = schemaOf<Estimate>()(
             .literal(true)
             .optional()
             .describe("The item has changed since training, and does not move ability."),
-          strategy: z.object({ id: z.int(), label: z.string(), probability: z.number() }).optional(),
+          strategy: strategy.optional(),
           ...mayBeThin,
         }),
       )

@@ -1,5 +1,6 @@
 import { mean, sum } from "d3-array";
 import { describe, expect, it } from "vitest";
+import { estimatesTable } from "../../../batch/estimates-table.ts";
 import type { LabelledAttempt } from "../../../core/attempt.ts";
 import { wordMessage } from "../../../core/messages/index.ts";
 import { createScorer } from "../../../core/scorer.ts";
@@ -172,6 +173,19 @@ describe("scoring", () => {
     const right = mean(guesses, ({ early, final }) => Number(early?.id === final?.id)) ?? 0;
     expect(right).toBeGreaterThan(0.55);
     expect(Math.abs((mean(guesses, ({ early }) => early?.probability) ?? 0) - right)).toBeLessThan(0.08);
+  });
+
+  it("reaches the estimate and its CSV from a model that was trained on logs alone", async () => {
+    const attempts = cohortOf(PLANTED.scripts, 80, 1).attempts.map(({ student, events }) => ({ student, events }));
+    const bundle = await train(attempts, { threads: 1 });
+    const scorer = await createScorer(bundle, await loadOnnxRuntime());
+    const estimates = await scorer.score(attempts);
+    const [{ id, label, students }] = bundle.manifest.strategies?.items[0].strategies ?? [];
+    const own = estimates.filter(({ strategies }) => strategies?.Q1.id === id);
+    expect(own).toHaveLength(students);
+    const { header, line } = estimatesTable("csv", bundle.manifest, []);
+    expect(header).toContain("Q1_strategy,Q1_strategy_label");
+    expect(line(own[0])).toContain(`,${id},${label},`);
   });
 
   it("reaches the estimate, except for a log that is only opened or unlike any in training", async () => {

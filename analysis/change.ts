@@ -42,11 +42,10 @@ export function addChange(
   const earlier = mock.sheet;
   const pairs = satBoth(students, mock);
   if (pairs.length === 0) {
-    throw new InputError(
-      mock.doubts.length > 0
-        ? "No student can be matched safely with the earlier mock: where an id or a name is the same, the other is not. Give each student the same id and name in both sheets."
-        : "No student has marks in both this mock and the earlier one. They are matched by id and name.",
-    );
+    throw new InputError({
+      code: mock.doubts.length > 0 ? "earlier-mock-unsafe" : "earlier-mock-unrelated",
+      values: {},
+    });
   }
   const before = sheetMatrix(earlier, findNotReached(earlier));
   // In SDs, a total's error variance is 1 − reliability.

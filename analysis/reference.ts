@@ -4,7 +4,6 @@ import { type MarkCell, type MarksSheet, normaliseQuestionId, roundMark } from "
 import { sheetNotes } from "../core/cohort/sheet-messages.ts";
 import { InputError } from "../core/errors.ts";
 import { type IrtItem, type MarksModel, maxMark } from "../core/marks/model.ts";
-import { questionLabel } from "../core/text.ts";
 
 /** The model's item for each question: by `questionMap`, else by id. Differing stated maxima are refused. */
 export function matchQuestions(
@@ -19,9 +18,10 @@ export function matchQuestions(
       const question = inSheet(from);
       const item = inModel(to);
       if (question && item) return [question, item];
-      throw new InputError(
-        `The question map pairs ${from} with ${to}, but the ${question ? `model has no ${to}` : `sheet has no ${from}`}.`,
-      );
+      throw new InputError({
+        code: "question-map-unfit",
+        values: { question: from, item: to, lacking: question ? "model" : "sheet" },
+      });
     }),
   );
   const claimed = new Set(mapped.values());
@@ -36,13 +36,13 @@ export function matchQuestions(
   items.forEach((item, column) => {
     if (!item) return;
     const { id, max, maxInferred } = questions[column];
-    if (items.indexOf(item) < column)
-      throw new InputError(`Two of the sheet's questions match the model's ${item.id}.`);
+    if (items.indexOf(item) < column) throw new InputError({ code: "item-matched-twice", values: { item: item.id } });
     // A maximum that is only the highest mark seen may be too low.
     if (max === maxMark(item) || (max < maxMark(item) ? maxInferred : item.maxInferred)) return;
-    throw new InputError(
-      `${questionLabel(id)} is out of ${max} in the sheet, but ${item.id} is out of ${maxMark(item)} in the model. The maxima must agree.`,
-    );
+    throw new InputError({
+      code: "maxima-differ-in-model",
+      values: { question: id, max, item: item.id, itemMax: maxMark(item) },
+    });
   });
   return items;
 }

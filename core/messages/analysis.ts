@@ -56,12 +56,6 @@ export const ANALYSIS_MESSAGES = {
     `Grade ${grade} starts at ${formatNumber(from)} marks, but the exam is out of ${formatNumber(outOf)}.${from <= 100 ? ` If that is a percentage, give it as one: ${from}%.` : ""}`,
   "earlier-mock-note": ({ note }: { note: NestedMessage }, _: Advise, word: WordNested): string =>
     `Earlier mock: ${word(note)}`,
-  "layout-without-marks": ({ place }: { place: string }): string =>
-    `${place}: the layout gives no column the role "mark" or "option".`,
-  "layout-without-tables": (): string => 'The layout has no sheet with the role "marks" and a table.',
-  "layout-invalid": ({ field, fault }: { field: string; fault: string }): string =>
-    `The layout is not valid${field && ` at ${field}`}: ${fault}.`,
-  "no-such-cell": ({ cell }: { cell: string }): string => `There is no cell ${cell} to correct.`,
   "no-marks-online": (): string => "Nobody in this class has marks from the online test yet.",
   "marks-awaited": ({ count }: { count: number }, advise: Advise): string =>
     `${counted(count, "student")} had not finished, or had answers still to be marked.${advise("To count what has no mark as 0", "blanks", "zero")}`,

@@ -12,6 +12,7 @@ import { FILE_MESSAGES } from "./files.ts";
 import { FLAGS_MESSAGES } from "./flags.ts";
 import { MARKS_MODEL_MESSAGES } from "./marks-models.ts";
 import { noOptions, type OptionSpelling } from "./options.ts";
+import { SHEET_FAULT_MESSAGES } from "./sheet-faults.ts";
 import { SHEET_MESSAGES } from "./sheets.ts";
 import { STRATEGIES_MESSAGES } from "./strategies.ts";
 import { TRAINING_MESSAGES } from "./training.ts";
@@ -20,6 +21,7 @@ const ENGLISH = {
   /** A finished sentence: an error that advises no option, or a note from a version 1 record. */
   text: ({ text }: { text: string }): string => text,
   ...SHEET_MESSAGES,
+  ...SHEET_FAULT_MESSAGES,
   ...ANALYSIS_MESSAGES,
   ...FILE_MESSAGES,
   ...BATCH_MESSAGES,

@@ -34,6 +34,7 @@ export function labellerFor(
     question,
     questions: question,
     inModel: titleOf,
+    item: titleOf,
   };
   const say = (message: Message): string => {
     if (KEEP_IDS.includes(message.code)) return word(message);

@@ -42,7 +42,11 @@ const onScreen = css`
       .wk-topics .wk-table tbody th { overflow-wrap: anywhere; width: 50%; }
     }
   }
-  @media print { :host { container-type: normal; } }
+  @media print {
+    :host { container-type: normal; }
+    /* Or Firefox starts with an empty sheet. */
+    .student:first-child { break-before: auto; }
+  }
 `;
 
 export class ReportMarkup extends LitElement {

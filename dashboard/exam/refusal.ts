@@ -61,12 +61,14 @@ function remedyFor(screen: Screen, { code, values }: Message): Part {
       return html`${values.sheets.map((name) => button(words["exam.refusal.only"]({ name }), () => readOnly(screen, name, values.sheets)))}`;
     case "wrong-encoding":
       return encodingChooser(screen);
+    case "bank-without-items":
     case "key-missing":
     case "answers-not-marks":
       return bankButton(screen);
     case "boundary-too-high":
     case "boundaries-fit-nobody":
       return button(words["exam.boundaries.change"], () => editBoundaries(screen));
+    case "question-map-unfit":
     case "no-question-in-model":
       return button(words["exam.option.questionMap"], () => pairQuestions(screen));
     default:

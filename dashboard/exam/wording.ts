@@ -278,6 +278,10 @@ const MESSAGES = {
     `${sheet ? `${sheet}: ` : ""}No maximum is stated for ${questions ? formatList(questions.map(questionLabel)) : "any question"}, so the highest mark seen is used. To state one, click the head of its column.`,
   "message.layout-without-marks": ({ place }: Place): string =>
     `${place}: no column is read as marks. Click the head of the first one that holds them.`,
+  "message.bank-without-items": (): string =>
+    "The list of questions needs a column headed “item”, with the name of each.",
+  "message.no-header-row": ({ place }: Place): string =>
+    `${place}: no row of headings was found. Click the heads of the rows and columns to say what they hold.`,
   "message.layout-invalid": (): string => "This layout cannot be used.",
   "message.layout-without-tables": (): string => "No tab is read as marks. Choose one that holds them.",
 } satisfies WordingTable;

@@ -34,7 +34,7 @@ export const bankItems = (grid: Grid): BankItem[] => readRows(grid, false);
 
 function readRows(grid: Grid, withParameters: boolean): BankItem[] {
   const start = headerOf(grid);
-  if (start < 0) throw new InputError(`${grid.place}: no column is headed "item".`);
+  if (start < 0) throw new InputError({ code: "bank-without-items", values: { place: grid.place } });
   const fields = grid.rows[start].cells.map(fieldOf);
   const parametersOf = withParameters ? parameterReader(grid, start) : undefined;
   return grid.rows.slice(start + 1).flatMap((row) => {

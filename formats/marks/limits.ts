@@ -1,5 +1,4 @@
 import { InputError } from "../../core/errors.ts";
-import { formatNumber } from "../../core/text.ts";
 
 /** Of a file, and of what a zipped one unpacks to, unless `maxBytes` says otherwise. */
 export const MAX_BYTES = 200e6;
@@ -13,5 +12,5 @@ export const MAX_SHEETS = 100;
 export const MAX_MARK = 1000;
 
 export function checkLimit(file: string, count: number, limit: number, things: string): void {
-  if (count > limit) throw new InputError(`${file}: this is over the limit of ${formatNumber(limit)} ${things}.`);
+  if (count > limit) throw new InputError({ code: "sheet-over-limit", values: { place: file, limit, things } });
 }

@@ -5,7 +5,6 @@ import { type MarksLayout, parseLayout } from "../../core/cohort/layout.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";
-import { formatList } from "../../core/text.ts";
 import type { FileInput, TextOptions } from "../table/source.ts";
 import { withoutCopies } from "./apply/copies.ts";
 import type { ReadingRules } from "./apply/paper.ts";
@@ -59,9 +58,7 @@ export async function readMarks(files: readonly FileInput[], options: MarksOptio
 function sheetsCalled(wanted: string, grids: Grid[]): Grid[] {
   const found = grids.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
   if (found.length > 0) return found;
-  throw new InputError(
-    `There is no sheet called "${wanted}", only ${formatList(grids.map(({ name }) => `"${name}"`))}.`,
-  );
+  throw new InputError({ code: "no-such-sheet", values: { name: wanted, sheets: grids.map(({ name }) => name) } });
 }
 
 function applyLayout(grids: Grid[], chosen: Grid[] | undefined, given: MarksLayout): LaidOutSheets {

@@ -24,7 +24,7 @@ const NO_ROW = "exempt";
 export function readLong(grid: Grid, { headings, body }: Header, columns: readonly PlacedColumn[]): TableContents {
   const places = Map.groupBy(columns, ({ role }) => role);
   const at = (role: ColumnRole): number => places.get(role)?.[0].column ?? -1;
-  if (at("question") < 0) throw new InputError(`${grid.place}: the layout gives no column the role "question".`);
+  if (at("question") < 0) throw new InputError({ code: "layout-without-questions", values: { place: grid.place } });
   const needsKey = at("mark") < 0;
   const marks = places.get(needsKey ? "option" : "mark") ?? [];
   const markAt = marks[0].column;
@@ -48,7 +48,10 @@ export function readLong(grid: Grid, { headings, body }: Header, columns: readon
     const isAnswer = id || (identity.id && mark && !isSummaryLabel(identity.id));
     if (!isAnswer || id === headings[at("question")] || /^(grand )?total$/i.test(id)) continue;
     if (!id || !(identity.id ?? identity.name)) {
-      throw new InputError(`${grid.place}: row ${number} has no ${id ? "student" : "question"}.`);
+      throw new InputError({
+        code: "answer-row-incomplete",
+        values: { place: grid.place, row: number, lacks: id ? "student" : "question" },
+      });
     }
     const key = `${paper}\n${id}`;
     const question = questions.get(key) ?? {
@@ -62,7 +65,7 @@ export function readLong(grid: Grid, { headings, body }: Header, columns: readon
     const max = parseMaximum(cells[at("max")]);
     if (max !== undefined && (question.max ?? max) !== max) {
       const place = `${grid.place}, cell ${grid.address(number, at("max"))}`;
-      throw new InputError(`${place}: question ${id} is out of ${max} here, but out of ${question.max} above.`);
+      throw new InputError({ code: "maxima-differ-by-row", values: { place, question: id, max, above: question.max } });
     }
     question.max ??= max;
     const who = [identity.id ?? identity.name, identity.group, identity.attempt].join("\n");

@@ -34,9 +34,10 @@ export function settleQuestions(
         }),
       );
     if (!(settled > 0 && settled <= MAX_MARK)) {
-      throw new InputError(
-        `${table.place}: ${questionLabel(id)} is out of ${settled}, but the limit is 0 to ${MAX_MARK}.`,
-      );
+      throw new InputError({
+        code: "maximum-out-of-range",
+        values: { place: table.place, question: id, max: settled, limit: MAX_MARK },
+      });
     }
     const known = {
       ...(topic && { topic }),

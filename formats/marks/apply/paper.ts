@@ -56,10 +56,8 @@ export function readPaper(whole: RawTable, rules: ReadingRules): ReadPaper {
         diagnostics.issues.push(sheetIssue(row.address(column), { ...message, students: [row.student] })) <= mostIssues
       )
         return;
-      const [{ cell, message: first }] = diagnostics.issues;
-      throw new InputError(
-        `${table.place}: too many cells are not marks within their maxima. The first is ${cell}, ${first}`,
-      );
+      const [{ cell, code, values }] = diagnostics.issues;
+      throw new InputError({ code: "mostly-doubtful", values: { place: table.place, cell, first: { code, values } } });
     }),
   );
   const totals = checkTotals(students, rows, questions, diagnostics);

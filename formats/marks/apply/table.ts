@@ -28,7 +28,7 @@ export function applyTable(sheet: Grid, layout: TableLayout): RawTable {
     throw new InputError({ code: "layout-without-marks", values: { place: grid.place } });
   }
   const table = (layout.shape === "long" ? readLong : readWide)(grid, header, columns);
-  if (table.rows.length === 0) throw new InputError(`${grid.place}: there are no students under the header.`);
+  if (table.rows.length === 0) throw new InputError({ code: "no-students", values: { place: grid.place } });
   checkLimit(grid.place, table.questions.length, MAX_QUESTIONS, "questions");
   if (layout.shape === "transposed") table.notes.unshift({ code: "students-across", values: {} });
   const above = sheet.rows[0].number < (layout.area?.firstRow ?? 0) && layout.shape === "transposed";
@@ -49,11 +49,10 @@ function placeColumns(grid: Grid, { headings, roles }: Header, columns: ColumnLa
         : [headings[column] ?? "", ...[...roles.keys()].slice(0, 50).map(({ cells }) => cells[column] || undefined)];
     if (column !== undefined && (heading === undefined || found.some((text) => text?.slice(0, LONGEST_ID) === heading)))
       return { ...layout, column };
-    const there =
-      found[0] === undefined ? "there is no such column" : `it is headed ${JSON.stringify(found[0].slice(0, 60))}`;
-    throw new InputError(
-      `${grid.place}: the layout does not fit. It has column ${at}${heading ? ` as ${JSON.stringify(heading)}` : ""}, but ${there}.`,
-    );
+    throw new InputError({
+      code: "layout-unfit",
+      values: { place: grid.place, column: at, heading, found: found[0]?.slice(0, 60) },
+    });
   });
   const listed = new Set(placed.map(({ column }) => column));
   if (listed.size < placed.length) throw new InputError(`${grid.place}: the layout lists a column twice.`);

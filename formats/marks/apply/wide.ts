@@ -1,7 +1,6 @@
 /** Reads a table with a row for each student and a column for each question. */
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { questionLabel } from "../../../core/text.ts";
 import { isMark, parseCell } from "../cell-values.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, sampleOf } from "../header.ts";
@@ -76,9 +75,7 @@ function inMarks(unit: PlacedColumn["unit"], question: RawQuestion, place: strin
   if (unit === "points") question.max ??= 1;
   const { max } = question;
   if (max === undefined)
-    throw new InputError(
-      `${place}: ${questionLabel(question.id)} is given as a ${unit} of a maximum that is not stated.`,
-    );
+    throw new InputError({ code: "maximum-unstated", values: { place, question: question.id, unit } });
   return (text) => {
     const value = parseCell(text.replace(/ ?%$/, ""));
     if (!isMark(value)) return text;

@@ -6,7 +6,6 @@ import type { MarksSheet, SheetStudent } from "../../../core/cohort/sheet.ts";
 import { studentsWithoutMarks } from "../../../core/cohort/sheet-messages.ts";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { formatList } from "../../../core/text.ts";
 import { bankItems } from "../bank.ts";
 import { boundariesIn } from "../boundaries.ts";
 import type { Grid } from "../grid.ts";
@@ -47,7 +46,10 @@ export function assembleSheet(
   const { title, questions, students, issues, notes } =
     papers.length === 1 ? papers[0] : joinPapers(papers, options.joins);
   if (students.every(({ total }) => total === null)) {
-    throw new InputError(`${formatList([...new Set(tables.map(({ place }) => place))])}: no student has any marks.`);
+    throw new InputError({
+      code: "nobody-has-marks",
+      values: { places: [...new Set(tables.map(({ place }) => place))] },
+    });
   }
   notes.push(...studentsWithoutMarks(students));
   unifySpelling(questions, "topic");
@@ -88,9 +90,7 @@ function stack(classes: RawTable[]): RawTable {
       questions.some(({ id }, column) => id !== first.questions[column].id),
   );
   if (differing)
-    throw new InputError(
-      `${differing.place}: the layout makes this one paper with ${first.place}, but their questions differ.`,
-    );
+    throw new InputError({ code: "layout-stacks-unlike", values: { place: differing.place, other: first.place } });
   const stated = <Key extends "max" | "topic" | "key">(column: number, key: Key): RawTable["questions"][0][Key] =>
     classes.map(({ questions }) => questions[column][key]).find((value) => value !== undefined);
   // Classes may have sat versions with different keys.

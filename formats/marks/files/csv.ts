@@ -31,7 +31,7 @@ export async function readTextRows(file: FileInput, options: TextOptions): Promi
     // A stray quotation mark hides rows from `measure`.
     checkSize(name, rows.length, width);
   }
-  if (rows.length === 0) throw new InputError(`${name}: the file is empty.`);
+  if (rows.length === 0) throw new InputError({ code: "sheet-empty", values: { place: name, kind: "file" } });
   return rows;
 }
 

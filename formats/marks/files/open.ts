@@ -31,7 +31,7 @@ async function readSheets(input: FileInput, maxBytes: number, encoding?: string)
   const { file, start } = await rereadable(input, maxBytes);
   const signature = Buffer.from(start.subarray(0, 4)).toString("hex");
   if (signature === "d0cf11e0") {
-    throw new InputError(`${place}: this is an old .xls file, or has a password. Save it as .xlsx without one.`);
+    throw new InputError({ code: "workbook-old", values: { place } });
   }
   if (signature !== "504b0304") {
     return [{ name, place, isOneOfMany: false, rows: await readTextRows(file, { encoding, maxBytes }) }];
@@ -39,7 +39,7 @@ async function readSheets(input: FileInput, maxBytes: number, encoding?: string)
   const { readWorkbook } = await import("./workbook.ts");
   const content = typeof file === "string" ? await readFile(file) : file.content;
   const sheets = (await readWorkbook(place, content, maxBytes)).filter(({ rows }) => rows.length > 0);
-  if (sheets.length === 0) throw new InputError(`${place}: the workbook is empty.`);
+  if (sheets.length === 0) throw new InputError({ code: "sheet-empty", values: { place, kind: "workbook" } });
   return sheets.map(({ tab, ...sheet }) => ({
     ...sheet,
     // "Sheet1" says nothing of which paper or class this is.

@@ -3,7 +3,7 @@ import { fromBufferPromise } from "yauzl";
 import { InputError } from "../../../core/errors.ts";
 
 export async function unzipXmlParts(file: string, bytes: Uint8Array, maxBytes: number): Promise<Map<string, Buffer>> {
-  const tooLarge = new InputError(`${file}: the workbook unpacks to over the limit of ${maxBytes / 1e6} MB.`);
+  const tooLarge = new InputError({ code: "workbook-too-large", values: { place: file, megabytes: maxBytes / 1e6 } });
   const content = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const zip = await fromBufferPromise(content, { validateEntrySizes: false });
   const entries = (await Array.fromAsync(zip.eachEntry())).filter(({ fileName }) => /\.xml(\.rels)?$/.test(fileName));

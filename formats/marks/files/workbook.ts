@@ -35,7 +35,7 @@ export async function readWorkbook(
     }));
   } catch (error) {
     if (isInputError(error)) throw error;
-    throw new InputError(`${file}: this is not an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV.`);
+    throw new InputError({ code: "workbook-damaged", values: { place: file } });
   }
 }
 

@@ -54,7 +54,7 @@ function mainRow({ rows, place }: Grid): GridRow {
       ? wide[1]
       : wide[0]);
   if (main) return main;
-  throw new InputError(`${place}: no header row was found. Name the columns: Student, then each question.`);
+  throw new InputError({ code: "no-header-row", values: { place } });
 }
 
 /** In a form that no mark has, or counting up where a student's marks would not: under an empty corner, or under no words. */

@@ -59,7 +59,10 @@ function areClasses(a: RawTable, b: RawTable): boolean {
   if (!areNamedAsClasses && (shareStudents(a, b) || shareNames(a, b))) return false;
   const differing = a.questions.find(({ max }, column) => max && (b.questions[column].max ?? max) !== max);
   if (differing && areNamedAsClasses) {
-    throw new InputError(`${b.place}: question ${differing.id} has another maximum than in ${a.place}.`);
+    throw new InputError({
+      code: "maxima-differ-by-table",
+      values: { place: b.place, question: differing.id, other: a.place },
+    });
   }
   return !differing;
 }

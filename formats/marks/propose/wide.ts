@@ -62,7 +62,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   const { profiles } = columns;
   const { questions, readings, evidence, notes, doubt } = proposeQuestions(grid, profiles, columns.keysOf);
   const others = profiles.filter(({ column }) => !readings.has(column));
-  if (header.body.length === 0) throw new InputError(`${grid.place}: there are no students under the header.`);
+  if (header.body.length === 0) throw new InputError({ code: "no-students", values: { place: grid.place } });
   if (!header.headings.some((heading) => namesStudents(columnHint(heading)))) checkIsHeader(questions, grid.place);
   const roles = identityRoles(others);
   const attempt = attemptRole(others, roles, header.body);
@@ -177,6 +177,6 @@ function checkIsHeader(questions: ColumnProfile[], place: string): void {
     headings.every((heading) => isMark(parseCell(heading))) &&
     repeats > Math.max(1, headings.length / 5)
   ) {
-    throw new InputError(`${place}: the first row holds marks, not headings. Add a row that names each question.`);
+    throw new InputError({ code: "marks-for-headings", values: { place } });
   }
 }

@@ -3,9 +3,11 @@ import { html, type TemplateResult } from "lit";
 import { parseAddress } from "../../core/cohort/addresses.ts";
 import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
 import type { SheetIssue } from "../../core/cohort/sheet.ts";
-import { button, card, selectField } from "./controls.ts";
+import { formatNumber } from "../../core/text.ts";
+import { button, type Choices, card, selectField } from "./controls.ts";
 import { correctCell, correctLine } from "./corrections.ts";
 import { CURRENT_CELL } from "./grid.ts";
+import { identify } from "./labels.ts";
 import type { Part, Screen } from "./screen.ts";
 import { columnLine, findCell, rowLine, type ShownTable } from "./tables.ts";
 
@@ -70,35 +72,35 @@ function othersUnjoined(analysis: CohortAnalysis, issue: SheetIssue): SheetIssue
   if (suspected && !rows.has(suspected)) rows.set(suspected, { ...issue, students: [suspected] });
   return [...rows.values()].filter((each) => {
     const other = studentIn(analysis, each.students?.[0]);
-    return other !== own && !analysis.questions.some((_, column) => hasMark(own, column) && hasMark(other, column));
+    return (
+      other && other !== own && !analysis.questions.some((_, column) => hasMark(own, column) && hasMark(other, column))
+    );
   });
 }
 
 function join({ words, session, ask, say, nameOf }: Screen, analysis: CohortAnalysis, issue: SheetIssue): void {
   const others = othersUnjoined(analysis, issue);
   const describe = ({ cell, students: [id] = [] }: SheetIssue): string => {
-    const { name, group } = studentIn(analysis, id) ?? {};
-    return [name, nameOf(id), group, cell !== issue.cell && cell].filter(Boolean).join(" · ");
+    const student = studentIn(analysis, id) as StudentResult;
+    const marks = `${formatNumber(student.total)} / ${formatNumber(student.outOf)}`;
+    return [identify(student, nameOf), marks, cell !== issue.cell && cell].filter(Boolean).join(" · ");
   };
-  const suspected = others.findIndex(({ students }) => students?.[0] === issue.students?.[1]);
+  const choices = others.map((each, index): Choices[0] => [`${index}`, describe(each)]);
+  // Among namesakes, a default would swap their papers half the time.
+  if (others.length > 1) choices.unshift(["", ""]);
   const firstMark = ({ students }: SheetIssue): number => {
     const student = studentIn(analysis, students?.[0]);
     return analysis.questions.findIndex((_, column) => hasMark(student, column));
   };
   ask({
     title: words["exam.join.title"]({ name: describe(issue) }),
-    body: () => html`<p>${say(issue)}</p>
-      ${selectField(
-        words["exam.join.other"],
-        "other",
-        others.map((each, index) => [`${index}`, describe(each)]),
-        `${suspected}`,
-      )}`,
+    body: () => html`<p>${say(issue)}</p>${selectField(words["exam.join.other"], "other", choices)}`,
     confirm: words["exam.join.confirm"],
     answer(fields) {
+      if (!fields("other")) return words["exam.join.unchosen"];
       // Papers are joined in order, so it is the later row that is told whose it is.
       const [earlier, later] = [others[Number(fields("other"))], issue].sort((a, b) => firstMark(a) - firstMark(b));
-      session.change({ joins: { ...session.options.joins, [later.cell]: earlier.students?.[0] ?? "" } });
+      return session.change({ joins: { ...session.options.joins, [later.cell]: earlier.students?.[0] ?? "" } });
     },
   });
 }

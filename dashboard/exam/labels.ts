@@ -1,5 +1,5 @@
 /** Puts the host's names, titles and wording into an analysis, which is then drawn as any other is. */
-import type { CohortAnalysis, Reteach } from "../../core/cohort/analysis.ts";
+import type { CohortAnalysis, Reteach, StudentResult } from "../../core/cohort/analysis.ts";
 import type { Message } from "../../core/messages/index.ts";
 
 export interface Labelling {
@@ -23,7 +23,7 @@ export function labellerFor(
   whole: CohortAnalysis | undefined,
   { nameOf, titleOf, word, hidesIds }: Labelling,
 ): Labeller {
-  const sheetNames = new Map(whole?.students.map(({ student, name }) => [student, name]));
+  const sheetNames = new Map(whole?.students.map((each) => [each.student, nameApart(each)]));
   const hostName = (id: string): string | undefined => (nameOf(id) === id ? undefined : nameOf(id));
   const student = (id: string): string => hostName(id) ?? sheetNames.get(id) ?? id;
   const titles = distinctTitles(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
@@ -77,6 +77,14 @@ export function labellerFor(
   });
   return { say, label };
 }
+
+/** Namesakes on a sheet with no ids go by their name and a suffix, which says more than the name does. */
+const nameApart = ({ student, name }: StudentResult): string | undefined =>
+  name && student.startsWith(name) ? undefined : name;
+
+/** All that tells a student from another, for a list to choose from. */
+export const identify = (each: StudentResult, nameOf: (student: string) => string): string =>
+  [nameApart(each), nameOf(each.student), each.group].filter(Boolean).join(" · ");
 
 /** The report finds a question by its id, so two items with one title are numbered. */
 function distinctTitles(ids: string[], titleOf: (id: string) => string): Map<string, string> {

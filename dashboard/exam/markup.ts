@@ -38,6 +38,8 @@ const onScreen = css`
       .wk-table thead .wk-number { white-space: normal; }
       .wk-table .wk-bar { min-width: 0; gap: 0.3rem; }
       .wk-table .wk-bar > span { min-width: 1rem; }
+      .wk-needs a { display: inline; }
+      .wk-needs td.wk-number { width: 0; }
       .wk-topics tr > :nth-child(2) { display: none; }
       .wk-topics .wk-table tbody th { overflow-wrap: anywhere; width: 50%; }
     }

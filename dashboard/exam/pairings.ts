@@ -1,8 +1,10 @@
 /** The forms that pair students with an earlier mock's, and questions with the model's items. */
 import { html } from "lit";
 import { ownValue } from "../../core/attempt.ts";
+import type { StudentResult } from "../../core/cohort/analysis.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { type Choices, selectField } from "./controls.ts";
+import { identify } from "./labels.ts";
 import type { Screen } from "./screen.ts";
 
 type Pairs = Record<string, string>;
@@ -43,10 +45,7 @@ export async function pairStudents(screen: Screen): Promise<void> {
   const unpaired = new Set(unpairedStudents(screen));
   const earlier = await session.readEarlier();
   if (!earlier || !session.saved) return;
-  const choice = ({ student, name, group }: (typeof earlier.analysis.students)[0]): Choices[0] => [
-    student,
-    [name, nameOf(student), group].filter(Boolean).join(" · "),
-  ];
+  const choice = (each: StudentResult): Choices[0] => [each.student, identify(each, nameOf)];
   askPairs(screen, {
     title: words["exam.pair.students"],
     ours: session.saved.analysis.students.filter(({ student }) => unpaired.has(student)).map(choice),

@@ -86,6 +86,7 @@ const READING = {
   "exam.issues.openEarlier": "Open the earlier mock",
   "exam.join.title": ({ name }: Named): string => `Join the papers of ${name}`,
   "exam.join.other": "This is the same student as",
+  "exam.join.unchosen": "Choose which student this is. If you cannot tell, cancel, and they stay apart.",
   "exam.join.confirm": "Join them",
   "exam.grid.heading": "Your sheet",
   "exam.grid.help":

@@ -295,6 +295,26 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     await sees(/Ben Cole, 2 of 12/);
   });
 
+  test("namesakes' papers are joined only as the teacher says", async () => {
+    const { id, teacher } = await arrive("namesakes");
+    const withNamesakes = (one, other) =>
+      csv([...paperOne(0), ["Sam Ward", "11A", "Higher", ...one], ["Sam Ward", "11A", "Higher", ...other]]);
+    const papers = [
+      write("Part 1.csv", withNamesakes([1, 1, 2], [0, 0, 1])),
+      write("Part 2.csv", withNamesakes([0, 0, 0], [1, 1, 1]).replace("Q1,Q2,Q3", "Q4,Q5,Q6")),
+    ];
+    await teacher.upload("Upload marks", ...papers);
+    await teacher.press("Join: 'Part 1'!A15");
+    await teacher.press("Join them");
+    expect(await teacher.text()).toContain("Choose which student this is");
+    await teacher.choose("This is the same student as", "Sam Ward (2)");
+    await teacher.press("Join them");
+    await teacher.press("Join:");
+    await teacher.press("Join them");
+    const { analysis } = await site.host.readSheet(id, (await site.host.listSheets(id))[0].id);
+    expect(analysis.students.slice(12).map(({ total }) => total)).toEqual([7, 1]);
+  });
+
   test("a test sat online gets the report, in the host's names, titles and wording", async () => {
     for (const row of NAMES.keys()) {
       const marks = Object.fromEntries(marksOf(row, [1, 2, 3], 0).map((mark, item) => [`item-${item}`, mark]));

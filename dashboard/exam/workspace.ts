@@ -8,7 +8,8 @@ import type { Message } from "../../core/messages/index.ts";
 import type { OptionSpelling } from "../../core/messages/options.ts";
 import type { AnalysedSheet } from "../../protocol/cohorts.ts";
 import { subtitle } from "../../reports/cohort/report.ts";
-import { defineElement, WorkingsElement } from "../base/element.ts";
+import { defineElement } from "../base/element.ts";
+import { MessageElement } from "../base/message-element.ts";
 import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
 import { button, chooser, fileButton, heldInOrder } from "./controls.ts";
@@ -27,7 +28,7 @@ import { EXAM_WORDING } from "./wording.ts";
 
 const FIRST_VIEW: View = { tab: "report", classes: [] };
 
-class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
+class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
   static override styles: CSSResultGroup = [baseStyles, examStyles];
 
   protected readonly english = EXAM_WORDING;
@@ -103,9 +104,7 @@ class ExamWorkspace extends WorkingsElement<typeof EXAM_WORDING> {
       const name = words[`exam.option.${option}`];
       return typeof name === "string" ? this.words["exam.control"]({ name }) : undefined;
     };
-    // Where a message's own English says to change the file, the screen has a shorter way.
-    const own = words[`message.${message.code}`];
-    return typeof own === "function" ? own(message.values) : typeof own === "string" ? own : this.say(message, spell);
+    return this.say(message, spell);
   }
 
   #screen(session: ExamSession): Screen {

@@ -166,3 +166,11 @@ test("a test sat online gets the report, where only a question left unanswered a
   await host.eraseStudent("other form");
   expect(Object.keys(marksIn(await host.readSheet(id, sheet.id)))).toEqual(["skipped", "unmarked", "whole", "working"]);
 });
+
+test("a preview that is more than one answer holds comes whole", async () => {
+  const remark = "\\".repeat(450);
+  const rows = Array.from({ length: 1300 }, (_, n) => `s${n},${n % 3},${remark},${remark},${remark}`);
+  const { grids } = await host.previewSheet((await open("11L")).id, ["Student,Q1,A,B,C", ...rows].join("\n"));
+  expect(JSON.stringify(grids).length).toBeGreaterThan(LIMITS.pageBytes);
+  expect(grids[0].rows.map(({ cells }) => cells.join()).slice(1)).toEqual(rows);
+});

@@ -79,7 +79,7 @@ export function paceParts(model: PaceModel, whole: Attempt, { minutes, doubt }: 
     if (outOfTime) parts.outOfTime = markThin(outOfTime, thinOn(speed.items));
   }
   const isOver = work.finished || (ahead !== undefined && countAhead(ahead) === 0);
-  const style: StyleEstimate = styleOf(progress, speed, model, isOver);
+  const style: StyleEstimate = styleOf(progress, speed, work.timeAllowance, model, isOver);
   const left = progress.filter(({ state }) => state === "done" || state === "skipped").length;
   parts.style = markThin(style, thinOn(left));
   const flags = flagsAt(scheduleOf(situation), quiet);

@@ -18,6 +18,8 @@ const USUAL_SPEED_SHARE = 0.25;
 const ROUNDS = 8;
 /** The first to finish an item are the quick ones. Its ln time is raised by this much times the share still on it. */
 const UNFINISHED_SHIFT = 0.6;
+/** An item's time is fixed where the middle 60% of its ln times lie within this. Students' own times span ten times as much. */
+const FIXED_RANGE = 0.08;
 
 /** Whether the student showed the habit on an item, or undefined where they had no chance to yet. */
 export const SHOWS_HABIT: Record<Habit, (own: ItemProgress) => boolean | undefined> = {
@@ -108,6 +110,16 @@ function earnestTimes(group: readonly Row[]): Timed[] {
     });
 }
 
+/** Which items' times are fixed. Where all seem so, the clock is coarse or the students are alike. */
+function fixedTimes(samples: readonly Timed[][]): boolean[] {
+  const areFixed = samples.map((sample) => {
+    const [low, high] = [0.2, 0.8].map((share) => quantile(sample, share, ({ logTime }) => logTime) as number);
+    return high - low < FIXED_RANGE;
+  });
+  const isAnyFree = samples.some(({ length }, item) => length > 0 && !areFixed[item]);
+  return areFixed.map((isFixed) => isFixed && isAnyFree);
+}
+
 function fitTimes(
   groups: readonly Row[][],
   students: number,
@@ -115,6 +127,7 @@ function fitTimes(
   const samples = groups.map(earnestTimes);
   const count = sum(samples, (sample) => sample.length);
   if (count === 0) return { speedVariance: 0, times: [] };
+  const fixed = fixedTimes(samples);
   const spreadOf = (value: (own: Timed) => number): number[] =>
     shrunk(
       samples,
@@ -130,6 +143,7 @@ function fitTimes(
     const speeds = new Float64Array(students);
     const timed = new Set<number>();
     samples.forEach((sample, item) => {
+      if (fixed[item]) return;
       for (const { student, logTime } of sample) {
         precisions[student] += 1 / noise[item];
         speeds[student] += (intensities[item] - logTime) / noise[item];
@@ -139,13 +153,16 @@ function fitTimes(
     for (const student of timed) speeds[student] /= precisions[student];
     const centre = mean(timed, (student) => speeds[student]) as number;
     for (const student of timed) speeds[student] -= centre;
-    intensities = samples.map((sample) => mean(sample, ({ student, logTime }) => logTime + speeds[student]) ?? 0);
-    const squares = samples.map(
-      (sample, item) =>
-        mean(
-          sample,
-          ({ student, logTime }) => (logTime + speeds[student] - intensities[item]) ** 2 + 1 / precisions[student],
-        ) ?? 0,
+    intensities = samples.map((sample, item) =>
+      fixed[item] ? intensities[item] : (mean(sample, ({ student, logTime }) => logTime + speeds[student]) ?? 0),
+    );
+    const squares = samples.map((sample, item) =>
+      fixed[item]
+        ? totals[item]
+        : (mean(
+            sample,
+            ({ student, logTime }) => (logTime + speeds[student] - intensities[item]) ** 2 + 1 / precisions[student],
+          ) ?? 0),
     );
     noise = shrunk(samples, squares);
     speedVariance = Math.max(LEAST_VARIANCE, mean(timed, (own) => speeds[own] ** 2 + 1 / precisions[own]) as number);
@@ -160,6 +177,7 @@ function fitTimes(
           noiseVariance: noise[item] * (1 + 1 / sample.length),
           pause: mean(sample, ({ logPause }) => logPause) as number,
           pauseSd: Math.sqrt(pauseVariances[item] * (1 + 1 / sample.length)),
+          fixed: fixed[item] || undefined,
         },
   );
   return { speedVariance, times, anyItem: anyItemOf(times.filter((time) => time !== undefined)) };

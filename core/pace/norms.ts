@@ -13,6 +13,8 @@ export interface TimeNorm {
   /** The mean and SD of ln(the longest time between two events, over the allowance). */
   pause: number;
   pauseSd: number;
+  /** Set where it takes everyone as long, as a video does. It says nothing of speed. */
+  fixed?: true;
 }
 
 export interface ItemNorm {

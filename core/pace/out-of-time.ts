@@ -37,8 +37,8 @@ export function timeNeeded(
   const scale = timeAllowance * Math.exp(-speed.mean);
   let mean = 0;
   let variance = 0;
-  const add = ({ intensity, noiseVariance }: TimeNorm, count: number, spent: number): void => {
-    const whole = scale * Math.exp(intensity + noiseVariance / 2);
+  const add = ({ intensity, noiseVariance, fixed }: TimeNorm, count: number, spent: number): void => {
+    const whole = (fixed ? 1 : scale) * Math.exp(intensity + noiseVariance / 2);
     const sd = whole * Math.sqrt(Math.expm1(noiseVariance));
     // A log-normal time that has passed its mean has about one SD still to run.
     const part = Math.min(1, spent / whole);

@@ -26,7 +26,7 @@ export function speedOf(progress: readonly ItemProgress[], timeAllowance: number
   let total = 0;
   let items = 0;
   for (const { state, seconds, time } of progress) {
-    if (state !== "done" || seconds === 0) continue;
+    if (state !== "done" || seconds === 0 || time?.fixed) continue;
     const { intensity, noiseVariance } = timeNormOr(time, norms);
     if (time && seconds < GUESS_SHARE * Math.exp(intensity)) continue;
     const furthest = FURTHEST_Z * Math.sqrt(noiseVariance + priorVariance);

@@ -3,7 +3,7 @@
  * say nothing: a form full of calculator questions does not make a user of tools.
  */
 import { sum } from "d3-array";
-import { Z_90 } from "../maths.ts";
+import { clamp, Z_90 } from "../maths.ts";
 import { type StyleLevel, type StyleLevels, styleLabel } from "../messages/flags.ts";
 import { SHOWS_HABIT } from "./fit-norms.ts";
 import { HABITS, type Habit, type Norms, normOf } from "./norms.ts";
@@ -34,11 +34,19 @@ const levelOf = (difference: number, ...margins: number[]): StyleLevel =>
   Math.abs(difference) < Math.max(...margins) ? "usual" : difference > 0 ? "more" : "less";
 
 /** `isOver` says that the student has reached the end. Second looks come late, so until then few are no sign. */
-export function styleOf(progress: readonly ItemProgress[], speed: Speed, norms: Norms, isOver: boolean): Style {
+export function styleOf(
+  progress: readonly ItemProgress[],
+  speed: Speed,
+  timeAllowance: number,
+  norms: Norms,
+  isOver: boolean,
+): Style {
   const parts: Omit<Style, "label"> = {};
   if (speed.items > 0 && norms.anyItem) {
     const notable = Math.max(NOTABLE_SPEED.least, NOTABLE_SPEED.sds * Math.sqrt(norms.speedVariance));
-    parts.pace = { level: levelOf(speed.mean, notable, Z_90 * Math.sqrt(speed.variance)) };
+    // Using extra time is not slow, and leaving it unused is not fast.
+    const beyond = speed.mean - clamp(speed.mean, 0, Math.max(0, Math.log(timeAllowance)));
+    parts.pace = { level: levelOf(beyond, notable, Z_90 * Math.sqrt(speed.variance)) };
   }
   for (const habit of HABITS) {
     const own = habitOf(habit, progress, norms);

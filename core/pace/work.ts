@@ -9,10 +9,17 @@ import { type ActionKinds, type ActionTraits, actionTraits } from "../actions.ts
 import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
 import { type Ignored, withoutIgnored } from "../logs/ignored.ts";
 
-/** How a model was told to read its logs. */
+/** The actions that training found to open and close visits, where their names do not say so. */
+export interface VisitEdges {
+  opens: string;
+  closes?: string;
+}
+
+/** How a model reads its logs. */
 export interface ReadingRules {
   ignored?: Ignored;
   actionKinds?: ActionKinds;
+  visitEdges?: VisitEdges;
 }
 
 export interface ItemWork {
@@ -43,7 +50,7 @@ export interface Work {
   current?: { item: string; seconds: number; opened: boolean };
   /** From the start to the last event. Absent where the log has no times. */
   elapsed?: number;
-  /** The student's own, with any extra time. */
+  /** From the start: the student's own limit, with any extra time, and the breaks that they have had. */
   secondsAllowed?: number;
   timeAllowance: number;
   /** The items of a fixed form, where the attempt lists them. */
@@ -63,7 +70,7 @@ export interface Work {
 export function summariseWork(given: Attempt, rules: ReadingRules = NO_RULES): Work {
   const attempt = withoutIgnored(given, rules.ignored);
   const { timeAllowance = 1, timeLimit, adaptive, marks, choices, finished = false } = attempt;
-  const { items, current, elapsed } = followVisits(attempt, traitsReader(rules));
+  const { items, current, elapsed, breaks } = followVisits(attempt, traitsReader(rules));
   const form = attempt.items && new Set(attempt.items);
   for (const own of items) {
     const mark = ownValue(marks, own.item);
@@ -75,7 +82,7 @@ export function summariseWork(given: Attempt, rules: ReadingRules = NO_RULES): W
     items: form ? items.filter(({ item }) => form.has(item)) : items,
     current: current && (form?.has(current.item) ?? true) ? current : undefined,
     elapsed,
-    secondsAllowed: timeLimit === undefined ? undefined : 60 * timeLimit * timeAllowance,
+    secondsAllowed: timeLimit === undefined ? undefined : 60 * timeLimit * timeAllowance + breaks,
     timeAllowance,
     form: form && !adaptive ? [...form] : undefined,
     adaptive: adaptive && {
@@ -87,10 +94,13 @@ export function summariseWork(given: Attempt, rules: ReadingRules = NO_RULES): W
   };
 }
 
+/** A shorter gap between blocks is a turn of the page, with the clock running. */
+const LEAST_BREAK_SECONDS = 300;
+
 function followVisits(
   { events, startTime }: Attempt,
   traitsOf: (action: string) => ActionTraits,
-): Pick<Work, "items" | "current" | "elapsed"> {
+): Pick<Work, "items" | "current" | "elapsed"> & { breaks: number } {
   const items: ItemWork[] = [];
   const places = new Map<string, number>();
   let place = -1;
@@ -98,6 +108,7 @@ function followVisits(
   let closed = true;
   let clock = startTime;
   let start = startTime;
+  let breaks = 0;
   const leave = (at: number): void => {
     if (place < 0) return;
     items[place].firstLeft ??= at;
@@ -111,8 +122,10 @@ function followVisits(
   for (let k = 0; k < events.length; k++) {
     const { item, action, time, block } = events[k];
     const { kind, opensVisit, closesVisit, answers, skips } = traitsOf(action);
-    const measured = time !== undefined && clock !== undefined && (k === 0 || block === events[k - 1].block);
-    const interval = measured ? Math.max(0, secondsBetween(clock as number, time)) : 0;
+    const gap = time === undefined || clock === undefined ? 0 : Math.max(0, secondsBetween(clock, time));
+    const isNewBlock = k > 0 && block !== events[k - 1].block;
+    const interval = isNewBlock ? 0 : gap;
+    if (isNewBlock && gap >= LEAST_BREAK_SECONDS) breaks += gap;
     clock = time ?? clock;
     start ??= time;
     if (opensVisit && !closed) spend(interval);
@@ -135,6 +148,7 @@ function followVisits(
   if (closed) leave(events.length);
   return {
     items,
+    breaks,
     current: closed ? undefined : { item: items[place].item, ...visit },
     elapsed: start === undefined || clock === undefined ? undefined : Math.max(0, secondsBetween(start, clock)),
   };
@@ -164,6 +178,8 @@ function traitsReader(rules: ReadingRules): (action: string) => ActionTraits {
     if (!traits) {
       if (known.size >= MOST_REMEMBERED) known.clear();
       traits = actionTraits(action, rules.actionKinds);
+      traits.opensVisit ||= action === rules.visitEdges?.opens;
+      traits.closesVisit ||= action === rules.visitEdges?.closes;
       known.set(action, traits);
     }
     return traits;

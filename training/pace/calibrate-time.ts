@@ -30,9 +30,9 @@ function situationAt(attempt: Attempt, minutes: number, model: PaceModel): Situa
 
 /** Whether the limit came before the last item was done. Undefined where that is not known, or the student left long before. */
 export function ranOutOfTime(attempt: Attempt, model: PaceModel): boolean | undefined {
-  const { timeLimit, timeAllowance = 1, events } = attempt;
-  if (timeLimit === undefined || events.every(({ time }) => time === undefined)) return undefined;
-  const atLimit = situationAt(attempt, timeLimit * timeAllowance, model);
+  const { secondsAllowed, elapsed } = summariseWork(attempt, model);
+  if (secondsAllowed === undefined || elapsed === undefined) return undefined;
+  const atLimit = situationAt(attempt, secondsAllowed / 60, model);
   const { work, ahead } = atLimit;
   if (!ahead) return undefined;
   if (countAhead(ahead) === 0) return false;
@@ -53,13 +53,18 @@ export function calibrateTime(
   const random = seededRandom(seed, 12);
   const rows: WeightedRow[] = [];
   for (const { attempt, label } of known) {
-    const allowed = 60 * (attempt.timeLimit as number) * (attempt.timeAllowance ?? 1);
+    const allowed = summariseWork(attempt, model).secondsAllowed as number;
     for (let cut = 0; cut < CUTS; cut++) {
       const seconds = (allowed * (cut + random())) / CUTS;
-      const { work, ahead, speed } = situationAt(attempt, seconds / 60, model);
-      if (!ahead || countAhead(ahead) === 0) continue;
-      const needed = timeNeeded(ahead, speed, work.timeAllowance, model, seconds - (work.elapsed ?? 0));
-      const z = clamp(shortfall(needed, allowed - seconds), -FURTHEST_SHORTFALL, FURTHEST_SHORTFALL);
+      const situation = situationAt(attempt, seconds / 60, model);
+      const { work, ahead, speed } = situation;
+      const quiet = seconds - (work.elapsed ?? 0);
+      const secondsLeft = (work.secondsAllowed as number) - seconds;
+      // A moment in a break says nothing of pace.
+      const inBreak = secondsLeft <= 0 || (work.secondsAllowed !== allowed && quiet > idleAfter(situation));
+      if (!ahead || countAhead(ahead) === 0 || inBreak) continue;
+      const needed = timeNeeded(ahead, speed, work.timeAllowance, model, quiet);
+      const z = clamp(shortfall(needed, secondsLeft), -FURTHEST_SHORTFALL, FURTHEST_SHORTFALL);
       rows.push({ values: [1, z], label, weight: 1 / CUTS });
     }
   }

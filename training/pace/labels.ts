@@ -27,13 +27,35 @@ export function usualCount(counts: readonly number[]): number {
   return greatest(tallies, (a, b) => a[1] - b[1] || a[0] - b[0])?.[0] ?? 0;
 }
 
-const blocksOf = ({ events }: Attempt): string[] => [...new Set(events.flatMap(({ block }) => block ?? []))];
+/** A page that nobody answers is no question. */
+function questionTest(model: PaceModel): (item: string) => boolean {
+  const showsWork = model.items.some(({ answeredBy }) => answeredBy);
+  return (item) => {
+    const norm = normOf(model, item);
+    return !showsWork || !norm || norm.answeredBy !== undefined;
+  };
+}
+
+/**
+ * How many blocks come before the last that brings new questions, or 0 where none of those does. Directions, a review of
+ * earlier answers and a closing page may each be a block too.
+ */
+function earlierBlocksOf({ events }: Attempt, isQuestion: (item: string) => boolean): number {
+  const inBlocks = events.filter(({ block }) => block !== undefined);
+  const firstMet = new Map(inBlocks.toReversed().map(({ item, block }) => [item, block]));
+  const questions = Map.groupBy([...firstMet.keys()].filter(isQuestion), (item) => firstMet.get(item));
+  const areTests = [...new Set(inBlocks.map(({ block }) => block))].map(
+    (block) => (questions.get(block)?.length ?? 0) > 1,
+  );
+  return areTests.indexOf(true) < areTests.lastIndexOf(true) ? areTests.lastIndexOf(true) : 0;
+}
 
 /** Undefined where the attempts have no times, or are too short to split. */
 export function chooseSplit(attempts: readonly Attempt[], model: PaceModel): PacingSplit | undefined {
   if (!model.anyItem) return undefined;
-  const blocks = usualCount(attempts.map((attempt) => blocksOf(attempt).length));
-  if (blocks > 1) return { source: "blocks", earlierBlocks: blocks - 1 };
+  const isQuestion = questionTest(model);
+  const earlierBlocks = usualCount(attempts.map((attempt) => earlierBlocksOf(attempt, isQuestion)));
+  if (earlierBlocks > 0) return { source: "blocks", earlierBlocks };
   return (model.length ?? 0) >= FEWEST_ITEMS ? { source: "later-part" } : undefined;
 }
 
@@ -42,12 +64,7 @@ export function chooseSplit(attempts: readonly Attempt[], model: PaceModel): Pac
  * A block's length is the usual one among these attempts, for the same form where they list theirs.
  */
 export function deriveLabels(attempts: readonly Attempt[], split: PacingSplit, model: PaceModel): number[] {
-  const showsWork = model.items.some(({ answeredBy }) => answeredBy);
-  // A page that nobody answers is no question.
-  const isQuestion = (item: string): boolean => {
-    const norm = normOf(model, item);
-    return !showsWork || !norm || norm.answeredBy !== undefined;
-  };
+  const isQuestion = questionTest(model);
   const parts = attempts.map((attempt) => {
     const start = laterPartStart(attempt, split, model);
     const earlier = new Set(attempt.events.slice(0, start).map(({ item }) => item));

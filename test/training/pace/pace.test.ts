@@ -180,3 +180,57 @@ test("work on an old version teaches nothing of the item, and an anchor's norms 
   expect(normOfQ1({ carried: new Set() })).toBeUndefined();
   expect(normOfQ1({ carried: new Set(["Q1"]) })).toEqual(model.items.find(({ id }) => id === "Q1"));
 });
+
+describe("logs of other shapes", () => {
+  const few = cohort.slice(0, 120);
+  const withEvents = (attempt, change) => ({ ...attempt, events: attempt.events.map(change) });
+  const page = (item, block, time, seconds) => [
+    { item, block, action: "enter", time },
+    { item, block, action: "leave", time: time + seconds },
+  ];
+  /** A video, one or two blocks with a break, a second look at Q1, and a closing page. */
+  function framed(attempt, secondBlock = "B") {
+    const { events } = withEvents(attempt, (event) =>
+      earlier.includes(event.item)
+        ? { ...event, block: "A" }
+        : { ...event, block: secondBlock, time: event.time + 900 },
+    );
+    const end = events.at(-1).time;
+    const after = [...page("Q1", "review", end, 5), ...page("thanks", "end", end + 5, 3)];
+    return { ...attempt, events: [...page("video", "intro", 970, 30), ...events, ...after] };
+  }
+  const blocked = paceOf(few.map((attempt) => framed(attempt))).model;
+
+  test("the label is from the last block of questions, and one such block is halved", () => {
+    expect(blocked.efficiency.split).toEqual({ source: "blocks", earlierBlocks: 2 });
+    expect(paceOf(few.map((attempt) => framed(attempt, "A"))).card.derivedFrom).toBe("later-part");
+  });
+
+  test("a page that takes everyone as long says nothing of speed", () => {
+    const { speed } = paceParts(blocked, framed(sitting(answering(ITEMS, 40))));
+    expect(Math.abs(speed.estimate - Math.log(60 / 40))).toBeLessThan(0.1);
+  });
+
+  test("a break between blocks is not taken from the time limit", () => {
+    const whole = { ...framed(sitting(answering(ITEMS))), timeLimit: 20 };
+    const { outOfTime, flags } = paceParts(blocked, { ...whole, events: whole.events.slice(0, 2 + 3 * 8) });
+    expect(outOfTime.secondsLeft).toBe(20 * 60 - 30 - 8 * 60);
+    expect(flags).toBeUndefined();
+    expect(ranOutOfTime(whole, blocked)).toBe(false);
+  });
+
+  test("extra time that is left unused is not fast work", () => {
+    const paceAt = (seconds) => paceParts(model, sitting(answering(ITEMS, seconds), { timeAllowance: 2 })).style.pace;
+    expect([35, 60, 120, 200].map((seconds) => paceAt(seconds).level)).toEqual(["more", "usual", "usual", "less"]);
+  });
+
+  test("opening and leaving are learnt under other names, and a first answer is not taken for an opening", () => {
+    const NAMES = { enter: "öffnen", "choose:A": "wählen", leave: "weiter" };
+    const german = (attempt) => withEvents(attempt, (event) => ({ ...event, action: NAMES[event.action] }));
+    const learnt = paceOf(few.map(german)).model;
+    const skipper = sitting([...answering(earlier), ...glancing(later)], { finished: true });
+    expect(paceParts(learnt, german(skipper)).flags.map(({ code }) => code)).toEqual(["skipping"]);
+    const unopened = few.map(german).map((own) => ({ ...own, events: own.events.filter((_, k) => k % 3 > 0) }));
+    expect(paceOf(unopened).model.visitEdges).toBeUndefined();
+  });
+});

@@ -120,17 +120,18 @@ function withOmissionsScored(
 }
 
 async function scoreStudents(
-  { matrix: asMarked, model, items, notReached }: UnscoredCohort,
+  { matrix: asMarked, model, items: matched, notReached }: UnscoredCohort,
   graph: Uint8Array | undefined,
   runtime: OnnxRuntime,
   onProgress?: OnProgress,
 ): Promise<FittedCohort["scores"]> {
-  const matrix = model.omissions ? withOmissionsScored(asMarked, model.omissions, items, notReached) : asMarked;
+  const matrix = model.omissions ? withOmissionsScored(asMarked, model.omissions, matched, notReached) : asMarked;
+  // An item that is only being tried out has borrowed parameters, which say nothing of a student.
+  const items = matched.map((item) => (item && isPretest(item) ? undefined : item));
   const hasMark = (row: number): boolean => rowOf(matrix, row).some((mark, column) => items[column] && mark >= 0);
   const rows = range(matrix.students.length).filter(hasMark);
   const scores: FittedCohort["scores"] = matrix.students.map(() => undefined);
-  // An item that is only being tried out has borrowed parameters, which say nothing of a student.
-  const columns = model.items.map((item) => (isPretest(item) ? -1 : items.indexOf(item)));
+  const columns = model.items.map((item) => items.indexOf(item));
   const indices = items.map((item) => (item ? model.items.indexOf(item) : -1));
   const evidenceOf = (row: number): ItemEvidence[] => {
     const marks = rowOf(matrix, row);

@@ -10,7 +10,7 @@ import type { ItemStanding } from "../item-standing.ts";
 import { extractFeatures } from "../logs/attempt-features.ts";
 import { withoutIgnored } from "../logs/ignored.ts";
 import { type FeatureIndex, indexLayout, type LoggedItem } from "../logs/layout.ts";
-import type { IrtItem } from "../marks/model.ts";
+import { type IrtItem, isPretest } from "../marks/model.ts";
 import { scoreOmissions } from "../marks/omissions.ts";
 import type { Message } from "../messages/index.ts";
 import { scoreEach } from "../score-each.ts";
@@ -55,7 +55,10 @@ export interface CheckedItem {
 const DECISIVE = 0.9;
 const ATTEMPTS_AT_ONCE = 500;
 
-/** Work on an item that was not given, or not in the version that the model learnt, is left out. */
+/**
+ * Work on an item that was not given, or not in the version that the model learnt, is left out. So is a pretest item, which
+ * has nothing to have changed from.
+ */
 export async function gatherResponses(
   scorer: Scorer,
   given: readonly Attempt[],
@@ -68,6 +71,7 @@ export async function gatherResponses(
   });
   for (const logged of logs?.layout.items ?? [])
     items.set(logged.id, { id: logged.id, distractors: [], responses: [], ...items.get(logged.id), logged });
+  for (const { id } of marks?.items.filter(isPretest) ?? []) items.delete(id);
   const index = logs && indexLayout(logs.layout);
   const attempts = given.flatMap(soundAttempt).map((attempt) => {
     const { trusted, worked, changed } = scopeAttempt(scoreOmissions(marks?.omissions, attempt), standing);

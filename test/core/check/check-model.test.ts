@@ -54,6 +54,13 @@ describe("marks alone, from students who guess, as the model's do not", () => {
       expect(Object.keys(await named(cohort(seed, 150, leaked(3, 5, 8, 10))))).toEqual(["Q3", "Q5", "Q8", "Q10"]);
   });
 
+  test("an item that had no marks in training is not judged", async () => {
+    const bank = range(14).map((j) => ({ item: `Q${j}` }));
+    const withNew = await createScorer(await train([], { bank, anchor: scorer.bundle }), await loadOnnxRuntime());
+    const attempts = cohort(1, 150).map((own) => ({ ...own, marks: { ...own.marks, Q12: 1, Q13: 0 } }));
+    expect((await checkModel(withNew, attempts)).items).toEqual((await checkModel(scorer, attempts)).items);
+  });
+
   test("a wrong key is named though the item's mean mark hardly moves", async () => {
     const rekeyed = { chanceOf: (item, chance) => (item === 8 ? 0.7 * (1 - chance) : chance) };
     expect(await named(cohort(1, 150, rekeyed))).toEqual({ Q8: "check-unrelated" });

@@ -23,6 +23,14 @@ test("an optional question is not an omission", () => {
   expect(attempts.map((own) => scoreOmissions(withOptions, own))).toEqual(attempts);
 });
 
+test("nor is an item that was not on a random form, where forms have most of the bank", () => {
+  const bank = range(10).map((j) => ({ id: `Q${j}` }));
+  const formOf = (i) => bank.filter((_, j) => j !== i % 10 && j !== (i + 3) % 10);
+  const attempts = range(30).map((i) => attempt(Object.fromEntries(formOf(i).map(({ id }) => [id, 1]))));
+  const ofForms = fitOmissionRule(attempts, bank);
+  expect(attempts.flatMap((own) => [...blanksOf(ofForms, own)])).toEqual([]);
+});
+
 test("a log tells an item seen and left from one never seen, and from the one still open", () => {
   const live = attempt({ Q1: 1 }, ["Q1", "Q3", "Q4"]);
   expect(blankCauses(rule, live)).toEqual({ Q3: "omitted", Q4: "notReached" });

@@ -85,6 +85,8 @@ export async function train(cohort: readonly LabelledAttempt[], options: TrainOp
     const fitted = await fitModels(scored, context);
     const { marks, logs } = fitted;
     const unused = [...notes, ...unusedInputs(attempts, logs?.model)];
+    if (options.anchor?.manifest.logs?.layout.items.length && !logs?.model.layout.items.length)
+      unused.push({ code: "log-models-dropped", values: {} });
     return bundleOf(fitted, {
       students: studentCount(attempts),
       attempts: attempts.length,

@@ -43,7 +43,7 @@ export const trainCommand: Command = addTrainingOptions(
     import("../model-card.ts"),
   ]);
   const { omittedAsZero, scalingConstant: scaling, scaleMean: mean, scaleSd: sd } = flags;
-  const changed = flags.changed?.flatMap((ids) => ids.split(",")).map((id) => ({ id }));
+  const changed = flags.changed?.map((id) => ({ id }));
   const ofBank = { items, bank, anchor, changed, parameterScale: { scaling, mean, sd } };
   const bundle = await withProgress((onProgress) =>
     train(attempts, { ...trainOptionsOf(flags), ...ofBank, omittedAsZero, onProgress }),

@@ -15,6 +15,8 @@ const LENDERS = { earlierVersion: "its earlier version", family: "its family", b
 export const BANK_MESSAGES = {
   "work-left-out": ({ items, reason }: { items: string[]; reason: keyof typeof LEFT_OUT }) =>
     `${LEFT_OUT[reason]}: ${formatList(items, MOST_NAMED)}.`,
+  "log-models-dropped": () =>
+    "The anchor reads logs, and this model does not. To keep that, train with logs as well as marks.",
   "items-kept": ({ items }: { items: string[] }) =>
     `Kept from the anchor, having no marks here: ${formatList(items, MOST_NAMED)}.`,
   "items-borrowed": ({ items, from }: { items: string[]; from: keyof typeof LENDERS }) =>

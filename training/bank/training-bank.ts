@@ -28,7 +28,11 @@ export function currentBank(
     if (rows.has(row.item)) throw new InputError(`The bank lists item ${row.item} twice.`);
     rows.set(row.item, row);
   }
-  for (const row of anchor?.bank ?? []) if (!rows.has(row.item)) rows.set(row.item, row);
+  for (const before of anchor?.bank ?? []) {
+    const row = rows.get(before.item) ?? before;
+    // Forgotten, the parameters would be read as new when a later table has them again, and undo what was added to them.
+    rows.set(row.item, row.parameters || !before.parameters ? row : { ...row, parameters: before.parameters });
+  }
   const stated = new Map<string, Set<string>>();
   for (const { versions } of attempts)
     for (const id in versions)

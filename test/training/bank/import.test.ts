@@ -138,3 +138,10 @@ test("a total under the table is not an item, and R's NA is an empty cell", asyn
   const rows = await readBank(csv("item,max,family,version\nQ1,2,NA,NA\nTotal,2,,"));
   expect(rows).toEqual([{ item: "Q1", max: 2 }]);
 });
+
+test("parameters that one table omits are not read as new when the next has them again", async () => {
+  const bank = range(1, 5).map((j) => ({ item: `Q${j}`, parameters: { b: [j / 2 - 1] } }));
+  const attempts = attemptsOf(simulatedMarks({ students: 40, maxima: [1, 1, 1, 1], seed: 1 }));
+  const anchor = await train(attempts, { bank: bank.map(({ item }) => ({ item })), anchor: await train([], { bank }) });
+  expect(itemOf(await train([], { bank, anchor }), "Q1").students).toBe(540);
+});

@@ -2,6 +2,7 @@ import { mean, range } from "d3-array";
 import { describe, expect, test } from "vitest";
 import { itemAt } from "../../../core/marks/irt.ts";
 import { train } from "../../../training/train.ts";
+import { smallBundle } from "../../support/bundle.ts";
 import { simulatedMarks } from "../marks/cohorts.ts";
 import { probitBank } from "../marks/generators.ts";
 import { attemptsOf, estimates, itemOf } from "./support.ts";
@@ -133,4 +134,11 @@ test("models trained without an anchor are on different scales, and a single tes
   const { manifest } = await train(sitting(2));
   expect(manifest.marks.scaleId).not.toBe(anchor.manifest.marks.scaleId);
   expect(manifest.bank).toBeUndefined();
+});
+
+test("the card says so where marks alone leave behind an anchor's models of logs", async () => {
+  const { bundle, attempts } = await smallBundle();
+  const marked = attempts.slice(0, 40).map(({ student, marks }) => ({ student, events: [], marks }));
+  expect(notes(await train(marked, { anchor: bundle }))).toMatch(/The anchor reads logs, and this model does not/);
+  expect(notes(await train(sitting(2), { anchor }))).not.toMatch(/reads logs/);
 });

@@ -1,5 +1,6 @@
 /** What of an attempt the models may read: the work on items that it was given, and that are still what they learnt. */
 import type { Attempt } from "./attempt.ts";
+import { givenItems } from "./given-items.ts";
 import type { ItemStanding } from "./item-standing.ts";
 import type { Message } from "./messages/index.ts";
 
@@ -36,7 +37,7 @@ export function scopeAttempt(
   isPretest?: (id: string) => boolean,
 ): AttemptScope {
   const worked = workedItems(attempt);
-  const given = attempt.items && new Set(attempt.items);
+  const given = attempt.items && givenItems(attempt.items).ids;
   const changed = new Map<string, Message>();
   const leftOut = new Set<string>();
   let hasWorkNotGiven = false;

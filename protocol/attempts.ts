@@ -12,6 +12,9 @@ export type StartAttemptRequest = z.infer<typeof schemas.startAttemptRequest>;
 /** Access to one attempt or one cohort, for a host to hand to a browser. */
 export type Ticket = z.infer<typeof ticket>;
 
+/** What an attempt's estimate depends on besides its model and its work, for scoring on the device. */
+export type ScoringContext = z.infer<typeof schemas.scoringContext>;
+
 export type StreamEvent = z.infer<typeof schemas.streamEvent>;
 
 /**

@@ -22,6 +22,7 @@ export const ROUTES = {
   readAttemptHistory: { method: "GET", path: "/v1/attempts/{attempt}/history" },
   readEstimate: { method: "GET", path: "/v1/attempts/{attempt}/estimate" },
   downloadModel: { method: "GET", path: "/v1/attempts/{attempt}/model" },
+  readScoringContext: { method: "GET", path: "/v1/attempts/{attempt}/context" },
   score: { method: "POST", path: "/v1/score" },
   readFeed: { method: "GET", path: "/v1/feed" },
   readHistory: { method: "POST", path: "/v1/history" },

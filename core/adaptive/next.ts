@@ -4,8 +4,9 @@ import type { EstimateWithError } from "../ability/theta.ts";
 import { type Attempt, ownValue } from "../attempt.ts";
 import { InputError } from "../errors.ts";
 import type { NextStep } from "../estimate.ts";
+import { givenItems } from "../given-items.ts";
 import type { ItemStanding } from "../item-standing.ts";
-import type { AbilityDistribution, IrtItem, IrtModel } from "../marks/model.ts";
+import { type AbilityDistribution, type IrtItem, type IrtModel, isPretest } from "../marks/model.ts";
 import { hashText, uniformFrom } from "../random.ts";
 import { type ExposureControl, fitExposureControl, penalty } from "./exposure.ts";
 import { createPool, type ItemPool } from "./pool.ts";
@@ -39,7 +40,7 @@ export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<stri
 
   function servable({ attempt: { items }, standing }: NextContext): IrtItem[] {
     const given = items
-      ? [...new Set(items)].flatMap((id) => model.items[itemIndexes.get(id) ?? -1] ?? [])
+      ? [...givenItems(items).ids].flatMap((id) => model.items[itemIndexes.get(id) ?? -1] ?? [])
       : model.items;
     return given.filter(({ id }) => standing.isServable(id));
   }
@@ -52,11 +53,13 @@ export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<stri
     const { exclude: _, prior: __, ...rules } = attempt.adaptive ?? {};
     const kept = designs.get(standing.bank) ?? new LRUCache({ max: DESIGNS_KEPT });
     designs.set(standing.bank, kept);
-    const key = JSON.stringify([rules, attempt.items, [...standing.named.keys()]]);
+    const key = JSON.stringify([rules, attempt.items && givenItems(attempt.items).key(), [...standing.named.keys()]]);
     let design = kept.get(key);
     if (!design) {
       checkTopics(rules, standing);
-      const pool = createPool(servable(context), model.ability, topicOf, rules.topics);
+      // A pretest item would use up the test's length and leave the estimate where it was.
+      const calibrated = servable(context).filter((item) => !isPretest(item));
+      const pool = createPool(calibrated, model.ability, topicOf, rules.topics);
       design = { pool, ...fitExposureControl(pool, rules) };
       kept.set(key, design);
     }
@@ -68,15 +71,15 @@ export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<stri
     const { adaptive: rules = {}, student, test = "", attempt: sitting = "" } = attempt;
     if (attempt.finished) return { stop: true };
     const { pool, multipliers, limit = 1 } = designFor(context);
+    // A player may log its instructions and other pages as it does items.
+    const had = [...worked].filter((id) => itemIndexes.has(id) || standing.bank.has(id));
     const excluded = new Set(rules.exclude);
     const seed = hashText(JSON.stringify([student, test, sitting]));
     const selection = selectItem(pool, rules, {
       theta: rules.prior ? withPrior(theta, model.ability, rules.prior) : theta.estimate,
       se: theta.se,
-      length: worked.size,
-      topicCounts: pool.topics.map(
-        ({ name }) => [...worked].filter((id) => standing.bank.get(id)?.topic === name).length,
-      ),
+      length: had.length,
+      topicCounts: pool.topics.map(({ name }) => had.filter((id) => standing.bank.get(id)?.topic === name).length),
       isAvailable: (place) => !worked.has(pool.items[place].id) && !excluded.has(pool.items[place].id),
       penaltyOf(place) {
         const { id } = pool.items[place];
@@ -85,7 +88,7 @@ export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<stri
         return multipliers?.[place] ? penalty(multipliers[place], uniformFrom(seed, hashText(id))) : 0;
       },
     });
-    if (!selection || worked.size >= (rules.maxItems ?? Number.POSITIVE_INFINITY)) return { stop: true };
+    if (!selection || had.length >= (rules.maxItems ?? Number.POSITIVE_INFINITY)) return { stop: true };
     return { item: pool.items[selection.place].id, stop: selection.stop };
   };
 }

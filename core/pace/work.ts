@@ -7,6 +7,7 @@
  */
 import { type ActionKinds, type ActionTraits, actionTraits } from "../actions.ts";
 import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
+import { givenItems } from "../given-items.ts";
 import { type Ignored, withoutIgnored } from "../logs/ignored.ts";
 
 /** The actions that training found to open and close visits, where their names do not say so. */
@@ -71,7 +72,7 @@ export function summariseWork(given: Attempt, rules: ReadingRules = NO_RULES): W
   const attempt = withoutIgnored(given, rules.ignored);
   const { timeAllowance = 1, timeLimit, adaptive, marks, choices, finished = false } = attempt;
   const { items, current, elapsed, breaks } = followVisits(attempt, traitsReader(rules));
-  const form = attempt.items && new Set(attempt.items);
+  const form = attempt.items && givenItems(attempt.items).ids;
   for (const own of items) {
     const mark = ownValue(marks, own.item);
     if ((mark ?? 0) > 0 || ownValue(choices, own.item) !== undefined) own.marked = "earned";

@@ -170,7 +170,7 @@ async function changeAttempt(
     return (await withChanges(tenant, id, record, changes && { ...changes, given })) ?? current;
   });
   const newlyGiven = changed.given?.slice(counted) ?? [];
-  if (newlyGiven.length > 0) countGiven(tenant, testOf(id), newlyGiven, counted === 0);
+  if (newlyGiven.length > 0) countGiven(tenant, id, newlyGiven, counted === 0);
   return changed;
 }
 

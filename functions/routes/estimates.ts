@@ -1,13 +1,15 @@
 import { NEXT_CURSOR_HEADER } from "../../protocol/models.ts";
 import { ROUTES } from "../../protocol/routes.ts";
-import { attemptPath, estimateQuery, scoreRequest } from "../../protocol/schemas/attempts.ts";
+import { attemptPath, estimateQuery, scoreRequest, scoringContext } from "../../protocol/schemas/attempts.ts";
 import { pageQuery } from "../../protocol/schemas/common.ts";
 import { estimate } from "../../protocol/schemas/estimate.ts";
 import { respondWithEtag } from "../http/etag.ts";
 import { type Route, route } from "../http/route.ts";
 import { exposureFor, readAttemptInBank, scorerInBank } from "../records/banks.ts";
+import { countOffer, sharesFor } from "../records/exposure.ts";
 import { testId, testOf } from "../records/ids.ts";
 import { currentModel, noModel } from "../records/publications.ts";
+import { readScoringContext } from "../records/scoring-context.ts";
 import { inherit, openTest, readSitting } from "../records/tests.ts";
 import { recordWatcher } from "../records/watchers.ts";
 import { modelPage } from "./models.ts";
@@ -29,8 +31,12 @@ export const estimateRoutes: Route[] = [
       const exposure = await exposureFor(tenant, testOf(params.attempt), attempt);
       return respondWithEtag(request, [version, `${exposure?.version}`, `${query.minutes}`], async () => {
         const scorer = await scorerInBank(tenant, bank, model, read.record.startedAt);
-        const options = { ...query, exposure: exposure?.shares, cache: true };
+        const options = { ...query, exposure: exposure && sharesFor(tenant, params.attempt, exposure), cache: true };
         const [scored] = await services.timeScoring(() => scorer.score([attempt], options));
+        if (exposure && query.minutes === undefined) {
+          const offered = scored.next?.stop ? undefined : scored.next?.item;
+          countOffer(tenant, params.attempt, offered, read.record.given?.length === 0);
+        }
         return JSON.stringify(scored);
       });
     },
@@ -63,5 +69,14 @@ export const estimateRoutes: Route[] = [
       const { model } = await readAttemptInBank(tenant, params.attempt);
       return modelPage(tenant, model ?? noModel(), query.cursor);
     },
+  }),
+  route({
+    name: "readScoringContext",
+    ...ROUTES.readScoringContext,
+    summary: "Read what a device needs, besides the model, to give the attempt the estimate that the server does",
+    allow: ["host", "attempt:model"],
+    params: attemptPath,
+    returns: scoringContext,
+    handle: ({ tenant, params }) => readScoringContext(tenant, params.attempt),
   }),
 ];

@@ -5,7 +5,7 @@ import { boundedNumber, listOf, name } from "../../core/field-schemas.ts";
 import { LIMITS } from "../limits.ts";
 import { sittingFields } from "./banks.ts";
 import { attemptGrants, attemptId, byName, minutesQuery, nextPage, timestamp, tokenSeconds } from "./common.ts";
-import { schemaOf } from "./core-types.ts";
+import { message, schemaOf } from "./core-types.ts";
 import { object, strictObject } from "./objects.ts";
 
 const timeAllowance = z.number().min(0.1).max(10).describe("1.25 for 25% extra time.");
@@ -111,6 +111,14 @@ export const scoreRequest = strictObject({
   finished: z.boolean().optional(),
   /** Use only the first so many minutes of the log. */
   minutes: z.number().positive().optional(),
+});
+
+export const scoringContext = object({
+  ...sittingFields,
+  timeAllowance: z.number().optional(),
+  /** The items that the model is not trusted on in this attempt, and why. */
+  changed: z.array(object({ id: z.string(), messages: z.array(message) })),
+  retired: z.array(z.string()),
 });
 
 export const attemptSummary = object({

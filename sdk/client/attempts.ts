@@ -34,6 +34,8 @@ export interface AttemptCalls {
   watchEstimate(attempt: string, onEstimate: (estimate: Estimate) => void, options?: WatchOptions): StopWatching;
   /** The attempt's model, for scoring on the device. */
   downloadModel(attempt: string): Promise<Bundle>;
+  /** The attempt's form and rules, and the items that have changed or retired, for scoring on the device. */
+  readScoringContext(attempt: string): Promise<Wire.ScoringContext>;
   /** Scores a log with its test's current model, and stores nothing. */
   score(request: Wire.ScoreRequest): Promise<Estimate>;
   /**
@@ -76,6 +78,7 @@ export function attemptCalls({ send, json, pages }: Transport): AttemptCalls {
       return watch(poll, onEstimate, options);
     },
     downloadModel: (attempt) => wholeBundle(pages(ROUTES.downloadModel, { path: { attempt } })),
+    readScoringContext: (attempt) => json(ROUTES.readScoringContext, { path: { attempt } }),
     score: (request) => json(ROUTES.score, { json: request }),
     eraseStudent: (student, from) => json(ROUTES.eraseStudent, { json: { student, ...from } }),
   };

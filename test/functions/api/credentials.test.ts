@@ -10,7 +10,7 @@ import { BODIES, parametersFor, urlOf } from "./route-samples.ts";
 const OPEN =
   "health ready openApi uploadFile downloadFile xapiAbout ltiKeys ltiLogin ltiLoginForm ltiLaunch ltiLink".split(" ");
 const STUDENT = "appendEvents postStatements putStatement postCaliper".split(" ");
-const PRACTISING = [...STUDENT, "readEstimate", "downloadModel"];
+const PRACTISING = [...STUDENT, "readEstimate", "downloadModel", "readScoringContext"];
 const TEACHER = `readAttempt readEstimate readCohort uploadSheet listSheets readSheet readSheetReport
   readSheetWorkbook deleteSheet previewSheet analyseAttempts reviseSheet
   readTimeline readAttemptHistory readCohortItem`.split(/\s+/);

@@ -27,7 +27,15 @@ export interface BundleContent {
   strategies?: StrategiesModel;
   /** The bank as it was in training, where one was given. */
   bank?: BankItem[];
+  /** Items that were edited under the same version, and that `retrain` has learnt anew. */
+  edits?: UnstatedEdit[];
   card: ModelCard;
+}
+
+export interface UnstatedEdit {
+  item: string;
+  /** When a check named it, in ISO 8601. An attempt that started earlier may have seen the item as it was before. */
+  namedAt: string;
 }
 
 export interface Manifest extends BundleContent {

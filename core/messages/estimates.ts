@@ -20,6 +20,7 @@ export const ESTIMATE_MESSAGES = {
   "item-changed": () => "This item has changed since the model was trained.",
   "item-other-version": ({ seen, learnt }: { seen: string; learnt: string }) =>
     `This is version ${seen} of the item, and the model learnt version ${learnt}.`,
+  "item-edited-later": () => "This item was edited, and the model learnt it from attempts later than this one.",
   "item-other-key": () => "This item's key has changed since the model was trained.",
   "few-logs-in-training": ({ students }: { students: number }) => `The model learnt from only ${students} students.`,
   "no-other-work": () => "Nothing else is known of this student's work yet.",

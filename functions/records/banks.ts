@@ -62,6 +62,12 @@ export interface ScoringBasis {
   changed: ChangedItem[];
 }
 
+/** Takes the test's id. A model that has been published again since its withdrawal stands. */
+export async function isWithdrawn(tenant: Tenant, test: string, model: string): Promise<boolean> {
+  const { published } = (await openTest(tenant, test)).bank.record;
+  return published.findLast((publication) => publication.model === model)?.withdrawnAt !== undefined;
+}
+
 /** What a batch job of a test, given by its id, is to be scored by. */
 export async function scoringBasis(tenant: Tenant, test: string): Promise<ScoringBasis> {
   const { record } = (await openTest(tenant, test)).bank;

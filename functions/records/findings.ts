@@ -1,5 +1,6 @@
 /** Which of the items that checks have named still count against a model. */
 import type { Bundle } from "../../core/bundle.ts";
+import type { ChangedItem } from "../../core/check/result.ts";
 import type { ScoreOptions } from "../../core/scorer.ts";
 import { keySegment } from "../../store/object-store.ts";
 import type { BankRecord, Finding } from "./bank-record.ts";
@@ -37,11 +38,21 @@ export function bankOptions(
   bundle: Bundle,
   startedAt?: string,
 ): Pick<ScoreOptions, "bank" | "changed"> {
-  const findings = findingsAgainst(bank, bundle);
-  const changed = startedAt === undefined ? findings : findings.filter(({ since }) => since <= startedAt);
+  const changed = startedAt === undefined ? findingsAgainst(bank, bundle) : changedFor(bank, bundle, startedAt);
   return { bank: bank.items.length > 0 ? bank.items : undefined, changed };
 }
 
+/** A model that knows an item only from before an edit fails later attempts, and one that learnt it since fails earlier ones. */
+function changedFor(bank: BankRecord, bundle: Bundle, startedAt: string): ChangedItem[] {
+  const editedLater = bundle.manifest.edits?.filter(({ namedAt }) => startedAt < namedAt) ?? [];
+  return [
+    ...editedLater.map(
+      ({ item }): ChangedItem => ({ id: item, messages: [{ code: "item-edited-later", values: {} }] }),
+    ),
+    ...findingsAgainst(bank, bundle).filter(({ since }) => since <= startedAt),
+  ];
+}
+
 /** The same for two attempts that are held to the same findings, so that they can be scored together. */
-export const findingsKey = ({ findings }: BankRecord, startedAt: string): number =>
-  findings.filter(({ since }) => since <= startedAt).length;
+export const findingsKey = (bank: BankRecord, bundle: Bundle | undefined, startedAt: string): string =>
+  JSON.stringify(bundle ? changedFor(bank, bundle, startedAt).map(({ id, messages }) => [id, messages[0].code]) : []);

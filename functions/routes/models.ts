@@ -12,7 +12,8 @@ import { bankId } from "../records/ids.ts";
 import { joinModelParts, readModelPart, saveModel, saveModelPart } from "../records/models.ts";
 import { currentModel, historyOf, withPublished, withRescored, withWithdrawn } from "../records/publications.ts";
 import type { Tenant } from "../records/tenant.ts";
-import { type BankOrTestName, bankNameOf } from "../records/tests.ts";
+import { type BankOrTestName, bankNameOf, testIdsOn } from "../records/tests.ts";
+import type { Services } from "../services.ts";
 import { workerTasks } from "../workers/models.ts";
 
 export const modelRoutes: Route[] = [
@@ -69,8 +70,8 @@ export const modelRoutes: Route[] = [
     allow: ["host"],
     json: schemas.rollbackRequest,
     returns: schemas.modelHistory,
-    handle: async ({ tenant, body: { from, ...names } }) =>
-      changeModels(tenant, { ...names, bank: await wholeBank(tenant, names) }, (record) =>
+    handle: ({ services, tenant, body: { from, ...names } }) =>
+      withdraw(services, tenant, names, (record) =>
         currentModel(record) === from ? withWithdrawn(record, from) : undefined,
       ),
   }),
@@ -81,8 +82,8 @@ export const modelRoutes: Route[] = [
     allow: ["host"],
     json: schemas.withdrawRequest,
     returns: schemas.modelHistory,
-    handle: async ({ tenant, body: { model, ...names } }) =>
-      changeModels(tenant, { ...names, bank: await wholeBank(tenant, names) }, (record) => {
+    handle: ({ services, tenant, body: { model, ...names } }) =>
+      withdraw(services, tenant, names, (record) => {
         if (record.published.some((publication) => publication.model === model)) return withWithdrawn(record, model);
         throw new HttpError("not-found", `Model ${model} was never published here.`);
       }),
@@ -114,6 +115,20 @@ async function wholeBank(tenant: Tenant, names: BankOrTestName): Promise<string>
     "conflict",
     `This test has the models of the bank ${JSON.stringify(bank)}. Name the bank instead.`,
   );
+}
+
+/** What was named under the withdrawn model may be that model's fault. So the one that takes its place is checked afresh. */
+async function withdraw(
+  { onMarks }: Services,
+  tenant: Tenant,
+  names: BankOrTestName,
+  changesTo: (record: BankRecord) => BankChange | undefined,
+): Promise<ModelHistory> {
+  const bank = await wholeBank(tenant, names);
+  const history = await changeModels(tenant, { ...names, bank }, changesTo);
+  const [test] = await testIdsOn(tenant, await openBank(tenant, bankId(bank)));
+  if (test) await onMarks(tenant, test);
+  return history;
 }
 
 async function changeModels(

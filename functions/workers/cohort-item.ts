@@ -41,7 +41,9 @@ function workOnItem({
       if (!scorer) return { students: reached.map(({ work }) => work) };
       const { bundle } = scorer;
       const students: ItemView["students"] = [];
-      for (const group of Map.groupBy(reached, ({ startedAt }) => findingsKey(bank.record, startedAt)).values()) {
+      for (const group of Map.groupBy(reached, ({ startedAt }) =>
+        findingsKey(bank.record, bundle, startedAt),
+      ).values()) {
         const attempts = group.map(({ attempt }) => attempt);
         const options = { ...bankOptions(bank.record, bundle, group[0].startedAt), cache: true };
         for (const [index, outcome] of (await scoreEach(scorer, attempts, options)).entries()) {

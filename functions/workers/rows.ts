@@ -69,7 +69,7 @@ function attemptRows({ input, supplies }: Supplied<RowBatch>): Promise<SuppliedA
       });
       const rows = new Map<string, Row>();
       const groups = Map.groupBy(all, ({ model, exposure, record }) =>
-        [model, exposure?.version, findingsKey(bank.record, record.startedAt)].join(),
+        [model, exposure?.version, findingsKey(bank.record, scorers.get(model)?.bundle, record.startedAt)].join(),
       );
       for (const group of groups.values()) {
         const [{ model, exposure, record: first }] = group;

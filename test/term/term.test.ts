@@ -5,6 +5,7 @@ import { runDueChecks } from "workings/functions";
 import { retrain, simulate, simulateTest, train } from "workings/training";
 import { asBatch, testApi } from "../support/api.ts";
 import { memoryStore } from "../support/memory-store.ts";
+import { changedIn } from "./support.ts";
 
 const store = memoryStore();
 const { host } = testApi(store);
@@ -117,7 +118,6 @@ const EDITS = [
   { items: ["Q7"], reordered: true },
   { items: ["Q10"], leaked: 0.8 },
 ];
-const changedIn = ({ items }) => Object.keys(items).filter((id) => items[id].changed);
 
 test("an edit that is stated, one that is not, and a leak are no longer trusted", async () => {
   await host.updateItems("maths", [{ item: "Q2", version: "2" }]);

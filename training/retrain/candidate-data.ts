@@ -3,14 +3,11 @@ import { shuffler } from "d3-array";
 import { hasMarks } from "../../core/attempt.ts";
 import type { Manifest } from "../../core/bundle.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Message } from "../../core/messages/index.ts";
 import { seededRandom } from "../../core/random.ts";
-import type { ChangedInTraining } from "../bank/usable-work.ts";
-import type { DatedAttempt, NamedItem } from "./server.ts";
+import type { DatedAttempt } from "./server.ts";
 
 /** Of the new students. The least can show a loss of a tenth, and more than the most would only be lost to training. */
 const HELD_OUT = { share: 0.2, least: 20, most: 2000 };
-const SIGNS_OF_A_LEAK: readonly Message["code"][] = ["check-leaked", "check-easier", "check-unrelated"];
 
 /**
  * Holds out some of the students who started after the current model was published: it may have been trained on anyone
@@ -52,16 +49,4 @@ export function withInputsOf({ logs }: Pick<Manifest, "logs">, attempt: DatedAtt
     ability: logs?.ability && attempt.ability,
     covariates: read.length > 0 ? Object.fromEntries(read) : undefined,
   };
-}
-
-/**
- * An edited item is learnt anew from the attempts that started after it was named, since the edit came before that. One that
- * may have leaked is not learnt at all: it would pass for an easy item, and be trusted again.
- */
-export function changesForTraining(named: readonly NamedItem[]): ChangedInTraining[] {
-  return named.map(({ id, messages, namedAt }) =>
-    messages.some(({ code }) => SIGNS_OF_A_LEAK.includes(code))
-      ? { id }
-      : { id, exclude: (attempt) => (attempt as DatedAttempt).startedAt < namedAt },
-  );
 }

@@ -2,7 +2,8 @@ import type { Bundle, Manifest } from "../../core/bundle.ts";
 import { InputError } from "../../core/errors.ts";
 import { compareModels, type ModelComparison } from "../evaluation/compare.ts";
 import { type TrainOptions, train } from "../train.ts";
-import { changesForTraining, holdOutNewStudents, withInputsOf } from "./candidate-data.ts";
+import { holdOutNewStudents, withInputsOf } from "./candidate-data.ts";
+import { planChanges, withEdits, withoutChanged } from "./named-items.ts";
 import type { ModelServer } from "./server.ts";
 
 export interface RetrainOptions extends Omit<TrainOptions, "items" | "bank" | "anchor" | "changed"> {
@@ -52,15 +53,12 @@ export async function retrain(
       publication.publishedAt,
       options.seed ?? 1,
     );
-    candidate = await train(training, {
-      ...options,
-      bank,
-      anchor: current,
-      changed: changesForTraining(changed),
-    });
+    const { changes, edits } = planChanges(changed, current.manifest, bank, training);
+    candidate = await withEdits(await train(training, { ...options, bank, anchor: current, changed: changes }), edits);
     checkSameScale(current.manifest, candidate.manifest);
     options.onProgress?.("Comparing with the current model", 0, 1);
-    comparison = await compareModels(heldOut, { current, candidate, bank, changed });
+    const judged = heldOut.map((attempt) => withoutChanged(attempt, changes));
+    comparison = await compareModels(judged, { current, candidate, bank, changed });
   } else {
     const withoutCovariates = attempts.map((attempt) => ({ ...attempt, covariates: undefined }));
     candidate = await train(withoutCovariates, { ...options, bank });

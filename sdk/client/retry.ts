@@ -52,3 +52,14 @@ export function pause(milliseconds: number, signal?: AbortSignal): Promise<void>
     signal?.addEventListener("abort", finish);
   });
 }
+
+/** Aborts after so long, or with `signal`. `AbortSignal.any` would do, but is newer than the oldest browsers supported. */
+export function withDeadline(milliseconds: number, signal?: AbortSignal): AbortSignal {
+  const timeout = AbortSignal.timeout(milliseconds);
+  if (!signal) return timeout;
+  if (signal.aborted) return signal;
+  const either = new AbortController();
+  for (const one of [timeout, signal])
+    one.addEventListener("abort", () => either.abort(one.reason), { signal: either.signal });
+  return either.signal;
+}

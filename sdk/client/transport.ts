@@ -2,7 +2,7 @@
 import { NEXT_CURSOR_HEADER } from "../../protocol/models.ts";
 import type { ProblemDetails } from "../../protocol/problem.ts";
 import { type Endpoint, fillPath } from "../../protocol/routes.ts";
-import { ApiError, retrying } from "./retry.ts";
+import { ApiError, retrying, withDeadline } from "./retry.ts";
 
 export interface ClientOptions {
   /** Where the API is mounted, without `/v1`. In a browser it may be relative. */
@@ -86,7 +86,7 @@ function initOf({ method }: Endpoint, { json, body, held, signal }: Call, token:
     method,
     headers,
     body: json === undefined ? (body as BodyInit) : JSON.stringify(json, refusingNaN),
-    signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+    signal: withDeadline(TIMEOUT_MS, signal),
   };
 }
 

@@ -1,6 +1,8 @@
-/**
- * `workings/dashboard`: what the dashboard shares with a page that wants to look like it. Its colours, cards and buttons
- * are `workings/dashboard/theme.css`.
- */
-export { render, requireElement, storedValue, withErrorShown } from "./dom.ts";
-export { formatChance, formatSigned, shortArchetypeLabel } from "./format.ts";
+/** `workings/dashboard`: custom elements for teachers. Importing it defines them all. */
+export type { Labels } from "./base/element.ts";
+export { WorkingsExam } from "./exam/index.ts";
+export { WorkingsItem } from "./item/index.ts";
+export { WorkingsClass } from "./live/index.ts";
+export { WorkingsStudent } from "./student/index.ts";
+export type { DashboardEvents } from "./tags.ts";
+export type { Wording } from "./wording.ts";

@@ -1,9 +1,40 @@
-/** Messages as the dashboard words them. A teacher can set no option here, so they get no advice about one. */
-import { type Message, wordMessage } from "../core/messages/index.ts";
-import { ApiError } from "../sdk/client/index.ts";
+/** `workings/dashboard/wording`: every word of the elements, as one table. It is an entry of its own because it is large. */
+import { ENGLISH as MESSAGES, type Message, wordMessage } from "../core/messages/index.ts";
+import { BASE_WORDING } from "./base/wording.ts";
+import { EXAM_WORDING } from "./exam/wording.ts";
+import { ITEM_WORDING } from "./item/wording.ts";
+import { LIVE_WORDING } from "./live/wording.ts";
+import { STUDENT_WORDING } from "./student/wording.ts";
 
-export const wordForTeachers = (message: Message): string => wordMessage(message);
+type MessageWording = { [One in Message as `message.${One["code"]}`]: (values: One["values"]) => string };
 
-export function errorText(error: unknown): string {
-  return error instanceof ApiError && error.reason ? wordForTeachers(error.reason) : (error as Error).message;
-}
+const MESSAGE_WORDING = Object.fromEntries(
+  Object.keys(MESSAGES).map((code) => [
+    `message.${code}`,
+    (values: object) => wordMessage({ code, values } as Message),
+  ]),
+) as MessageWording;
+
+type English = typeof BASE_WORDING &
+  typeof LIVE_WORDING &
+  typeof STUDENT_WORDING &
+  typeof ITEM_WORDING &
+  typeof EXAM_WORDING;
+
+/** Entries that replace the English: text for text, and a function of the same values for a function. */
+export type Wording = Partial<English & Omit<MessageWording, keyof English>>;
+
+/**
+ * The English of every entry. The server's messages are under `message.` and their code.
+ *
+ * @example
+ * const french: typeof ENGLISH = { ...ENGLISH, "class.heading": "Classe en direct" };
+ */
+export const ENGLISH: Required<Wording> = {
+  ...MESSAGE_WORDING,
+  ...BASE_WORDING,
+  ...LIVE_WORDING,
+  ...STUDENT_WORDING,
+  ...ITEM_WORDING,
+  ...EXAM_WORDING,
+};

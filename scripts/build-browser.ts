@@ -1,4 +1,4 @@
-/** What ships ready for a browser: the dashboard and the SDK for a script tag. */
+/** What ships ready for a browser: the dashboard, its elements, and the SDK for a script tag. */
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
@@ -28,6 +28,11 @@ export function siteOptions(source: string, outdir: string): BuildOptions {
 
 export async function buildDashboard(folder: string): Promise<void> {
   await build(siteOptions("dashboard", folder));
+}
+
+/** The elements as one module for a page with no bundler, beside the chunks that it loads when they are needed. */
+export function elementsOptions(outdir: string, entry = "dashboard/index.ts"): BuildOptions {
+  return { ...FOR_BROWSERS, entryPoints: { "workings-dashboard": entry }, format: "esm", splitting: true, outdir };
 }
 
 /** Capture and delivery as one classic script, which defines the global `Workings`. */

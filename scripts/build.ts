@@ -3,10 +3,11 @@
  * install from git runs this, so checking types is left to `npm run typecheck`.
  */
 import { execFileSync } from "node:child_process";
-import { chmod, copyFile, glob, rm } from "node:fs/promises";
+import { chmod, glob, rm } from "node:fs/promises";
 import { resolve } from "node:path";
+import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
-import { buildDashboard, buildScriptTag } from "./build-browser.ts";
+import { buildDashboard, buildScriptTag, elementsOptions } from "./build-browser.ts";
 import { buildDemo } from "./build-demo.ts";
 import { buildLambda } from "./build-lambda.ts";
 
@@ -29,7 +30,7 @@ tsc("--project", "tsconfig.build.json");
 await dropPrivateDeclarations();
 await Promise.all([
   chmod(manifest.bin.workings, 0o755),
-  ...["theme.css", "logo.svg"].map((name) => copyFile(`dashboard/${name}`, `dist/dashboard/${name}`)),
+  build(elementsOptions("dist/dashboard/script")),
   buildDashboard("dist/pages/dashboard"),
   buildScriptTag("dist/sdk/workings.min.js"),
   buildLambda("dist/lambda"),

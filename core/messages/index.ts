@@ -17,7 +17,7 @@ import { SHEET_MESSAGES } from "./sheets.ts";
 import { STRATEGIES_MESSAGES } from "./strategies.ts";
 import { TRAINING_MESSAGES } from "./training.ts";
 
-const ENGLISH = {
+export const ENGLISH = {
   /** A finished sentence: an error that advises no option, or a note from a version 1 record. */
   text: ({ text }: { text: string }): string => text,
   ...SHEET_MESSAGES,

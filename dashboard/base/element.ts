@@ -7,9 +7,7 @@ import {
   type PropertyValues,
   type TemplateResult,
 } from "lit";
-import { ownValue } from "../../core/attempt.ts";
-import { type Message, wordMessage } from "../../core/messages/index.ts";
-import type { OptionSpelling } from "../../core/messages/options.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { type Client, type ClientOptions, createClient } from "../../sdk/client/index.ts";
 import { baseStyles } from "./styles.ts";
 import { BASE_WORDING, failureKey, type WordingTable } from "./wording.ts";
@@ -55,21 +53,18 @@ export abstract class WorkingsElement<Words extends WordingTable> extends LitEle
     const isSameToken =
       !changed.has("token") || [token, changed.get("token")].every((one) => typeof one === "function");
     if (isSameToken && !changed.has("api") && !changed.has("cohort")) return;
-    const latest = (): string | Promise<string> =>
-      typeof this.token === "function" ? this.token() : (this.token ?? "");
-    this.client = typeof api === "string" && token ? createClient({ url: api, token: latest }) : undefined;
+    this.client = typeof api === "string" && token ? this.connect() : undefined;
+  }
+
+  protected connect(fetch?: ClientOptions["fetch"]): Client {
+    const token = (): string | Promise<string> => (typeof this.token === "function" ? this.token() : `${this.token}`);
+    return createClient({ url: this.api ?? "", token, fetch });
   }
 
   protected get words(): Words & typeof BASE_WORDING {
     if (!this.#words || this.#words.from !== this.wording)
       this.#words = { from: this.wording, table: { ...BASE_WORDING, ...this.english, ...this.wording } };
     return this.#words.table;
-  }
-
-  /** A server's message, by the host's entry `message.<code>` where there is one. `spell` names a control for an option. */
-  protected say(message: Message, spell?: OptionSpelling): string {
-    const own = this.wording?.[`message.${message.code}`] ?? wordMessage(message, spell);
-    return typeof own === "string" ? own : own(message.values as never);
   }
 
   protected nameOf(student: string): string {

@@ -6,7 +6,7 @@ import { type WordingTable, wordByEntry } from "./wording.ts";
 
 export abstract class MessageElement<Words extends WordingTable> extends WorkingsElement<Words> {
   /** By the entry `message.<code>` where the host or the element has one. `spell` names a control for an option. */
-  protected override say(message: Message, spell?: OptionSpelling): string {
+  protected say(message: Message, spell?: OptionSpelling): string {
     return wordByEntry(this.words, message) ?? wordMessage(message, spell);
   }
 }

@@ -1,4 +1,5 @@
 /** The files of small apps that users might write. */
+import { readFileSync } from "node:fs";
 
 export const viteApp = {
   "index.html": '<div data-workings-item="Q1"></div><script type="module" src="/main.ts"></script>',
@@ -20,6 +21,18 @@ export const viteApp = {
     };
     export default { plugins: [listModules] };`,
 };
+
+/** Its component is the manual's own. */
+export const reactApp = (props) => ({
+  "index.html": '<main></main><script type="module" src="/main.tsx"></script>',
+  "lesson.tsx": /```tsx\n(.*?)```/s.exec(readFileSync("docs/dashboard.md", "utf8"))[1],
+  "main.tsx": `
+    import { StrictMode } from "react";
+    import { createRoot } from "react-dom/client";
+    import { Lesson } from "./lesson";
+
+    createRoot(document.querySelector("main")!).render(<StrictMode><Lesson {...${JSON.stringify(props)}} /></StrictMode>);`,
+});
 
 /** CommonJS, which is what `cdk init` makes. */
 export const cdkApp = {

@@ -4,9 +4,14 @@ import { once } from "node:events";
 import { existsSync, globSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { createInterface } from "node:readline";
+import { serveStatic } from "@hono/node-server/serve-static";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { launchChromium } from "../support/chromium.ts";
+import { sit } from "../support/classroom.ts";
+import { startDashboard } from "../support/dashboard.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { asNode20, cdkApp, viteApp } from "./apps.ts";
+import { answering, sitting } from "../support/sittings.ts";
+import { asNode20, cdkApp, reactApp, viteApp } from "./apps.ts";
 import { pages } from "./pages.ts";
 import { borrowPackages, manifest, newProject, snapshot, typeCheck } from "./project.ts";
 
@@ -39,7 +44,7 @@ describe("the packed file", () => {
   test("passes publint and are-the-types-wrong", async () => {
     await source.sh(`publint run --strict "${tarball}"`);
     await source.sh(
-      `attw --profile esm-only --no-definitely-typed "${tarball}" --exclude-entrypoints sdk/script dashboard/theme.css dashboard/logo.svg`,
+      `attw --profile esm-only --no-definitely-typed "${tarball}" --exclude-entrypoints sdk/script dashboard/script`,
     );
   });
 });
@@ -72,8 +77,8 @@ describe("installed from the packed file, with the native runtime", () => {
       const { status, headers } = await fetch(url + path, { method: "HEAD" });
       expect([path, status, headers.get("content-type")]).toEqual([path, 200, expect.stringContaining(type)]);
     }
-    const sitting = { method: "POST", body: "{}", headers: { "content-type": "application/json" } };
-    const { attempt, token } = await (await fetch(`${url}/demo/sittings`, sitting)).json();
+    const newSitting = { method: "POST", body: "{}", headers: { "content-type": "application/json" } };
+    const { attempt, token } = await (await fetch(`${url}/demo/sittings`, newSitting)).json();
     const headers = { authorization: `Bearer ${token}` };
     const estimate = await (await fetch(`${url}/v1/attempts/${attempt}/estimate`, { headers })).json();
     expect(estimate.ability.se).toBeGreaterThan(0);
@@ -91,6 +96,30 @@ describe("installed from the packed file, with the native runtime", () => {
     const forNode =
       /browser-external|onnxruntime-node|ort\.node|\/zod\/|workings\/dist\/(?!sdk|core|protocol\/(?!schemas))/;
     expect(modules.filter((id) => forNode.test(id))).toEqual([]);
+  });
+
+  test("the manual's React app, of under 15 lines, shows the class and a student, themed and with names", async () => {
+    const site = await startDashboard();
+    onTestFinished(site.stop);
+    await sit(site.host, sitting(answering(["Q1", "Q2"]), { student: "0042" }), { test: "t", cohort: "11A" });
+    const { id: cohort, token } = await site.host.openCohort({ test: "t", cohort: "11A" });
+    const files = reactApp({ api: site.url, cohort, token, names: { "0042": "Sam Lee" }, student: "0042" });
+    expect(files["lesson.tsx"].trim().split("\n").length).toBeLessThan(15);
+
+    const app = project.within("react");
+    await app.write(files);
+    await borrowPackages(app, ["react", "react-dom", "@types/react", "@types/react-dom"]);
+    await typeCheck(app, ["main.tsx"], { module: "preserve", jsx: "react-jsx", types: [] });
+    await app.sh("vite build");
+    site.pages.get("/*", serveStatic({ root: app.path("dist") }));
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(site.url);
+    await page.locator("workings-student").getByText("Step 2 of 2").waitFor();
+    expect(await page.locator("workings-student h2").innerText()).toBe("Sam Lee");
+    const name = page.locator("workings-class").getByRole("button", { name: "Sam Lee" });
+    expect(await name.evaluate((button) => getComputedStyle(button).color)).toBe("rgb(107, 33, 168)");
   });
 
   test("a new CDK app synthesises the construct", async () => {

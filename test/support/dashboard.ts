@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { serve } from "@hono/node-server";
 import { build } from "esbuild";
 import { Hono } from "hono";
-import { FOR_BROWSERS } from "../../scripts/build-browser.ts";
+import { elementsOptions } from "../../scripts/build-browser.ts";
 import { testApi } from "./api.ts";
 import { memoryStore } from "./memory-store.ts";
 
@@ -23,18 +23,13 @@ const attribute = (text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot
  */
 export async function startDashboard({ entry = "dashboard/index.ts", store = memoryStore(), ...options } = {}) {
   const api = testApi(store, options);
-  const { outputFiles } = await build({
-    ...FOR_BROWSERS,
-    entryPoints: { elements: entry },
-    format: "esm",
-    splitting: true,
-    outdir: "built",
-    write: false,
-  });
+  const { outputFiles } = await build({ ...elementsOptions("built", entry), write: false });
   const scripts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
   scripts.set(
     "watch.js",
-    'addEventListener("securitypolicyviolation", (e) => reportError(new Error(e.violatedDirective)))',
+    // axe takes a page with no background of its own for white.
+    `addEventListener("securitypolicyviolation", (e) => reportError(new Error(e.violatedDirective)));
+    document.documentElement.style.background = "Canvas";`,
   );
   const held = [];
   const pages = new Hono()
@@ -60,7 +55,7 @@ export async function startDashboard({ entry = "dashboard/index.ts", store = mem
       );
       held.push(`<!doctype html><html lang="en"><meta charset="utf-8"><title>Host</title>
         <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="${dark ? "dark" : "light"}">
-        <script src="/built/watch.js"></script><script type="module" src="/built/elements.js"></script>
+        <script src="/built/watch.js"></script><script type="module" src="/built/workings-dashboard.js"></script>
         <main><h1>Host</h1><${tag} ${given.join(" ")}></${tag}></main>`);
       const address = `${url}/held/${held.length - 1}`;
       const page = Object.assign(await browser.newPage(), { errors: [] });

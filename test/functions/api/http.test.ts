@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import { describe, expect, test, vi } from "vitest";
 import { InputError } from "../../../core/errors.ts";
 import { wordMessage } from "../../../core/messages/index.ts";
-import { errorText } from "../../../dashboard/wording.ts";
 import { createApp } from "../../../functions/app.ts";
 import { problemOf } from "../../../functions/http/problem.ts";
 import { routes } from "../../../functions/routes/index.ts";
@@ -146,7 +145,7 @@ test("a refusal carries its message as data, and advises only what the route tak
   expect(problemOf(new InputError(reason), jobOptions).detail).toContain("For events, use the field logs.");
   const { id } = await host.openCohort({ test: "t", cohort: "11A" });
   const refusal = await host.uploadSheet(id, "words").catch((error) => error);
-  expect(errorText(refusal)).toBe(wordMessage(refusal.reason));
+  expect(refusal.message).toContain(wordMessage(refusal.reason));
 });
 
 test("the app works when mounted in a host's app", async () => {

@@ -43,7 +43,9 @@ test.each(floors)("$entry uses nothing newer than its floor", async ({ entry, fl
       write: false,
       external: ["onnxruntime-web"],
     };
-    return (await build({ ...FOR_BROWSERS, ...options })).outputFiles[0].text;
+    // esbuild counts these as missing wherever a browser's Unicode tables are not the latest.
+    const supported = { "regexp-unicode-property-escapes": true };
+    return (await build({ ...FOR_BROWSERS, ...options, supported })).outputFiles[0].text;
   };
   const code = await bundle(FOR_BROWSERS.target);
   expect(newerThan(floor, code).filter((name) => !Object.hasOwn(HARMLESS, name))).toEqual([]);

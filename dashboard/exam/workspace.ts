@@ -62,9 +62,9 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
 
   #onShown(sheet: AnalysedSheet): void {
     const classes = this.#view.classes.filter((name) => classesOf(sheet.analysis).includes(name));
-    // New marks with something to check open where it is mended.
-    const tab =
-      this.#session?.files && sheet.analysis.issues.some(({ cell }) => parseAddress(cell)) ? "sheet" : "report";
+    // New marks open on the sheet where a cell needs checking, or the teacher is already correcting them.
+    const { files, canUndo } = this.#session ?? {};
+    const tab = files && (canUndo || sheet.analysis.issues.some(({ cell }) => parseAddress(cell))) ? "sheet" : "report";
     if (sheet.id !== this.#view.sheet) this.#view = { ...FIRST_VIEW, tab };
     this.#go({ sheet: sheet.id, ...(sheet.id === this.#view.sheet && { classes }) });
     this.emit("workings-exam-shown", { sheet });
@@ -188,7 +188,10 @@ function examBar(screen: Screen): TemplateResult {
     ${button(words["exam.online.add"], () => session.addOnline(words["exam.online.name"]))}</div>`;
   if (isEmpty)
     return html`<div class="card drop stack"><h2>${words["exam.empty.heading"]}</h2><p class="soft">${words["exam.empty.lead"]}</p>${adding}</div>`;
-  const choices = [...(saved ? [] : [["", words["exam.unsaved"]] as const]), ...sheetChoices(words, sheets)];
+  const choices = [
+    ...(saved ? [] : [["", files ? words["exam.unsaved"] : ""] as const]),
+    ...sheetChoices(words, sheets),
+  ];
   return html`<div class="actions spread bottom">${chooser(words["exam.choose"], choices, saved?.id, (id) => id && session.open(id))}${adding}</div>`;
 }
 

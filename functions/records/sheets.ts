@@ -69,11 +69,12 @@ export async function readSheet(
   const { analysis } = record;
   const earlier = record.earlier && (await findSheet(tenant, { ...address, id: record.earlier }));
   if (analysis && (!earlier || earlier.revisedAt === record.earlierRevisedAt)) return { ...record, analysis };
-  return writeAnalysed(tenant, address, (stored) => stored ?? noSuchSheet(address), runInWorker).catch((error) => {
-    // The earlier sheet has been replaced by one that shares nobody with this. The comparison that was made stands.
-    if (analysis && isInputError(error)) return { ...record, analysis };
-    throw error;
-  });
+  const analyseWith = (changes: Partial<SheetRecord>): Promise<AnalysedRecord> =>
+    writeAnalysed(tenant, address, (stored) => ({ ...(stored ?? noSuchSheet(address)), ...changes }), runInWorker);
+  // A replacement or an erasure may have left the two sheets with nobody in common. This one must still open.
+  return analyseWith({}).catch((error) =>
+    earlier && isInputError(error) ? analyseWith({ earlier: undefined }) : Promise.reject(error),
+  );
 }
 
 /** Pages go by id, and each is sorted oldest first. */

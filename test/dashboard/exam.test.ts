@@ -256,6 +256,7 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     await upload("Choose another file", write("two mocks.xlsx", content));
     await sees(/different exams, or papers of one/);
     await press("This tab is an earlier mock");
+    await press("Report", { nth: 1 });
     for (const _ of ["wide", "narrow"]) {
       await sees(/Students who sat both mocks went from/);
       const hidden = await page.evaluate(() => {
@@ -293,6 +294,26 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     await sees(/Ben Cole/);
     await press("Ben Cole");
     await sees(/Ben Cole, 2 of 12/);
+  });
+
+  test("a table that lies the other way is turned, and is saved afresh if it was deleted elsewhere", async () => {
+    const { id, teacher } = await arrive("turned");
+    await teacher.upload(
+      "Upload marks",
+      write("turned.csv", "x,Ann,Bob,Cy,Di\nalpha,1,2,0,1\nbeta,2,2,1,0\ngamma,0,3,1,1"),
+    );
+    if (!(await teacher.text()).includes("Paper, class and shape")) await teacher.press("Check the marks");
+    await teacher.press("Paper, class and shape");
+    await teacher.choose("Shape", "A column for each student");
+    await teacher.press("Apply");
+    await site.host.deleteSheet(id, (await site.host.listSheets(id))[0].id);
+    await teacher.openCell(0, 4);
+    await teacher.choose("Read it as", "Not read");
+    await teacher.press("Apply");
+    expect(await teacher.text()).toContain("It may have been deleted");
+    await teacher.press("Try again");
+    const { analysis } = await site.host.readSheet(id, (await site.host.listSheets(id))[0].id);
+    expect(analysis.students.map(({ student, total }) => `${student} ${total}`)).toEqual(["Ann 3", "Bob 7", "Cy 2"]);
   });
 
   test("namesakes' papers are joined only as the teacher says", async () => {

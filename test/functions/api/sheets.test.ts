@@ -123,6 +123,9 @@ test("a sheet follows its earlier one's replacement, and erasure reaches correct
   const stored = await Array.fromAsync(store.list("sheets/"), async ({ key }) => textOf([(await store.get(key)).body]));
   expect(stored.join()).toContain("Ada Birch");
   expect(stored.join()).not.toMatch(/Quarry|Zellweg|Xander|Yonder/);
+
+  await host.uploadSheet(id, sheetOf(6), { replaces: earlier });
+  expect((await host.readSheet(id, later.id)).analysis.change).toBeUndefined();
 });
 
 test("a preview shows a file that is refused, in the encoding that is asked for, and keeps nothing", async () => {

@@ -21,6 +21,8 @@ export interface AnswerLeak {
   item: string;
   /** Each, as the last of its kind in a log, nearly always means over half marks. */
   actions: string[];
+  /** Set where they are simply the answer, whether or not their names say so. */
+  onlyAnswers?: true;
   /** Of the logs that end so, the share that passed; and of those that passed, the share that end so. */
   precision: number;
   recall: number;

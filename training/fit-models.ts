@@ -112,10 +112,12 @@ async function fitToUsableWork(whole: readonly LabelledAttempt[], context: FitCo
   if (!hasOutcomes) {
     const marks = earlierMarks && (await fitMarks(attempts));
     const carried = marks?.carried;
-    const pace = fitPaceAlone(whole, { ...pacing, carried });
     const strategies = findStrategies(carried);
-    if (strategies?.items.some(({ classifier }) => classifier)) strategies.layout = index.layout;
-    return { marks, pace, strategies };
+    if (!strategies?.items.some(({ classifier }) => classifier))
+      return { marks, pace: fitPaceAlone(whole, { ...pacing, carried }), strategies };
+    // Strategies need no times.
+    const pace = fitPace(whole, { ...pacing, carried, derivePacing: true });
+    return { marks, pace, strategies: { ...strategies, layout: index.layout } };
   }
   const earnest = attempts.map((attempt, row) => effortfulMarks(index, attempt, attemptFeatures[row]));
   const marks = attempts.some(hasMarks) || earlierMarks ? await fitMarks(earnest) : undefined;

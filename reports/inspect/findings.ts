@@ -93,7 +93,7 @@ export function findingsOf(items: readonly ItemFacts[], ability: AbilityDistribu
 
 /** Whether the actions that leak the mark are simply the answer. */
 export const leaksOnlyAnswer = ({ leak }: ItemFacts): boolean =>
-  leak?.actions.every((action) => actionTraits(action).answers) ?? false;
+  leak?.onlyAnswers ?? leak?.actions.every((action) => actionTraits(action).answers) ?? false;
 
 const NORMAL_QUANTILES = range(9).map((ninth) => probit((ninth + 0.5) / 9));
 

@@ -82,6 +82,17 @@ export const PLANTED = {
     scripted(0.15, 0.5, () => ["hint", "example", "hint", "read", "copy"]),
     scripted(0.1, 0.6, (random) => ["search", ...times(whole(random, 2, 4), () => ["result", "back"]), "copy"]),
   ],
+  "short routines, or none": [["table", "sort", "sum"], ["graph", "trace", "ruler"], []].map(
+    (script): Way => ({
+      share: 1,
+      actions: (random) => [
+        "view",
+        ...script.filter(() => random() > 0.07),
+        ...(random() < 0.3 ? ["note"] : []),
+        "check",
+      ],
+    }),
+  ),
   "favourite actions": [favouring([0, 1, 2]), favouring([3, 4, 5]), favouring([6, 7, 8])],
   order: [
     scripted(0.4, 0.8, (random) => times(whole(random, 3, 5), () => ["predict", "run", "record"])),

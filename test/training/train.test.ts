@@ -7,6 +7,7 @@ import { evaluateLogs } from "../../training/evaluation/evaluate-logs.ts";
 import { simulate } from "../../training/simulate/simulate.ts";
 import { train } from "../../training/train.ts";
 import { plantedAttempts } from "../support/planted.ts";
+import { cohortOf, STRUCTURELESS } from "../support/ways-of-working.ts";
 
 const alone = { threads: 1 };
 const score = async (bundle, attempts) => (await createScorer(bundle, await loadOnnxRuntime())).score(attempts);
@@ -79,6 +80,14 @@ describe("what is learnt", () => {
     expect(card.logs.giveaways).toMatchObject([{ item: "Q1", actions: ["dial_c"], precision: 1, recall: 1 }]);
     expect(card.logs.giveaways[0].aucWith).toBeGreaterThan(0.99);
     expect(card.logs.giveaways[0].aucWithout).toBeLessThan(0.62);
+  });
+
+  test("the figure without an answer is without the wrong ones too, however they are named", async () => {
+    const { attempts } = cohortOf(STRUCTURELESS["two actions, short logs"], 100, 1, "wahl");
+    for (const event of attempts.flatMap(({ events }) => events)) event.action = event.action.replace(":", "=");
+    const [leak] = (await train(attempts, alone)).manifest.card.logs.giveaways;
+    expect(leak).toMatchObject({ actions: ["wahl=A"], onlyAnswers: true });
+    expect(leak.aucWithout).toBeLessThan(0.7);
   });
 });
 

@@ -9,10 +9,14 @@ import { splitByItem } from "../../core/logs/item-logs.ts";
 import { actionFamily, type FeatureIndex } from "../../core/logs/layout.ts";
 import { isPass, type MatrixItem } from "../../core/marks/matrix.ts";
 import type { AnswerLeak } from "../../core/model-card.ts";
+import { findAnswers } from "../strategies/answers.ts";
+import { workByItem } from "../strategies/item-work.ts";
 
 export interface SuspectedLeak extends Omit<AnswerLeak, "aucWith" | "aucWithout"> {
   /** The families to hide, by their first token. */
   families: number[];
+  /** Where the answer is among the leaks: every action that gives one. A wrong answer tells as much as the right one. */
+  answers?: ReadonlySet<string>;
 }
 
 const LEAST_PRECISION = 0.9;
@@ -33,8 +37,9 @@ export function findAnswerLeaks(
   const tallies = (length: number): PassCounts[] => Array.from({ length }, () => ({ students: 0, passes: 0 }));
   const byItem = tallies(index.layout.items.length);
   const whenLast = tallies(index.tokens.length);
-  for (const attempt of attempts) {
-    for (const log of splitByItem(index, attempt)) {
+  const logs = attempts.map((attempt) => splitByItem(index, attempt));
+  for (const [row, attempt] of attempts.entries()) {
+    for (const log of logs[row]) {
       const { id } = index.layout.items[log.item];
       const mark = ownValue(attempt.marks, id);
       if (mark === undefined) continue;
@@ -52,16 +57,21 @@ export function findAnswerLeaks(
     const { students: all, passes: allPasses } = byItem[index.tokens[token].item];
     return passes >= LEAST_PRECISION * students && 1 - passes / students < 0.25 * (1 - allPasses / all);
   });
+  const work = workByItem(index, attempts, logs, items);
   return [...Map.groupBy(telling, (token) => index.tokens[token].item)].flatMap(([item, tokens]): SuspectedLeak[] => {
     const families = [...Map.groupBy(tokens, (token) => index.tokens[token].family)]
       .map(([family, own]) => ({ family, own, passes: sum(own, (token) => whenLast[token].passes) }))
       .filter(({ passes }) => passes >= LEAST_RECALL * byItem[item].passes);
     const best = greatest(families, ({ passes }) => passes);
     if (!best) return [];
+    const actions = families.flatMap(({ own }) => own.flatMap((token) => index.tokens[token].action ?? []));
+    const answers = findAnswers(index, item, work[item]).actions;
     return [
       {
         item: index.layout.items[item].id,
-        actions: families.flatMap(({ own }) => own.flatMap((token) => index.tokens[token].action ?? [])),
+        actions,
+        onlyAnswers: actions.every((action) => answers.has(action)) || undefined,
+        answers: actions.some((action) => answers.has(action)) ? answers : undefined,
         families: families.map(({ family }) => family),
         precision: best.passes / sum(best.own, (token) => whenLast[token].students),
         recall: best.passes / byItem[item].passes,
@@ -77,8 +87,9 @@ export function hideAnswerLeaks(
   suspects: ReadonlyMap<string, SuspectedLeak>,
 ): LabelledAttempt {
   const events = attempt.events.flatMap((event) => {
-    const families = suspects.get(event.item)?.families;
+    const { families, answers } = suspects.get(event.item) ?? {};
     if (!families) return [];
+    if (answers?.has(event.action)) return [{ ...event, action: "answer" }];
     const stem = actionFamily(event.action);
     if (!families.some((family) => actionFamily(index.tokens[family].action ?? "") === stem)) return [event];
     // An action with no parts would still be there to see.

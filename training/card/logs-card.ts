@@ -131,7 +131,7 @@ async function measureAnswerLeaks(
   });
   const without =
     refitted.logs && figuresOf(await heldOutPredictions({ ...refitted, logs: refitted.logs }, refitContext));
-  return found.map(({ families: _, ...suspect }) => ({
+  return found.map(({ families: _, answers: __, ...suspect }) => ({
     ...suspect,
     aucWith: ownValue(figures.items, suspect.item)?.linear.auc ?? Number.NaN,
     aucWithout: suspects.has(suspect.item) ? (ownValue(without?.items, suspect.item)?.linear.auc ?? 0.5) : Number.NaN,

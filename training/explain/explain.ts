@@ -108,6 +108,8 @@ function chooseTarget(
   asked: ExplainTarget | undefined,
 ): { target: ExplainTarget; logs: LogModel } {
   const { logs, marks } = manifest;
+  if (!logs && manifest.pace)
+    throw new InputError("This model was trained on logs with no outcomes, so it has no prediction to explain.");
   if (!logs || logs.layout.items.length === 0)
     throw new InputError("This model was trained without logs, so it has no actions to explain.");
   const items = logs.items?.heads.map(({ logged }) => logs.layout.items[logged].id) ?? [];

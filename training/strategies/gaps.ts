@@ -4,8 +4,9 @@
  */
 import { bisectLeft, range } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
-import { type Measure, measureOf, OTHER, type Trace, WHOLE_MEASURES } from "../../core/strategies/trace.ts";
+import { type Measure, measureOf, OTHER, RETURN, type Trace, WHOLE_MEASURES } from "../../core/strategies/trace.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
+import { holdersOf } from "./sample.ts";
 
 /**
  * Ranges are this wide in ln(1 + value): a little over a doubling. The spaces between the multiples of a number are all
@@ -17,6 +18,8 @@ const STRIDE = WIDTH / 5;
 const DEPTH = 0.4;
 /** Students who make a move at all tend to make it a few times running, which leaves a shallow gap at 1. */
 const COUNT_DEPTH = 0.12;
+/** In students, so that a small sample does not show such a gap by chance. */
+const COUNT_MARGIN = 2;
 /** In standard errors. Many ranges of many measures are looked at. */
 const LEAST_Z = 3;
 
@@ -28,6 +31,39 @@ interface Gap extends Threshold {
 export function findGaps(moveCount: number, traces: readonly Trace[], fewest: number): Gap[] {
   const counts = range(moveCount).flatMap((move): Measure[] => (move === OTHER ? [] : [{ of: "count", move }]));
   return [...WHOLE_MEASURES, ...counts].flatMap((measure) => findGap(measure, traces, fewest) ?? []);
+}
+
+/** A move belongs to a cut's routine where the shares of its two sides that make it differ by this. */
+const LEAST_CONTRAST = 0.25;
+/** Two moves may be one deed, such as opening and closing a tool. */
+const SHORTEST_ROUTINE = 3;
+/** A routine that is left at any point has about half as many in the middle third as at either end. */
+const ROUTINE_DEPTH = 0.2;
+
+/**
+ * A gap in how many of the moves that tell two sides apart were made: many made most of them, many hardly any, and few about
+ * half. A short routine against none is too small a difference in length to leave a gap there.
+ */
+export function findRoutineGap(moveCount: number, sides: readonly Trace[][]): Threshold | undefined {
+  const shares = sides.map((traces) =>
+    Array.from(
+      holdersOf(
+        traces.map(({ moves }) => moves),
+        moveCount,
+      ),
+      (makers) => makers / traces.length,
+    ),
+  );
+  const [ofFirst, ofSecond] = [0, 1].map((side) =>
+    range(RETURN, moveCount).filter((move) => shares[side][move] - shares[1 - side][move] >= LEAST_CONTRAST),
+  );
+  const moves = ofFirst.length > ofSecond.length ? ofFirst : ofSecond;
+  if (moves.length < SHORTEST_ROUTINE) return undefined;
+  const measure: Measure = { of: "routine", moves };
+  const thirds = [0, 0, 0];
+  for (const trace of sides.flat()) thirds[Math.min(2, Math.floor((3 * measureOf(measure, trace)) / moves.length))]++;
+  const isGap = thirds[1] + COUNT_MARGIN <= ROUTINE_DEPTH * Math.min(thirds[0], thirds[2]);
+  return isGap ? { measure, at: Math.ceil(moves.length / 2) } : undefined;
 }
 
 function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Gap | undefined {
@@ -46,7 +82,7 @@ function findGap(measure: Measure, traces: readonly Trace[], fewest: number): Ga
     middle: start + WIDTH / 2,
   }));
   const depth = measure.of === "count" ? COUNT_DEPTH : DEPTH;
-  const margin = measure.of === "count" ? 2 : 0;
+  const margin = measure.of === "count" ? COUNT_MARGIN : 0;
   const apart = Math.round(WIDTH / STRIDE);
   const gaps = ranges.flatMap((gap, place) => {
     if (gap.middle <= lowest || gap.middle > highest) return [];

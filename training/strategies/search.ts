@@ -9,7 +9,7 @@ import { descending, greatest, max, mode, range, rollup, sum } from "d3-array";
 import type { Threshold } from "../../core/strategies/features.ts";
 import { measureOf, RETURN } from "../../core/strategies/trace.ts";
 import { evidenceFor } from "./evidence.ts";
-import { findGaps } from "./gaps.ts";
+import { findGaps, findRoutineGap } from "./gaps.ts";
 import { fitMixture, type Mixture, overdispersion } from "./mixture.ts";
 import { classesByMoves, cutsByMoves, cutsByOrder } from "./proposals.ts";
 import { holdersOf, type Row, type Sample } from "./sample.ts";
@@ -135,16 +135,23 @@ function bestCut(sample: Sample, rows: Row[], fewest: number): Cut | undefined {
     });
     return greatest(cuts, ({ gain }) => gain);
   };
-  return bestOf(cutsByMoves(sample, rows)) ?? bestOf(cutsByOrder(sample, rows)) ?? cutAtGap(sample, rows, fewest);
+  const byMoves = cutsByMoves(sample, rows);
+  return bestOf(byMoves) ?? bestOf(cutsByOrder(sample, rows)) ?? cutAtGap(sample, rows, byMoves, fewest);
 }
 
-function cutAtGap({ table }: Sample, rows: Row[], fewest: number): Cut | undefined {
+function cutAtGap({ table }: Sample, rows: Row[], byMoves: number[][], fewest: number): Cut | undefined {
   const traces = rows.map(({ trace }) => trace);
-  const gap = greatest(findGaps(table.spec.moves.length, traces, fewest), ({ z }) => z);
-  if (!gap) return undefined;
-  const threshold = { measure: gap.measure, at: gap.at };
-  const sides = traces.map((trace) => Number(measureOf(gap.measure, trace) >= gap.at));
-  return { halves: groupsOf(rows, sides, 2), gain: 0, threshold };
+  const moveCount = table.spec.moves.length;
+  const gaps = [
+    greatest(findGaps(moveCount, traces, fewest), ({ z }) => z),
+    ...byMoves.map((sides) => findRoutineGap(moveCount, groupsOf(traces, sides, 2))),
+  ];
+  for (const { measure, at } of gaps.filter((gap) => gap !== undefined)) {
+    const sides = traces.map((trace) => Number(measureOf(measure, trace) >= at));
+    const halves = groupsOf(rows, sides, 2);
+    if (halves.every(({ length }) => length >= fewest)) return { halves, gain: 0, threshold: { measure, at } };
+  }
+  return undefined;
 }
 
 function addThreshold({ table, rows }: Sample, threshold: Threshold): void {
@@ -152,7 +159,6 @@ function addThreshold({ table, rows }: Sample, threshold: Threshold): void {
   // Two thresholds in one gap would count it twice.
   const isSame = ({ measure, at }: Threshold): boolean =>
     JSON.stringify(measure) === JSON.stringify(threshold.measure) && Math.abs(Math.log(at / threshold.at)) < 0.5;
-  // Those who only leave out a step of a routine are no strategy of their own.
   if (thresholds.some(isSame)) return;
   const below = table.firstThreshold + 2 * thresholds.length;
   thresholds.push(threshold);
@@ -199,8 +205,9 @@ function areDistinct(sample: Sample, a: Row[], b: Row[], fewest: number): boolea
     Math.abs(shareOver(a, threshold) - shareOver(b, threshold)) > THRESHOLD_CONTRAST;
   const { thresholds, moves } = sample.table.spec;
   // Those who only leave out a step of a routine are no strategy of their own.
-  if (thresholds.some((own) => own.measure.of !== "routine" && divides(own)) || evidenceFor(sample, both, sides))
-    return true;
+  const isWholeRoutine = ({ measure, at }: Threshold): boolean =>
+    measure.of === "routine" && at === measure.moves.length;
+  if (thresholds.some((own) => !isWholeRoutine(own) && divides(own)) || evidenceFor(sample, both, sides)) return true;
   return findGaps(
     moves.length,
     both.map(({ trace }) => trace),
@@ -208,6 +215,6 @@ function areDistinct(sample: Sample, a: Row[], b: Row[], fewest: number): boolea
   ).some(divides);
 }
 
-function groupsOf(rows: readonly Row[], labels: readonly number[], classes: number): Row[][] {
+function groupsOf<T>(rows: readonly T[], labels: readonly number[], classes: number): T[][] {
   return range(classes).map((k) => rows.filter((_, place) => labels[place] === k));
 }

@@ -175,8 +175,11 @@ describe("scoring", () => {
     expect(Math.abs((mean(guesses, ({ early }) => early?.probability) ?? 0) - right)).toBeLessThan(0.08);
   });
 
-  it("reaches the estimate and its CSV from a model that was trained on logs alone", async () => {
-    const attempts = cohortOf(PLANTED.scripts, 80, 1).attempts.map(({ student, events }) => ({ student, events }));
+  it("reaches the estimate and its CSV from a model that was trained on untimed logs alone", async () => {
+    const attempts = cohortOf(PLANTED.scripts, 80, 1).attempts.map(({ student, events }) => ({
+      student,
+      events: events.map(({ item, action }) => ({ item, action })),
+    }));
     const bundle = await train(attempts, { threads: 1 });
     const scorer = await createScorer(bundle, await loadOnnxRuntime());
     const estimates = await scorer.score(attempts);

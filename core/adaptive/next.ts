@@ -32,8 +32,8 @@ interface Design extends Partial<ExposureControl> {
 const HELD_BACK_AT = 0.9;
 /** More information than any item gives: an item that is held back is served only where all the rest are too. */
 const HELD_BACK_PENALTY = 1e6;
-/** For each bank. A design is a pool, a set of rules and the items named as changed. */
-const DESIGNS_KEPT = 32;
+/** For each bank. A design is a pool, a set of rules and the items named as changed, and takes about 1 KB an item. */
+const DESIGNS_KEPT = { max: 1000, maxSize: 100_000, sizeCalculation: ({ pool }: Design) => 1 + pool.items.length };
 
 export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<string, number>): NextChooser {
   const designs = new WeakMap<ItemStanding["bank"], LRUCache<string, Design>>();
@@ -51,7 +51,7 @@ export function createNextChooser(model: IrtModel, itemIndexes: ReadonlyMap<stri
     // A student sits the whole of their form, so its order exposes nothing.
     if (attempt.items && !attempt.adaptive) return { pool: createPool(servable(context), model.ability, topicOf) };
     const { exclude: _, prior: __, ...rules } = attempt.adaptive ?? {};
-    const kept = designs.get(standing.bank) ?? new LRUCache({ max: DESIGNS_KEPT });
+    const kept = designs.get(standing.bank) ?? new LRUCache<string, Design>(DESIGNS_KEPT);
     designs.set(standing.bank, kept);
     const key = JSON.stringify([rules, attempt.items && givenItems(attempt.items).key(), [...standing.named.keys()]]);
     let design = kept.get(key);

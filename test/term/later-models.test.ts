@@ -21,23 +21,21 @@ const named = async () => (await host.checkModel("t")).changed.map(({ id }) => i
 let early;
 let late;
 
-test("an edited item stays untrusted through a retraining that has few marks on it since it was named", async () => {
+test("retraining first names an edited item, which stays untrusted until it has marks since", async () => {
   [early] = await sit(host, 90);
   await again();
   items[1].difficulty = 1.5;
   await sit(host, 60);
-  expect(await named()).toEqual(["Q1"]);
-  await sit(host, 5);
   expect((await again()).published).toBe(true);
   expect((await host.readCheck("t")).changed).toMatchObject([{ id: "Q1" }]);
 });
 
 test("once it is learnt anew, earlier work on it is neither scored nor trained on", async () => {
   [late] = await sit(host, 60);
-  expect(marksOn(await again(), "Q1")).toBe(65 - 20);
+  expect(marksOn(await again(), "Q1")).toBe(60 - 20);
   await sit(host, 40);
   const next = await again();
-  expect([next.published, marksOn(next, "Q1")]).toEqual([true, 105 - 20]);
+  expect([next.published, marksOn(next, "Q1")]).toEqual([true, 100 - 20]);
   await host.rescore("t");
   const rows = new Map((await host.readFeed()).attempts.map(({ id, estimate }) => [id, estimate]));
   expect(changedIn(await host.readEstimate(early))).toEqual(["Q1"]);

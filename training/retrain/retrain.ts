@@ -7,7 +7,7 @@ import { planChanges, withEdits, withoutChanged } from "./named-items.ts";
 import type { ModelServer } from "./server.ts";
 
 export interface RetrainOptions extends Omit<TrainOptions, "items" | "bank" | "anchor" | "changed"> {
-  /** Trains and compares, and publishes nothing. */
+  /** Trains and compares, and changes nothing on the server: it goes by the checks that have already been made. */
   dryRun?: boolean;
 }
 
@@ -47,12 +47,13 @@ export async function retrain(
   let comparison: ModelComparison | undefined;
   if (publication) {
     const current = await server.readModel(publication.model);
-    const { changed } = await server.readCheck({ bank: name });
     const { training, heldOut } = holdOutNewStudents(
       attempts.map((attempt) => withInputsOf(current.manifest, attempt)),
       publication.publishedAt,
       options.seed ?? 1,
     );
+    // A leak that the server had yet to look for would be learnt as an easy item, and never be named.
+    const { changed } = await (dryRun ? server.readCheck({ bank: name }) : server.checkModel({ bank: name }));
     const { changes, edits } = planChanges(changed, current.manifest, bank, training);
     candidate = await withEdits(await train(training, { ...options, bank, anchor: current, changed: changes }), edits);
     checkSameScale(current.manifest, candidate.manifest);

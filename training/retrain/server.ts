@@ -14,6 +14,7 @@ export interface ModelServer {
   ): Promise<{ bank: string; current?: string; published: { model: string; publishedAt: string }[] }>;
   readBank(bank: string): Promise<{ items: BankItem[] }>;
   readModel(model: string): Promise<Bundle>;
+  checkModel(of: { bank: string }): Promise<{ changed: NamedItem[] }>;
   readCheck(of: { bank: string }): Promise<{ changed: NamedItem[] }>;
   exportAttempts(of: { bank: string }): AsyncIterable<DatedAttempt>;
   publishModel(to: { bank: string }, bundle: Bundle, options: { ifCurrent: string | null }): Promise<unknown>;

@@ -11,14 +11,18 @@ import { LIVE_WORDING } from "./wording.ts";
 /** A year group, or a bank's items, come this many rows at a time. */
 const PAGE_ROWS = 200;
 
+/** Rows are grids, since a table's own cannot skip their layout while they are far off screen. That halves a large class's redraw. */
 const styles = css`
   label { color: var(--soft); font-size: 0.92em; }
   input, select { max-width: 11rem; padding: 0.35rem 0.5rem; border: 1px solid var(--soft); border-radius: calc(0.7 * var(--radius)); color: var(--ink); }
   [aria-pressed="true"], [aria-pressed="true"]:hover { border-color: var(--accent); color: var(--card); background: var(--accent); }
-  .who { width: 28%; }
-  .marks { width: 6.5rem; }
-  .reached { width: 8rem; }
-  .ability { width: 23%; }
+  tbody tr:nth-child(n + 41) { content-visibility: auto; contain-intrinsic-size: auto 4.5rem; }
+  @container (width > 44rem) {
+    table, thead, tbody { display: block; }
+    tr { display: grid; grid-template-columns: 28% minmax(0, 1fr) 7rem; }
+    .with-ability tr { grid-template-columns: 28% minmax(0, 1fr) 7rem 23%; }
+    .items tr { grid-template-columns: 28% 8rem minmax(0, 1fr); }
+  }
   .flagged { background: color-mix(in srgb, var(--warm) 5%, var(--card)); box-shadow: inset 3px 0 var(--warm); }
   .flag { font-size: 0.88em; }
   .flag b { display: block; color: var(--warm); }

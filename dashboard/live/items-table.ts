@@ -58,8 +58,8 @@ export function itemsTable(scene: Scene, rows: ItemRow[]): TemplateResult {
       <td>${words["class.reachedBy"]({ count: reached })}</td>
       <td class="wide">${bar(parts, reached)}<p class="chips small">${counts.map((text) => html`<span>${text}</span>`)}</p></td></tr>`;
   };
-  return html`<table aria-label=${words["class.items"]}>
-    <thead><tr><th scope="col" class="who">${words["class.item"]}</th><th scope="col" class="reached">${words["class.reached"]}</th>
+  return html`<table class="items" aria-label=${words["class.items"]}>
+    <thead><tr><th scope="col">${words["class.item"]}</th><th scope="col">${words["class.reached"]}</th>
       <th scope="col">${words["class.results"]}</th></tr></thead>
     <tbody>${repeat(rows, ({ item }) => item, drawRow)}</tbody></table>`;
 }

@@ -67,10 +67,10 @@ export function studentsTable(
   const drawn = rows.map(drawRow);
   const key = OUTCOMES.filter((outcome) => used.has(outcome));
   return html`<ul class="chips small">${key.map((outcome) => html`<li>${outcomeLabel(scene, outcome)}</li>`)}</ul>
-    <table aria-label=${words["class.students"]}>
-    <thead><tr><th scope="col" class="who">${words["class.student"]}</th><th scope="col">${words["class.progress"]}</th>
-      <th scope="col" class="marks">${words["class.marks"]}</th>
-      ${hasAbility ? html`<th scope="col" class="ability">${words["class.ability"]}</th>` : undefined}</tr></thead>
+    <table class=${hasAbility ? "with-ability" : ""} aria-label=${words["class.students"]}>
+    <thead><tr><th scope="col">${words["class.student"]}</th><th scope="col">${words["class.progress"]}</th>
+      <th scope="col">${words["class.marks"]}</th>
+      ${hasAbility ? html`<th scope="col">${words["class.ability"]}</th>` : undefined}</tr></thead>
     <tbody>${repeat(
       rows,
       ({ attempt }) => attempt.id,

@@ -13,6 +13,7 @@ const HARMLESS = {
   "Error.captureStackTrace": "fflate tests for it first",
   toArray: "Plot calls Apache Arrow's, not an iterator's",
   "print-color-adjust": "its prefixed twin stands beside it",
+  "content-visibility": "without it, rows that are off screen are laid out too",
   page: "without @page, printing keeps the browser's own margins",
 };
 

@@ -21,8 +21,10 @@ type English = typeof BASE_WORDING &
   typeof ITEM_WORDING &
   typeof EXAM_WORDING;
 
-/** Entries that replace the English: text for text, and a function of the same values for a function. */
-export type Wording = Partial<English & Omit<MessageWording, keyof English>>;
+type Table = English & Omit<MessageWording, keyof English>;
+
+/** Entries that replace the English. Text may stand for a function, with `{name}` for each of its values. */
+export type Wording = { [Key in keyof Table]?: Table[Key] | string };
 
 /**
  * The English of every entry. The server's messages are under `message.` and their code.
@@ -30,7 +32,7 @@ export type Wording = Partial<English & Omit<MessageWording, keyof English>>;
  * @example
  * const french: typeof ENGLISH = { ...ENGLISH, "class.heading": "Classe en direct" };
  */
-export const ENGLISH: Required<Wording> = {
+export const ENGLISH: Table = {
   ...MESSAGE_WORDING,
   ...BASE_WORDING,
   ...LIVE_WORDING,

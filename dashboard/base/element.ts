@@ -10,7 +10,7 @@ import {
 import { ownValue } from "../../core/own-value.ts";
 import { type Client, type ClientOptions, createClient } from "../../sdk/client/index.ts";
 import { baseStyles } from "./styles.ts";
-import { BASE_WORDING, failureKey, type WordingTable } from "./wording.ts";
+import { BASE_WORDING, failureKey, type WordingTable, withEntries } from "./wording.ts";
 
 /** What to show for an id. It stays in the browser, so the server needs no names. */
 export type Labels = Readonly<Record<string, string>> | ((id: string) => string | undefined);
@@ -63,7 +63,7 @@ export abstract class WorkingsElement<Words extends WordingTable> extends LitEle
 
   protected get words(): Words & typeof BASE_WORDING {
     if (!this.#words || this.#words.from !== this.wording)
-      this.#words = { from: this.wording, table: { ...BASE_WORDING, ...this.english, ...this.wording } };
+      this.#words = { from: this.wording, table: withEntries({ ...BASE_WORDING, ...this.english }, this.wording) };
     return this.#words.table;
   }
 

@@ -1,5 +1,6 @@
 /** Every word on screen comes from a table, whose entries a host may replace to translate it. */
 import type { Message } from "../../core/messages/index.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { ProblemCode } from "../../protocol/problem.ts";
 
 /** An entry is its text, or a function of the values that go into it. */
@@ -40,8 +41,21 @@ export function failureKey(error: unknown): keyof typeof FAILURES {
   return status === 0 ? "failure.offline" : ((code && FAILURE_BY_CODE[code]) ?? "failure.other");
 }
 
+/** A host's text may stand for a function, with `{name}` for each value, so that a translation can be a JSON file. */
+const fill = (text: string, values: object): string =>
+  text.replace(/\{(\w+)\}/g, (_, name: string) => String(ownValue(values as Record<string, unknown>, name) ?? ""));
+
+export function withEntries<Words extends WordingTable>(english: Words, own?: WordingTable): Words {
+  const entries = Object.entries(own ?? {}).flatMap(([key, entry]) => {
+    if (entry === undefined) return [];
+    const isTemplate = typeof entry === "string" && typeof english[key] === "function";
+    return [[key, isTemplate ? (values: object) => fill(entry, values) : entry]];
+  });
+  return { ...english, ...Object.fromEntries(entries) };
+}
+
 /** A server's message by the table's entry `message.<code>`. Undefined where it has none. */
 export function wordByEntry(words: WordingTable, { code, values }: Message): string | undefined {
   const entry: WordingTable[string] | undefined = words[`message.${code}`];
-  return typeof entry === "function" ? entry(values as never) : entry;
+  return typeof entry === "function" ? entry(values as never) : entry && fill(entry, values);
 }

@@ -58,7 +58,7 @@ export class WorkingsItem extends LiveElement<typeof ENGLISH> {
       currentItem === item && updatedAt,
       estimate?.model,
     ]);
-    this.#reading.follow([cohort, item], version.join(), () => reader.readCohortItem(cohort, item));
+    this.#reading.follow([cohort, item], `${this.reconnections} ${version}`, () => reader.readCohortItem(cohort, item));
   }
 
   protected renderView(scene: Scene<ItemWords>, attempts: CohortAttempt[]): TemplateResult {

@@ -23,6 +23,8 @@ const styles = css`
     .with-ability tr { grid-template-columns: 28% minmax(0, 1fr) 7rem 23%; }
     .items tr { grid-template-columns: 28% 8rem minmax(0, 1fr); }
   }
+  .figures { grid-template-columns: repeat(auto-fit, minmax(4.5rem, 1fr)); }
+  .figures > div { display: grid; align-content: space-between; padding-inline: min(0.9rem, 2.5cqi); }
   .flagged { background: color-mix(in srgb, var(--warm) 5%, var(--card)); box-shadow: inset 3px 0 var(--warm); }
   .flag { font-size: 0.88em; }
   .flag b { display: block; color: var(--warm); }

@@ -4,6 +4,7 @@ import { ESTIMATE_MESSAGES } from "../../core/messages/estimates.ts";
 import { FLAG_MESSAGES } from "../../core/messages/flags.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { ownValue } from "../../core/own-value.ts";
+import { hashText } from "../../core/random.ts";
 import type { Client, CohortAttempt } from "../../sdk/client/index.ts";
 import { withDeadline } from "../../sdk/client/retry.ts";
 import { WorkingsElement } from "../base/element.ts";
@@ -28,6 +29,8 @@ type Connection = "live" | "stale" | "refused";
 
 /** Where the teacher is. It outlives a reload, so it holds no student's id or name. */
 export interface View {
+  /** A hash of the student or item whose element they were opened over. */
+  about?: number;
   /** The views opened over this element's own, oldest first. */
   opened?: Opened[];
   tab?: "students" | "items";
@@ -59,6 +62,8 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
   declare private isInner?: boolean;
   /** For what is read beside the class. */
   protected reader?: Client;
+  /** Counts the times that the server has come within reach. What was read before then may have failed. */
+  protected reconnections = 0;
   #following?: { feed: Feed; follower: Follower };
   #source?: { client?: Client; key: string; subject?: string };
   #connection?: Connection;
@@ -99,10 +104,13 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
       this.reader = client && this.connect((url, init) => fetch(url, { ...init, signal: withDeadline(READ_MS) }));
     }
     if (key !== before?.key || changed.has("api") || !client) this.snapshot = { ageSeconds: 0 };
-    if (key !== before?.key) {
+    if (key !== before?.key || subject !== before.subject) {
       this.isPaused = false;
-      this.view = this.#kept?.read() ?? {};
-    } else if (subject !== before.subject && before.subject !== undefined) this.go({ opened: [] });
+      const about = hashText(subject ?? "");
+      const kept = this.#kept?.read();
+      this.view = kept?.about === about ? kept : { about };
+      if (subject) this.go({});
+    }
 
     if (this.isPaused || !this.isConnected) this.#leave();
     else if (client && cohort) this.#following ??= this.#join(client);
@@ -132,12 +140,13 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
     const before = this.snapshot;
     // After a pause or a new token, what is on screen stays until the first answer.
     this.snapshot = attempts ? snapshot : { ...before, isStale, refusal };
+    const state = refusal ? "refused" : isStale ? "stale" : attempts && "live";
+    const isNewState = state && state !== this.#connection;
+    if (isNewState) this.#connection = state;
+    if (isNewState && state === "live") this.reconnections++;
     if (this.isInner) return;
     if (attempts && attempts !== before.attempts) this.emit("workings-class-change", { attempts });
-    const state = refusal ? "refused" : isStale ? "stale" : attempts && "live";
-    if (!state || state === this.#connection) return;
-    this.#connection = state;
-    this.emit("workings-connection", { state });
+    if (isNewState) this.emit("workings-connection", { state });
   }
 
   get #kept(): StoredValue<View> | undefined {

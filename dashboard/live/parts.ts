@@ -34,8 +34,8 @@ const SIGNS: Record<Outcome, string> = {
 
 export const OUTCOMES = Object.keys(SIGNS) as Outcome[];
 
-export const cell = (outcome: Outcome, title = ""): TemplateResult =>
-  html`<i class="cell ${outcome}" title=${title} aria-hidden="true" .textContent=${SIGNS[outcome]}></i>`;
+export const cell = (outcome: Outcome, title = "", sign = SIGNS[outcome]): TemplateResult =>
+  html`<i class="cell ${outcome}" title=${title} aria-hidden="true" .textContent=${sign}></i>`;
 
 export const outcomeLabel = ({ words }: Scene, outcome: Outcome): TemplateResult =>
   html`${cell(outcome)} ${words[`outcome.${outcome}`]}`;

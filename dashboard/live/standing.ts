@@ -55,6 +55,15 @@ export function outcomeOf(attempt: CohortAttempt, item: string, activity: Activi
   return attempt.visited.includes(item) ? "seen" : "ahead";
 }
 
+/** An estimate is never a certainty, so it is not rounded to one. */
+export const wholePercent = (probability: number): number => Math.min(99, Math.max(1, Math.round(100 * probability)));
+
+/** The percentage chance that unmarked work is right, where the model has enough to go on. */
+export function chanceOn({ estimate }: CohortAttempt, item: string): number | undefined {
+  const own = ownValue(estimate?.items, item);
+  return own && !own.thin && !own.skipped ? wholePercent(own.pCorrect) : undefined;
+}
+
 /** `outOf` counts only what has been marked, and is absent where any of those maxima is unknown. */
 export function marksOf(attempt: CohortAttempt): { total: number; outOf?: number } | undefined {
   const marks = Object.entries(attempt.marks);

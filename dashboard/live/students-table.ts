@@ -4,7 +4,16 @@ import { repeat } from "lit/directives/repeat.js";
 import type { CohortAttempt } from "../../sdk/client/index.ts";
 import { abilityBar, wordAbility } from "./ability.ts";
 import { cell, OUTCOMES, outcomeLabel, type Scene, studentButton, wordActivity, wordProgress } from "./parts.ts";
-import { type Activity, inOrder, isOver, itemsReached, marksOf, type Outcome, outcomeOf } from "./standing.ts";
+import {
+  type Activity,
+  chanceOn,
+  inOrder,
+  isOver,
+  itemsReached,
+  marksOf,
+  type Outcome,
+  outcomeOf,
+} from "./standing.ts";
 
 export interface StudentRow {
   attempt: CohortAttempt;
@@ -42,17 +51,21 @@ export function studentsTable(
 ): TemplateResult {
   const { words } = scene;
   const used = new Set<Outcome>();
+  let hasChances = false;
   const drawRow = ({ attempt, activity }: StudentRow): TemplateResult => {
     const items = shared ?? attempt.items ?? itemsReached(attempt);
     const end = Math.max(MOST_CELLS, items.indexOf(attempt.currentItem ?? "") + 1);
     const start = end - MOST_CELLS;
     const cells = items.slice(start, end).map((item) => {
       const outcome = outcomeOf(attempt, item, activity);
-      used.add(outcome);
-      return cell(outcome, words["live.cell"]({ title: scene.titleOf(item), outcome: words[`outcome.${outcome}`] }));
+      const percent = outcome === "seen" ? chanceOn(attempt, item) : undefined;
+      if (percent) hasChances = true;
+      else used.add(outcome);
+      const said = percent ? words["live.chance"]({ percent }) : words[`outcome.${outcome}`];
+      return cell(outcome, words["live.cell"]({ title: scene.titleOf(item), outcome: said }), percent?.toString());
     });
     const more = (count: number): unknown =>
-      count > 0 ? html`<small>${words["class.earlierCells"]({ count })}</small>` : "";
+      count > 0 ? html`<small>${words["class.moreCells"]({ count })}</small>` : "";
     const marks = marksOf(attempt);
     return html`<tr class=${attempt.flags.length > 0 ? "flagged" : ""}>
       <th scope="row">${studentButton(scene, attempt)}
@@ -66,7 +79,8 @@ export function studentsTable(
   };
   const drawn = rows.map(drawRow);
   const key = OUTCOMES.filter((outcome) => used.has(outcome));
-  return html`<ul class="chips small">${key.map((outcome) => html`<li>${outcomeLabel(scene, outcome)}</li>`)}</ul>
+  return html`<ul class="chips small">${key.map((outcome) => html`<li>${outcomeLabel(scene, outcome)}</li>`)}
+      ${hasChances ? html`<li>${cell("seen", "", "%")} ${words["class.chanceKey"]}</li>` : undefined}</ul>
     <table class=${hasAbility ? "with-ability" : ""} aria-label=${words["class.students"]}>
     <thead><tr><th scope="col">${words["class.student"]}</th><th scope="col">${words["class.progress"]}</th>
       <th scope="col">${words["class.marks"]}</th>

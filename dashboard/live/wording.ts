@@ -4,6 +4,7 @@ import { counted, formatNumber } from "../../core/text.ts";
 import type { BASE_WORDING, WordingTable } from "../base/wording.ts";
 
 export type Count = { count: number };
+export type Chance = { percent: number };
 type Range = { low: number; high: number };
 type Moment = { at: Date };
 
@@ -41,6 +42,7 @@ export const LIVE_WORDING = {
   "live.adaptiveProgress": ({ reached, of }: { reached: number; of: number }) => `${reached} of up to ${of} reached`,
   "live.retake": ({ name, attempt }: { name: string; attempt: string }) => `${name} (${attempt})`,
   "live.strategy": ({ label }: Pick<StrategyEstimate, "id" | "label"> & { item: string }) => withPlainActions(label),
+  "live.chance": ({ percent }: Chance) => `${percent}% likely to be right`,
   "live.cell": ({ title, outcome }: { title: string; outcome: string }) => `${title}: ${outcome}`,
 
   "activity.waiting": "Not started",
@@ -78,7 +80,7 @@ export const LIVE_WORDING = {
   "ability.score": ({ estimate }: { estimate: number }) => `Likely score ${score(estimate)}`,
   "ability.scoreRange": ({ low, high }: Range) => `Between ${score(low)} and ${score(high)}`,
   "ability.explained":
-    "Ability is estimated from this one test, against the students who sat it in the past. Average means the middle half of them. About 9 times in 10, the truth is within the range shown. It is not a grade.",
+    "Ability is estimated from this one test, against the students who sat it in the past. “Around average” is the middle half of them. About 9 times in 10, the truth is within the range shown. It is not a grade.",
 
   "message.few-students-on-scale": ({ students }: { students: number }) =>
     `Only ${counted(students, "past student")} can be compared with.`,
@@ -112,8 +114,9 @@ export const LIVE_WORDING = {
   "class.results": "How it went",
   "class.reachedBy": ({ count }: Count) => counted(count, "student"),
   "class.tally": ({ outcome, count }: Count & { outcome: string }) => `${outcome}: ${count}`,
+  "class.chanceKey": "Not marked yet: the chance that it is right",
   "class.more": ({ count }: Count) => `Show ${formatNumber(count)} more`,
-  "class.earlierCells": ({ count }: Count) => `+${count}`,
+  "class.moreCells": ({ count }: Count) => `+${count}`,
   "class.noAbility":
     "Ability and strategies appear once this test has been sat and learnt from. Until then, students are compared with their classmates.",
   "class.notes": "About these estimates",

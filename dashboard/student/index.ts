@@ -33,6 +33,7 @@ const styles = css`
   .times :is(.part, .rapid, .skipped, .seen) { opacity: 0.5; }
   .times .now { fill: var(--accent); }
   .chart .chosen { fill: var(--accent-wash); stroke: var(--accent); }
+  td .small, dd .small { display: inline-block; }
   figcaption { margin-top: 0.3rem; }
   input { flex: 1; min-width: 4rem; min-height: 24px; accent-color: var(--accent); }
   [aria-disabled="true"] { opacity: 0.5; cursor: default; }
@@ -82,7 +83,7 @@ export class WorkingsStudent extends LiveElement<typeof ENGLISH> {
     const row = this.#row;
     if (!row) return;
     const { id, updatedAt, eventCount, progress, estimate } = row;
-    const marked = JSON.stringify([row.marks, progress.finished, estimate?.model]);
+    const marked = JSON.stringify([row.marks, progress.finished, estimate?.model, this.reconnections]);
     this.#work.follow([id], `${updatedAt} ${eventCount} ${marked}`, async () => {
       const [steps, { events }] = await Promise.all([reader.readTimeline(id), reader.readAttempt(id)]);
       return { steps, events };

@@ -4,7 +4,7 @@ import type { Flag } from "../../core/flags/flag.ts";
 import type { TimelineStep } from "../../sdk/client/index.ts";
 import { abilityBar, wordAbility } from "../live/ability.ts";
 import { figure, wordActivity, wordProgress } from "../live/parts.ts";
-import { isOver, marksOf } from "../live/standing.ts";
+import { marksOf, wholePercent } from "../live/standing.ts";
 import { type StudentScene, secondsOn } from "./work.ts";
 
 export function figures(scene: StudentScene): TemplateResult {
@@ -49,15 +49,17 @@ export function flagEvidence(
 
 /** Only what the evidence is enough for. */
 export function manner({ words, attempt: { estimate }, activity, say }: StudentScene): TemplateResult | undefined {
-  const { style, archetype, outOfTime, messages = [] } = estimate ?? {};
+  const { style, archetype, pacing, outOfTime, messages = [] } = estimate ?? {};
+  // Both forecasts are as at the last event, so they do not hold for a student who has since gone quiet.
+  const isAtWork = activity === "working";
   const lines = [
     style && !style.thin && words["student.style"](style),
     archetype && !archetype.thin && !archetype.fitsNone && words["student.archetype"](archetype),
-    outOfTime &&
+    isAtWork && pacing && !pacing.thin && words["student.pacing"]({ percent: wholePercent(pacing.pEfficient) }),
+    isAtWork &&
+      outOfTime?.itemsLeft &&
       !outOfTime.thin &&
-      outOfTime.itemsLeft > 0 &&
-      !isOver(activity) &&
-      words["student.outOfTime"](outOfTime),
+      words["student.outOfTime"]({ percent: wholePercent(outOfTime.probability) }),
   ].filter(Boolean);
   if (lines.length + messages.length === 0) return undefined;
   return html`<h3>${words["student.manner"]}</h3>

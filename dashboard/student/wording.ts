@@ -3,13 +3,11 @@ import type { ArchetypeEstimate } from "../../core/estimate.ts";
 import type { StyleEstimate } from "../../core/pace/estimate.ts";
 import { counted, percent } from "../../core/text.ts";
 import type { WordingTable } from "../base/wording.ts";
-import { type Count, duration, type LiveWords } from "../live/wording.ts";
+import { type Chance, type Count, duration, type LiveWords } from "../live/wording.ts";
 
 type Since = { since: Date };
 
 const day = (at: Date): string => at.toLocaleDateString("en-GB", { dateStyle: "medium" });
-/** An estimate is never a certainty, so it is not rounded to one. */
-const chance = (probability: number): string => percent(Math.min(0.99, Math.max(0.01, probability)));
 
 /** The SDK's own names for actions. Any other is the host's, and is shown as it is. */
 const ACTIONS = new Map<string, (what: string) => string>([
@@ -46,8 +44,8 @@ export const STUDENT_WORDING = {
   "student.manner": "Way of working",
   "student.style": ({ label }: StyleEstimate) => `${label}.`,
   "student.archetype": ({ label }: ArchetypeEstimate) => `Their marks are most like this group's: ${label}.`,
-  "student.outOfTime": ({ probability }: { probability: number }) =>
-    `The chance that they run out of time is about ${chance(probability)}.`,
+  "student.pacing": ({ percent }: Chance) => `The chance that they use their time well is about ${percent}%.`,
+  "student.outOfTime": ({ percent }: Chance) => `The chance that they run out of time is about ${percent}%.`,
 
   "student.timeline": "Their work, step by step",
   "student.noWork": "Nothing has been recorded yet.",
@@ -68,7 +66,6 @@ export const STUDENT_WORDING = {
   "student.result": "Result",
   "student.strategy": "Strategy",
   "student.likelyStrategy": ({ label }: { label: string }) => `${label} (not certain)`,
-  "student.chance": ({ probability }: { probability: number }) => `${chance(probability)} likely to be right`,
   "student.abilityAfter": "Ability so far",
   "student.actions": "What they did",
   "student.action": actionInEnglish,

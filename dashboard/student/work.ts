@@ -5,7 +5,7 @@ import { ownValue } from "../../core/own-value.ts";
 import type { CohortAttempt, TimelineStep } from "../../sdk/client/index.ts";
 import { abilityBar, wordAbility } from "../live/ability.ts";
 import { itemButton, outcomeLabel, type Scene } from "../live/parts.ts";
-import { type Activity, maxOf, type Outcome, outcomeOf } from "../live/standing.ts";
+import { type Activity, chanceOn, maxOf, type Outcome, outcomeOf } from "../live/standing.ts";
 import { timelineChart } from "./chart.ts";
 import type { StudentWords } from "./wording.ts";
 
@@ -96,9 +96,8 @@ function actionList(words: StudentWords, events: ActionEvent[]): TemplateResult 
 function resultOn(scene: StudentScene, item: string): TemplateResult {
   const { words, attempt, activity } = scene;
   const total = ownValue(attempt.marks, item);
-  const estimate = ownValue(attempt.estimate?.items, item);
-  const likely =
-    estimate && !estimate.thin && !estimate.skipped ? words["student.chance"]({ probability: estimate.pCorrect }) : "";
+  const percent = chanceOn(attempt, item);
+  const likely = percent && words["live.chance"]({ percent });
   return html`${outcomeLabel(scene, outcomeOf(attempt, item, activity))}
     <span class="small">${total === undefined ? likely : words["live.marks"]({ total, outOf: maxOf(attempt, item) })}</span>`;
 }

@@ -139,10 +139,10 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
         cohort,
         token,
         names,
-        wording: { "class.finished": "Terminé" },
+        wording: { "class.finished": "Terminé", "live.progress": "{reached} vues" },
       });
       const { shows, click, isSound } = helpers(page);
-      await shows(/In progress 1 Terminé 3/);
+      await shows(/In progress 1 Terminé 3 .* 4 vues/);
       await isSound();
       const colour = await page.evaluate(() => {
         const element = document.querySelector("workings-class");

@@ -108,7 +108,7 @@ describe("installed from the packed file, with the native runtime", () => {
 
     const app = project.within("react");
     await app.write(files);
-    await borrowPackages(app, ["react", "react-dom", "@types/react", "@types/react-dom"]);
+    await borrowPackages(project, ["react", "react-dom", "@types/react", "@types/react-dom"]);
     await typeCheck(app, ["main.tsx"], { module: "preserve", jsx: "react-jsx", types: [] });
     await app.sh("vite build");
     site.pages.get("/*", serveStatic({ root: app.path("dist") }));

@@ -9,7 +9,7 @@ import { Hono } from "hono";
 import { chromium } from "playwright-core";
 import { median } from "simple-statistics";
 import { seededRandom } from "../core/random.ts";
-import { elementsOptions } from "../scripts/build-browser.ts";
+import { dashboardOptions } from "../scripts/build-browser.ts";
 import { firstLoadBytes } from "../scripts/first-load.ts";
 import { printRow } from "./table.ts";
 
@@ -47,7 +47,7 @@ function classAt(moment: number): object[] {
 
 printRow("Dashboard's first load, gzipped", `${((await firstLoadBytes()) / 1000).toFixed(1)} KB`, "", "<= 40 KB");
 
-const { outputFiles = [] } = await build({ ...elementsOptions("built"), write: false });
+const { outputFiles = [] } = await build({ ...dashboardOptions("built"), write: false });
 const scripts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
 let moment = 0;
 const app = new Hono()

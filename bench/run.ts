@@ -35,6 +35,7 @@ const SIMULATED = [
   "api-bank",
   "api-storage",
   "sdk",
+  "dashboard",
   "lambda",
   "cost",
   "faults",

@@ -1,6 +1,8 @@
 import type { AdaptiveRules } from "./adaptive/rules.ts";
 import { InputError } from "./errors.ts";
 
+export { ownValue } from "./own-value.ts";
+
 /** One thing that a student did on one item. */
 export interface ActionEvent {
   item: string;
@@ -72,11 +74,6 @@ export const studentCount = (attempts: readonly Attempt[]): number =>
   new Set(attempts.map(({ student }) => student)).size;
 
 export const MAX_EVENTS_PER_ATTEMPT = 1_000_000;
-
-/** Looks up a key that a user chose, so that an item called `constructor` is an item like any other. */
-export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
-  return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
-}
 
 /** To the millisecond, so that a difference of epoch times equals the same difference of times counted from 0. */
 export const secondsBetween = (from: number, to: number): number => Math.round((to - from) * 1000) / 1000;

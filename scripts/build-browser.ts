@@ -14,10 +14,14 @@ export const FOR_BROWSERS: BuildOptions = {
 };
 
 /** Makes a static site with relative links from a folder's `index.html`, `main.ts` and `style.css`. */
-export function siteOptions(source: string, outdir: string): BuildOptions {
+export function siteOptions(source: string, outdir: string, more: { in: string; out: string }[] = []): BuildOptions {
   return {
     ...FOR_BROWSERS,
-    entryPoints: [...["index.html", "main.ts", "style.css"].map((file) => `${source}/${file}`), "dashboard/logo.svg"],
+    entryPoints: [
+      ...["index.html", "main.ts", "style.css"].map((file) => `${source}/${file}`),
+      "dashboard/logo.svg",
+      ...more,
+    ],
     entryNames: "[name]",
     loader: { ".html": "copy", ".svg": "copy" },
     format: "esm",
@@ -26,13 +30,13 @@ export function siteOptions(source: string, outdir: string): BuildOptions {
   };
 }
 
-export async function buildDashboard(folder: string): Promise<void> {
-  await build(siteOptions("dashboard", folder));
+/** The page, and beside it the elements alone, for a host with no bundler. The two share their chunks. */
+export function dashboardOptions(outdir: string, elements = "dashboard/index.ts"): BuildOptions {
+  return siteOptions("dashboard", outdir, [{ in: elements, out: "workings-dashboard" }]);
 }
 
-/** The elements as one module for a page with no bundler, beside the chunks that it loads when they are needed. */
-export function elementsOptions(outdir: string, entry = "dashboard/index.ts"): BuildOptions {
-  return { ...FOR_BROWSERS, entryPoints: { "workings-dashboard": entry }, format: "esm", splitting: true, outdir };
+export async function buildDashboard(folder: string): Promise<void> {
+  await build(dashboardOptions(folder));
 }
 
 /** Capture and delivery as one classic script, which defines the global `Workings`. */

@@ -5,9 +5,8 @@
 import { execFileSync } from "node:child_process";
 import { chmod, glob, rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
-import { buildDashboard, buildScriptTag, elementsOptions } from "./build-browser.ts";
+import { buildDashboard, buildScriptTag } from "./build-browser.ts";
 import { buildDemo } from "./build-demo.ts";
 import { buildLambda } from "./build-lambda.ts";
 
@@ -30,7 +29,6 @@ tsc("--project", "tsconfig.build.json");
 await dropPrivateDeclarations();
 await Promise.all([
   chmod(manifest.bin.workings, 0o755),
-  build(elementsOptions("dist/dashboard/script")),
   buildDashboard("dist/pages/dashboard"),
   buildScriptTag("dist/sdk/workings.min.js"),
   buildLambda("dist/lambda"),

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { elementsOptions } from "./build-browser.ts";
+import { dashboardOptions } from "./build-browser.ts";
 
 /** What a page downloads before the elements can draw: their entry and every chunk that it imports outright, each gzipped. */
 export async function firstLoadBytes(): Promise<number> {
-  const options = elementsOptions("built");
+  const options = dashboardOptions("built");
   const { metafile, outputFiles } = await build({ ...options, write: false, metafile: true });
   const needed = new Set(["built/workings-dashboard.js"]);
   for (const file of needed)

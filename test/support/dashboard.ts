@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { serve } from "@hono/node-server";
 import { build } from "esbuild";
 import { Hono } from "hono";
-import { elementsOptions } from "../../scripts/build-browser.ts";
+import { dashboardOptions } from "../../scripts/build-browser.ts";
 import { testApi } from "./api.ts";
 import { memoryStore } from "./memory-store.ts";
 
@@ -23,7 +23,7 @@ const attribute = (text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot
  */
 export async function startDashboard({ entry = "dashboard/index.ts", store = memoryStore(), ...options } = {}) {
   const api = testApi(store, options);
-  const { outputFiles } = await build({ ...elementsOptions("built", entry), write: false });
+  const { outputFiles } = await build({ ...dashboardOptions("built", entry), write: false });
   const scripts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
   scripts.set(
     "watch.js",

@@ -16,6 +16,8 @@ export interface SampleCheck {
   /** Every item named, those whose edit the bank states among them. */
   named: string[];
   messages: Message[];
+  /** Why there is nothing worth scoring, where a batch's sample shows that. */
+  useless?: Message;
 }
 
 const SAMPLE = { least: 1000, most: 10_000, forEachItem: 150 };

@@ -13,8 +13,12 @@ import { type ScoredShard, type SplitPlan, sampleChecks, scoredShards } from "./
 import { linesWithout } from "./result-lines.ts";
 import { decodeRows, rowsBySource, type ShardPart } from "./row-blocks.ts";
 import { isNamedAfterStudent, rowStudents } from "./row-students.ts";
-import { impersonal, readForScoring, scoredLines } from "./scoring.ts";
+import { impersonal, modelItems, readForScoring, scoredLines } from "./scoring.ts";
 import { forEachRow, readParts } from "./shard-rows.ts";
+import { whyUseless } from "./useless-input.ts";
+
+/** A file with no readable row would otherwise be sampled to its end. */
+const ENOUGH_BAD_ROWS = 100_000;
 
 /** Does nothing if the shard is already scored, unless by a release that wrote other columns. */
 export async function scoreShard(store: ObjectStore, job: BatchJob, shard: number, scorer: Scorer): Promise<void> {
@@ -59,13 +63,19 @@ export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scor
   const plan = await readPlan(store, job);
   const { manifest } = scorer.bundle;
   let attempts: Attempt[] = [];
-  const needsMore = (): boolean => job.check !== false && attempts.length < sampleSize(manifest, attempts);
+  // Bad rows are reported when their shard is scored.
+  const diagnostics = new ReadDiagnostics(true);
+  const needsMore = (): boolean =>
+    job.check !== false &&
+    attempts.length < sampleSize(manifest, attempts) &&
+    diagnostics.rejected.length < ENOUGH_BAD_ROWS;
   for (let shard = 0; shard < plan.shards && needsMore(); shard++) {
     const inputs = inputsOf(plan, await readParts(store, job, plan, shard));
-    // Bad rows are reported when their shard is scored.
-    attempts = attempts.concat(await readForScoring(inputs, manifest, job, new ReadDiagnostics(true)));
+    attempts = attempts.concat(await readForScoring(inputs, manifest, job, diagnostics));
   }
   const check = await checkSample(scorer, attempts, job);
+  const sample = { sources: plan.sources, attempts, diagnostics, known: modelItems(manifest), changed: check.named };
+  if (job.check !== false) check.useless = whyUseless(sample);
   return (await store.putIf(key, sampleChecks.serialise(check), undefined)) ? check : checkBatch(store, job, scorer);
 }
 

@@ -22,6 +22,10 @@ const JOB_FIELDS: Names = {
   itemColumn: "reading.columns.item",
   actionColumn: "reading.columns.action",
   timeColumn: "reading.columns.time",
+  attemptColumn: "reading.columns.attempt",
+  optionColumn: "reading.columns.option",
+  durationColumn: "reading.columns.duration",
+  scoreColumn: "reading.columns.scores",
 };
 
 /** For the upload of a marks sheet: "the parameter blanks=zero". */

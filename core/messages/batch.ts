@@ -1,5 +1,5 @@
 /** What scoring a file or a batch job says of itself, and why a job fails. */
-import { formatList, formatNumber } from "../text.ts";
+import { counted, formatList, formatNumber } from "../text.ts";
 import type { Catalogue, NestedMessage } from "./catalogue.ts";
 import { type Tally, withTally } from "./files.ts";
 
@@ -19,6 +19,17 @@ export const BATCH_MESSAGES = {
   /** A warning on an estimate. */
   "student-rows-rejected": () => "Some of this student's rows could not be read, and were left out.",
 
+  "job-no-rows": ({ ofLogs }: { ofLogs: boolean }) =>
+    `There is nothing to score: ${ofLogs ? "the log has no student's actions" : "there are no student's marks"} below its headings.`,
+  "job-rows-unreadable": ({ problem }: { problem: string }) =>
+    `Most of the rows could not be read. The commonest cause is that ${problem}.`,
+  "job-other-items": ({ shared, of, examples }: { shared: number; of: number; examples: string[] }, advise) =>
+    `This seems to be another test's work: ${shared === 0 ? "none" : `only ${formatNumber(shared)}`} of its ${counted(of, "item")} ` +
+    `${shared > 1 ? "are" : "is"} among this test's, such as ${formatList(examples)}.` +
+    advise("If the items are in another column", "itemColumn"),
+  "job-items-differ": ({ differing, of }: { differing: number; of: number }) =>
+    `This seems to be another test's work, or to be logged in another way: ${formatNumber(differing)} of its ${counted(of, "item")} ` +
+    "no longer behave as they did when the model was trained.",
   "job-worker-failed": () => "A worker failed, and the server's log says why. Start the job again to resume it.",
   "job-worker-died": () =>
     "A worker kept dying, perhaps for want of memory. The server's log says how. Start the job again to resume it.",

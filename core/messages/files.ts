@@ -147,7 +147,11 @@ export const FILE_MESSAGES = {
   "wrong-encoding": ({ file, encoding }: InFile & { encoding: string }, advise) =>
     `${file}: this is not ${encoding.toUpperCase()} text. Save it as "CSV UTF-8".` +
     advise("To read it as it is, in an encoding such as windows-1252 or utf-16", "encoding"),
-  "missing-column": (values: { place: string; wanted: string; headings: string[]; options: ColumnOption[] }, advise) =>
+  /** `columns` are the headings as they stand, for a reader who can choose among them. */
+  "missing-column": (
+    values: { place: string; wanted: string; headings: string[]; columns?: string[]; options: ColumnOption[] },
+    advise,
+  ) =>
     `${values.place}: there is no ${values.wanted} among ${formatList(values.headings, 20)}.` +
     values.options.map((option) => advise(COLUMN_ADVICE[option], option)).join(""),
   "ambiguous-time-unit": ({ file, column }: InFile & { column: string }, advise) =>

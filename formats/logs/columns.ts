@@ -15,6 +15,8 @@ import type { ReadOptions } from "./options.ts";
 import { studentOfFile } from "./student-of-file.ts";
 
 export const ABSENT = -1;
+const LONGEST_OFFERED = 200;
+const MOST_OFFERED = 200;
 
 export type UsualColumn = keyof typeof USUAL_NAMES;
 
@@ -43,7 +45,16 @@ export function namedColumn(head: TableHead, role: UsualColumn, name?: string): 
 export function missingColumn(head: TableHead, wanted: string, ...options: ColumnOption[]): InputError {
   const headings = head.columns.map(({ name }) => quoted(name));
   const place = fileAndLine(head.name, head.headerLine);
-  return new InputError({ code: "missing-column", values: { place, wanted, headings, options } });
+  return new InputError({
+    code: "missing-column",
+    values: { place, wanted, headings, columns: columnsToOffer([head]), options },
+  });
+}
+
+/** The headings that a user could name as a column. A file that is no table may have thousands, of any length. */
+export function columnsToOffer(heads: readonly TableHead[]): string[] {
+  const names = new Set(heads.flatMap(({ columns }) => columns.map(({ name }) => name)));
+  return [...names].filter((name) => name && name.length <= LONGEST_OFFERED).slice(0, MOST_OFFERED);
 }
 
 export function repeatedColumn(head: TableHead, name: string): InputError {

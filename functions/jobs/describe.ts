@@ -1,5 +1,7 @@
 import { batchKeys } from "../../batch/job.ts";
+import { splitPlans } from "../../batch/records.ts";
 import { type Message, wordMessage } from "../../core/messages/index.ts";
+import { columnsToOffer } from "../../formats/logs/columns.ts";
 import type { FileLink, Job } from "../../protocol/jobs.ts";
 import { jobOptions } from "../../protocol/option-spellings.ts";
 import type { Tenant } from "../records/tenant.ts";
@@ -18,9 +20,18 @@ export async function describeJob(services: Services, tenant: Tenant, record: Jo
   const link = (direction: "upload" | "download", key: string, name: string): Promise<FileLink> =>
     linkTo(services, direction, { tenant: tenant.name, job, key }, name);
   const expected = expectedFiles(request);
-  const described: Job = { job, test: request.test, model, state, createdAt, files: expected.map(({ name }) => name) };
+  const described: Job = {
+    job,
+    test: request.test,
+    model,
+    state,
+    createdAt,
+    request,
+    files: expected.map(({ name }) => name),
+  };
   const reason = await reasonOf(tenant, record);
   if (reason) Object.assign(described, { error: word(reason), reason });
+  if (reason?.code === "missing-column") described.columns = reason.values.columns;
   if (awaitsUploads(record)) {
     const folder = folderOf(tenant, "uploads", job);
     described.uploads = await Promise.all(expected.map(({ slot, name }) => link("upload", folder + slot, name)));
@@ -31,6 +42,10 @@ export async function describeJob(services: Services, tenant: Tenant, record: Jo
   const total = record.split.shards;
   const done = state === "done" ? total : (await Array.fromAsync(tenant.store.list(keys.scored))).length;
   described.progress = { done, total };
+  if (state === "done" || state === "failed") {
+    const { sources = [] } = (await splitPlans.read(tenant.store, keys.plan))?.value ?? {};
+    described.columns ??= columnsToOffer(sources.flatMap(({ role, head }) => (role === "logs" && head) || []));
+  }
   if (state === "done" && outcome) {
     described.result = {
       ...outcome,

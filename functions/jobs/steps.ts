@@ -7,7 +7,7 @@ import { batchKeys } from "../../batch/job.ts";
 import { eraseEarlierResults, mergeResults } from "../../batch/merge.ts";
 import { possibleIds } from "../../batch/row-students.ts";
 import { checkBatch, scoreShard } from "../../batch/shard.ts";
-import { isInputError } from "../../core/errors.ts";
+import { InputError, isInputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { createScorer, type Scorer } from "../../core/scorer.ts";
 import { type Device, loadOnnxRuntime } from "../../runtime/onnx.ts";
@@ -100,7 +100,9 @@ async function split(tenant: Tenant, started: JobRecord): Promise<number[]> {
   const { shards } = record.split;
   // Those already scored are passed over quickly, unless it was by a release that wrote other columns.
   if (!isCurrent(record, started) || scored.length >= shards) return [];
-  await checkBatch(tenant.store, await batchWithBank(tenant, record), await scorerFor(tenant, record, "cpu"));
+  const scorer = await scorerFor(tenant, record, "cpu");
+  const { useless } = await checkBatch(tenant.store, await batchWithBank(tenant, record), scorer);
+  if (useless) throw new InputError(useless);
   return [...new Array(shards).keys()];
 }
 

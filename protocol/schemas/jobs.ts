@@ -17,6 +17,9 @@ const columns = strictObject({
   time: name,
   order: name,
   itemType: name,
+  option: name,
+  duration: name,
+  scores: names,
   timeAllowance: name,
 });
 const reading = strictObject({
@@ -67,6 +70,10 @@ export const job = object({
   createdAt: timestamp,
   /** The names of its logs, marks, covariates and outcomes, in that order. */
   files: z.array(z.string()),
+  /** What it was created with. */
+  request: jobRequest,
+  /** Once it has ended: the headings that were found in its logs, from which to choose `reading.columns`. */
+  columns: z.array(z.string()).optional(),
   /** Where to `PUT` each of `files`, in the same order. Present until the job has read them. */
   uploads: z.array(fileLink).optional(),
   /** Shards scored, once the input has been split. */

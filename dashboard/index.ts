@@ -1,5 +1,6 @@
 /** `workings/dashboard`: custom elements for teachers. Importing it defines them all. */
 export type { Labels } from "./base/element.ts";
+export { WorkingsBatch } from "./batch/index.ts";
 export { WorkingsExam } from "./exam/index.ts";
 export { WorkingsItem } from "./item/index.ts";
 export { WorkingsClass } from "./live/index.ts";

@@ -1,5 +1,6 @@
 /** The elements' tags and events, for TypeScript: in the DOM, and in JSX where React's types are installed. */
-import type { AnalysedSheet } from "../sdk/client/index.ts";
+import type { AnalysedSheet, Job } from "../sdk/client/index.ts";
+import type { WorkingsBatch } from "./batch/index.ts";
 import type { WorkingsExam } from "./exam/index.ts";
 import type { WorkingsItem } from "./item/index.ts";
 import type { WorkingsClass } from "./live/index.ts";
@@ -10,6 +11,7 @@ import type { Wording } from "./wording.ts";
 /** The `detail` of each event, by its name. */
 export interface DashboardEvents extends LiveEvents {
   "workings-exam-shown": { sheet: AnalysedSheet };
+  "workings-batch-ended": { job: Job };
 }
 
 interface Tags {
@@ -17,6 +19,7 @@ interface Tags {
   "workings-student": WorkingsStudent;
   "workings-item": WorkingsItem;
   "workings-exam": WorkingsExam;
+  "workings-batch": WorkingsBatch;
 }
 
 type Events = { [Name in keyof DashboardEvents]: CustomEvent<DashboardEvents[Name]> };

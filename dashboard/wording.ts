@@ -1,6 +1,7 @@
 /** `workings/dashboard/wording`: every word of the elements, as one table. It is an entry of its own because it is large. */
 import { ENGLISH as MESSAGES, type Message, wordMessage } from "../core/messages/index.ts";
 import { BASE_WORDING } from "./base/wording.ts";
+import { BATCH_WORDING } from "./batch/wording.ts";
 import { EXAM_WORDING } from "./exam/wording.ts";
 import { ITEM_WORDING } from "./item/wording.ts";
 import { LIVE_WORDING } from "./live/wording.ts";
@@ -19,7 +20,8 @@ type English = typeof BASE_WORDING &
   typeof LIVE_WORDING &
   typeof STUDENT_WORDING &
   typeof ITEM_WORDING &
-  typeof EXAM_WORDING;
+  typeof EXAM_WORDING &
+  typeof BATCH_WORDING;
 
 type Table = English & Omit<MessageWording, keyof English>;
 
@@ -39,4 +41,5 @@ export const ENGLISH: Table = {
   ...STUDENT_WORDING,
   ...ITEM_WORDING,
   ...EXAM_WORDING,
+  ...BATCH_WORDING,
 };

@@ -41,9 +41,9 @@ export interface JobCalls {
     job: string,
     options?: { onProgress?: (job: Job) => void; intervalMs?: number; signal?: AbortSignal },
   ): Promise<Job>;
-  readJob(job: string): Promise<Job>;
+  readJob(job: string, options?: { signal?: AbortSignal }): Promise<Job>;
   /** The newest first. */
-  listJobs(): Promise<Job[]>;
+  listJobs(options?: { signal?: AbortSignal }): Promise<Job[]>;
   /** Resumes a job that failed or was cancelled. */
   resumeJob(job: string): Promise<Job>;
   cancelJob(job: string): Promise<Job>;
@@ -57,7 +57,7 @@ const RENEW_AFTER_MS = (JOB_LIMITS.linkSeconds * 1000) / 4;
 
 export function jobCalls({ send, json, follow }: Transport): JobCalls {
   const start = (job: string): Promise<Job> => json(JOB_ROUTES.startJob, { path: { job } });
-  const read = (job: string): Promise<Job> => json(JOB_ROUTES.readJob, { path: { job } });
+  const read: JobCalls["readJob"] = (job, { signal } = {}) => json(JOB_ROUTES.readJob, { path: { job }, signal });
 
   /** A link expires, and on AWS may do so early, with the credentials that signed it. Reading the job gives new ones. */
   async function uploadAll(job: string, files: JobFile[], first: FileLink[]): Promise<void> {
@@ -95,14 +95,14 @@ export function jobCalls({ send, json, follow }: Transport): JobCalls {
     },
     async waitForJob(job, { onProgress, intervalMs = 1000, signal } = {}) {
       for (;;) {
-        const latest = await json<Job>(JOB_ROUTES.readJob, { path: { job }, signal });
+        const latest = await read(job, { signal });
         onProgress?.(latest);
         if (!isRunning(latest.state)) return latest;
         await pause(intervalMs, signal);
       }
     },
     readJob: read,
-    listJobs: async () => (await json<JobList>(JOB_ROUTES.listJobs)).jobs,
+    listJobs: async ({ signal } = {}) => (await json<JobList>(JOB_ROUTES.listJobs, { signal })).jobs,
     resumeJob: start,
     cancelJob: (job) => json(JOB_ROUTES.cancelJob, { path: { job } }),
     deleteJob: async (job) => void (await send(JOB_ROUTES.deleteJob, { path: { job } })),

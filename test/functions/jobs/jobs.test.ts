@@ -35,6 +35,13 @@ test("a job distrusts the items that its test's bank had edited when it was crea
   expect([result.changedItems, (await table(result.estimates))[0].changed]).toEqual([["Q3"], "Q3"]);
 });
 
+test("a job whose model has been withdrawn does not start", async () => {
+  const { host, create } = await server();
+  const { job } = await create(undefined, logs[0].content);
+  await host.rollBackModel("mock");
+  await expect(host.resumeJob(job)).rejects.toThrow("withdrawn");
+});
+
 test("a teacher's sheet is scored without logs", async () => {
   const { submit, work, scored } = await server();
   const content = csvText([...marksSheetRows({ ...simulation, attempts })]);

@@ -2,6 +2,7 @@ import type { ActionEvent } from "../core/attempt.ts";
 import { createVisits, type Visits } from "./capture/visits.ts";
 import { watchPage } from "./capture/watch-page.ts";
 import { openEventStore } from "./delivery/event-store.ts";
+import { otherPages } from "./delivery/other-pages.ts";
 import { createOutbox } from "./delivery/outbox.ts";
 import { createSender, type Destination } from "./delivery/sender.ts";
 import { guarded, type OnError } from "./guarded.ts";
@@ -45,7 +46,8 @@ function start(options: CaptureOptions, report: OnError): Capture {
   if (!options.attempt || !options.token) throw new TypeError("Workings: startCapture needs an attempt and a token.");
   const running = new AbortController();
   const { signal } = running;
-  const outbox = createOutbox(options.attempt, createSender(options), openEventStore(options.attempt, report), report);
+  const eventStore = otherPages(options.attempt).join(openEventStore(options.attempt, report));
+  const outbox = createOutbox(options.attempt, createSender(options), eventStore, report);
   const notify = guarded((event: ActionEvent) => options.onEvent?.(event), report);
   const visits = createVisits((event) => {
     const time = !signal.aborted && outbox.add(event);

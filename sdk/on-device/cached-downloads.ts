@@ -1,5 +1,6 @@
 /** Downloads that are kept in the Cache API. Where that is missing or full, they last as long as the page. */
 import type { Bundle } from "../../core/bundle.ts";
+import type { ScoringContext } from "../../protocol/attempts.ts";
 import { packBundle, unpackBundle } from "../../protocol/packed-bundle.ts";
 import { attemptCalls } from "../client/attempts.ts";
 import { ApiError, isPassing } from "../client/retry.ts";
@@ -7,20 +8,29 @@ import { createTransport } from "../client/transport.ts";
 import type { Destination } from "../delivery/sender.ts";
 
 const MODELS = { name: "workings-models-1", size: 8 };
+const CONTEXTS = { name: "workings-contexts-1", size: MODELS.size };
 const RUNTIME = { name: "workings-runtime-1", size: 1 };
 type CacheSpec = typeof MODELS;
 
 /** The server is asked first, so that a grant that has been withdrawn is honoured whenever it can be heard. */
-export async function loadBundle({ url = "", attempt, token }: Destination): Promise<Bundle> {
+export async function loadModel({
+  url = "",
+  attempt,
+  token,
+}: Destination): Promise<{ bundle: Bundle; context: ScoringContext }> {
   try {
-    const bundle = await attemptCalls(createTransport({ url, token })).downloadModel(attempt);
+    const { downloadModel, readScoringContext } = attemptCalls(createTransport({ url, token }));
+    const [bundle, context] = await Promise.all([downloadModel(attempt), readScoringContext(attempt)]);
     await writeCache(MODELS, attempt, packBundle(bundle));
-    return bundle;
+    await writeCache(CONTEXTS, attempt, new TextEncoder().encode(JSON.stringify(context)));
+    return { bundle, context };
   } catch (error) {
     const refused = error instanceof ApiError && !isPassing(error);
-    const cached = refused ? undefined : await readCache(MODELS, attempt);
-    if (!cached) throw error;
-    return unpackBundle(cached);
+    const [zip, context] = refused
+      ? []
+      : await Promise.all([MODELS, CONTEXTS].map((cache) => readCache(cache, attempt)));
+    if (!zip || !context) throw error;
+    return { bundle: await unpackBundle(zip), context: JSON.parse(new TextDecoder().decode(context)) };
   }
 }
 

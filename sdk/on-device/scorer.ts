@@ -3,7 +3,11 @@ import type { Attempt } from "../../core/attempt.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { adaptOnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { ScoreOptions } from "../../core/scorer.ts";
+import { scoreInContext } from "../../protocol/score-in-context.ts";
+import { openEventStore } from "../delivery/event-store.ts";
+import { otherPages } from "../delivery/other-pages.ts";
 import type { Destination } from "../delivery/sender.ts";
+import { wholeLog } from "./whole-log.ts";
 
 export interface OnDeviceOptions extends Destination {
   /** Where you serve `onnxruntime-web/ort-wasm-simd-threaded.wasm`. */
@@ -11,13 +15,14 @@ export interface OnDeviceOptions extends Destination {
 }
 
 export interface OnDeviceScorer {
+  /** Adds to `events` whatever they lack of the attempt's other tabs, and of what earlier page loads left unsent. */
   score(attempt: Attempt, options?: ScoreOptions): Promise<Estimate>;
   release(): Promise<void>;
 }
 
 /**
- * Fetches the attempt's model, which its token must grant, and ONNX Runtime. Nothing heavy loads before this call,
- * and both are kept for use offline.
+ * Fetches the attempt's model, which its token must grant, with its form and changed items, and ONNX Runtime. Nothing
+ * heavy loads before this call, and all are kept for use offline.
  *
  * @param options As for `startCapture`, with `wasm`.
  * @returns A scorer that uses no network. Call `release` to free its memory.
@@ -28,18 +33,27 @@ export interface OnDeviceScorer {
  * const estimate = await scorer.score({ student: "me", events });
  */
 export async function loadOnDeviceScorer(options: OnDeviceOptions): Promise<OnDeviceScorer> {
-  const [{ createScorer }, { loadBundle: keptBundle, loadWasm: keptWasm }, ort] = await Promise.all([
+  const others = otherPages(options.attempt);
+  // Capture may not be running on this page. Where it is, it reports any fault of storage.
+  const eventStore = others.join(openEventStore(options.attempt, () => {}));
+  eventStore.leftovers.then(eventStore.close);
+  const [{ createScorer }, { loadModel: keptModel, loadWasm: keptWasm }, ort] = await Promise.all([
     import("../../core/scorer.ts"),
     import("./cached-downloads.ts"),
     import("onnxruntime-web/wasm"),
   ]);
-  const [bundle, wasmBinary] = await Promise.all([keptBundle(options), keptWasm(options.wasm, ort.env.versions.web)]);
+  const [{ bundle, context }, wasmBinary] = await Promise.all([
+    keptModel(options),
+    keptWasm(options.wasm, ort.env.versions.web),
+  ]);
   // More threads would need cross-origin isolation of the host's page.
   Object.assign(ort.env.wasm, { wasmBinary, numThreads: 1 });
   const runtime = adaptOnnxRuntime(ort, { logSeverityLevel: 3 });
   const scorer = await createScorer(bundle, runtime);
+  const score = scoreInContext(scorer, context);
   return {
-    score: async (attempt, scoreOptions) => (await scorer.score([attempt], scoreOptions))[0],
+    score: async (attempt, scoreOptions) =>
+      score({ ...attempt, events: wholeLog(attempt.events, others.batches.values()) }, scoreOptions),
     release: () => scorer.release(),
   };
 }

@@ -1,9 +1,10 @@
-/** Simulated students who sit the demo test in real time, through the API like anyone else. */
+/** Simulated students who sit the demo test in real time, through the API like anyone else. They have sat it once before. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LabelledAttempt } from "workings";
-import type { Client, StreamEvent } from "workings/sdk/client";
+import type { Client, StartAttemptRequest, StreamEvent } from "workings/sdk/client";
 import { simulate } from "workings/training";
-import { DEMO_COHORT, DEMO_SIMULATION, DEMO_TEST, SEEDS } from "./items.ts";
+import { DEMO_SIMULATION, DEMO_SITTING, SEEDS } from "./items.ts";
+import { CLASSMATES, classmateId } from "./roster.ts";
 
 export interface Classmates {
   /** They begin when a teacher first looks, so that the class is under way. Later calls do nothing. */
@@ -11,9 +12,19 @@ export interface Classmates {
   stop(): Promise<void>;
 }
 
-const CLASS_SIZE = 20;
-const HEAD_START_MS = 150_000;
+interface Sitting {
+  attempt: LabelledAttempt;
+  request: StartAttemptRequest;
+  minutesAgo: number;
+}
+
 const SEND_EVERY_MS = 3000;
+/** In SDs of ability. */
+const GROWTH = 0.9;
+const EARLIER = { cohort: "demo-first-try", attempt: "First try" };
+const EARLIER_MINUTES_AGO = 60 * 24 * 70;
+/** The first student closes the tab half way, long enough ago for a teacher to be told. */
+const WALKS_AWAY = { minutesAgo: 12, share: 0.5 };
 
 export function createClassmates(client: Client, note: (line: string) => void): Classmates {
   const stopping = new AbortController();
@@ -21,11 +32,32 @@ export function createClassmates(client: Client, note: (line: string) => void): 
   const report = (error: Error): void => {
     if (!stopping.signal.aborted) note(`A simulated student stopped: ${error.message}`);
   };
+  const cohort = { ...DEMO_SIMULATION, students: CLASSMATES.length, seed: SEEDS.classmates, guessers: 0.2 };
+
+  async function sitTwice(before: LabelledAttempt, now: LabelledAttempt, index: number): Promise<void> {
+    const request = { ...DEMO_SITTING, student: classmateId(index), timeAllowance: now.timeAllowance };
+    const earlier = { attempt: before, request: { ...request, ...EARLIER }, minutesAgo: EARLIER_MINUTES_AGO };
+    await client.finishAttempt(await sit(client, earlier, stopping.signal));
+    if (index === 0) {
+      const end = now.events.findIndex(
+        ({ action }, at) => action === "leave" && at > WALKS_AWAY.share * now.events.length,
+      );
+      const attempt = { ...now, events: now.events.slice(0, end + 1) };
+      await sit(client, { attempt, request, minutesAgo: WALKS_AWAY.minutesAgo }, stopping.signal);
+      return;
+    }
+    // They came in at different times, so some are finishing while others have just begun.
+    await client.finishAttempt(
+      await sit(client, { attempt: now, request, minutesAgo: 1 + (index % 4) }, stopping.signal),
+    );
+  }
+
   return {
     start() {
-      sittings ??= simulate({ ...DEMO_SIMULATION, students: CLASS_SIZE, seed: SEEDS.classmates }).attempts.map(
-        (attempt) => sit(client, attempt, stopping.signal).catch(report),
-      );
+      if (sittings) return;
+      const before = simulate({ ...cohort, abilityShift: -GROWTH / 2 }).attempts;
+      const now = simulate({ ...cohort, abilityShift: GROWTH / 2, sitting: 2 }).attempts;
+      sittings = now.map((attempt, index) => sitTwice(before[index], attempt, index).catch(report));
     },
     async stop() {
       stopping.abort();
@@ -34,22 +66,23 @@ export function createClassmates(client: Client, note: (line: string) => void): 
   };
 }
 
-async function sit(client: Client, attempt: LabelledAttempt, signal: AbortSignal): Promise<void> {
-  const { events, marks = {}, timeAllowance } = attempt;
-  const student = attempt.student.replace(/^s00/, "sim-");
-  const { id } = await client.startAttempt({ test: DEMO_TEST, cohort: DEMO_COHORT, student, timeAllowance });
-  const origin = Date.now() - HEAD_START_MS - 1000 * (events[0].time ?? 0);
+/** Sends each event, and each mark, once its time has come. Gives the attempt's id. */
+async function sit(client: Client, { attempt, request, minutesAgo }: Sitting, signal: AbortSignal): Promise<string> {
+  const { events, marks = {} } = attempt;
+  const { id } = await client.startAttempt(request);
+  const origin = Date.now() - 60_000 * minutesAgo - 1000 * (events[0].time ?? 0);
   const waiting: StreamEvent[] = events.map((event, seq) => ({
     ...event,
     seq,
     time: origin + 1000 * (event.time ?? 0),
   }));
-  while (waiting.length > 0) {
+  for (;;) {
     const now = Date.now();
     const due = waiting.splice(0, waiting.findLastIndex(({ time }) => time <= now) + 1);
     const finished = due.filter(({ action }) => action === "leave").map(({ item }) => [item, marks[item]]);
     if (due.length > 0) await client.appendEvents(id, { stream: "simulated", events: due });
     if (finished.length > 0) await client.updateAttempt(id, { marks: Object.fromEntries(finished) });
+    if (waiting.length === 0) return id;
     await sleep(SEND_EVERY_MS, undefined, { signal: AbortSignal.any([signal]) });
   }
 }

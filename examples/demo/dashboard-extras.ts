@@ -1,26 +1,50 @@
-/** What the demo adds to the dashboard's page: its own links, and simulated files to try. */
-import { requireElement, withErrorShown } from "../player/dom.ts";
+/** What the demo adds to the dashboard's page, as a host would: names and titles, its own links, and files to try. */
+import type { WorkingsBatch } from "workings/dashboard";
+import { nameOf, TITLES } from "./roster.ts";
 
-requireElement(".masthead").insertAdjacentHTML(
+const TRY_IN_BATCH = {
+  "simulated-logs.csv": "1,000 students",
+  "simulated-logs-reordered-options.csv": "After a question was edited",
+  "simulated-logs-other-headings.csv": "With unfamiliar headings",
+};
+
+const main = document.querySelector("main") as HTMLElement;
+document.querySelector(".masthead")?.insertAdjacentHTML(
   "beforeend",
   `<nav aria-label="Demo">
     <a href="/">Take the test</a><a href="/demo/teacher" aria-current="page">Teacher dashboard</a>
   </nav>
-  <p>Demo. Students whose ids start with “sim” are simulated.</p>`,
+  <p>Demo. Everyone but a visitor is simulated, as are the model's training data and the sample files.</p>`,
 );
-offerSample("#sheets", "simulated-marks.csv", "Try a simulated sheet");
-offerSample("#jobs", "simulated-logs.csv", "Try 1,000 simulated students");
+main.insertAdjacentHTML(
+  "beforebegin",
+  `<aside class="samples" data-for="workings-exam" aria-label="Sample marks" hidden>
+    Simulated marks to download and drop in:
+    <a href="/demo/simulated-second-mock.csv" download>A clean sheet</a>
+    <a href="/demo/simulated-mock-with-slips.csv" download>With slips to correct</a>
+  </aside>
+  <aside class="samples" data-for="workings-batch" aria-label="Sample logs" hidden>
+    Try a simulated log:
+    ${Object.entries(TRY_IN_BATCH)
+      .map(([name, label]) => `<button value="${name}">${label}</button>`)
+      .join("")}
+  </aside>`,
+);
 
-/** Adds a button that puts the file into the view's own file input, as if the visitor had chosen it. */
-function offerSample(view: string, name: string, label: string): void {
-  const input = requireElement<HTMLInputElement>(`${view} input[type=file]`);
-  const button = Object.assign(document.createElement("button"), { className: "button", textContent: label });
-  button.onclick = () =>
-    withErrorShown(requireElement("#fault"), async () => {
-      const chosen = new DataTransfer();
-      chosen.items.add(new File([await (await fetch(`/demo/${name}`)).blob()], name));
-      input.files = chosen.files;
-      input.dispatchEvent(new Event("change"));
-    });
-  requireElement(`${view} .drop .actions`).append(button);
+for (const button of document.querySelectorAll<HTMLButtonElement>(".samples button")) {
+  button.onclick = async () => {
+    const file = new File([await (await fetch(`/demo/${button.value}`)).blob()], button.value);
+    await main.querySelector<WorkingsBatch>("workings-batch")?.startWith([file]);
+  };
 }
+
+/** The page makes each element when it is first shown. */
+function dress(): void {
+  for (const element of main.querySelectorAll("workings-class, workings-exam, workings-batch"))
+    Object.assign(element, { names: nameOf, titles: element.matches("workings-exam") ? undefined : TITLES });
+  for (const samples of document.querySelectorAll<HTMLElement>(".samples"))
+    samples.hidden = !main.querySelector(`${samples.dataset.for}:not([hidden])`);
+}
+
+new MutationObserver(dress).observe(main, { subtree: true, childList: true, attributeFilter: ["hidden"] });
+dress();

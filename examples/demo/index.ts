@@ -5,12 +5,12 @@ import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { InputError } from "workings";
-import type { Client } from "workings/sdk/client";
+import type { Client, Ticket } from "workings/sdk/client";
 import { createClassmates } from "./classmates.ts";
 import { hostRoutes } from "./host.ts";
 import { DEMO_COHORT, DEMO_TEST } from "./items.ts";
 import { type DemoOutput, demoModel } from "./model.ts";
-import { sampleRoutes } from "./samples.ts";
+import { sampleRoutes, uploadMocks } from "./samples.ts";
 
 export interface DemoOptions {
   /** With a host's API key. */
@@ -20,6 +20,8 @@ export interface DemoOptions {
   pages?: string;
   /** Where the trained model is kept between runs. */
   cache?: string;
+  /** How many simulated students the model is trained on. */
+  students?: number;
 }
 
 export interface Demo {
@@ -28,14 +30,18 @@ export interface Demo {
 }
 
 const BUILT_PAGES = fileURLToPath(new URL("dist/demo", import.meta.resolve("workings/package.json")));
-const EXTRAS = '<script type="module" src="/demo/dashboard-extras.js"></script>';
+const EXTRAS =
+  '<link rel="stylesheet" href="/demo/dashboard-extras.css"><script type="module" src="/demo/dashboard-extras.js"></script>';
 
 export async function createDemo(options: DemoOptions): Promise<Demo> {
-  const { client, output, pages = BUILT_PAGES, cache = ".workings" } = options;
+  const { client, output, pages = BUILT_PAGES, cache = ".workings", students = 600 } = options;
   if (!existsSync(pages)) {
     throw new InputError(`The demo's pages are not in ${pages}. Run "npm run build", or "npm start".`);
   }
-  await client.publishModel(DEMO_TEST, await demoModel(cache, output));
+  await client.publishModel(DEMO_TEST, await demoModel(cache, students, output));
+  const openClass = (): Promise<Ticket> =>
+    client.openCohort({ test: DEMO_TEST, cohort: DEMO_COHORT, grants: ["jobs"] });
+  await uploadMocks(client, (await openClass()).id);
   const classmates = createClassmates(client, output.note);
   const wasm = fileURLToPath(import.meta.resolve("onnxruntime-web/ort-wasm-simd-threaded.wasm"));
   const dashboard = await readFile(`${pages}/dashboard/index.html`, "utf8");
@@ -44,8 +50,10 @@ export async function createDemo(options: DemoOptions): Promise<Demo> {
     .route("/demo", sampleRoutes())
     .get("/demo/teacher", async (context) => {
       classmates.start();
-      const { id, token } = await client.openCohort({ test: DEMO_TEST, cohort: DEMO_COHORT, grants: ["jobs"] });
-      return context.redirect(`/demo/dashboard/#${new URLSearchParams({ token, cohort: id, title: "Demo class" })}`);
+      const { id, token } = await openClass();
+      return context.redirect(
+        `/demo/dashboard/#${new URLSearchParams({ token, cohort: id, title: "Simulated class" })}`,
+      );
     })
     .get("/demo/dashboard/", (context) => context.html(dashboard.replace("</head>", `${EXTRAS}</head>`)))
     .get("/demo/onnxruntime.wasm", serveStatic({ path: wasm }))

@@ -1,5 +1,6 @@
 /** What only the host's server knows of the demo test: the answers, and how simulated students take each item. */
 import type { AnswerSpec, ItemSpec, TestOptions } from "workings/training";
+import { readNumber } from "../player/number.ts";
 
 export const DEMO_TEST = "demo";
 export const DEMO_COHORT = "demo-class";
@@ -48,14 +49,18 @@ export const DEMO_ITEMS: DemoItem[] = ROWS.map(([topic, answering, difficulty, s
   tools: tool ? [tool] : [],
 }));
 
-/** `fields` are the player's form: `answer`, or the slot of each token. */
-export function markOf(item: DemoItem, fields: Record<string, string>): number {
+/** What every attempt in the demo's class is started with. */
+export const DEMO_SITTING = { test: DEMO_TEST, cohort: DEMO_COHORT, items: DEMO_ITEMS.map(({ id }) => id) };
+
+/** `fields` are the player's form: `answer`, or the slot of each token. Undefined where a number is wanted and none is given. */
+export function markOf(item: DemoItem, fields: Record<string, string>): number | undefined {
   if (item.kind === "drag") {
     const placed = Object.entries(item.key).map(([token, slot]) => fields[token] === slot);
     return placed.every(Boolean) ? item.maximum : Number(placed.includes(true));
   }
   if (item.kind === "choice") return Number(fields.answer === item.key);
-  return Number(Number(/-?\d+(\.\d+)?/.exec(fields.answer ?? "")?.[0]) === item.value);
+  const typedNumber = readNumber(fields.answer ?? "");
+  return typedNumber === undefined ? undefined : Number(typedNumber === item.value);
 }
 
 /**

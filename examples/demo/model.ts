@@ -14,25 +14,25 @@ export interface DemoOutput {
   withProgress(work: (onProgress: OnProgress) => Promise<Bundle>): Promise<Bundle>;
 }
 
-const TRAINING = { ...DEMO_SIMULATION, students: 600, seed: SEEDS.training };
 const PREFIX = "demo-model-";
 
 /** Trains again whenever the items or the code have changed, so the model kept in `cache` is never stale. */
-export async function demoModel(cache: string, { note, withProgress }: DemoOutput): Promise<Bundle> {
-  const folder = join(cache, PREFIX + fingerprint());
-  note(`The demo's model is trained on ${TRAINING.students} simulated students. It shows nothing about real ones.`);
+export async function demoModel(cache: string, students: number, { note, withProgress }: DemoOutput): Promise<Bundle> {
+  const simulation = { ...DEMO_SIMULATION, students, seed: SEEDS.training };
+  const folder = join(cache, PREFIX + fingerprint(simulation));
+  note(`The demo's model is trained on ${students} simulated students. It shows nothing about real ones.`);
   const cached = await openBundle(folder).catch(() => undefined);
   if (cached) return cached;
-  const { attempts } = simulate(TRAINING);
+  const { attempts } = simulate(simulation);
   const items = DEMO_ITEMS.map(({ id, maximum, topic }) => ({ id, max: maximum, topic }));
   const bundle = await withProgress((onProgress) => train(attempts, { items, onProgress }));
   await keep(bundle, cache, folder).catch((error: Error) => note(`It was not kept for next time: ${error.message}`));
   return bundle;
 }
 
-function fingerprint(): string {
+function fingerprint(simulation: object): string {
   const cwd = fileURLToPath(new URL("..", import.meta.resolve("workings")));
-  const hash = createHash("sha256").update(JSON.stringify(TRAINING));
+  const hash = createHash("sha256").update(JSON.stringify(simulation));
   for (const file of globSync("{core,training}/**/*.{js,ts}", { cwd }).sort())
     hash.update(readFileSync(join(cwd, file)));
   return hash.digest("hex").slice(0, 12);

@@ -1,6 +1,6 @@
 /** What the stage shows between questions. None is marked as an item, so time spent here counts towards none. */
 import type { Estimate } from "workings";
-import { type Html, html } from "workings/reports";
+import { counted, type Html, html } from "workings/reports";
 import { formatChance } from "./format.ts";
 import type { Marking } from "./host.ts";
 import { QUESTIONS, type Question } from "./questions.ts";
@@ -16,7 +16,7 @@ export const welcomeCard = (): Html => html`<div class="message">
   <ul class="tries">
     <li><b>Get a few right</b> and your ability rises as its interval narrows.</li>
     <li><b>Answer one in a second or two</b> and it is flagged as a rapid guess.</li>
-    <li><b>Reload the page or go offline</b> and no action is lost.</li>
+    <li><b>Reload the page or go offline</b> and no action or answer is lost.</li>
   </ul>
   <div class="actions"><button class="button primary">Start the test</button></div>
 </div>`;
@@ -38,18 +38,45 @@ export function markedCard(question: Question, marking: Marking, estimate?: Esti
       ${suggested && !estimate.next?.stop && html`<li><b>${next.id}</b> comes next, because it will tell most about your ability.</li>`}
       ${next && estimate?.next?.stop && html`<li>An adaptive test would stop here, but you can carry on.</li>`}
     </ul>
-    <div class="actions"><button class="button primary">${next ? "Next question" : "Finish"}</button></div>
+    ${onward(next)}
   </div>`;
 }
 
-export const finishedCard = (student: string, total: string): Html => html`<div class="message">
+const onward = (next?: Question): Html =>
+  html`<div class="actions"><button class="button primary">${next ? "Next question" : "Finish"}</button></div>`;
+
+const unmarkedCard =
+  (heading: string, lead: string) =>
+  (question: Question, next?: Question): Html =>
+    html`<div class="message">
+    <p class="eyebrow">${question.id} · ${question.topic}</p>
+    <h1 tabindex="-1">${heading}</h1>
+    <p class="lead">${lead}</p>
+    ${onward(next)}
+  </div>`;
+
+export const savedCard = unmarkedCard(
+  "Answer saved",
+  "The server could not be reached. Your answer is kept on this device, and will be marked once it can be. You can carry on.",
+);
+
+export const answeredCard = unmarkedCard(
+  "Already answered",
+  "You answered this question in another tab, and that answer stands.",
+);
+
+export const finishedCard = (total: number, unmarked: number): Html => html`<div class="message">
   <p class="eyebrow">Finished</p>
-  <h1 tabindex="-1">You scored ${total}. Now see what a teacher sees.</h1>
-  <p class="lead">You are <b>${student}</b> in a class of simulated students who are sitting the same test.</p>
+  <h1 tabindex="-1">${
+    unmarked > 0
+      ? `${counted(unmarked, "answer")} will be marked once the server can be reached.`
+      : `You scored ${counted(total, "mark")}. Now see what a teacher sees.`
+  }</h1>
+  <p class="lead">You are the <b>visitor</b> in a class of simulated students who are sitting the same test.</p>
   <ul class="tries">
-    <li><b>The live class</b> shows who is struggling, rushing or guessing, while there is time to help.</li>
-    <li><b>A marks sheet</b>, dropped in as it is, says what to reteach and who needs what.</li>
-    <li><b>A batch job</b> scores a whole cohort's log.</li>
+    <li><b>The live class</b> shows who needs a look and why, and how each student went about each question.</li>
+    <li><b>A mock exam's marks</b>, dropped in as they are, say what to reteach and who needs what.</li>
+    <li><b>Batch scoring</b> takes a whole cohort's log.</li>
   </ul>
   <div class="actions">
     <a class="button primary" href="/demo/teacher">Open the teacher dashboard</a>

@@ -10,11 +10,3 @@ export function requireElement<E extends Element = HTMLElement>(selector: string
 export function render(element: Element, content: Content): void {
   element.innerHTML = String(html`${content}`);
 }
-
-/** It never rejects: where `work` fails, `alert` says why. */
-export async function withErrorShown(alert: Element, work: () => Promise<unknown>): Promise<void> {
-  alert.textContent = "";
-  await work().catch((error: Error) => {
-    alert.textContent = error.message;
-  });
-}

@@ -7,25 +7,37 @@ export interface Sitting {
   attempt: string;
   token: string;
   marks: Record<string, number>;
-  /** From earlier page loads, for scoring on the device. */
+  /** What the API holds of earlier page loads, for scoring on the device. */
   events: ActionEvent[];
+}
+
+export interface Submission {
+  /** The same when it is sent again, which tells a retry from a second answer. */
+  id: string;
+  student: string;
+  item: string;
+  answer: Answer;
 }
 
 export interface Marking {
   mark: number;
   maximum: number;
   working: string;
+  /** The mark is for another answer, which came first. */
+  alreadyAnswered: boolean;
 }
+
+/** A connection that hangs is treated as one that is down. */
+export const PATIENCE_MS = 5000;
 
 /** Starts a sitting, or returns a student's own with a fresh token. */
 export const openSitting = (student?: string): Promise<Sitting> => post("/demo/sittings", { student });
 
-export const markAnswer = (student: string, item: string, answer: Answer): Promise<Marking> =>
-  post("/demo/answers", { student, item, answer });
+export const markAnswer = (submission: Submission): Promise<Marking> => post("/demo/answers", submission);
 
 async function post<Result>(path: string, body: object): Promise<Result> {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, request).catch(() => undefined);
-  if (!response?.ok) throw new Error("The server could not be reached. Nothing is lost: try again in a moment.");
+  const response = await fetch(path, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   return response.json();
 }

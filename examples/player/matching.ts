@@ -6,11 +6,15 @@
 import { type Html, html } from "workings/reports";
 import { requireElement } from "./dom.ts";
 
-export function matchingMarkup(tokens: Record<string, string>, slots: Record<string, string>): Html {
+export function matchingMarkup(
+  tokens: Record<string, string>,
+  slots: Record<string, string>,
+  placed: Record<string, string>,
+): Html {
   const tokenButtons = Object.entries(tokens).map(
     ([name, text]) => html`<button type="button" class="token" draggable="true" aria-pressed="false" value="${name}"
       data-workings-name="${name}" data-workings-action="drag:${name}">${text}</button>
-      <input type="hidden" name="${name}">`,
+      <input type="hidden" name="${name}" value="${placed[name] ?? ""}">`,
   );
   const slotButtons = Object.entries(slots).map(
     ([name, text]) => html`<button type="button" class="slot" value="${name}" data-workings-name="${name}"
@@ -32,22 +36,27 @@ export function runMatching(form: HTMLFormElement, texts: Record<string, string>
     for (const slot of slots) slot.dataset.workingsAction = held ? `drop:${held}:${slot.value}` : "";
   }
 
-  function place(event: Event, slotName: string): void {
-    event.preventDefault();
-    if (!held) return;
-    fields.forEach((field, index) => {
-      if (field.name === held) field.value = slotName;
-      else if (field.value === slotName) field.value = "";
-      tokens[index].classList.toggle("placed", field.value !== "");
-    });
+  function draw(): void {
+    for (const [index, field] of fields.entries()) tokens[index].classList.toggle("placed", field.value !== "");
     for (const slot of slots) {
       const placed = fields.find((field) => field.value === slot.value);
       requireElement("b", slot).textContent = placed ? texts[placed.name] : "";
     }
+  }
+
+  function place(event: Event, slotName: string): void {
+    event.preventDefault();
+    if (!held) return;
+    for (const field of fields) {
+      if (field.name === held) field.value = slotName;
+      else if (field.value === slotName) field.value = "";
+    }
+    draw();
     hold(undefined);
     onChange();
   }
 
+  draw();
   for (const token of tokens) token.onclick = token.ondragstart = () => hold(token.value);
   for (const slot of slots) {
     slot.ondragover = (event) => event.preventDefault();

@@ -3,7 +3,7 @@ import type { Estimate } from "workings";
 import { type ActionEvent, startCapture } from "workings/sdk";
 import { createClient } from "workings/sdk/client";
 import { loadOnDeviceScorer, type OnDeviceScorer } from "workings/sdk/on-device";
-import { openSitting, type Sitting } from "./host.ts";
+import { openSitting, PATIENCE_MS, type Sitting } from "./host.ts";
 
 export interface Listeners {
   onEvent(event: ActionEvent): void;
@@ -12,8 +12,8 @@ export interface Listeners {
 }
 
 export interface Tracking {
-  /** Ends the visit to the question, and resolves once the estimate takes in its mark. */
-  finishQuestion(): Promise<void>;
+  leaveQuestion(): void;
+  /** Resolves once `onEstimate` has heard of everything so far, which takes a few seconds at most. */
   refresh(): Promise<void>;
   scoreOnDevice(wanted: boolean): Promise<void>;
 }
@@ -27,7 +27,8 @@ export function startTracking(sitting: Sitting, { onEvent, onEstimate }: Listene
   const client = createClient({ url: location.origin, token });
   let scorer: OnDeviceScorer | undefined;
   let timer: number | undefined;
-  let refreshing = Promise.resolve();
+  let asked = 0;
+  let heard = 0;
 
   const capture = startCapture({
     attempt,
@@ -49,22 +50,20 @@ export function startTracking(sitting: Sitting, { onEvent, onEstimate }: Listene
     timer = window.setTimeout(refresh, delay);
   }
 
-  function refresh(): Promise<void> {
+  async function refresh(): Promise<void> {
     clearTimeout(timer);
-    refreshing = refreshing.then(async () => {
-      const latest = await estimate().catch(() => undefined);
-      if (!latest) refreshAfter(RETRY_MS);
-      onEstimate(latest, scorer !== undefined);
-    });
-    return refreshing;
+    const turn = ++asked;
+    const noAnswer = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
+    const latest = await Promise.race([estimate().catch(() => undefined), noAnswer]);
+    if (turn < heard) return;
+    heard = turn;
+    if (!latest) refreshAfter(RETRY_MS);
+    onEstimate(latest, scorer !== undefined);
   }
 
   return {
     refresh,
-    finishQuestion() {
-      capture.leave();
-      return refresh();
-    },
+    leaveQuestion: capture.leave,
     async scoreOnDevice(wanted) {
       await scorer?.release();
       scorer = undefined;

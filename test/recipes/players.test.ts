@@ -6,7 +6,8 @@ import { buildScriptTag } from "../../scripts/build-browser.ts";
 import { startSite } from "../functions/standards/server.ts";
 import { launchChromium } from "../support/chromium.ts";
 
-const ticketFor = (student) => host.startAttempt({ test: "recipes", student });
+// Without the grant, the server would have each page wait 45 s between sends.
+const ticketFor = (student) => host.startAttempt({ test: "recipes", student, grants: ["estimates"] });
 const { origin, url, host, scratch } = await startSite((site, { path }) => {
   site.get("/", (context) => context.html('<!doctype html><button id="next">Load</button><div id="root"></div>'));
   site.get("/script-tag", (context) => context.html(readFileSync("examples/recipes/script-tag.html", "utf8")));

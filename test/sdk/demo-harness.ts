@@ -12,9 +12,20 @@ export async function startDemo(folder, port = 0) {
   const jobs = threadRunner({ folder: `${folder}/store` });
   const api = testApi(folderStore(`${folder}/store`), { jobs });
   const output = { note() {}, withProgress: (work) => work(() => {}) };
-  const demo = await createDemo({ client: api.host, output, pages: `${folder}/pages`, cache: `${folder}/cache` });
-  const server = await listen((request) => (request.url.includes("/v1/") ? api.app : demo.app).fetch(request), port);
-  return { url: server.url, host: api.host, stop: () => Promise.all([server.close(), demo.stop(), jobs.close()]) };
+  const demo = await createDemo({
+    client: api.host,
+    output,
+    pages: `${folder}/pages`,
+    cache: `${folder}/cache`,
+    students: 250,
+  });
+  const server = await listen((request) => {
+    if (started.refusesEvents && request.url.endsWith("/events")) return new Response(null, { status: 503 });
+    return (request.url.includes("/v1/") ? api.app : demo.app).fetch(request);
+  }, port);
+  const stop = () => Promise.all([server.close(), demo.stop(), jobs.close()]);
+  const started = { url: server.url, host: api.host, refusesEvents: false, stop };
+  return started;
 }
 
 /** Lets a test spend a believable time on a question without waiting for it. */

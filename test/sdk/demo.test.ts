@@ -1,12 +1,10 @@
-import { globSync, readFileSync } from "node:fs";
-import { range } from "d3-array";
+import { globSync } from "node:fs";
 import { build } from "esbuild";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { DEMO_COHORT, DEMO_ITEMS, DEMO_TEST } from "../../examples/demo/items.ts";
+import { DEMO_COHORT, DEMO_ITEMS, DEMO_TEST, markOf } from "../../examples/demo/items.ts";
 import { QUESTIONS } from "../../examples/player/questions.ts";
 import { buildDemo } from "../../scripts/build-demo.ts";
-import { sendAttempt } from "../support/api.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { workings } from "../support/cli.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -69,6 +67,86 @@ test("the player's questions are the ones that the model was trained on", () => 
   );
 });
 
+test("a typed answer is one number, and every visitor has an id of their own", async () => {
+  const [price, x] = ["Q3", "Q5"].map((id) => DEMO_ITEMS.find((item) => item.id === id));
+  const marksOf = (item, answers) => new Set(answers.map((answer) => markOf(item, { answer })));
+  expect(marksOf(x, ["7", " 7.0 ", "+7", "x = 7"]).union(marksOf(price, ["£68", "68.00"]))).toEqual(new Set([1]));
+  expect(marksOf(x, ["−7", "-7", ".7", "77"])).toEqual(new Set([0]));
+  expect(marksOf(x, ["7/3", "7 or 8", "7²", "7e0", "7.7.7", "7x", ""]).union(marksOf(price, ["68,50"]))).toEqual(
+    new Set([undefined]),
+  );
+  const { student } = await (await fetch(`${demo.url}/demo/sittings`, { method: "POST", body: "{}" })).json();
+  expect(student).toMatch(/^guest-[\da-f-]{36}$/);
+});
+
+test("two clicks check an answer once, a second tab is told so, and a hanging connection holds nobody up", async () => {
+  const page = await visit("/");
+  await goOn(page);
+  const second = await page.context().newPage();
+  await second.goto(demo.url);
+  await second.check("[value=A]");
+  await work(page);
+  await submit(page);
+  const { x, y } = await page.locator("#stage button").boundingBox();
+  await page.mouse.move(x + 5, y + 5);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  expect(await page.textContent("h1")).toContain("Correct");
+  await second.click("[data-workings-action=submit]");
+  await second.waitForSelector("h1:text('Already answered')");
+  const { student } = await attemptOf(page);
+  const body = JSON.stringify({ id: "another", student, item: "Q1", answer: { answer: "A" } });
+  const marking = await (await fetch(`${demo.url}/demo/answers`, { method: "POST", body })).json();
+  expect(marking).toMatchObject({ mark: 1, alreadyAnswered: true });
+  await second.close();
+
+  await page.evaluate(
+    "localStorage['workings-demo'] = JSON.stringify({ ...JSON.parse(localStorage['workings-demo']), open: 'Q5' })",
+  );
+  await goOn(page);
+  await page.fill("[name=answer]", "7/3");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("text=Give one number");
+  await page.route("**/demo/answers", () => {});
+  await page.fill("[name=answer]", "7");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("h1:text('Answer saved')");
+  await goOn(page);
+  await page.waitForSelector("text=3 of 10");
+  await page.unroute("**/demo/answers");
+  await page.reload();
+  await eventually(async () => (await attemptOf(page)).marks).toEqual({ Q1: 1, Q5: 1 });
+});
+
+test("scoring on the device takes in events that an earlier load left unsent, and those of a second tab", async () => {
+  const page = await visit("/");
+  const context = page.context();
+  demo.refusesEvents = true;
+  await goOn(page);
+  await work(page);
+  await page.reload();
+  await page.click("#on-device");
+  await page.waitForSelector("#source:text('On this device')");
+  expect((await attemptOf(page)).events).toEqual([]);
+  demo.refusesEvents = false;
+  const second = await context.newPage();
+  await second.goto(demo.url);
+  await second.check("[value=A]");
+  await work(second);
+  await submit(second);
+  await second.close();
+  await page.click("[data-workings-action=submit]");
+  await page.waitForSelector("h1:text('Already answered')");
+  const gap = async () => {
+    await page.evaluate("dispatchEvent(new Event('online')); dispatchEvent(new Event('focus'))");
+    const [onDevice] = await page.evaluate("JSON.parse(localStorage['workings-demo']).trace.slice(-1)");
+    const { estimate, events } = await attemptOf(page);
+    const isAllSent = events.filter(({ action }) => /^(choose|submit)/.test(action)).length === 5;
+    return isAllSent ? Math.abs(onDevice.estimate - estimate.ability.estimate) : Infinity;
+  };
+  await eventually(gap).toBeLessThan(1e-5);
+});
+
 test("a newcomer who is always right sees ability rise and its interval narrow, on accessible pages", async () => {
   const page = await visit("/", { viewport: { width: 375, height: 800 } });
   await page.waitForSelector("text=Start the test");
@@ -93,7 +171,8 @@ test("a newcomer who is always right sees ability rise and its interval narrow, 
   }
   await goOn(page);
   expect(await page.textContent("h1")).toContain("You scored 12 marks");
-  const { estimate, events } = await attemptOf(page);
+  const { estimate, events, finishedAt } = await attemptOf(page);
+  expect(finishedAt).toBeDefined();
   expect(estimate.ability.estimate).toBeGreaterThan(1);
   expect(estimate.ability.se).toBeLessThan(0.7 * first.se);
   expect(events.filter(({ item, action }) => item === "Q2" && action !== "scroll").map(({ action }) => action)).toEqual(
@@ -121,6 +200,7 @@ test("nothing is lost or doubled through a reload, a second tab, a closed tab, g
   await goOn(page);
   await page.check("[value=A]");
   await page.reload();
+  expect(await page.isChecked("[value=A]")).toBe(true);
   await page.check("[value=C]");
   const second = await context.newPage();
   await second.goto(demo.url);
@@ -133,9 +213,9 @@ test("nothing is lost or doubled through a reload, a second tab, a closed tab, g
   await context.setOffline(false);
   await page.check("[value=B]");
   await page.click("[data-workings-action=submit]");
-  await page.waitForSelector("text=could not be reached");
+  await page.waitForSelector("h1:text('Answer saved')");
   demo = await startDemo(scratch.folder, Number(new URL(demo.url).port));
-  await submit(page);
+  await page.waitForSelector("h1:has-text('Correct')");
   const choices = async () =>
     (await attemptOf(page)).events.flatMap(({ action }) => action.match(/(?<=choose:)./) ?? []);
   await eventually(choices).toEqual([..."ACDAB"]);
@@ -158,7 +238,8 @@ test("the browser, offline, gives the estimate of the API and the CLI within 1e-
   // A later page load has only the Cache API to load the model and the runtime from.
   const entry = scratch.path("pages/player/on-device.js");
   await build({ entryPoints: ["sdk/on-device/index.ts"], bundle: true, format: "esm", outfile: entry });
-  await page.reload();
+  scratch.write("pages/player/blank.html", "<!doctype html>");
+  await page.goto(`${demo.url}/blank.html`);
   await page.evaluate("import('/on-device.js').then((module) => { window.onDevice = module; })");
   await page.context().setOffline(true);
   const inBrowser = await page.evaluate(
@@ -179,70 +260,27 @@ test("the browser, offline, gives the estimate of the API and the CLI within 1e-
   expectClose({ ...JSON.parse(stdout), test: DEMO_TEST }, estimate);
 });
 
-test("the dashboard follows the class, reports on a sheet and runs a job, on accessible pages", async () => {
-  const page = await visit("/demo/teacher", { viewport: { width: 375, height: 800 } });
-  await page.waitForSelector("th:text('sim-20')");
-  expect(page.url()).toBe(`${demo.url}/demo/dashboard/`);
-  const table = await page.textContent("#class-table");
-  await eventually(() => page.textContent("#class-table")).not.toBe(table);
-  await page.click("text=Pause");
+test("the dashboard shows a named class with flags, growth and strategies, two mocks and a batch job", async () => {
+  const page = await visit("/demo/teacher", { viewport: { width: 390, height: 800 } });
+  await page.getByText("Nothing recorded for").first().waitFor();
+  const { id } = await demo.host.openCohort({ test: DEMO_TEST, cohort: DEMO_COHORT });
+  const finished = async () =>
+    (await demo.host.readCohort(id)).filter((row) => row.finishedAt && row.student.startsWith("sim"));
+  await eventually(async () => (await finished()).length).toBeGreaterThan(2);
+  const histories = await Promise.all((await finished()).map((row) => demo.host.readHistory({ attempt: row.id })));
+  expect(histories.some(({ attempts }) => attempts.at(-1).growth)).toBe(true);
+  await page.getByText("Sim Alder").first().waitFor();
+  expect(await page.getByText(/sim-\d|guest-/).count()).toBe(0);
+
+  await page.getByRole("button", { name: "Mock exams" }).click();
+  await page.getByRole("heading", { name: "Second mock (simulated)" }).waitFor();
+
+  await page.getByRole("button", { name: "Batch scoring" }).click();
+  await page.getByText("With unfamiliar headings").click();
+  await page.getByRole("button", { name: "Score", exact: true }).click();
+  for (const [label, heading] of Object.entries({ Student: "who", Question: "screen", Action: "did" }))
+    await page.getByRole("combobox", { name: label, exact: true }).selectOption(heading, { timeout: 90_000 });
+  await page.getByRole("button", { name: "Score", exact: true }).click();
+  await page.getByText("200 attempts scored").waitFor({ timeout: 90_000 });
   expect([await accessibilityFaults(page), await overflows(page)]).toEqual([[], false]);
-
-  await page.click("#views >> text=Marks sheet");
-  await page.setInputFiles("#sheets input", { name: "empty.csv", mimeType: "text/csv", buffer: Buffer.from("words") });
-  await page.waitForSelector("#fault:not(:empty)");
-  await page.click("text=Try a simulated sheet");
-  await page.waitForSelector("text=What to reteach");
-  expect([await accessibilityFaults(page), await overflows(page)]).toEqual([[], false]);
-
-  const chosen = range(30).map((s) => `s${s},${range(4).map((q) => "ABCD"[(s * (q + 2)) % 7 < 4 ? q : s % 4])}`);
-  const buffer = Buffer.from(["Student,Q1,Q2,Q3,Q4", "Key,A,B,C,D", ...chosen].join("\n"));
-  await page.setInputFiles("#sheets input", { name: "quiz.csv", mimeType: "text/csv", buffer });
-  await page.waitForSelector("text=Who chose what");
-  expect(await page.getByRole("img", { name: "the key" }).count()).toBe(4);
-  expect([await accessibilityFaults(page), await overflows(page)]).toEqual([[], false]);
-
-  await page.click("#views >> text=Batch scoring");
-  await page.click("text=Try 1,000 simulated students");
-  const [download] = await Promise.all([
-    page.waitForEvent("download", { timeout: 90_000 }),
-    page.click("text=Download estimates", { timeout: 90_000 }),
-  ]);
-  expect(
-    readFileSync(await download.path(), "utf8")
-      .trim()
-      .split("\n"),
-  ).toHaveLength(1001);
-  expect(await accessibilityFaults(page)).toEqual([]);
-});
-
-test("the dashboard says why an attempt has no estimate, and outlasts a page that makes up items", async () => {
-  const names = { test: DEMO_TEST, cohort: "odd" };
-  const events = Array.from({ length: 2000 }, (_, time) => ({ item: `made-up-${time}`, action: "enter", time }));
-  await sendAttempt(demo.host, { student: "wild", events }, names);
-  await sendAttempt(demo.host, { student: "overmarked", events: [], marks: { Q1: 7 } }, names);
-  const passedOver = ["enter", "leave"].map((action, time) => ({ item: "Q2", action, time }));
-  await sendAttempt(demo.host, { student: "skipper", events: passedOver, marks: { Q2: 0 } }, names);
-  const { id, token } = await demo.host.openCohort(names);
-  const page = await visit(`/dashboard/#${new URLSearchParams({ token, cohort: id })}`);
-  await page.waitForSelector("[aria-label='Skipped, marked 0']");
-  await page.waitForSelector("#class-warnings >> text=a mark of 7 on Q1");
-  const headings = await page.locator("th.item").allTextContents();
-  expect([headings.length, headings.at(-1)]).toEqual([200, "Q10"]);
-});
-
-test("given a cohort's token the dashboard shows that class alone, with no model, and names stay text", async () => {
-  const names = { test: "no-model-yet", cohort: "11A" };
-  const student = "<img src=x onerror=alert(1)>";
-  await sendAttempt(demo.host, { student, events: [{ item: "constructor", action: "enter", time: 0 }] }, names);
-  const { id, token } = await demo.host.openCohort(names);
-  const page = await visit(`/dashboard/#${new URLSearchParams({ token, cohort: id, title: "<b>11A</b>" })}`);
-  await page.waitForSelector("tbody th");
-  await page.reload();
-  await page.waitForSelector("tbody th");
-  expect(await page.locator("h1, tbody th").allTextContents()).toEqual(["<b>11A</b>", student]);
-  expect(await page.locator("nav[aria-label=Demo], [aria-controls=jobs]:visible").count()).toBe(0);
-
-  await page.goto(`${demo.url}/dashboard/#token=wrong&cohort=${id}`);
-  await page.waitForSelector("text=Your access has run out");
 });

@@ -93,7 +93,7 @@ function drawItem(scene: Scene<ItemWords>, item: CohortItem): TemplateResult {
       ${topic && figure(words["item.topic"], topic)}</dl>
     <h3>${words["item.strategies"]}</h3>
     ${strategies?.length ? drawGroups(scene, byStrategy(scene, item), item) : soft(whyNone)}
-    <h3>${words["item.wrong"]}</h3>
+    <h3>${words[max !== undefined && max > 1 ? "item.wrongOrPart" : "item.wrong"]}</h3>
     ${wrong.length > 0 ? drawGroups(scene, wrong, item) : soft(words[right.of > 0 ? "item.noneWrong" : "item.noneMarked"])}
     ${others.length > 0 ? html`<h3>${words["item.others"]}</h3>${drawGroups(scene, others, item)}` : undefined}`;
 }

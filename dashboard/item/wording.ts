@@ -34,6 +34,7 @@ export const ITEM_WORDING = {
   "item.unplacedMeans": "They have only opened it, or worked in a way not seen before.",
 
   "item.wrong": "Wrong answers",
+  "item.wrongOrPart": "Wrong answers: half marks or fewer",
   "item.noneMarked": "Nobody's answer has been marked yet.",
   "item.noneWrong": "Nobody has got it wrong.",
   "item.answer": ({ answer }: { answer: string }) =>

@@ -13,7 +13,7 @@ export interface Snapshot {
   /** The server has stopped answering, and is still being asked. */
   isStale?: boolean;
   /** Why the server has refused. It is no longer being asked. */
-  refusal?: unknown;
+  refusal?: ApiError;
 }
 
 export interface Follower {
@@ -81,7 +81,7 @@ export class Feed {
     addEventListener("online", this.restart);
     document.addEventListener("visibilitychange", this.#awaitAnswer);
     this.#awaitAnswer();
-    if (this.#snapshot.refusal) this.#publish({ refusal: undefined, isStale: this.#snapshot.attempts !== undefined });
+    if (this.#snapshot.refusal) this.#publish({ attempts: undefined, refusal: undefined });
   };
 
   /** The poll is made with the first follower's client. */

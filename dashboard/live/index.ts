@@ -1,4 +1,11 @@
-import { type CSSResultGroup, css, html, type PropertyDeclarations, type TemplateResult } from "lit";
+import {
+  type CSSResultGroup,
+  css,
+  html,
+  type PropertyDeclarations,
+  type PropertyValues,
+  type TemplateResult,
+} from "lit";
 import type { CohortAttempt } from "../../sdk/client/index.ts";
 import { defineElement } from "../base/element.ts";
 import { ITEM_ORDERS, itemRows, itemsTable } from "./items-table.ts";
@@ -49,6 +56,11 @@ export class WorkingsClass extends LiveElement<typeof LIVE_WORDING> {
   protected readonly english = LIVE_WORDING;
   declare private search?: string;
   declare private pages?: number;
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    if (changed.has("cohort")) Object.assign(this, { search: "", pages: 1 });
+  }
 
   protected get subject(): undefined {
     return undefined;

@@ -55,7 +55,8 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
     isInner: { attribute: false },
   };
 
-  declare protected snapshot: Snapshot;
+  /** `isOld` where its attempts are from before a pause or a new token. */
+  declare protected snapshot: Snapshot & { isOld?: boolean };
   declare protected view: View;
   declare private isPaused: boolean;
   /** Set where another element has opened this one. That one then keeps the view and tells the host. */
@@ -138,8 +139,9 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
   #receive(snapshot: Snapshot): void {
     const { attempts, isStale, refusal } = snapshot;
     const before = this.snapshot;
-    // After a pause or a new token, what is on screen stays until the first answer.
-    this.snapshot = attempts ? snapshot : { ...before, isStale, refusal };
+    // After a pause or a new token, what is on screen stays until the first answer. It goes if it is no longer theirs to see.
+    if (refusal && refusal.status !== 401) this.snapshot = { ageSeconds: 0, refusal };
+    else this.snapshot = attempts ? snapshot : { ...before, isStale, refusal, isOld: true };
     const state = refusal ? "refused" : isStale ? "stale" : attempts && "live";
     const isNewState = state && state !== this.#connection;
     if (isNewState) this.#connection = state;
@@ -199,15 +201,15 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
         }</div>`;
     }
     const scene = this.#scene();
-    const { attempts, isStale, refusal } = this.snapshot;
-    const state = this.isPaused ? "paused" : isStale || refusal ? "stale" : "live";
+    const { attempts, isStale, refusal, isOld } = this.snapshot;
+    const state = this.isPaused ? "paused" : isStale || refusal ? "stale" : isOld ? "connecting" : "live";
     const pause = html`<div class="actions">
       <span class="tag ${state === "live" ? "good" : "warm"}" role="status">${words[`live.${state}`]}</span>
       <button class="button" @click=${() => (this.isPaused = !this.isPaused)}>${words[this.isPaused ? "live.resume" : "live.pause"]}</button></div>`;
     return html`<div class="view"><div class="card stack">
       <div class="actions spread"><h2 tabindex="-1" dir="auto">${this.heading(scene)}</h2>${attempts && pause}</div>
       ${this.#renderNotice()}
-      ${attempts ? this.renderView(scene, attempts) : state === "live" ? this.renderLoading() : undefined}
+      ${attempts ? this.renderView(scene, attempts) : state === "stale" ? undefined : this.renderLoading()}
     </div></div>`;
   }
 
@@ -239,13 +241,28 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
     return html`${fault || undefined}${value ? draw(value) : fault || isSaid ? undefined : this.renderLoading()}`;
   }
 
+  /** Namesakes are numbered in the order of their ids, which is the same in every view and at every poll. */
+  #distinctNames(): (student: string) => string {
+    const students = new Set(this.snapshot.attempts?.map(({ student }) => student));
+    const byName = Map.groupBy([...students].sort(), (student) => this.nameOf(student));
+    return (student) => {
+      const name = this.nameOf(student);
+      const namesakes = byName.get(name) ?? [];
+      const number = namesakes.indexOf(student) + 1;
+      return namesakes.length > 1 && number > 0 ? this.words["live.namesake"]({ name, number }) : name;
+    };
+  }
+
   #scene(): Scene<Words & typeof BASE_WORDING> {
     const { words } = this;
+    const nameOf = this.#distinctNames();
     return {
       words,
       ageSeconds: this.snapshot.ageSeconds,
-      nameOf: ({ student, attempt }) =>
-        attempt ? words["live.retake"]({ name: this.nameOf(student), attempt }) : this.nameOf(student),
+      nameOf({ student, attempt }) {
+        const name = nameOf(student);
+        return attempt ? words["live.retake"]({ name, attempt }) : name;
+      },
       titleOf: (item) => this.titleOf(item),
       say: (message) => {
         const { item }: { item?: string } = Object(message.values);

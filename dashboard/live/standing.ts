@@ -37,8 +37,11 @@ export const itemsReached = ({ visited, marks }: CohortAttempt): string[] => [
   ...new Set([...visited, ...Object.keys(marks)]),
 ];
 
-export const maxOf = ({ estimate }: CohortAttempt, item: string): number | undefined =>
-  ownValue(estimate?.items, item)?.scoreValues.at(-1);
+/** The bank's word, or else the highest mark that the model learnt, unless the item has changed since. */
+export function maxOf({ maxima, estimate }: CohortAttempt, item: string): number | undefined {
+  const learnt = ownValue(estimate?.items, item);
+  return ownValue(maxima, item) ?? (learnt?.changed ? undefined : learnt?.scoreValues.at(-1));
+}
 
 export function outcomeOfMark(mark: number, max?: number): Outcome {
   if (mark === 0) return "zero";

@@ -4,6 +4,7 @@ import type { Attempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
 import { type BankItem, versionOf } from "../../core/bank/item.ts";
 import { normaliseKey } from "../../core/cohort/options.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { HttpError } from "../http/http-error.ts";
 import type { AttemptRecord } from "./attempt-record.ts";
@@ -94,4 +95,14 @@ export function withVersions<T extends Attempt>(attempt: T, { bank }: AttemptRec
     return version === undefined ? [] : [[item, version]];
   });
   return { ...attempt, versions: { ...Object.fromEntries(seen), ...attempt.versions } };
+}
+
+/** The maxima of an attempt's marked items. The table holds none for an earlier version. Undefined where there is none. */
+export function maximaOf({ marks = {}, versions }: Attempt, record: BankRecord): Record<string, number> | undefined {
+  const maxima = Object.keys(marks).flatMap((item) => {
+    const row = tableOf(record).rows.get(item);
+    const isCurrent = row && versionOf(row) === versionOf({ version: ownValue(versions, item) });
+    return isCurrent && row.max !== undefined ? [[item, row.max]] : [];
+  });
+  return maxima.length > 0 ? Object.fromEntries(maxima) : undefined;
 }

@@ -11,7 +11,7 @@ import { defineWorkerTasks } from "../../runtime/worker-tasks.ts";
 import { type AttemptRecord, asAttempt, attemptRecords, unlessRemoved, wholeLog } from "../records/attempt-record.ts";
 import { summariseAttempt } from "../records/attempt-summary.ts";
 import type { OpenBank } from "../records/bank-record.ts";
-import { withVersions } from "../records/bank-table.ts";
+import { maximaOf, withVersions } from "../records/bank-table.ts";
 import { choosesItems } from "../records/banks.ts";
 import type { Exposure } from "../records/exposure.ts";
 import { bankOptions, findingsKey } from "../records/findings.ts";
@@ -91,7 +91,8 @@ function attemptRows({ input, supplies }: Supplied<RowBatch>): Promise<SuppliedA
         for (const [index, { id, record, attempt }] of group.entries()) {
           const work = summariseWork(asAt(attempt, minutes), pace);
           const flags = forFeed && flagsAt(scheduleFlags([work], pace)[0], 0);
-          const json = rowJson({ ...summariseAttempt(id, record, attempt), ...(flags && { flags }) }, scored[index]);
+          const summary = { ...summariseAttempt(id, record, attempt), maxima: maximaOf(attempt, bank.record) };
+          const json = rowJson({ ...summary, ...(flags && { flags }) }, scored[index]);
           rows.set(id, { json, work: JSON.stringify(work), model, exposure: exposure?.version });
         }
       }

@@ -20,6 +20,8 @@ export const openCohortRequest = strictObject({
 
 export const cohortRow = object({
   ...attemptSummary.shape,
+  /** The bank's maximum for each marked item, where it states one for the version that the student saw. */
+  maxima: z.record(z.string(), z.number()).optional(),
   /** Absent until the test has a model. */
   estimate: estimate.optional(),
   /** Why the model could not score this attempt. */

@@ -12,7 +12,7 @@ import { answering, glancing, ITEMS, sitting } from "../support/sittings.ts";
 const built = scratchFolder();
 await buildDashboard(built.path("dashboard"));
 const { bundle, attempts: simulated } = await smallBundle();
-const names = { s1: "Zoë <b>Young</b>", s2: "Ben Carter", s3: "Amara Okafor", s4: "Dev Patel", s5: "Ella Novak" };
+const names = { s1: "Zoë <b>Young</b>", s2: "Ben Carter", s3: "Amara Okafor", s4: "Dev Patel", s5: "Dev Patel" };
 const titles = { Q1: "Fractions", Q3: "Angles" };
 /** A URL, a flag of the CLI, or one of the server's ids. */
 const NOT_FOR_TEACHERS = /https?:|\/v1\/| --[a-z]|[0-9a-f]{16}|undefined|NaN|Failed to fetch/;
@@ -20,6 +20,7 @@ const NOT_FOR_TEACHERS = /https?:|\/v1\/| --[a-z]|[0-9a-f]{16}|undefined|NaN|Fai
 /** A class on a test with no model: one has closed the tab, one is rushing, one has finished, and two have other forms. */
 async function unmodelledClass(host) {
   const where = { test: "new", cohort: "11A", items: ITEMS.slice(0, 8) };
+  await host.putBank("new", [{ item: "Q1", max: 2 }]);
   const marked = (marks, choice) => ({ marks, choices: { Q1: choice } });
   const closed = sitting(answering(["Q1", "Q2"]), {
     open: "Q3",
@@ -98,7 +99,7 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
       const { shows, isSound } = helpers(page);
       await shows(/Need a look 2 In progress 3 Finished 1 Not started 1/);
       await shows(
-        /Ben Carter Rushing Spent about 2 seconds .* Zoë <b>Young<\/b> Gone quiet Nothing recorded for 15 minutes\. Last active 15 min ago, on Angles 3 of 8 reached .* Dev Patel .* 2 of 3 reached .* Ella Novak Not started .* Amara Okafor Finished/,
+        /Ben Carter Rushing Spent about 2 seconds .* Zoë <b>Young<\/b> Gone quiet Nothing recorded for 15 minutes\. Last active 15 min ago, on Angles 3 of 8 reached .* Dev Patel 1 .* 2 of 3 reached .* Dev Patel 2 Not started .* Amara Okafor Finished .* 2 of 2/,
       );
       await isSound();
 
@@ -109,13 +110,13 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
       await tabTo(page, "Step");
       await page.keyboard.press("Home");
       await shows(
-        /Step 1 of 3 Fractions First visit, for 1 min\. Result ✗ No marks 0 What they did 0:00 Opened it 0:30 Chose A 1:00 Left it/,
+        /Step 1 of 3 Fractions First visit, for 1 min\. Result ✗ No marks 0 of 2 What they did 0:00 Opened it 0:30 Chose A 1:00 Left it/,
       );
       await isSound();
 
       await tabTo(page, "Fractions");
       await page.keyboard.press("Enter");
-      const wrong = /Earned marks 1 of 3 .* Wrong answers Answered B 2 students ✗ Dev Patel .* Zoë/;
+      const wrong = /Got it right 1 of 3 .* half marks or fewer Answered B 2 students ✗ Dev Patel .* Zoë/;
       await shows(wrong);
       await isSound();
       await page.reload();
@@ -192,6 +193,8 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
         /Not updating Pause Your access has run out\. Open this page again from your course\. Try again This is how/,
       );
       await isSound();
+      await setToken(modelled.token);
+      await shows(/^Host Live class You do not have access to this\. .* Try again$/);
       await setToken(unmodelled.token);
       await shows(/Live class Live Pause Need a look/);
       expect(page.errors).toEqual([]);

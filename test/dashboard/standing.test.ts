@@ -43,6 +43,9 @@ describe("where an attempt stands", () => {
     const estimate = { items: { Q1: { scoreValues: [0, 1, 2] } } };
     expect(marksOf(row({ estimate }))).toEqual({ total: 1, outOf: 2 });
     expect(marksOf(row({ estimate, marks: { Q1: 1, constructor: 3 } }))).toEqual({ total: 4, outOf: undefined });
+    const changed = { items: { Q1: { scoreValues: [0, 1], changed: true } } };
+    expect(outcomeOf(row({ estimate: changed }), "Q1", "working")).toBe("scored");
+    expect(marksOf(row({ estimate: changed, maxima: { Q1: 5 } }))).toEqual({ total: 1, outOf: 5 });
     expect(outcomeOf(row({ estimate }), "toString", "working")).toBe("ahead");
   });
 

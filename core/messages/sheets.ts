@@ -59,8 +59,8 @@ const NOTES = {
     `${on(sheet)}${columnList([total])} is in proportion to the sum of the questions, and confirms which they are.`,
   "total-weighted": ({ sheet, total }: OnSheet & { total: NamedColumn }): string =>
     `${on(sheet)}${columnList([total])} is worked out from the other columns, as a weighted total is, so it is not a question. Each total here is the plain sum of the marks.`,
-  "columns-unproved": ({ sheet }: OnSheet, advise: Advise): string =>
-    `${on(sheet)}No total, maxima or numbering shows which columns are questions, so every column that looks like marks is one. Check them.${advise("To choose others", "layout")}`,
+  "columns-unproved": ({ sheet, columns }: OnSheet & { columns: NamedColumn[] }, advise: Advise): string =>
+    `${on(sheet)}No total, maxima or numbering shows which columns are questions, so every column that looks like marks is one. Check them, starting with ${columnList(columns)}.${advise("To choose others", "layout")}`,
   "columns-added": ({ sheet, columns }: OnSheet & { columns: NamedColumn[] }, advise: Advise): string =>
     `${on(sheet)}Counted as questions, though not numbered like the others: ${columnList(columns)}.${advise("To leave them out", "layout")}`,
   "columns-out-of-pattern": ({ sheet, columns }: OnSheet & { columns: NamedColumn[] }, advise: Advise): string =>
@@ -208,6 +208,8 @@ const REFUSALS = {
     `${place}: ${columnList([total])} is not the sum of ${columnList(columns)}, nor of any other columns. If those are the questions' marks, correct or delete that total.${toCorrect(advise, "say which columns are marks")}`,
   "total-omits-columns": ({ place, total, columns }: AboutColumns & { total: NamedColumn }, advise: Advise): string =>
     `${place}: the total in ${columnList([total])} leaves out what looks like marks in ${columnList(columns)}. If they count, correct the total; if not, delete them.${toCorrect(advise, "say which")}`,
+  "marks-deducted": ({ place, total }: { place: string; total: NamedColumn }, advise: Advise): string =>
+    `${place}: ${columnList([total])} is what is left when the questions' numbers are taken away, so they seem to be marks lost. Give the marks earned instead. If these are marks earned, delete that column.${toCorrect(advise, "say so")}`,
   "totals-ambiguous": ({ place, totals }: { place: string; totals: NamedColumn[] }, advise: Advise): string =>
     `${place}: ${columnList(totals)} each add up different columns. If they are parts of one exam, add a total of both; if not, delete one.${toCorrect(advise, "say which columns are marks")}`,
   "marks-ambiguous": ({ place, columns }: AboutColumns, advise: Advise): string =>

@@ -13,9 +13,9 @@ const CODES: readonly [RegExp, CellValue][] = [
   [/^[x×/\\]$/i, "cross"],
   [/^(#n\/a|nan|null|none|\\n|ex|exempt|excused)$/i, "not given"],
   [/^(nr|n\/r|no response|not (attempted|answered)|omit(ted)?|no attempt|dnf|skipped|blank)$/i, "no response"],
-  [/^(true|correct|[✓✔]\ufe0f?)$/i, 1],
   [/^(false|incorrect|wrong|[✗✘]|o)$/i, 0],
 ];
+const RIGHT = /^(true|correct|[✓✔]\ufe0f?)$/i;
 const FRACTIONS: Readonly<Record<string, number>> = { "¼": 0.25, "½": 0.5, "¾": 0.75 };
 const OUT_OF = /^([\d.,]{1,9}) ?\/ ?([\d.,]{1,9})$/;
 /** No mark or code is longer, and the patterns here then cannot run long. */
@@ -31,7 +31,7 @@ const OTHER_DIGITS = /[０-９٠-٩۰-۹]/g;
 export const parseMark = (text: string): number | undefined =>
   parseNumber(text.replace(OTHER_DIGITS, (digit) => String(digit.charCodeAt(0) % 16)).replace(/[,．٫]/, "."), ".");
 
-/** `max` lets `2/3` be read as 2 on a 3-mark question. */
+/** `max` lets `2/3` be read as 2 on a 3-mark question, and a tick as 3. */
 export function parseCell(text = "", max?: number): CellValue {
   if (text.length === 1 && text >= "0" && text <= "9") return Number(text);
   if (text === "") return "empty";
@@ -42,6 +42,7 @@ export function parseCell(text = "", max?: number): CellValue {
   if (part) return Number(whole) + FRACTIONS[part];
   const [, scored, outOf] = OUT_OF.exec(text) ?? [];
   if (scored && max !== undefined && parseMark(outOf) === max) return parseMark(scored) ?? "unreadable";
+  if (RIGHT.test(text)) return max || 1;
   return CODES.find(([pattern]) => pattern.test(text))?.[1] ?? "unreadable";
 }
 

@@ -29,7 +29,7 @@ export function sampleOf<T>(rows: readonly T[], size = SAMPLE_ROWS): T[] {
   return Array.from({ length: size }, (_, index) => rows[Math.round((index * (rows.length - 1)) / (size - 1))]);
 }
 
-export function headerOf({ rows }: Grid, roles: RowRoles): Header {
+export function headerOf({ rows }: Pick<Grid, "rows">, roles: RowRoles): Header {
   const described: Header["described"] = {};
   for (const [row, role] of [...roles].sort(([a], [b]) => a.number - b.number)) described[role] ??= row;
   const main = described.headings ?? { number: 0, cells: [] };

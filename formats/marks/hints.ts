@@ -104,7 +104,7 @@ export const suggestsMaximum = (label: string): boolean => /^(m[aá]x|maks|ма�
 /** `Total /80` claims to be this paper's total, where `Previous total` and `Paper 2` need not be. */
 export const saysOnlyTotal = (heading: string): boolean =>
   /^((grand|overall|final|raw|earned|course|quiz|test|total|sum|scores?|marks?|points?|grade|out of|max|real|\d+)( |$))+$/.test(
-    words(heading).replace(" #", ""),
+    words(heading.replace(/(?<=[a-z])(?=[A-Z])/g, " ")).replace(" #", ""),
   );
 
 /** Parts of a paper that go by a name among numbered questions. */

@@ -1,11 +1,12 @@
 /** What a row above or under the header holds: maxima, topics, question numbers or parts. */
-import { sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { parseCell, parseMaximum } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
+import { headerOf } from "../header.ts";
 import { isLettered, isPart, looksLikeQuestion, parseQuestionHeading, questionRun } from "../headings.ts";
 import { columnHint, isAlsoAName, isClassName, isSummaryLabel, namesStudents, rowHint } from "../hints.ts";
-import { FAULTY_ROWS } from "./row-figures.ts";
+import { profileColumns } from "./profile.ts";
+import { asMaxima, MISTYPED, marksReader } from "./row-figures.ts";
 
 /** A row's label stands in one of the columns that name the students. */
 const LABEL_COLUMNS = 12;
@@ -20,12 +21,12 @@ function overQuestions({ cells }: GridRow, main: GridRow): string[] {
 }
 
 /** "Paper, 1, Date, 3 March" and "Total marks, 80" are titles, though they start with a label. */
-export function roleAbove(row: GridRow, main: GridRow, later: GridRow[]): RowRole | undefined {
+export function roleAbove(row: GridRow, main: GridRow): RowRole | undefined {
   const label = filled(row).length > 2 ? labelOf(row) : undefined;
   if (label === "max" && !coversWithMaxima(row, main)) return undefined;
   const namesPaper = (cell: string, index: number): boolean => !index || /^(paper|p)? ?\d[fh]?(?![\w/.-])/i.test(cell);
   if (label === "paper" && !filled(row).every(namesPaper)) return undefined;
-  return label ?? guessAbove(row, main, later);
+  return label ?? guessAbove(row, main);
 }
 
 function coversWithMaxima(row: GridRow, main: GridRow): boolean {
@@ -38,7 +39,7 @@ function coversWithMaxima(row: GridRow, main: GridRow): boolean {
 }
 
 /** An unlabelled row above the header. A title has a cell over the students' names; these rows have none. */
-function guessAbove(row: GridRow, main: GridRow, later: GridRow[]): RowRole | undefined {
+function guessAbove(row: GridRow, main: GridRow): RowRole | undefined {
   const cells = overQuestions(row, main);
   const below = overQuestions(main, main);
   const areNumbered = cells.length > 0 && cells.every(looksLikeQuestion) && new Set(cells).size === cells.length;
@@ -49,7 +50,6 @@ function guessAbove(row: GridRow, main: GridRow, later: GridRow[]): RowRole | un
   if (cells.length < 2 || row.cells[0]) return undefined;
   if (cells.every((cell) => /^(paper|p) ?\d/i.test(cell))) return "paper";
   if (below.some(isPart) && cells.every(looksLikeQuestion)) return "question";
-  if (holdsMaxima(row, main, later)) return "max";
   return cells.every((cell) => cell.length > 1 && parseCell(cell) === "unreadable" && !/^section/i.test(cell))
     ? "topic"
     : undefined;
@@ -63,8 +63,7 @@ export function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRol
   const names = row.cells.filter((cell, column) => cell && isName(column));
   const label =
     names.length > 1 && !/^points possible$/i.test(names[0]) ? undefined : (rowHint(names[0]) ?? labelOf(row));
-  if (names.length === 1 && /^totals?$/i.test(names[0]) && holdsMaxima(row, main, later) && !sumsUp(row, later))
-    return "max";
+  if (names.length === 1 && /^totals?$/i.test(names[0]) && holdsMaxima(row, main, later)) return "max";
   if (names.length > 1 && rowHint(names.join(" ")) === "max" && !isStudentsRow(row, main, later)) return "max";
   if (isAlsoAName(names[0]) && label) return isStudentsRow(row, main, later) ? undefined : label;
   const othersAreNamed = later.some((other) => other.cells.some((cell, column) => cell && isName(column)));
@@ -80,11 +79,6 @@ export function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRol
 
 const startsWithQuestion = ({ cells }: GridRow): boolean => looksLikeQuestion(cells[0]) && !isClassName(cells[0]);
 
-function sumsUp({ cells }: GridRow, later: GridRow[]): boolean {
-  const column = cells.findLastIndex(Boolean);
-  return parseCell(cells[column]) === sum(later, (row) => Number(parseCell(row.cells[column])));
-}
-
 /** Max is a student if he has a class, or if the others go by names too and his marks do not bound theirs. */
 function isStudentsRow(row: GridRow, main: GridRow, later: GridRow[]): boolean {
   const at = row.cells.findIndex((cell) => isAlsoAName(cell));
@@ -96,30 +90,16 @@ function isStudentsRow(row: GridRow, main: GridRow, later: GridRow[]): boolean {
   return (areStated || !goByIds) && !holdsMaxima(row, main, later);
 }
 
-/** Whether a row is positive throughout, and few of the students in `others` exceed it anywhere. */
-function holdsMaxima(row: GridRow, main: Pick<GridRow, "cells">, others: readonly GridRow[]): boolean {
-  const isRemark = (cell: string, column: number): boolean =>
-    parseMaximum(cell) === undefined &&
-    main.cells.some(looksLikeQuestion) &&
-    !looksLikeQuestion(main.cells[column] ?? "");
-  const given = [...row.cells.keys()].filter(
-    (column) =>
-      column > 0 &&
-      row.cells[column] &&
-      !columnHint(main.cells[column]) &&
-      !rowHint(row.cells[column]) &&
-      !isRemark(row.cells[column], column),
+/** Whether a row's numbers could be the maxima of the students under it, as far as the first gap or average. */
+function holdsMaxima(row: GridRow, main: GridRow, later: readonly GridRow[]): boolean {
+  const end = later.findIndex(
+    (other, index) => index > 2 && (other.number > later[index - 1].number + 1 || isSummaryLabel(filled(other)[0])),
   );
-  // One maximum among several may be mistyped, or not known yet.
-  const readable = given.filter((column) => parseMaximum(row.cells[column]) !== undefined);
-  const columns = readable.length >= 0.8 * given.length ? readable : given;
-  const maxima = columns.map((column) => parseMaximum(row.cells[column]) ?? 0);
-  const end = others.findIndex(
-    (other, index) => index > 2 && (other.number > others[index - 1].number + 1 || isSummaryLabel(filled(other)[0])),
+  const students = later.slice(0, end < 0 ? undefined : end);
+  const isRemark = (column: number): boolean =>
+    parseMaximum(row.cells[column]) === undefined && !looksLikeQuestion(main.cells[column]);
+  const given = profileColumns(headerOf({ rows: [] }, new Map([[main, "headings"]])), students).filter(
+    ({ column, hint }) => column > 0 && !hint && row.cells[column] && !isRemark(column),
   );
-  const students = others.slice(0, end < 0 ? undefined : end);
-  const exceeds = ({ cells }: GridRow): boolean =>
-    columns.some((column, index) => Number(parseCell(cells[column])) > maxima[index]);
-  const allowed = Math.max(Number(students.length > 1), FAULTY_ROWS * students.length);
-  return columns.length > 0 && !maxima.includes(0) && students.filter(exceeds).length <= allowed;
+  return asMaxima(row, marksReader(students, given)(students), MISTYPED) !== undefined;
 }

@@ -18,7 +18,7 @@ export function findHeader(grid: Grid): Header {
   const roles = new Map<GridRow, RowRole>([[main, "headings"]]);
   for (const row of rows.slice(0, start)) {
     const isTitle = filled(row).length === 1 && !filled(row)[0].startsWith("#");
-    roles.set(row, roleAbove(row, main, rows.slice(start + 1, start + SAMPLE_ROWS)) ?? (isTitle ? "title" : "ignore"));
+    roles.set(row, roleAbove(row, main) ?? (isTitle ? "title" : "ignore"));
   }
   for (let index = start + 1; index < Math.min(rows.length, start + MOST_HEAD_ROWS); index++) {
     const later = rows.slice(index + 1, index + SAMPLE_ROWS);

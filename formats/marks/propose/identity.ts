@@ -1,6 +1,7 @@
 /** Finds the columns that say who a row is about. A heading is believed where it is known, and the cells decide the rest. */
 import { greatest } from "d3-array";
 import { type ColumnRole, IDENTITY_ROLES } from "../../../core/cohort/layout.ts";
+import { parseTimestamp } from "../../table/times.ts";
 import type { GridRow } from "../grid.ts";
 import { type ColumnHint, isClassName } from "../hints.ts";
 import { type ColumnProfile, determines, isSerialNumber } from "./profile.ts";
@@ -127,6 +128,8 @@ export function attemptRole(
   const repeats = [...Map.groupBy(body, ({ cells }) => cells[id.column])]
     .filter(([text, { length }]) => text && length > 1)
     .map(([, rows]) => rows);
+  // Seats are numbered from 1 in every class.
+  if (id.low === 1 && !id.hint && repeats.length > id.distinct / 2) return undefined;
   const holds = (column: number, test: (texts: string[]) => boolean): boolean =>
     repeats.length > 0 &&
     repeats.filter((rows) => test(rows.map(({ cells }) => cells[column] ?? ""))).length >= 0.7 * repeats.length;
@@ -144,7 +147,9 @@ export function attemptRole(
         body.length - new Set(body.map(({ cells }) => cells[id.column])).size &&
       holds(column, isCount),
   );
-  if (counter) return [counter.column, "attempt"];
   const date = free.find(({ column, kind }) => kind === "date" && holds(column, (texts) => new Set(texts).size > 1));
-  return date && [date.column, "started"];
+  // A few answers of 1 and 2 can pass for a count, so times are believed first.
+  const isTimed =
+    date && holds(date.column, (texts) => new Set(texts.map((text) => parseTimestamp(text)?.seconds)).size > 1);
+  return counter && !isTimed ? [counter.column, "attempt"] : date && [date.column, "started"];
 }

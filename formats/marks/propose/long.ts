@@ -1,8 +1,9 @@
 /** Proposes the roles of a table with a row for each answer: two of its columns cross, as students and questions do. */
-import { greatest, least, sum } from "d3-array";
+import { greatest, least, median, sum } from "d3-array";
+import type { Message } from "../../../core/messages/index.ts";
 import type { Grid } from "../grid.ts";
 import type { Header } from "../header.ts";
-import { type ColumnHint, namesStudents } from "../hints.ts";
+import { type ColumnHint, namesStudents, saysOnlyTotal } from "../hints.ts";
 import { namedColumns } from "./candidates.ts";
 import { type ColumnReading, isChoiceFor, SAYS_MARK } from "./groups.ts";
 import { identityRoles } from "./identity.ts";
@@ -137,17 +138,29 @@ export function proposeLong(
     pairCount(student, question) <= 0.6 * student.filled &&
     !(hinted("mark") || max || isMarkedByKey || [...readings.values()].some(({ role }) => role === "attempt")) &&
     !SAYS_MARK.test(first.heading);
+  const doubts: Message[] = [];
+  if (isLog) doubts.push({ code: "rows-are-events", values: { place } });
+  if (isAmbiguous) doubts.push({ code: "marks-ambiguous", values: { place, columns: namedColumns(grid, marks) } });
+  if ("isUnsure" in crossing && crossing.isUnsure)
+    doubts.push({ code: "students-ambiguous", values: { place, columns: namedColumns(grid, [student, question]) } });
+  const statedTotal = ofStudent.find(
+    ({ hint, heading, distinct }) => hint === "total" && saysOnlyTotal(heading) && distinct > 2,
+  );
+  if (
+    statedTotal?.kind === "number" &&
+    used.length === 1 &&
+    pairCount(student, question) === student.filled &&
+    !followsSum(first, statedTotal, student)
+  )
+    doubts.push({
+      code: "total-contradicts",
+      values: { place, total: namedColumns(grid, [statedTotal])[0], columns: namedColumns(grid, used) },
+    });
   return {
     layout: { shape: "long", ...describeTable(grid, header, columns, readings) },
     evidence: { marks: true, total: false, pattern: true, maxima: max !== undefined },
     notes: [],
-    doubt: isLog
-      ? { code: "rows-are-events", values: { place } }
-      : isAmbiguous
-        ? { code: "marks-ambiguous", values: { place, columns: namedColumns(grid, marks) } }
-        : "isUnsure" in crossing && crossing.isUnsure
-          ? { code: "students-ambiguous", values: { place, columns: namedColumns(grid, [student, question]) } }
-          : undefined,
+    doubt: doubts[0],
   };
 }
 
@@ -193,13 +206,28 @@ function attemptCounter(
 const isNumbering = (column: ColumnProfile, question: ColumnProfile): boolean =>
   column.distinct === question.distinct && column.high - column.low + 1 === column.distinct;
 
-function addsUpTo(mark: ColumnProfile, total: ColumnProfile, student: ColumnProfile): boolean {
-  if (total.kind !== "number" || total.distinct < 3 || total === mark) return false;
+/** Each student's marks added up, beside what `total` says of that student. */
+function sumsBeside(mark: ColumnProfile, total: ColumnProfile, student: ColumnProfile): [number, number][] {
   const students = [...Map.groupBy(student.texts.keys(), (row) => student.texts[row]).values()];
+  return students.map((rows) => [sum(rows, (row) => mark.values[row]), total.values[rows[0]]]);
+}
+
+const mostlyAgree = (sums: [number, number][], scale: number, slack: number): boolean =>
+  sums.filter(([added, stated]) => Math.abs(scale * added - stated) < slack).length >= 0.7 * sums.length;
+
+function addsUpTo(mark: ColumnProfile, total: ColumnProfile, student: ColumnProfile): boolean {
   return (
-    students.filter((rows) => Math.abs(sum(rows, (row) => mark.values[row]) - total.values[rows[0]]) < 0.05).length >=
-    0.7 * students.length
+    total.kind === "number" &&
+    total.distinct > 2 &&
+    total !== mark &&
+    mostlyAgree(sumsBeside(mark, total, student), 1, 0.05)
   );
+}
+
+/** As a total does, or a rounded percentage. */
+function followsSum(mark: ColumnProfile, total: ColumnProfile, student: ColumnProfile): boolean {
+  const sums = sumsBeside(mark, total, student).filter(([, stated]) => !Number.isNaN(stated));
+  return mostlyAgree(sums, median(sums, ([added, stated]) => stated / added) ?? 1, 0.7);
 }
 
 /** Two columns whose values each repeat, and whose pairs hardly do. */

@@ -29,6 +29,9 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
   // `P. 1 /10` is likelier to be a question than `Ocena /10`, even where it is the only one.
   const endsInNumber = ({ heading }: ColumnProfile): boolean => /\d$/.test(parseQuestionHeading(heading).id);
   const mostAreNumbered = stated.filter(endsInNumber).length >= stated.length / 2;
+  const mostOpenAreNumbered =
+    open.filter(endsInNumber).length > open.length / 2 &&
+    !columns.some((column) => !open.includes(column) && endsInNumber(column));
   const areTelling = columns.some(({ hint }) => hint) || (open.every(endsInNumber) && !columns.every(endsInNumber));
   const neighboursOf = ({ column }: ColumnProfile): number =>
     open.length > 1 ? open.filter((other) => Math.abs(other.column - column) === 1).length : 1;
@@ -41,7 +44,8 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
       return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
     if (areStated && column.max === undefined) return ODDS.outsider;
     // Cells alone cannot show that a column does not count: an essay is unlike the short questions too.
-    const unvouched = areTelling ? BY_NEIGHBOURS[neighboursOf(column)] : ODDS.unknown;
+    const isOutOfPattern = column.precedesTopics || (mostOpenAreNumbered && !endsInNumber(column));
+    const unvouched = isOutOfPattern ? 1 - MARGIN : areTelling ? BY_NEIGHBOURS[neighboursOf(column)] : ODDS.unknown;
     const ofMaximum = mostAreNumbered && !endsInNumber(column) ? ODDS.unrecognised : ODDS.stated;
     const odds = (areStated ? ofMaximum : unvouched) + likeness(column);
     return Math.max(1 - MARGIN, Math.min(odds, ODDS.stated));

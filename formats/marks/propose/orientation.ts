@@ -1,13 +1,14 @@
 /** Tells whether a sheet has a row for each student, or a column. */
-import { max, range } from "d3-array";
+import { max, pairs, range } from "d3-array";
 import { filled, type Grid } from "../grid.ts";
 import type { Header } from "../header.ts";
-import { isLettered, looksLikeQuestion, questionRun } from "../headings.ts";
+import { isLettered, looksLikeQuestion, questionNumber, questionRun } from "../headings.ts";
 import { columnHint, namesStudents } from "../hints.ts";
 import { MAX_QUESTIONS } from "../limits.ts";
 
 const HEAD_ROWS = 15;
 const HEAD_COLUMNS = 4;
+const MOST_PAPERS = 6;
 /** `Aufgabe 3` is a question as surely as `Q3`, where `P3` may as well be an id. */
 const WORD_BEFORE_NUMBER = /^\p{L}{2,}\.? |^\p{L}{4,}/u;
 
@@ -30,6 +31,8 @@ export function hasNumberedRows({ headings, body }: Header, prefix = WORD_BEFORE
 function sureness(cells: string[], isAcross: boolean): number {
   const run = questionRun(cells);
   if (run.length === 0 || run.length < cells.filter(Boolean).length / 3) return 0;
+  // Numbers that start again for each student are those of a table with a row for each answer.
+  if (!isAcross && pairs(run.map(questionNumber)).filter(([a, b]) => b < a).length >= MOST_PAPERS) return 0;
   const before = cells.slice(0, cells.indexOf(run[0])).filter(Boolean);
   const label = columnHint(before.at(-1));
   // Classes and seats also go 1A, 1B, 2A, so a `3a` counts for less than a `Q3`, or than a row that heads the students.

@@ -1,10 +1,11 @@
 /** What a column holds, measured on a sample of its rows. */
-import { greatest, max, mean, min, sum } from "d3-array";
+import { greatest, max, min, range, sum } from "d3-array";
+import { sampleCorrelation } from "simple-statistics";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { type Header, statedMaximum } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
-import { type ColumnHint, columnHint } from "../hints.ts";
+import { type ColumnHint, columnHint, rowHint } from "../hints.ts";
 import { MAX_MARK } from "../limits.ts";
 
 export interface ColumnProfile {
@@ -24,6 +25,8 @@ export interface ColumnProfile {
   mean: number;
   /** The maximum that the sheet states. */
   max?: number;
+  /** The sheet's row of topics starts only after it. */
+  precedesTopics?: boolean;
 }
 
 const DATE =
@@ -33,6 +36,8 @@ const LETTERS = /^\(?\p{L}[.)]?$|^[A-H]{2,5}$|^\p{L}([,;+& ]+\p{L})+$/u;
 const STRAYS = 5;
 
 export function profileColumns(header: Header, sample: readonly GridRow[]): ColumnProfile[] {
+  const topics = header.described.topic?.cells ?? [];
+  const firstTopic = topics.findIndex((cell, column) => column > 0 && cell && rowHint(cell) !== "topic");
   return header.headings.map((heading, column) => {
     const texts = sample.map(({ cells }) => cells[column] ?? "");
     const hasMaximumBeside = columnHint(header.headings[column + 1]) === "max" && looksLikeQuestion(heading);
@@ -46,7 +51,15 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
       cells.filter(isMark).length,
       cells.filter((cell) => cell === "unreadable").length,
     );
-    const described = { column, heading, hint: columnHint(heading), kind, texts, max: stated };
+    const described = {
+      column,
+      heading,
+      hint: columnHint(heading),
+      kind,
+      texts,
+      max: stated,
+      precedesTopics: column < firstTopic,
+    };
     const values = cells.map((cell) => (isMark(cell) ? cell : Number.NaN));
     const distinct = new Set<unknown>(kind === "number" ? cells.filter(isMark) : given).size;
     return withValues({ ...described, filled: given.length, distinct }, values);
@@ -104,13 +117,11 @@ export function roundingOf({ values }: ColumnProfile): number {
 export const commonest = (texts: readonly string[]): string | undefined =>
   greatest(Map.groupBy(texts, String).values(), ({ length }) => length)?.[0];
 
-/** Pearson's r, or 0 where either list is constant. */
-export function correlation(a: ArrayLike<number> & Iterable<number>, b: ArrayLike<number> & Iterable<number>): number {
-  const meanA = mean(a) ?? 0;
-  const meanB = mean(b) ?? 0;
-  const product = (x: typeof a, meanX: number, y: typeof a, meanY: number): number =>
-    sum(x, (value, row) => (value - meanX) * (y[row] - meanY));
-  return product(a, meanA, b, meanB) / Math.sqrt(product(a, meanA, a, meanA) * product(b, meanB, b, meanB)) || 0;
+/** Over the rows that have both numbers; 0 where either is constant. */
+export function correlation(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  const rows = range(a.length).filter((row) => !Number.isNaN(a[row] + b[row]));
+  const given = (values: ArrayLike<number>): number[] => rows.map((row) => values[row]);
+  return (rows.length > 1 && sampleCorrelation(given(a), given(b))) || 0;
 }
 
 /** Whether rows that agree in `cause` agree in `effect`. Rows that lack either are passed over. */

@@ -146,8 +146,12 @@ function readingOf(
     const isFine =
       column.profile.kind === "percent" ||
       column.possible > Math.min(highest, isHeadedAsTotal(column.profile) ? 5 : Infinity);
+    const asPercentage = column.profile.kind === "percent" ? HEADED : 0;
     if (column.odds < ODDS.numbered)
-      found.push({ ...ofAll("proportion", asProportion(column, sums)), ...(!isFine && { kind: "grade" }) });
+      found.push({
+        ...ofAll("proportion", asProportion(column, sums) + asPercentage),
+        ...(!isFine && { kind: "grade" }),
+      });
     if (column.odds < ODDS.numbered && canBeFollowed) found.push(ofAll("grade", asGrade(column, sums)));
     const best = greatest(found, ({ bits }) => bits);
     return best && best.bits > 0 ? [best] : [];

@@ -3,12 +3,15 @@ import { deviation, max, mean, median, min, sum } from "d3-array";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { questionRun } from "../headings.ts";
+import { suggestsMaximum } from "../hints.ts";
 import { normalDensity } from "./evidence.ts";
 import type { ColumnProfile } from "./profile.ts";
 import { isShareOf } from "./units.ts";
 
 /** The share of students who may have a slip, or the rest of a paper, in some cell. */
-export const FAULTY_ROWS = 0.15;
+const FAULTY_ROWS = 0.15;
+/** The share of the maxima that may be mistyped, in a row that is plainly no student's. */
+export const MISTYPED = 0.2;
 
 /** A cell's number, or NaN. A mean may be followed by how many it is of. */
 export function numberIn({ cells }: GridRow, { column, max: most }: ColumnProfile): number {
@@ -95,26 +98,41 @@ const PICKED_OUT: typeof WORKED_OUT = [
   ({ given }) => median(given),
 ];
 
-/** Each column's mean or sum, to the places written; or its highest, lowest or middle mark. */
-export function asStatistic(row: GridRow, marks: Marks): number {
-  const cells = marks
+type Cell = Marks[0] & { value: number };
+
+const cellsOf = (row: GridRow, marks: Marks): Cell[] =>
+  marks
     .map((column) => ({ ...column, value: numberIn(row, column.question) }))
     .filter(({ value, given }) => !Number.isNaN(value) && given.length > 1);
+
+const isWholeRow = (cells: Cell[], marks: Marks): boolean =>
+  cells.length > 3 && cells.length >= marks.length / 2 && cells[0].given.length > 2;
+
+/** How seldom a student would have just these marks. */
+const surpriseOf = (cells: Cell[]): number =>
+  sum(cells, ({ given, seen, value }) => Math.log2((given.length + 1) / ((seen.get(value) ?? 0) + 0.5)));
+
+/** Each column's mean or sum, to the places written; or its highest, lowest or middle mark. */
+export function asStatistic(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
   const holds = (statistic: (typeof WORKED_OUT)[0]): boolean =>
     cells.every((cell) => {
       const rounding = 0.5 * 10 ** -Math.max(1, placesOf(row.cells[cell.question.column]));
       return Math.abs((statistic(cell) ?? 0) - cell.value) <= rounding + 1e-9;
     });
-  const surprise = sum(cells, ({ given, seen, value }) =>
-    Math.log2((given.length + 1) / ((seen.get(value) ?? 0) + 0.5)),
-  );
   const fresh = cells.filter(({ given, value }) => !given.includes(value));
   const fractions = sum(fresh, ({ value }) => (value % 0.5 > 0 ? 3 : Number(value % 1 > 0)));
   if (fresh.length > 0 && WORKED_OUT.some(holds) && (fractions > 2 || cells[0].given.length > 2))
-    return surprise + (fractions > 2 ? EXACT_MEANS_BITS : 0);
+    return surpriseOf(cells) + (fractions > 2 ? EXACT_MEANS_BITS : 0);
   // Marks rise and fall together, so a student may well be the best, or the worst, at everything.
-  const isWholeRow = cells.length > 3 && cells.length >= marks.length / 2 && cells[0].given.length > 2;
-  return isWholeRow && [...WORKED_OUT, ...PICKED_OUT].some(holds) ? 8 : -Infinity;
+  return isWholeRow(cells, marks) && [...WORKED_OUT, ...PICKED_OUT].some(holds) ? 8 : -Infinity;
+}
+
+/** Each column's mean in whole marks, as a spreadsheet saves cells that are formatted so. */
+export function asRoundedMeans(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
+  const holds = cells.every(({ given, value }) => value === Math.round(mean(given) ?? 0));
+  return isWholeRow(cells, marks) && holds ? surpriseOf(cells) : -Infinity;
 }
 
 /** A column that is always filled in, among columns that nothing numbers, may be no question. */
@@ -150,13 +168,15 @@ export function asMaxima(
     const scale = arePercentages || question.kind === "percent" ? most / 100 : 1;
     return { most, values: values.map((value) => value * scale || 0) };
   });
-  const allowed = FAULTY_ROWS * students.length;
+  const allowed = Math.max(FAULTY_ROWS * students.length, Number(mistyped > 0 && students.length > 1));
   const sound = scaled.filter(
     ({ most, values }) => most > 0 && values.filter((value) => value > most).length <= allowed,
   );
   const exceeding = students.filter((student) => sound.some(({ most, values }) => values[student] > most));
   const areSums =
-    students.length > 2 && scaled.every(({ most, values }) => most >= sum(values) && most <= 1.1 * sum(values));
+    students.length > 2 &&
+    !row.cells.some(suggestsMaximum) &&
+    scaled.every(({ most, values }) => most >= sum(values) && most <= 1.1 * sum(values));
   if (
     sound.length < (1 - mistyped) * (scaled.length + cells.filter(isUnexplained).length) ||
     exceeding.length > allowed ||

@@ -71,6 +71,8 @@ export function formEvidence(
     // One empty cell makes the next likelier.
     return most + next / 2;
   };
+  // Where the names were taken out, any label went with them.
+  const areErased = naming.length > 0 && naming.every(({ filled }) => filled === 0);
   // Where nothing names the students, a gap is all that could set a row apart.
-  return (row) => (labels.length === 0 && gapBits(row) > 0 ? 0 : labelBits(row)) + gapBits(row);
+  return (row) => (areErased || (labels.length === 0 && gapBits(row) > 0) ? 0 : labelBits(row)) + gapBits(row);
 }

@@ -1,5 +1,5 @@
 /** Rows that their words show not to be students: labelled averages, classes' names, remarks, and tables under the marks. */
-import { max, sum } from "d3-array";
+import { max, pairs, sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { type CellValue, isMark, parseCell } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
@@ -23,12 +23,16 @@ export const namesIn = ({ cells }: GridRow, naming: Questions): string[] =>
 export const labelIn = (row: GridRow, naming: Questions, questions: Questions): string =>
   namesIn(row, naming)[0] ?? row.cells.slice(0, questions[0].column).findLast(Boolean) ?? "";
 
-export function labelledRows(
-  { body, main, described }: Header,
-  questions: Questions,
-  naming: Questions,
-): Map<GridRow, RowRole> {
-  const foot = new Set(tablesAtFoot(body, questions));
+/** Whether the row above one of the body's is empty. One that has been given a role is not. */
+export function gapFinder({ body, roles }: Header): (index: number) => boolean {
+  const taken = new Set([...roles.keys()].map(({ number }) => number));
+  return (index) => index > 0 && body[index].number > body[index - 1].number + 1 && !taken.has(body[index].number - 1);
+}
+
+export function labelledRows(header: Header, questions: Questions, naming: Questions): Map<GridRow, RowRole> {
+  const { body, main, described } = header;
+  const followsGap = gapFinder(header);
+  const foot = new Set(tablesAtFoot(body, followsGap, questions));
   const lastMarked = body.findLastIndex((row) => !foot.has(row) && hasEntries(row, questions));
   const namesClass = ({ cells }: GridRow): boolean => isClassName(cells.find(Boolean));
   const marked = body.slice(0, SAMPLE_ROWS).filter((row) => hasEntries(row, questions));
@@ -57,7 +61,7 @@ export function labelledRows(
 }
 
 /** Boundaries, a key or topic averages: rows after a gap, none as full as a student's, and headed as such or with more than marks in them. */
-function tablesAtFoot(body: GridRow[], questions: Questions): GridRow[] {
+function tablesAtFoot(body: GridRow[], followsGap: (index: number) => boolean, questions: Questions): GridRow[] {
   const sample = body.slice(0, Math.min(SAMPLE_ROWS, body.length / 2)).map((row) => entriesIn(row, questions));
   const highest = questions.map((each, index) => each.max ?? max(sample, (entries) => Number(entries[index])) ?? 0);
   const misfits = (row: GridRow): number =>
@@ -70,13 +74,20 @@ function tablesAtFoot(body: GridRow[], questions: Questions): GridRow[] {
   const found: GridRow[] = [];
   let end = body.length;
   for (let start = end - 1; start > 0 && start >= body.length - MOST_FOOT_ROWS; start--) {
-    if (body[start].number === body[start - 1].number + 1) continue;
+    if (!followsGap(start)) continue;
     const block = body.slice(start, end);
     const isTable = headsSummary(filled(block[0])[0]) || (block.length > 1 && sum(block, misfits) > 1);
-    if (isTable && !block.some(isStudents)) found.push(...block);
+    if ((isTable && !block.some(isStudents)) || (block.length > 1 && block.slice(0, 2).some(listsGrades)))
+      found.push(...block);
     end = start;
   }
   return found;
+}
+
+/** Five numbers or more that go up by one, or down, head a table of how many had each grade. */
+function listsGrades({ cells }: GridRow): boolean {
+  const steps = pairs(cells.map((cell) => parseCell(cell)).filter(isMark), (a, b) => b - a);
+  return steps.length > 3 && steps.every((step) => Math.abs(step) === 1 && step === steps[0]);
 }
 
 /** A lone cell with no marks beside it is an absent student's name, unless it cannot be one. */

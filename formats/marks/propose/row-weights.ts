@@ -11,21 +11,31 @@ import { isAlsoAName, isSummaryLabel, namesStudents, suggestsMaximum } from "../
 import { MARGIN } from "./evidence.ts";
 import { identityRoles } from "./identity.ts";
 import { type ColumnProfile, commonest } from "./profile.ts";
-import { asFigures, asMaxima, asStatistic, type Marks, marksReader, numberIn } from "./row-figures.ts";
+import {
+  asFigures,
+  asMaxima,
+  asRoundedMeans,
+  asStatistic,
+  type Marks,
+  MISTYPED,
+  marksReader,
+  numberIn,
+} from "./row-figures.ts";
 import { formEvidence } from "./row-forms.ts";
 import { labelIn, labelledRows, namesIn } from "./row-labels.ts";
 
 type Questions = readonly ColumnProfile[];
-/** Above the first student, after a summary, the last of a list, or among students. */
-export type Place = "head" | "follows" | "last" | "among";
+/** Above the first student, after a summary, in a few rows at the foot after a gap, the last of a list, or among students. */
+export type Place = "head" | "follows" | "apart" | "last" | "among";
 
 /** How rare it is, in bits, to find each kind of row in each place. */
-const RARITY: Record<"maxima" | "key" | "weights" | "figures" | "statistic", Record<Place, number>> = {
-  maxima: { head: 2.5, follows: 2.5, last: 17, among: Infinity },
-  key: { head: 1, follows: 1, last: 1, among: Infinity },
-  weights: { head: 8, follows: Infinity, last: Infinity, among: Infinity },
-  figures: { head: 4, follows: 0, last: 2, among: 7 },
-  statistic: { head: 20, follows: 0, last: 20, among: 24 },
+const RARITY: Record<"maxima" | "key" | "weights" | "figures" | "statistic" | "rounded", Record<Place, number>> = {
+  maxima: { head: 2.5, follows: 2.5, apart: 2.5, last: 17, among: Infinity },
+  key: { head: 1, follows: 1, apart: 1, last: 1, among: Infinity },
+  weights: { head: 8, follows: Infinity, apart: Infinity, last: Infinity, among: Infinity },
+  figures: { head: 4, follows: 0, apart: 0, last: 2, among: 7 },
+  statistic: { head: 20, follows: 0, apart: 12, last: 20, among: 24 },
+  rounded: { head: 20, follows: 8, apart: 4, last: 8, among: 20 },
 };
 /** What a label adds that may be a name: `Máx` or `Min`. */
 const SUGGESTIVE_LABEL = 11;
@@ -33,8 +43,6 @@ const SUGGESTIVE_LABEL = 11;
 const UNKNOWN_LABEL = 5;
 /** Several versions' keys, or several rows of statistics, stand together. */
 export const MOST_TOGETHER = 5;
-/** The share of the maxima that may be mistyped, in a row that is plainly no student's. */
-export const MISTYPED = 0.2;
 
 /** A table whose rows are being told apart. */
 export interface RowTable {
@@ -124,6 +132,7 @@ export function weighRow(
     ["ignore", "weights", hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
     ["summary", "figures", asFigures(row, marks) + (saysSummary ? SUGGESTIVE_LABEL : 0)],
     ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
+    ["summary", "rounded", asRoundedMeans(row, marks)],
   ];
   const weighed = hypotheses.map(([role, kind, bits]) => ({ role, bits: form + bits - RARITY[kind][place] }));
   return greatest(weighed, ({ bits }) => bits) ?? weighed[0];

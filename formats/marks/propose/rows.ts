@@ -7,14 +7,13 @@ import { looksLikeQuestion, questionRun } from "../headings.ts";
 import { isAlsoAName, rowHint } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import type { ColumnProfile } from "./profile.ts";
-import { asMaxima } from "./row-figures.ts";
-import { labelIn, MOST_FOOT_ROWS } from "./row-labels.ts";
+import { asMaxima, MISTYPED } from "./row-figures.ts";
+import { gapFinder, labelIn, MOST_FOOT_ROWS, namesIn } from "./row-labels.ts";
 import {
   couldBeKey,
   hasNumbers,
   hasRow,
   lacksMaxima,
-  MISTYPED,
   MOST_TOGETHER,
   type Place,
   type RowTable,
@@ -26,6 +25,8 @@ type Questions = readonly ColumnProfile[];
 
 /** How many rows above the foot are weighed, of those that have anything odd about them or their place. */
 const MOST_WEIGHED = 100;
+/** More rows than this after a gap are another class. */
+const MOST_APART = 10;
 
 export interface ProposedRows {
   roles: Map<GridRow, RowRole>;
@@ -41,7 +42,12 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
   const earlierSummaries = new Set(
     [...header.roles].flatMap(([{ number }, role]) => (role === "summary" ? number : [])),
   );
+  const followsGap = gapFinder(header);
+  const firstApart = body.findIndex(
+    (_, index) => index >= Math.max(body.length / 2, body.length - MOST_APART) && followsGap(index),
+  );
   const placeOf = (row: GridRow, index: number): Place => {
+    if (firstApart > 0 && index >= firstApart) return "apart";
     const follows = roles.get(body[index - 1]) === "summary" || earlierSummaries.has(row.number - 1);
     // After a class's average comes the next class's first student.
     if (follows && (formBits(row) > 0 || body.length - index < MOST_TOGETHER)) return "follows";
@@ -68,7 +74,11 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     if (roles.has(body[index - 1])) block = [];
     block.push(row);
   }
-  return { roles, doubtful };
+  // Each class's average has the same label, though only some may show what they are.
+  const labelOf = (row: GridRow): string => namesIn(row, table.naming).join();
+  const labels = new Set([...roles].flatMap(([row, role]) => (role === "summary" && labelOf(row)) || []));
+  const namesakes = labels.size > 0 ? body.filter((row) => !roles.has(row) && labels.has(labelOf(row))) : [];
+  return { roles, doubtful: [...new Set([...doubtful, ...namesakes])] };
 }
 
 const hasFractions = ({ cells }: GridRow, questions: Questions): boolean =>

@@ -41,7 +41,9 @@ export function likelySubsets(total: Vector, others: readonly Vector[], isScaled
   const equations: Equations = { columns: pool.map(compared), target, isScaled };
   const likely = pool.map(({ odds }) => odds > 0);
   const relaxed = relaxedSolution(equations);
-  const searched = relaxed ? [relaxed, likely].map((start) => improved(equations, start)) : [];
+  // With fewer rows than columns, the search can end at a near fit, so it starts from a third place too.
+  const starts = relaxed ? [relaxed, likely, ...(target.length < pool.length ? [pool.map(() => true)] : [])] : [];
+  const searched = starts.map((start) => improved(equations, start));
   const sets = [likely, ...searched].map((set) => pool.filter((_, index) => set[index]));
   return [...sets, ...(isScaled ? [] : neighbouringRuns(total, others))].filter(({ length }) => length > 0);
 }

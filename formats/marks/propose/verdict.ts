@@ -1,5 +1,6 @@
 /** Takes the best reading of the columns, unless the sheet contradicts it or another comes near. */
-import { extent, mean } from "d3-array";
+import { extent, least, mean } from "d3-array";
+import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { saysOnlyTotal } from "../hints.ts";
 import { answersDoubt, startAtOne } from "./answers.ts";
@@ -78,6 +79,7 @@ export function verdictOn(candidates: Candidates, readings: readonly Reading[]):
   const named = (some: readonly ColumnProfile[]): ReturnType<typeof namedColumns> => namedColumns(grid, some);
   const doubt: Message | undefined =
     (isProved ? undefined : answersDoubt(candidates, questions)) ??
+    (isProved ? undefined : deductionsDoubt(candidates, best)) ??
     partialSumDoubt(candidates, best, proof) ??
     (contradicting.length > 0
       ? {
@@ -94,6 +96,22 @@ export function verdictOn(candidates: Candidates, readings: readonly Reading[]):
   const exact = isInProportion || broughtIn.length > 0 ? [] : profilesOf(proof.map(({ column }) => column));
   const totals = isProved ? exact : doubt ? unexplainedTotals : unexplainedTotals.filter(isTooFew);
   return { questions, totals, isProved, notes, doubt };
+}
+
+/** Some teachers write the marks that they took off. Their total is then what is left, where otherwise it would be the marks lost. */
+function deductionsDoubt({ grid }: Candidates, { explanations, totals }: Reading): Message | undefined {
+  const total = explanations.find(({ column: { values, given, profile } }) => {
+    const wholes = new Set(given.map((row) => roundMark(values[row] + Math.abs(totals[row]))));
+    const isTotal =
+      (isHeadedAsTotal(profile) && saysOnlyTotal(profile.heading)) || wholes.has(profile.max ?? Number.NaN);
+    return wholes.size === 1 && (isTotal || totals.every((each) => each <= 0));
+  });
+  return (
+    total && {
+      code: "marks-deducted",
+      values: { place: grid.place, total: namedColumns(grid, [total.column.profile])[0] },
+    }
+  );
 }
 
 /** A sum that leaves out what looks like questions, or two sums that nothing shows to be parts of one exam. */
@@ -133,9 +151,12 @@ function nearTie(
   const firsts = places.map(([first]) => first);
   if (!isProved && places.length > 1)
     return { code: "marks-ambiguous", values: { place, columns: namedColumns(grid, firsts) } };
+  // A reading that the sheet's arithmetic bears out does not yield easily to one that rests on looks.
+  const marginOf = (rival: Reading): number => (!isProved && proofOf(rival).length > 0 ? 2 * MARGIN : MARGIN);
   const rivals = readings.filter(
-    ({ bits, totals }) =>
-      bits > best.bits - MARGIN && totals.some((total, row) => Math.abs(total - best.totals[row]) > 1e-6),
+    (rival) =>
+      rival.bits > best.bits - marginOf(rival) &&
+      rival.totals.some((total, row) => Math.abs(total - best.totals[row]) > 1e-6),
   );
   const disputed = rivals.flatMap(({ questions }) => [
     ...new Set(questions).symmetricDifference(new Set(best.questions)),
@@ -152,7 +173,8 @@ function nearTie(
 
 /**
  * A few rows add up in more ways than can be weighed. So where no heading vouches for anything, the plainest reading alone
- * is believed: an exact total of all the columns that nothing else explains.
+ * is believed: an exact total of all the columns that nothing else explains. Unless maxima mark those out, the total must
+ * also hold a bit for each of them: over fewer rows, a percentage can be just the sum of the marks and a grade.
  */
 function tooFewRows(
   { grid, columns, pattern, open }: Candidates,
@@ -164,7 +186,9 @@ function tooFewRows(
   const accounted = profilesOf([...questions, ...explanations.map(({ column }) => column)]);
   const isExact = proof[0]?.kind === "total" && proof[0].column.values.every((total, row) => total === totals[row]);
   const areStated = questions.every(({ profile }) => profile.max !== undefined);
-  return isExact && (areStated || open.every((column) => accounted.includes(column)))
+  const isOnlyFit = (): boolean =>
+    proof[0].column.bits >= questions.length && open.every((column) => accounted.includes(column));
+  return isExact && (areStated || isOnlyFit())
     ? undefined
     : { code: "students-too-few", values: { place: grid.place, columns: namedColumns(grid, open) } };
 }
@@ -186,8 +210,9 @@ function unprovedNotes({ grid, pattern, open }: Candidates, { questions, explana
   const chosen = profilesOf(questions);
   const notes: Message[] = startAtOne(chosen) ? [{ code: "marks-without-zeros", values: {} }] : [];
   if (pattern.length === 0) {
+    const weakest = least(questions, ({ odds }) => odds) ?? questions[0];
     if (chosen.length > 1 && chosen.some(({ max }) => max === undefined))
-      notes.push({ code: "columns-unproved", values: {} });
+      notes.push({ code: "columns-unproved", values: { columns: namedColumns(grid, [weakest.profile]) } });
     const workedOut = profilesOf(explanations.map(({ column }) => column)).filter((column) => open.includes(column));
     for (const total of namedColumns(grid, workedOut)) notes.push({ code: "total-weighted", values: { total } });
     return notes;

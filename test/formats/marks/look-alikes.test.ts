@@ -177,6 +177,31 @@ it("does not add a test to its resit", async () => {
   await expect(read(text)).rejects.toThrow(/B \(Pre Q1\) and H \(Post Q1\)/);
 });
 
+describe("what a column holds", () => {
+  it.each([
+    ["Total", (mark, q) => MAXIMA[q] - mark],
+    ["Erreicht", (mark, q) => mark - MAXIMA[q]],
+  ])("is asked about where %s is what is left after the marks lost", async (heading, cell) => {
+    const text = table(`Name,${NUMBERED},${heading}`, (marks, s) => `${NAMES[s]},${marks.map(cell)},${TOTALS[s]}`);
+    await expect(read(text)).rejects.toThrow(/seem to be marks lost/);
+  });
+
+  it("is full marks where it is a tick", async () => {
+    const row = (marks, s) => `${NAMES[s]},${marks.map((mark, q) => (RIGHT[s][q] ? "✓" : mark))}`;
+    expect(listed(await read(table(`Name,${NUMBERED}\nMax,${MAXIMA}`, row)))).toEqual(TOTALS);
+  });
+
+  it("is asked about where the row of topics starts only after it", async () => {
+    const text = table(`Name,Spelling,${TOPICS}\nTopic,,${TOPICS}`, (marks, s) => `${NAMES[s]},${s % 3},${marks}`);
+    await expect(read(text)).rejects.toThrow(/B \(Spelling\) are unlike/);
+  });
+
+  it("is named in the note where nothing vouches for it and it is least like the rest", async () => {
+    const { notes } = await read(table(`Name,Fehltage,${TOPICS}`, (marks, s) => `${NAMES[s]},${s % 3},${marks}`));
+    expect(notes.join()).toContain("starting with B (Fehltage)");
+  });
+});
+
 describe("rows", () => {
   const columnsOf = (cell) => each((q) => cell(MARKS.map((marks) => marks[q])));
 
@@ -215,6 +240,59 @@ describe("rows", () => {
   ])("tell apart %s", async (_, seed) => {
     const made = scrambledSheet(seed);
     expect(totals(await read(made.text))).toEqual(made.totals);
+  });
+
+  it.each([
+    ["a near fit that hides the exact total", 901468, [6, 12], true],
+    ["answers of 1 and 2 beside retakes", 900530, [2, 5], true],
+    ["a percentage that is the marks and a grade", 901419, [2, 5], false],
+    ["students under an average", 950011, [2, 5], false],
+    ["a student with the mean marks under an average", 901155, [2, 5], true],
+  ])("do not mislead in a small class: %s", async (_, seed, size, isRead) => {
+    const made = scrambledSheet(seed, size);
+    const sheet = read(made.text);
+    if (isRead) expect(totals(await sheet)).toEqual(made.totals);
+    else await expect(sheet).rejects.toThrow(/too few students/);
+  });
+
+  const named = (marks, s) => `${NAMES[s]},${marks}`;
+
+  it("are not students in a table of grades under the marks", async () => {
+    const text = table(`Name,${NUMBERED}`, named, "", "Note,1,2,3,4,5,6", "Anzahl,1,1,2,3,1,2");
+    expect(listed(await read(text))).toEqual(TOTALS);
+  });
+
+  it("are students after a gap, though they lack an id and a class", async () => {
+    const row = (marks, s) => `${100 + s},9A,${named(marks, s)}`;
+    const text = table(`ID,Class,Name,${NUMBERED}`, row, "", `,,Late Comer,${MARKS[0]}`);
+    expect(listed(await read(text))).toEqual([...TOTALS, TOTALS[0]]);
+  });
+
+  it("are not students where they are the means in whole marks, under a label like a name", async () => {
+    const tenfold = MARKS.map((marks) => marks.map((mark) => 10 * mark));
+    const means = each((q) => sum(MARKS, (marks) => marks[q]));
+    const text = [`Name,${NUMBERED}`, ...tenfold.map(named), `Promedio grupal,${means}`].join("\n");
+    expect(listed(await read(text))).toEqual(TOTALS.map((total) => 10 * total));
+  });
+
+  it("are not taken for a student's where the names were erased", async () => {
+    const text = table(`Name,${NUMBERED}\n,${MAXIMA.map((max) => 2 * max)}`, (marks) => `,${marks}`);
+    expect(listed(await read(text))).toEqual(TOTALS);
+  });
+
+  it("are not attempts where seats are numbered in each class", async () => {
+    const text = table(`組,番,${NUMBERED}`, (marks, s) => `${1 + (s % 2)},${1 + (s >> 1)},${marks}`);
+    expect(listed(await read(text))).toEqual(TOTALS);
+  });
+
+  it("are answers where the questions' numbers start again for each student", async () => {
+    const text = (extra) =>
+      [
+        "Kandidat,QuestionNumber,Poeng,TotalScore",
+        ...MARKS.flatMap((marks, s) => marks.map((mark, q) => `K${s},${q + 1},${mark},${TOTALS[s] + extra(s)}`)),
+      ].join("\n");
+    expect(listed(await read(text(() => 0)))).toEqual(TOTALS);
+    await expect(read(text((s) => 3 * (s % 4)))).rejects.toThrow(/D \(TotalScore\) is not the sum/);
   });
 
   it("are questions where a column of maxima bounds them", async () => {

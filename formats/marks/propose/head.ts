@@ -1,5 +1,5 @@
 /** Finds where a sheet's head ends and its students begin. */
-import { greatest } from "d3-array";
+import { greatest, pairs } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { InputError } from "../../../core/errors.ts";
 import { isMark, parseCell } from "../cell-values.ts";
@@ -8,6 +8,8 @@ import { type Header, headerOf, SAMPLE_ROWS } from "../header.ts";
 import { isLettered, isPart, questionNumber, questionRun } from "../headings.ts";
 import { columnHint, isAlsoAName, namesStudents } from "../hints.ts";
 import { labelOf, roleAbove, roleBelow } from "./head-rows.ts";
+import type { ColumnProfile } from "./profile.ts";
+import { stemOf } from "./row-forms.ts";
 
 export const MOST_HEAD_ROWS = 50;
 
@@ -62,6 +64,37 @@ function numbersQuestions({ cells }: GridRow, isFirst: boolean): boolean {
   const run = questionRun(cells.slice(1));
   const counts = new Set(run).size === run.length && (!cells[0] || (isFirst && questionNumber(run[0] ?? "") === 1));
   return run.length > 2 && (run.slice(1).some(isLettered) || counts);
+}
+
+/** Refuses a header whose cells are like those under them, unless it numbers the questions and names no student. */
+export function checkIsHeader({ place }: Grid, { main, described }: Header, columns: readonly ColumnProfile[]): void {
+  if (described.question || main.cells.some((cell) => namesStudents(columnHint(cell)))) return;
+  const answered = columns.filter(({ kind, column }) => ["number", "letters"].includes(kind) && main.cells[column]);
+  const alike = answered.filter(({ column, texts, high }) => {
+    const entry = parseCell(main.cells[column]);
+    return texts.includes(main.cells[column]) || entry === "absent" || (isMark(entry) && entry <= 2 * high + 2);
+  });
+  const cells = answered
+    .map(({ column }) => main.cells[column])
+    .filter((cell) => cell.length < 2 || isMark(parseCell(cell)));
+  const ordinals = cells.map((cell) => Number(cell) || cell.toUpperCase().charCodeAt(0) - 64);
+  // Numbering may start again for a second paper.
+  const slips = pairs(ordinals).filter(([a, b]) => b <= a && !(b === 1 && a > 1)).length;
+  const steps = pairs(ordinals).filter(([a, b]) => b === a + 1).length;
+  const isNumbering =
+    (ordinals[0] === 1 || ordinals.length > 3) &&
+    ordinals.length > alike.length / 2 &&
+    slips <= (ordinals.length - 1) / 5 &&
+    steps >= 0.6 * (ordinals.length - 1);
+  const namesStudent = columns.some(
+    ({ column, kind, texts }) =>
+      kind !== "number" &&
+      /\d/.test(texts[0] ?? "") &&
+      stemOf(main.cells[column] ?? "") === stemOf(texts[0]) &&
+      !texts.includes(main.cells[column]),
+  );
+  if (alike.length > 0 && alike.length >= 0.7 * answered.length && (namesStudent || !isNumbering))
+    throw new InputError(`${place}: the first row holds marks, not headings. Add a row that names each question.`);
 }
 
 /** Whether a row of maxima or topics is just ahead, with students under it. */

@@ -14,7 +14,7 @@ const USUAL = 0.3;
 const outlineOf = (text: string): string =>
   text && (text.includes("@") ? "email" : /\d/.test(text) ? "code" : /[ ,]/.test(text) ? "words" : "word");
 /** `S041` is `s#`. A number alone keeps its length and its first digit, if it is long. */
-const stemOf = (text: string): string =>
+export const stemOf = (text: string): string =>
   /^\d{4,}$/.test(text) ? text[0].padEnd(text.length, "#") : text.toLowerCase().replace(/\d+/g, "#");
 
 /**

@@ -9,10 +9,11 @@ import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { Grid, GridRow } from "../grid.ts";
 import { type Header, headerOf, sampleOf } from "../header.ts";
 import { LONGEST_ID, looksLikeQuestion, parseQuestionHeading, questionNumber } from "../headings.ts";
-import { columnHint, namesStudents, platformBlanks } from "../hints.ts";
+import { namesStudents, platformBlanks } from "../hints.ts";
 import { checkLimit, MAX_QUESTIONS } from "../limits.ts";
 import { keyRowFinder } from "../versions.ts";
 import type { ColumnReading } from "./groups.ts";
+import { checkIsHeader } from "./head.ts";
 import { attemptRole, identityRoles } from "./identity.ts";
 import type { KeysOf } from "./keys.ts";
 import { type ColumnProfile, profileColumns } from "./profile.ts";
@@ -48,6 +49,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   };
   let header = first;
   let columns = columnsUnder(header);
+  checkIsHeader(grid, header, columns.profiles);
   let doubtful: GridRow[] = [];
   // Each pass sees the columns and the students more clearly, without the rows that the last one took out.
   for (let pass = 0; pass < MOST_PASSES; pass++) {
@@ -63,7 +65,6 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   const { questions, readings, evidence, notes, doubt } = proposeQuestions(grid, profiles, columns.keysOf);
   const others = profiles.filter(({ column }) => !readings.has(column));
   if (header.body.length === 0) throw new InputError({ code: "no-students", values: { place: grid.place } });
-  if (!header.headings.some((heading) => namesStudents(columnHint(heading)))) checkIsHeader(questions, grid.place);
   const roles = identityRoles(others);
   const attempt = attemptRole(others, roles, header.body);
   const all = new Map<number, ColumnReading>(readings);
@@ -165,18 +166,4 @@ function withMergedHeadings(header: Header, sample: GridRow[]): string[] {
       headings[column] = `${header.headings[start]}.${column - start + 1}`;
   }
   return headings;
-}
-
-/** A row of marks has repeats and zeros; a row of question numbers does not. */
-function checkIsHeader(questions: ColumnProfile[], place: string): void {
-  const headings = questions.map(({ heading }) => heading);
-  const repeats = headings.filter((heading, index) => heading === headings[index - 1] || heading === "0").length;
-  const areAdjacent = questions.every(({ column }, index) => index === 0 || column === questions[index - 1].column + 1);
-  if (
-    areAdjacent &&
-    headings.every((heading) => isMark(parseCell(heading))) &&
-    repeats > Math.max(1, headings.length / 5)
-  ) {
-    throw new InputError({ code: "marks-for-headings", values: { place } });
-  }
 }

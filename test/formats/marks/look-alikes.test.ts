@@ -257,6 +257,13 @@ describe("rows", () => {
 
   const named = (marks, s) => `${NAMES[s]},${marks}`;
 
+  it.each([
+    ["marks that do not repeat", `Top Tree,1,0,2,1,0,2`],
+    ["an absence", `Top Tree,${each(() => "ABS")}`],
+  ])("are not taken for the headings of a sheet that has none: %s", async (_, first) => {
+    await expect(read(table(first, named))).rejects.toThrow(/holds marks, not headings/);
+  });
+
   it("are not students in a table of grades under the marks", async () => {
     const text = table(`Name,${NUMBERED}`, named, "", "Note,1,2,3,4,5,6", "Anzahl,1,1,2,3,1,2");
     expect(listed(await read(text))).toEqual(TOTALS);

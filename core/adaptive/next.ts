@@ -13,7 +13,7 @@ import { createPool, type ItemPool } from "./pool.ts";
 import type { AdaptiveRules } from "./rules.ts";
 import { selectItem } from "./select.ts";
 
-export interface NextContext {
+interface NextContext {
   attempt: Attempt;
   /** The items that the student has had. */
   worked: ReadonlySet<string>;

@@ -9,7 +9,7 @@ export interface RankedItem {
   information: number;
 }
 
-export interface PoolTopic {
+interface PoolTopic {
   /** Undefined for the one topic of a test that is not balanced. */
   name?: string;
   /** Of the test. The topics' shares add up to 1. */

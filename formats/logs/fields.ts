@@ -24,7 +24,7 @@ import { parseAdaptive, parseFinished, parseItems, timeLimitParser } from "./sit
 export type FieldValue = number | string | boolean | string[] | AdaptiveRules;
 
 /** How the test was sat. */
-export const SITTING_PARTS = ["items", "timeLimit", "finished", "adaptive"] as const;
+const SITTING_PARTS = ["items", "timeLimit", "finished", "adaptive"] as const;
 type LabelName =
   | "ability"
   | "efficient"

@@ -24,7 +24,7 @@ export interface CompareOptions {
 }
 
 /** One loss, so lower is better. */
-export interface ComparedFigure {
+interface ComparedFigure {
   name: string;
   students: number;
   current: number;

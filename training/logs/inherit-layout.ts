@@ -6,7 +6,7 @@ import { type FeatureIndex, indexLayout, type LoggedItem } from "../../core/logs
 import { inItemOrder } from "./vocabulary.ts";
 
 /** A new variant, with the sibling that stands in for it. */
-export interface Loan {
+interface Loan {
   lender: string;
   /** Of the error in taking the lender's ln(seconds) for the variant's. */
   timeVariance: number;

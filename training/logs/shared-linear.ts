@@ -20,7 +20,7 @@ import {
   type SparseTrainingSet,
 } from "./training-set.ts";
 
-export interface SharedLinearInput {
+interface SharedLinearInput {
   trainingSet: SparseTrainingSet;
   /** For each level above the items, kinds first: its groups of heads. A group's heads have the same classes. */
   levels: number[][][];
@@ -42,7 +42,7 @@ const WALK = { start: 243, steps: 11, leastGain: 1e-4 };
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitSharedLinear });
 
-export function fitSharedLinear(input: SharedLinearInput): CrossFitted<LinearHead[]> {
+function fitSharedLinear(input: SharedLinearInput): CrossFitted<LinearHead[]> {
   const { trainingSet, levels } = input;
   const heads = headsOf(trainingSet);
   const [served, ...heldOut] = [NO_FOLD, ...range(trainingSet.heldOutFolds)].map(

@@ -47,14 +47,27 @@ export function flagEvidence(
   return html`<h3>${words["student.flags"]}</h3><ul class="stack tight">${attempt.flags.map(draw)}</ul>`;
 }
 
+/** A model stores an archetype's label as text, which may list items by id: "…; weaker on Q2, Q6 and Q9". */
+export const withTitles = (label: string, titleOf: (item: string) => string): string =>
+  label.replace(/(?<= on |, | and ).+?(?=, | and |;|$)/g, (item) => titleOf(item));
+
 /** Only what the evidence is enough for. */
-export function manner({ words, attempt: { estimate }, activity, say }: StudentScene): TemplateResult | undefined {
+export function manner({
+  words,
+  attempt: { estimate },
+  activity,
+  say,
+  titleOf,
+}: StudentScene): TemplateResult | undefined {
   const { style, archetype, pacing, outOfTime, messages = [] } = estimate ?? {};
   // Both forecasts are as at the last event, so they do not hold for a student who has since gone quiet.
   const isAtWork = activity === "working";
   const lines = [
     style && !style.thin && words["student.style"](style),
-    archetype && !archetype.thin && !archetype.fitsNone && words["student.archetype"](archetype),
+    archetype &&
+      !archetype.thin &&
+      !archetype.fitsNone &&
+      words["student.archetype"]({ ...archetype, label: withTitles(archetype.label, titleOf) }),
     isAtWork && pacing && !pacing.thin && words["student.pacing"]({ percent: wholePercent(pacing.pEfficient) }),
     isAtWork &&
       outOfTime?.itemsLeft &&

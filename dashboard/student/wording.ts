@@ -13,6 +13,11 @@ const day = (at: Date): string => at.toLocaleDateString("en-GB", { dateStyle: "m
 const ACTIONS = new Map<string, (what: string) => string>([
   ["enter", () => "Opened it"],
   ["leave", () => "Left it"],
+  ["hidden", () => "Left the page"],
+  ["visible", () => "Came back to the page"],
+  ["focus", () => "Went into an answer box"],
+  ["input", () => "Set a value"],
+  ["scroll", () => "Scrolled"],
   ["type", (how) => (how === "delete" ? "Deleted text" : how === "paste" ? "Pasted" : "Typed")],
   ["choose", (what) => `Chose ${what}`],
   ["unchoose", (what) => `Took back ${what}`],

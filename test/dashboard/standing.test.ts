@@ -3,6 +3,7 @@ import { byAnswer, byStrategy } from "../../dashboard/item/groups.ts";
 import { percentileOf, verdictOf, wordAbility } from "../../dashboard/live/ability.ts";
 import { wordProgress } from "../../dashboard/live/parts.ts";
 import { activityOf, marksOf, outcomeOf, sharedItems } from "../../dashboard/live/standing.ts";
+import { withTitles } from "../../dashboard/student/summary.ts";
 import { ENGLISH as words } from "../../dashboard/wording.ts";
 
 const row = (fields) => ({
@@ -107,6 +108,14 @@ describe("an item's groups", () => {
     expect(wrong[0].notes).toEqual(["A common mistake: 20% of past students made it."]);
     expect(members(others)).toEqual(["Full marks: a", "Skipped: e"]);
   });
+});
+
+test("an archetype's label gives the host's titles", () => {
+  const label = "Middle marks (passes 50% of questions); stronger on Q1; weaker on Q10, Q2 and 3 more";
+  const titles = { Q1: "Ratio", Q10: "Angles", Q2: "Sets" };
+  expect(withTitles(label, (item) => titles[item] ?? item)).toBe(
+    "Middle marks (passes 50% of questions); stronger on Ratio; weaker on Angles, Sets and 3 more",
+  );
 });
 
 test("the one table words the server's messages by their code", () => {

@@ -103,7 +103,7 @@ function describeTopics({ matrix }: FittedCohort, topics: Topic[], students: Stu
 }
 
 function describeArchetypes(
-  { model, items }: FittedCohort,
+  { model, items, sheet }: FittedCohort,
   students: StudentResult[],
   isReference: boolean,
 ): CohortArchetypes | undefined {
@@ -111,16 +111,23 @@ function describeArchetypes(
   const { list, verdict, onlyAbilityBands, thin } = model.archetypes;
   const members = Map.groupBy(students, ({ archetype }) => archetype);
   const positions = items.map((item) => (item ? model.items.indexOf(item) : -1));
+  const questions = new Map(items.map((item, column) => [item?.id, sheet.questions[column].id]));
+  const onSheet = (ids: string[]): string[] => ids.flatMap((id) => questions.get(id) ?? []);
   return {
     verdict: [isReference && "The archetypes are the reference cohort's.", verdict, thin].filter(Boolean).join(" "),
     onlyAbilityBands,
-    profiles: list.map(({ label, ownShape, profile, correlationWithCohort }, id) => ({
-      label,
-      students: members.get(id)?.length ?? 0,
-      ownShape,
-      passRates: positions.map((position) => roundOrNull(profile[position])),
-      correlationWithMean: roundOrNull(correlationWithCohort),
-    })),
+    ...(isReference && { isReference }),
+    ...(thin && { isThin: true }),
+    profiles: list.map(
+      ({ label, ownShape, profile, correlationWithCohort, share, passRate, strengths, weaknesses }, id) => ({
+        label,
+        students: members.get(id)?.length ?? 0,
+        ownShape,
+        shape: { share, passRate, strengths: onSheet(strengths), weaknesses: onSheet(weaknesses) },
+        passRates: positions.map((position) => roundOrNull(profile[position])),
+        correlationWithMean: roundOrNull(correlationWithCohort),
+      }),
+    ),
     correlations: list.map(({ correlations }) => correlations.map(roundOrNull)),
   };
 }

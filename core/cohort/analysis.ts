@@ -2,6 +2,7 @@
  * What a cohort's marks say, as plain JSON. The HTML report, the workbook and a dashboard's charts are all drawn from
  * this and nothing else. A share or facility runs from 0 to 1. A figure that the marks cannot give is `null`.
  */
+import type { ArchetypeShape } from "../marks/archetype-label.ts";
 import type { Message } from "../messages/index.ts";
 import type { Question, SheetIssue, SheetStudent } from "./sheet.ts";
 
@@ -167,6 +168,10 @@ export interface CohortChange {
 export interface CohortArchetypes {
   verdict: string;
   onlyAbilityBands: boolean;
+  /** Set where they are a model's, and not found in these marks. */
+  isReference?: true;
+  /** Set where they rest on few students. */
+  isThin?: true;
   profiles: ArchetypeProfile[];
   /** Between the profiles' pass rates. */
   correlations: (number | null)[][];
@@ -176,6 +181,8 @@ export interface ArchetypeProfile {
   label: string;
   students: number;
   ownShape: boolean;
+  /** What the label is made from, with the sheet's ids for questions. Absent from what version 1 stored. */
+  shape?: ArchetypeShape;
   /** The chance of over half marks, in the order of `questions`. */
   passRates: (number | null)[];
   correlationWithMean: number | null;

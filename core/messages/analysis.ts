@@ -56,6 +56,7 @@ export const ANALYSIS_MESSAGES = {
     `Grade ${grade} starts at ${formatNumber(from)} marks, but the exam is out of ${formatNumber(outOf)}.${from <= 100 ? ` If that is a percentage, give it as one: ${from}%.` : ""}`,
   "earlier-mock-note": ({ note }: { note: NestedMessage }, _: Advise, word: WordNested): string =>
     `Earlier mock: ${word(note)}`,
+  "earlier-is-same": (): string => "An exam cannot be compared with itself. Choose the earlier one's marks.",
   "no-marks-online": (): string => "Nobody in this class has marks from the online test yet.",
   "marks-awaited": ({ count }: { count: number }, advise: Advise): string =>
     `${counted(count, "student")} had not finished, or had answers still to be marked.${advise("To count what has no mark as 0", "blanks", "zero")}`,

@@ -39,6 +39,12 @@ const IN_FILES = {
     `${place}: question ${question} has another maximum than in ${other}.`,
   "answer-row-incomplete": ({ place, row, lacks }: Place & { row: number; lacks: "student" | "question" }): string =>
     `${place}: row ${row} has no ${lacks}.`,
+  "bank-cell-invalid": ({ place, cell, text, field }: Place & Record<"cell" | "text" | "field", string>): string =>
+    `${place}, cell ${cell}: ${text} is not a value for ${field}.`,
+  "bank-item-repeated": ({ place, text }: Place & { text: string }): string =>
+    `${place}: item ${text} is listed twice.`,
+  "layout-repeats-sheet": ({ name }: { name?: string }): string => `The layout lists the sheet "${name}" twice.`,
+  "layout-repeats-column": ({ place }: Place): string => `${place}: the layout lists a column twice.`,
   "bank-without-items": ({ place }: Place): string => `${place}: no column is headed "item".`,
 } satisfies Catalogue;
 

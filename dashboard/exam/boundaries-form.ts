@@ -1,5 +1,5 @@
 /** The form for grade boundaries, with a set for each tier. */
-import { range } from "d3-array";
+import { pairs, range } from "d3-array";
 import { html } from "lit";
 import type { GradeBoundaries } from "../../core/cohort/analysis.ts";
 import { boundariesFor, formatBoundaries, parseTierBoundaries } from "../../core/cohort/boundaries.ts";
@@ -10,14 +10,21 @@ import type { Fields, Screen } from "./screen.ts";
 /** Those characters divide one grade from the next. */
 const GRADE_NAME = "[^=:,;]+";
 
+/** Grades are ranked by their totals, so a slip would silently put an 8 above a 9. In some countries 1 is the best. */
+function outOfOrder({ grades }: GradeBoundaries, usual: string[]): string[] {
+  const known = usual.flatMap((name) => grades.find(({ grade }) => grade === name) ?? []);
+  const steps = pairs(known, (above, below) => Math.sign(above.from - below.from));
+  return steps.flatMap((step, index) => (step === steps[0] ? [] : known[index].grade));
+}
+
 export function editBoundaries({ words, session, ask, go }: Screen): void {
   const { options, saved } = session;
   const current = options.boundaries ? parseTierBoundaries(options.boundaries) : (saved?.analysis.grades ?? []);
   const tiers = [...new Set(saved?.analysis.students.map(({ tier }) => tier) ?? [undefined])];
+  const usual = words["exam.boundaries.usual"].split(" ");
   const sets = tiers.map((tier) => {
     const own = boundariesFor(current, { tier });
-    const usual = words["exam.boundaries.usual"].split(" ").map((grade) => ({ grade, from: undefined }));
-    const grades = own?.grades ?? usual;
+    const grades = own?.grades ?? usual.map((grade) => ({ grade, from: undefined }));
     return { tier, unit: own?.unit, grades, rows: grades.length };
   });
   const fieldset = (set: (typeof sets)[0], index: number): unknown => {
@@ -51,7 +58,8 @@ export function editBoundaries({ words, session, ask, go }: Screen): void {
       } catch {
         return words["exam.boundaries.invalid"];
       }
-      return session.change({ boundaries });
+      const [grade] = entered(fields).flatMap((set) => outOfOrder(set, usual));
+      return grade ? words["exam.boundaries.disordered"]({ grade }) : session.change({ boundaries });
     },
   });
 }

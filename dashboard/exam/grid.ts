@@ -41,7 +41,8 @@ export function sheetGrid(screen: Screen, shown: ShownTable): TemplateResult {
   const first = Math.floor(Math.max(0, here.index - 1) / perPage) * perPage;
   const rows = grid.rows.slice(first, first + perPage);
   const columns = range(width).map((index) => columnLine(shown, index));
-  const findings = new Map(session.saved?.analysis.issues.map((issue) => [issue.cell, issue]));
+  const issues = session.areFilesSaved ? session.saved?.analysis.issues : [];
+  const findings = new Map(issues?.map((issue) => [issue.cell, issue]));
   const findingAt = (address: string): string | undefined => {
     const issue = findings.get(address);
     return issue && screen.say(issue);

@@ -1,5 +1,5 @@
 /** Puts the host's names, titles and wording into an analysis, which is then drawn as any other is. */
-import type { CohortAnalysis, Reteach, StudentResult } from "../../core/cohort/analysis.ts";
+import type { ArchetypeProfile, CohortAnalysis, Reteach, StudentResult } from "../../core/cohort/analysis.ts";
 import type { Message } from "../../core/messages/index.ts";
 
 export interface Labelling {
@@ -25,8 +25,10 @@ export function labellerFor(
 ): Labeller {
   const sheetNames = new Map(whole?.students.map((each) => [each.student, nameApart(each)]));
   const hostName = (id: string): string | undefined => (nameOf(id) === id ? undefined : nameOf(id));
-  const student = (id: string): string => hostName(id) ?? sheetNames.get(id) ?? id;
-  const titles = distinctTitles(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
+  const names = distinctLabels(hidesIds ? [...sheetNames.keys()] : [], nameOf);
+  // A sheet's 7 and the platform's 7 may be two people, so the sheet's own name comes first.
+  const student = (id: string): string => names.get(id) ?? sheetNames.get(id) ?? nameOf(id);
+  const titles = distinctLabels(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
   const question = (id: string): string => titles.get(id) ?? id;
   const relabel: Record<string, (id: string) => string> = {
     student,
@@ -51,13 +53,17 @@ export function labellerFor(
     question: question(each.question),
     reason: each.reasons?.map(say).join(" ") ?? each.reason,
   });
+  const profile = ({ shape, ...each }: ArchetypeProfile): ArchetypeProfile => ({
+    ...each,
+    shape: shape && { ...shape, strengths: shape.strengths.map(question), weaknesses: shape.weaknesses.map(question) },
+  });
   const label = (part: CohortAnalysis): CohortAnalysis => ({
     ...part,
     reteach: part.reteach.map(reteach),
     questions: part.questions.map((each) =>
       hidesIds || titleOf(each.id) === each.id
         ? { ...each, id: question(each.id) }
-        : { ...each, text: titleOf(each.id) },
+        : { ...each, text: each.text ?? titleOf(each.id) },
     ),
     topics: part.topics.map((each) => ({ ...each, questions: each.questions.map(question) })),
     groups: part.groups.map((each) => ({
@@ -65,10 +71,11 @@ export function labellerFor(
       standouts: each.standouts.map(ofKind),
       reteach: each.reteach?.map(reteach),
     })),
+    archetypes: part.archetypes && { ...part.archetypes, profiles: part.archetypes.profiles.map(profile) },
     links: part.links.map((each) => ({ ...each, from: question(each.from), to: question(each.to) })),
     students: part.students.map((each) => ({
       ...each,
-      ...(hidesIds ? { student: student(each.student) } : { name: hostName(each.student) ?? each.name }),
+      ...(hidesIds ? { student: student(each.student) } : { name: each.name ?? hostName(each.student) }),
       notReached: each.notReached?.map(question),
       weaknesses: each.weaknesses.map(ofKind),
     })),
@@ -84,10 +91,10 @@ const nameApart = ({ student, name }: StudentResult): string | undefined =>
 
 /** All that tells a student from another, for a list to choose from. */
 export const identify = (each: StudentResult, nameOf: (student: string) => string): string =>
-  [nameApart(each), nameOf(each.student), each.group].filter(Boolean).join(" · ");
+  [nameApart(each), each.name ? each.student : nameOf(each.student), each.group].filter(Boolean).join(" · ");
 
-/** The report finds a question by its id, so two items with one title are numbered. */
-function distinctTitles(ids: string[], titleOf: (id: string) => string): Map<string, string> {
+/** A label stands in for an id, so namesakes, and two items with one title, are numbered. */
+function distinctLabels(ids: string[], titleOf: (id: string) => string): Map<string, string> {
   const taken = new Set<string>();
   return new Map(
     ids.map((id) => {

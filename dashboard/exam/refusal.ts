@@ -5,6 +5,7 @@ import type { ApiError } from "../../sdk/client/index.ts";
 import { editBoundaries } from "./boundaries-form.ts";
 import { button, fileButton } from "./controls.ts";
 import { pairQuestions } from "./pairings.ts";
+import { takeFiles } from "./replacing.ts";
 import type { Part, Screen } from "./screen.ts";
 import { afreshButton, bankButton, encodingChooser } from "./sheet-view.ts";
 import { currentLayout } from "./tables.ts";
@@ -28,7 +29,7 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
     ]);
   const { files, saved, canUndo, preview } = session;
   const controls = [
-    reason && remedyFor(screen, reason),
+    reason ? remedyFor(screen, reason) : code === "no-model" && comparisons(screen),
     layout &&
       button(words[reason?.code === "sittings-ambiguous" ? "exam.refusal.papers" : "exam.refusal.accept"], () =>
         session.change({ layout: currentLayout(session) }),
@@ -39,7 +40,10 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
       saved &&
       view.tab !== "sheet" &&
       button(words["exam.refusal.showSheet"], () => go({ tab: "sheet" }, ".panel")),
-    files && fileButton(words["exam.refusal.otherFile"], (others) => session.replaceFiles(others)),
+    files &&
+      fileButton(words["exam.refusal.otherFile"], (others) =>
+        saved ? takeFiles(screen, others) : session.replaceFiles(others),
+      ),
     !canUndo &&
       button(words[files && saved ? "exam.refusal.keepOld" : "exam.close"], () =>
         session.open(saved?.id ?? view.sheet),
@@ -62,6 +66,8 @@ function remedyFor(screen: Screen, { code, values }: Message): Part {
     case "wrong-encoding":
       return encodingChooser(screen);
     case "bank-without-items":
+    case "bank-cell-invalid":
+    case "bank-item-repeated":
     case "key-missing":
     case "answers-not-marks":
       return bankButton(screen);

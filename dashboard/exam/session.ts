@@ -2,10 +2,11 @@
  * The exam that is open, and the calls that change it. The server keeps marks and not files, so the files stay here, and
  * go with each correction. Calls take turns, so that a correction never overtakes the one before it.
  */
-import { sum } from "d3-array";
+import { greatest, sum } from "d3-array";
 import type { AnalysedSheet, SheetOptions, SheetPreview, SheetSettings, SheetSummary } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ApiError, type Client } from "../../sdk/client/index.ts";
+import { carriedOver } from "./carry-over.ts";
 
 const SETTINGS = ["title", "boundaries", "earlier", "model", "questionMap", "earlierStudents"] as const;
 
@@ -30,6 +31,7 @@ export class ExamSession {
   readonly #host: SessionHost;
   #earlierOptions: SheetOptions[] = [];
   #previewedAs?: string;
+  #savedFiles?: File[];
   /** Whether the marks must be read again, and not only analysed. */
   #mustRead = false;
   #waiting = 0;
@@ -48,11 +50,16 @@ export class ExamSession {
     return this.saved?.reading?.fromAttempts === true;
   }
 
+  /** Not so while other files are refused. The saved exam's addresses then mean nothing in the sheet that is shown. */
+  get areFilesSaved(): boolean {
+    return this.files === this.#savedFiles;
+  }
+
   get canUndo(): boolean {
     return this.#earlierOptions.length > 0;
   }
 
-  /** Opens that sheet if it is still there, and otherwise the latest. */
+  /** Opens that sheet if it is still there, and otherwise the one that was last worked on. */
   open(id?: string): Promise<void> {
     return this.#run(() => this.#open(id));
   }
@@ -82,40 +89,50 @@ export class ExamSession {
     return this.#run(() => this.#save());
   }
 
-  /** Other files for this exam. Its settings stay, and so does a layout whose headings will show if it no longer fits. */
+  /** Other files for this exam. Its settings stay, and as much of its layout as still fits. */
   replaceFiles(files: File[]): Promise<void> {
-    return this.#run(
-      () => {
-        const { cells, joins, encoding, layout, ...kept } = this.options;
-        const isChecked = layout?.sheets.every(({ tables = [] }) =>
-          tables.every(({ columns }) => columns.some(({ heading }) => heading)),
-        );
-        const { saved } = this;
-        this.#reset({ ...kept, layout: isChecked ? layout : undefined }, files);
-        this.saved = saved;
-        return this.#save();
-      },
-      () => this.change({}),
-    );
+    return this.#run(async () => {
+      // A file that is not UTF-8 was most likely saved as the last one was.
+      const plain = await this.#previewOf(files);
+      const encoding = plain ? undefined : this.options.encoding;
+      const preview = encoding ? await this.#previewOf(files, encoding) : plain;
+      const { saved } = this;
+      this.#reset({ ...carriedOver(this.options, preview), encoding }, files);
+      Object.assign(this, { saved, preview });
+      this.#previewedAs = encoding;
+      await this.#save();
+    });
   }
 
-  /** Takes back the files that the exam was read from, after a reload. Says whether these are they. */
-  async resume(files: File[]): Promise<boolean> {
+  /** Takes back the files that the exam was read from, if these are they. Undefined where that could not be found out. */
+  async resume(chosen: File[], retry: () => unknown): Promise<{ isSame: boolean; preview?: SheetPreview } | undefined> {
+    let found: { isSame: boolean; preview?: SheetPreview } | undefined;
     await this.#run(async () => {
-      const { encoding } = this.options;
+      const { saved } = this;
+      const files = namedAs(chosen, saved?.name);
+      const encoding = saved?.reading?.encoding;
       const preview = await this.#previewOf(files, encoding);
-      if (!preview || preview.fingerprint !== this.saved?.reading?.fingerprint) return;
-      Object.assign(this, { files, preview });
-      this.#previewedAs = encoding;
-    });
-    return this.files === files;
+      found = { isSame: preview !== undefined && preview.fingerprint === saved?.reading?.fingerprint, preview };
+      if (!saved) return;
+      if (found.isSame) return this.#restore(saved, files, preview);
+      // Whatever was refused is given up with its notice.
+      if (!this.areFilesSaved) this.#restore(saved);
+      else if (this.failure) this.#restore(saved, this.files, this.preview);
+    }, retry);
+    return found;
   }
 
   change(changes: SheetOptions): Promise<void> {
-    const keys = Object.keys(changes);
-    if (keys.length > 0) this.#earlierOptions.push(this.options);
-    this.#mustRead ||= keys.some((key) => !SETTINGS.some((setting) => setting === key));
+    if (Object.keys(changes).length > 0) this.#earlierOptions.push(this.options);
     return this.#apply({ ...this.options, ...changes });
+  }
+
+  /** For a new token, which may not be this class's. */
+  checkAccess(): unknown {
+    if (this.failure) return this.failure.retry();
+    return this.#run(async () => {
+      this.sheets = await this.#host.client().listSheets(this.#cohort);
+    });
   }
 
   dismissFailure(): Promise<void> {
@@ -123,13 +140,13 @@ export class ExamSession {
   }
 
   undo(): Promise<void> {
-    this.#mustRead = true;
     return this.#apply(this.#earlierOptions.pop() ?? this.options);
   }
 
   /** Keeps other files, or some of this exam's tabs, as an exam of their own, and compares this one with it. */
   addEarlier(files: File[], reading: SheetOptions = {}, changes: SheetOptions = {}): Promise<void> {
     return this.#run(async () => {
+      checkSize(files);
       const upload = this.#host.client().uploadSheet(this.#cohort, files, reading);
       const { id } = await upload.catch(async (error) => {
         // It is corrected as any other exam is, and can then be chosen.
@@ -160,6 +177,8 @@ export class ExamSession {
   }
 
   #apply(options: SheetOptions): Promise<void> {
+    const keys = Object.keys({ ...this.options, ...options }) as (keyof SheetOptions)[];
+    this.#mustRead ||= keys.some((key) => options[key] !== this.options[key] && !SETTINGS.some((one) => one === key));
     this.options = options;
     // A later change, or another exam, has made this one needless.
     return this.#run(async () => (this.options === options ? this.#save() : undefined));
@@ -168,18 +187,27 @@ export class ExamSession {
   async #open(wanted?: string): Promise<void> {
     const sheets = await this.#host.client().listSheets(this.#cohort);
     this.sheets = sheets;
-    const id = (sheets.find((sheet) => sheet.id === wanted) ?? sheets.at(-1))?.id;
+    const latest = greatest(sheets, ({ uploadedAt, revisedAt = uploadedAt }) => revisedAt);
+    const id = (sheets.find((sheet) => sheet.id === wanted) ?? latest)?.id;
     if (!id) return this.#reset({});
     const sheet = await this.#host.client().readSheet(this.#cohort, id);
-    const options = optionsOf(sheet);
-    this.#reset({ ...options, earlier: sheets.find((other) => other.id === options.earlier)?.id });
-    this.saved = sheet;
+    this.#restore(sheet);
     this.#host.onShown(sheet);
+  }
+
+  #restore(sheet: AnalysedSheet, files?: File[], preview?: SheetPreview): void {
+    const options = optionsOf(sheet);
+    this.#reset({ ...options, earlier: this.sheets?.find(({ id }) => id === options.earlier)?.id });
+    Object.assign(this, { saved: sheet, files, preview });
+    this.#savedFiles = files;
+    this.#previewedAs = options.encoding;
   }
 
   #reset(options: SheetOptions, files?: File[]): void {
     Object.assign(this, { options, files, saved: undefined, preview: undefined });
     this.#earlierOptions = [];
+    this.#savedFiles = undefined;
+    this.#previewedAs = undefined;
     this.#mustRead = files !== undefined;
   }
 
@@ -197,15 +225,17 @@ export class ExamSession {
   async #save(): Promise<void> {
     if ((this.failure?.error as ApiError | undefined)?.code === "not-found") await this.#forgetDeleted();
     const { files, options } = this;
-    // A gateway's own refusal of a large body reaches a page as a broken connection.
-    if (sum(files ?? [], ({ size }) => size) > LIMITS.bodyBytes)
-      throw new ApiError(413, "The files are too large.", "too-large");
     if (files && (!this.preview || this.#previewedAs !== options.encoding)) {
       this.preview = await this.#previewOf(files, options.encoding);
       this.#previewedAs = options.encoding;
     }
     const sheet = await this.#send(options);
-    if (this.options === options) this.#mustRead = false;
+    if (this.options === options) {
+      // The reader fits another file's layout to this one. The next correction must be made to what it used.
+      if (this.#mustRead && options.layout) this.options = { ...options, layout: sheet?.layout ?? options.layout };
+      this.#mustRead = false;
+    }
+    this.#savedFiles = files;
     if (sheet) await this.#show(sheet);
   }
 
@@ -229,11 +259,19 @@ export class ExamSession {
   }
 
   /** Undefined for files that cannot be opened. Their upload then says why. */
-  #previewOf(files: File[], encoding?: string): Promise<SheetPreview | undefined> {
+  async #previewOf(files: File[], encoding?: string): Promise<SheetPreview | undefined> {
+    checkSize(files);
     return this.#host
       .client()
       .previewSheet(this.#cohort, files, { encoding })
       .catch((error) => (error.reason ? undefined : Promise.reject(error)));
+  }
+
+  /** Nothing of a class stays on screen for someone who may not see it. */
+  #close(error: unknown): void {
+    this.#reset({});
+    this.sheets = undefined;
+    this.failure = { error, retry: () => this.open() };
   }
 
   #run(task: () => Promise<void>, retry = (): unknown => this.#run(task)): Promise<void> {
@@ -245,12 +283,25 @@ export class ExamSession {
         this.failure = undefined;
       } catch (error) {
         this.failure = { error, retry };
+        if ((error as ApiError).code === "forbidden") this.#close(error);
       }
       this.#waiting--;
       this.#host.onChange();
     });
     return this.#queue;
   }
+}
+
+/** A gateway's own refusal of a large body reaches a page as a broken connection. */
+function checkSize(files: File[]): void {
+  if (sum(files, ({ size }) => size) > LIMITS.bodyBytes)
+    throw new ApiError(413, "The files are too large.", "too-large");
+}
+
+/** A second download of a file has another name, and the corrections' addresses have the first one in them. */
+function namedAs(files: File[], joined = ""): File[] {
+  const names = files.length === 1 ? [joined] : joined.split(", ");
+  return names.length === files.length ? files.map((file, index) => new File([file], names[index])) : files;
 }
 
 /** What would have the sheet read and analysed as it was. */

@@ -5,12 +5,13 @@ import { button, card, chooser, fileButton, saveFile } from "./controls.ts";
 import { choicesUnder, correctTable } from "./corrections.ts";
 import { sheetGrid } from "./grid.ts";
 import { issuesCard } from "./issues.ts";
+import { takeFiles } from "./replacing.ts";
 import type { Part, Screen } from "./screen.ts";
 import { currentLayout, layoutIn, type ShownTable, shownTables } from "./tables.ts";
 
 export function sheetView(screen: Screen): TemplateResult {
   const { words, session, say } = screen;
-  const analysis = session.saved?.analysis;
+  const analysis = session.areFilesSaved ? session.saved?.analysis : undefined;
   const tables = shownTables(session);
   const notes = analysis?.messages.map((message) => html`<li>${say(message)}</li>`) ?? [];
   return html`${session.files || session.isOnline ? undefined : filesAgain(screen)}
@@ -20,17 +21,10 @@ export function sheetView(screen: Screen): TemplateResult {
     ${notes.length > 0 ? card(words["report.reading.heading"], html`<ul class="notes">${notes}</ul>`) : undefined}`;
 }
 
-function filesAgain({ words, session, ask }: Screen): TemplateResult {
+function filesAgain(screen: Screen): TemplateResult {
+  const { words, session } = screen;
   const name = session.saved?.name ?? "";
-  const take = async (files: File[]): Promise<void> => {
-    if ((await session.resume(files)) || session.failure) return;
-    ask({
-      title: words["exam.again.differs"]({ name }),
-      body: () => html`<p>${words["exam.again.replace"]}</p>`,
-      confirm: words["exam.replace"],
-      answer: () => session.replaceFiles(files),
-    });
-  };
+  const take = (files: File[]): unknown => takeFiles(screen, files, true);
   return html`<div class="card actions spread"><p>${words["exam.again.lead"]({ name })}</p>
     ${fileButton(words["exam.again.choose"], take, { kind: "primary" })}</div>`;
 }

@@ -24,10 +24,15 @@ export interface Line {
 }
 
 /** What the teacher last asked for, or else the reader's nearest, with an entry for every tab. */
-export function currentLayout({ options, failure, saved, preview }: ExamSession): MarksLayout | undefined {
+export function currentLayout({
+  options,
+  failure,
+  saved,
+  preview,
+  areFilesSaved,
+}: ExamSession): MarksLayout | undefined {
   const nearest = (failure?.error as { layout?: MarksLayout } | undefined)?.layout;
-  const isOfTheseFiles = !preview || saved?.reading?.fingerprint === preview.fingerprint;
-  const layout = options.layout ?? nearest ?? (isOfTheseFiles ? saved?.layout : undefined);
+  const layout = options.layout ?? nearest ?? (areFilesSaved ? saved?.layout : undefined);
   if (!layout || !preview) return layout ?? preview?.layout;
   const left = [...layout.sheets];
   const proposed = preview.layout.sheets;

@@ -28,6 +28,11 @@ const GENERAL = {
     "If this file corrects it, replace it: its boundaries and comparisons stay. If this is another exam, keep both.",
   "exam.namesake.keepBoth": "Keep both",
   "exam.replace": "Replace it",
+  "exam.replace.title": ({ name }: Named): string => `Replace ${name}?`,
+  "exam.replace.lead": "The new file's marks would take the place of this exam's, and that cannot be undone.",
+  "exam.replace.otherStudents": "Most of this exam's students are not in the new file. It may be another class's.",
+  "exam.replace.corrections":
+    "Some corrections that you made on screen would be dropped, as their rows or columns may have moved. Make them again, unless the new file has them.",
   "exam.working": "Working…",
   "exam.apply": "Apply",
   "exam.cancel": "Cancel",
@@ -75,8 +80,6 @@ const READING = {
     `The marks are kept, but not your file. To see the sheet and correct it, choose ${name} again.`,
   "exam.again.choose": "Choose the file again",
   "exam.again.differs": ({ name }: Named): string => `This is not ${name} as it was uploaded`,
-  "exam.again.replace":
-    "Its marks can take the place of this exam's. Cells that you corrected on screen will be as this file has them.",
   "exam.issues.heading": ({ count }: Count): string => `${counted(count, "cell")} to check`,
   "exam.issues.showAll": ({ count }: Count): string => `Show all ${formatNumber(count)}`,
   "exam.issues.correct": "Correct",
@@ -237,6 +240,8 @@ const SETTINGS = {
   "exam.boundaries.from": ({ place }: { place: number }): string => `Least total on line ${place}`,
   "exam.boundaries.add": "Add a grade",
   "exam.boundaries.invalid": "Each grade needs a name and a total of its own, and no percentage may be above 100.",
+  "exam.boundaries.disordered": ({ grade }: { grade: string }): string =>
+    `The totals around grade ${grade} are out of order. Check them.`,
   "exam.boundaries.least": ({
     grade,
     from,

@@ -17,6 +17,7 @@ import { questionDialog } from "./dialog.ts";
 import { type Labeller, labellerFor } from "./labels.ts";
 import { ReportMarkup } from "./markup.ts";
 import { refusal } from "./refusal.ts";
+import { takeFiles } from "./replacing.ts";
 import { classesOf, reportView } from "./report-view.ts";
 import { type Part, type Question, type Screen, TABS, type View } from "./screen.ts";
 import { ExamSession } from "./session.ts";
@@ -34,7 +35,8 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
   protected readonly english = EXAM_WORDING;
   #session?: ExamSession;
   #view = FIRST_VIEW;
-  #question?: Question;
+  /** With what it is about. Its answer must not go to another exam, nor its text outlast the class. */
+  #asked?: { question: Question; about: unknown[] };
   /** Drawing the report takes a while, so what it is drawn from is kept until one of these changes. */
   #labelled?: { from: unknown[]; say: Labeller["say"]; shown?: CohortAnalysis };
 
@@ -42,12 +44,18 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
     return tabValue(`workings-exam ${this.cohort}`);
   }
 
+  get #subject(): unknown[] {
+    return [this.#session, this.#session?.saved?.id, this.#session?.files];
+  }
+
   protected override willUpdate(changed: PropertyValues): void {
     const before = this.client;
     super.willUpdate(changed);
     // A fresh token for the same class is no reason to let go of the teacher's files.
     if (changed.has("cohort") || changed.has("api") || !this.client) this.#session = undefined;
-    if (this.client !== before && this.#session?.failure) this.#session.failure.retry();
+    if (this.client !== before) this.#session?.checkAccess();
+    const subject = this.#subject;
+    if (this.#asked?.about.some((each, index) => each !== subject[index])) this.#asked = undefined;
     if (this.#session || !this.client || !this.cohort) return;
     this.#view = { ...FIRST_VIEW, ...this.#storedView.read() };
     const { client: first, cohort } = this;
@@ -81,7 +89,7 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
   }
 
   async #ask(question: Question): Promise<void> {
-    this.#question = question;
+    this.#asked = { question, about: this.#subject };
     this.requestUpdate();
     await this.updateComplete;
     const dialog = this.renderRoot.querySelector("dialog");
@@ -131,8 +139,8 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
       session,
       view: this.#view,
       forExport: () => labeller(false).label(chosen()),
-      go: (changes, focus) => void this.#go(changes, focus),
-      ask: (question) => void this.#ask(question),
+      go: (changes, focus) => session === this.#session && void this.#go(changes, focus),
+      ask: (question) => session === this.#session && void this.#ask(question),
       nameOf,
       titleOf,
     };
@@ -151,24 +159,26 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
       if (event.type === "drop") heldInOrder([...event.dataTransfer.files]).then((files) => addExam(screen, files));
     };
     const close = (): void => this.renderRoot.querySelector("dialog")?.close();
+    const refused = failure && refusal(screen, failure.error as object);
     return html`<div class="exam stack" tabindex="-1" data-busy=${isBusy} @dragover=${dragged} @dragleave=${dragged} @drop=${dragged}>
       ${session.sheets && examBar(screen)}
       <p class="busy" role="status">${isBusy ? html`<span>${words[session.sheets ? "exam.working" : "loading"]}</span>` : undefined}</p>
-      ${openExam(screen, failure && (refusal(screen, failure.error as object) ?? this.renderFailure(failure.error, failure.retry)))}
-      ${this.#question && questionDialog(this.#question, words, close)}
+      ${openExam(screen, refused ?? (failure && this.renderFailure(failure.error, failure.retry)), !refused)}
+      ${this.#asked && questionDialog(this.#asked.question, words, close)}
     </div>`;
   }
 }
 
 /** A file with the name of one that is here may be its correction, or next term's export. Only the teacher knows. */
-function addExam({ words, session, ask, go }: Screen, files: File[]): void {
+function addExam(screen: Screen, files: File[]): void {
+  const { words, session, ask, go } = screen;
   go({ table: undefined, cell: undefined });
   const name = files.map((file) => file.name).join(", ");
   const namesake = session.sheets?.filter((sheet) => sheet.name === name).at(-1);
   if (!namesake) return void session.add(files);
   const replace = async (): Promise<void> => {
     if (session.saved?.id !== namesake.id) await session.open(namesake.id);
-    if (session.saved?.id === namesake.id && !(await session.resume(files))) await session.replaceFiles(files);
+    if (session.saved?.id === namesake.id) await takeFiles(screen, files);
   };
   ask({
     title: words["exam.namesake.title"]({ name: sheetChoices(words, [namesake])[0][1] }),
@@ -195,7 +205,8 @@ function examBar(screen: Screen): TemplateResult {
   return html`<div class="actions spread bottom">${chooser(words["exam.choose"], choices, saved?.id, (id) => id && session.open(id))}${adding}</div>`;
 }
 
-function openExam(screen: Screen, fault: Part): Part {
+/** @param offersUndo A refusal has its own button for that. */
+function openExam(screen: Screen, fault: Part, offersUndo: boolean): Part {
   const { words, session, view, shown, go } = screen;
   const { saved, files } = session;
   if (!saved || !shown) {
@@ -215,8 +226,8 @@ function openExam(screen: Screen, fault: Part): Part {
   return html`<div class="actions spread">
       <div><h2>${shown.title}</h2><p class="soft">${subtitle(shown, words)}</p></div>
       <div class="actions">
-        ${session.canUndo && !fault ? button(words["exam.undo"], () => session.undo()) : undefined}
-        ${session.isOnline ? button(words["exam.online.refresh"], () => session.refresh()) : fileButton(words["exam.corrected"], (chosen) => session.replaceFiles(chosen))}
+        ${session.canUndo && offersUndo ? button(words["exam.undo"], () => session.undo()) : undefined}
+        ${session.isOnline ? button(words["exam.online.refresh"], () => session.refresh()) : fileButton(words["exam.corrected"], (chosen) => takeFiles(screen, chosen))}
       </div>
     </div>
     ${fault}

@@ -45,8 +45,8 @@ function readRows(grid: Grid, withParameters: boolean): BankItem[] {
       if (!cells[column] || (cells[column] === "NA" && !MAY_BE_NA.includes(field))) return {};
       const value = parse(cells[column]);
       if (value !== undefined) return { [field]: value };
-      const place = `${grid.place}, cell ${grid.address(number, column)}`;
-      throw new InputError(`${place}: ${quoted(cells[column])} is not a value for ${field}.`);
+      const values = { place: grid.place, cell: grid.address(number, column), text: quoted(cells[column]), field };
+      throw new InputError({ code: "bank-cell-invalid", values });
     };
     const id = cells[fields.indexOf("item")];
     // A total under the table would be an item to serve.
@@ -86,7 +86,8 @@ export async function readBank(file: FileInput, options: TextOptions = {}): Prom
   const grid = grids.find((each) => headerOf(each) >= 0) ?? grids[0];
   const items = readRows(grid, true);
   for (const [item, { length }] of Map.groupBy(items, (each) => each.item)) {
-    if (length > 1) throw new InputError(`${grid.place}: item ${quoted(item)} is listed twice.`);
+    if (length > 1)
+      throw new InputError({ code: "bank-item-repeated", values: { place: grid.place, text: quoted(item) } });
   }
   return items;
 }

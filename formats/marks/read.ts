@@ -71,7 +71,7 @@ function applyLayout(grids: Grid[], chosen: Grid[] | undefined, given: MarksLayo
     const grid = byOrder
       ? grids[index]
       : sheetsCalled(sheet.name ?? grids[0].name, grids).find((each) => left.has(each));
-    if (!grid) throw new InputError(`The layout lists the sheet "${sheet.name}" twice.`);
+    if (!grid) throw new InputError({ code: "layout-repeats-sheet", values: { name: sheet.name } });
     left.delete(grid);
     const role = sheet.role === "marks" && chosen && !chosen.includes(grid) ? "ignore" : sheet.role;
     return [

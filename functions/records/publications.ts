@@ -9,6 +9,9 @@ const EVERY_TEST = "*";
 
 const stands = ({ withdrawnAt }: StoredPublication): boolean => withdrawnAt === undefined;
 
+export const isStanding = ({ published }: BankRecord, model: string): boolean =>
+  published.some((publication) => publication.model === model && stands(publication));
+
 export const currentPublication = ({ published }: BankRecord): StoredPublication | undefined =>
   published.findLast(stands);
 

@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
-import { isInputError } from "../../core/errors.ts";
+import { InputError, isInputError } from "../../core/errors.ts";
 import type { SheetList, SheetSummary } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { keySegment } from "../../store/object-store.ts";
@@ -10,7 +10,9 @@ import { HttpError } from "../http/http-error.ts";
 import type { RunInWorker } from "../workers/pool.ts";
 import { workerTasks } from "../workers/sheets.ts";
 import { migrateErased } from "./erased.ts";
+import { testOf } from "./ids.ts";
 import { loadBundle } from "./models.ts";
+import { isStanding } from "./publications.ts";
 import { earlierOf, pairsWith, withoutErased } from "./sheet-erasure.ts";
 import { indexSheet } from "./sheet-index.ts";
 import {
@@ -22,6 +24,7 @@ import {
   sheetRecords,
 } from "./sheet-record.ts";
 import type { Tenant } from "./tenant.ts";
+import { openTest } from "./tests.ts";
 
 export type AnalysedRecord = SheetRecord & { analysis: CohortAnalysis };
 
@@ -68,9 +71,17 @@ export async function readSheet(
   const record = await existingSheet(tenant, address);
   const { analysis } = record;
   const earlier = record.earlier && (await findSheet(tenant, { ...address, id: record.earlier }));
-  if (analysis && (!earlier || earlier.revisedAt === record.earlierRevisedAt)) return { ...record, analysis };
+  const { model } = record;
+  const isWithdrawn = model && !isStanding((await openTest(tenant, testOf(address.cohort))).bank.record, model);
+  if (analysis && !isWithdrawn && (!earlier || earlier.revisedAt === record.earlierRevisedAt))
+    return { ...record, analysis };
   const analyseWith = (changes: Partial<SheetRecord>): Promise<AnalysedRecord> =>
-    writeAnalysed(tenant, address, (stored) => ({ ...(stored ?? noSuchSheet(address)), ...changes }), runInWorker);
+    writeAnalysed(
+      tenant,
+      address,
+      (stored) => ({ ...(stored ?? noSuchSheet(address)), ...(isWithdrawn && { model: undefined }), ...changes }),
+      runInWorker,
+    );
   // A replacement or an erasure may have left the two sheets with nobody in common. This one must still open.
   return analyseWith({}).catch((error) =>
     earlier && isInputError(error) ? analyseWith({ earlier: undefined }) : Promise.reject(error),
@@ -121,7 +132,7 @@ async function checkEarlier(
   { cohort, id }: SheetAddress,
   { earlier }: Partial<SheetRecord>,
 ): Promise<void> {
-  if (earlier === id) throw new HttpError("invalid-request", "A sheet cannot be compared with itself.");
+  if (earlier === id) throw new InputError({ code: "earlier-is-same", values: {} });
   if (earlier) await existingSheet(tenant, { cohort, id: earlier });
 }
 

@@ -1,5 +1,6 @@
 /** The sections on how marks go together: archetypes, and linked questions. */
 import type { ArchetypeProfile, CohortAnalysis, CohortArchetypes, QuestionLink } from "../../core/cohort/analysis.ts";
+import { traitsOf } from "../../core/marks/archetype-label.ts";
 import { decimal, formatNumber, questionLabel } from "../../core/text.ts";
 import { heatGrid, heatLegend } from "../charts/heat-grid.ts";
 import { type Content, type Html, html } from "../page/html.ts";
@@ -18,6 +19,7 @@ export function archetypesSection(analysis: CohortAnalysis, anchors: PageAnchors
       body: html`<p>${words["report.archetypes.none"]}</p>`,
     };
   const { profiles } = archetypes;
+  const shapes = profiles.flatMap(({ shape }) => shape ?? []);
   const members = (profile: ArchetypeProfile): Content => {
     const named = profile.ownShape
       ? [...anchors.keys()].filter(({ archetype }) => profiles[archetype ?? -1] === profile)
@@ -29,7 +31,9 @@ export function archetypesSection(analysis: CohortAnalysis, anchors: PageAnchors
     {
       heading: words["report.archetypes.archetype"],
       cell: (profile) => [
-        words["report.archetypes.label"]({ label: profile.label, number: profiles.indexOf(profile) + 1 }),
+        profile.shape
+          ? words["report.archetypes.label"](traitsOf(profile.shape, shapes, analysis.questions))
+          : profile.label,
         members(profile),
       ],
     },

@@ -2,7 +2,8 @@
  * Every word of the mock-exam report, so that a dashboard's host can translate it. An entry is plain text, or a function
  * that gives it. Shares run from 0 to 1.
  */
-import type { StudentResult } from "../../core/cohort/analysis.ts";
+import type { CohortArchetypes, StudentResult } from "../../core/cohort/analysis.ts";
+import { archetypeLabel } from "../../core/marks/archetype-label.ts";
 import { counted, decimal, formatList, formatNumber, percent } from "../../core/text.ts";
 
 type Count = { count: number };
@@ -247,9 +248,9 @@ const PATTERNS = {
   "report.archetypes.lead":
     "Groups of students who passed and missed much the same questions. A pass is over half marks, and likeness is a correlation.",
   "report.archetypes.none": "These marks do not show distinct groups of students. That usually takes a larger cohort.",
-  /** A model keeps these two as English sentences. */
-  "report.archetypes.verdict": ({ verdict }: { verdict: string; onlyAbilityBands: boolean }): string => verdict,
-  "report.archetypes.label": ({ label }: { label: string; number: number }): string => label,
+  /** A model keeps the verdict as English. A translation makes its own from the other fields. */
+  "report.archetypes.verdict": ({ verdict }: CohortArchetypes): string => verdict,
+  "report.archetypes.label": archetypeLabel,
   "report.archetypes.caption": "The archetypes",
   "report.archetypes.number": "No.",
   "report.archetypes.archetype": "Archetype",

@@ -219,6 +219,8 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     }, csv(rows));
     await page.waitForFunction(() => exam.root().querySelector("dialog[open]"));
     await teacher.press("Replace it");
+    expect(await teacher.text()).toMatch(/corrections that you made on screen would be dropped/);
+    await teacher.press("Replace it");
     expect(await teacher.text()).not.toMatch(/\d (cells )?to check/);
     expect(await site.host.listSheets(id)).toHaveLength(1);
     await teacher.upload("Upload marks", file);
@@ -316,6 +318,112 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     expect(analysis.students.map(({ student, total }) => `${student} ${total}`)).toEqual(["Ann 3", "Bob 7", "Cy 2"]);
   });
 
+  const totalsIn = async (cohort) => {
+    const { analysis } = await site.host.readSheet(cohort, (await site.host.listSheets(cohort))[0].id);
+    return Object.fromEntries(analysis.students.map(({ student, total }) => [student, total]));
+  };
+
+  test("no correction lands on another student, and no replacement costs work without asking", async () => {
+    const { id, teacher } = await arrive("replaced");
+    const { press, upload, text } = teacher;
+    const leaveOut = async (row) => {
+      await teacher.openCell(row, -1);
+      await teacher.choose("Read it as", "Not read");
+      await press("Apply");
+    };
+    const missing = async () => {
+      const totals = await totalsIn(id);
+      return NAMES.filter((student) => !(student in totals));
+    };
+    const [headings, maxima, ...students] = paperOne(0);
+    const doubtful = students.with(5, students[5].with(3, "1o"));
+    await upload("Upload marks", write("sorted.csv", csv([headings, maxima, ...doubtful])));
+    await leaveOut(3);
+    await upload("Upload a corrected file", write("reversed.csv", csv([headings, maxima, ...doubtful.toReversed()])));
+    expect(await text()).toMatch(/Replace sorted.csv\? Some corrections/);
+    await press("Replace it");
+    expect(await missing()).toEqual([]);
+    await leaveOut(4);
+    expect(await missing()).toEqual(["Kim Lowe"]);
+
+    const strangers = students.map((row, index) => row.with(0, `Visitor ${index}`));
+    await upload("Upload a corrected file", write("other.csv", csv([headings, maxima, ...strangers])));
+    expect(await text()).toContain("Most of this exam's students are not in the new file");
+    await press("Cancel");
+    const wider = [headings, maxima, ...doubtful].map((row, index) => [...row, index ? 1 : "Q4"]);
+    await upload("Upload a corrected file", latin("wider.csv", wider));
+    await press("Replace it");
+    expect(await text()).toContain("another text encoding");
+    expect(await text()).not.toContain("is not a mark");
+    await teacher.choose("Text encoding", "Western European (Windows)");
+    expect(await text()).toMatch(/12 students in 2 classes · 4 questions.*is not a mark/);
+  });
+
+  test("a tab is set aside and taken back, and the files are known again under other names", async () => {
+    const { id, teacher } = await arrive("renamed", "mouse", { names: { 7: "Someone else" } });
+    const withIds = (rows) => csv(rows.map((row, index) => [["Id", ""][index] ?? index, ...row]));
+    const papers = [withIds(paperOne(0)), withIds(slipped)];
+    await teacher.upload("Upload marks", write("P1.csv", papers[0]), write("P2.csv", papers[1]));
+    await teacher.press("Correct: 'P2'!F10");
+    await teacher.type("Read it as", "3");
+    await teacher.press("Apply");
+    const totals = await totalsIn(id);
+    await teacher.reload();
+    await teacher.upload("Choose the file again", write("P1 (1).csv", papers[0]), write("P2 (1).csv", papers[1]));
+    await teacher.choose("This tab holds", "Nothing to read");
+    expect(await teacher.text()).toContain("· 3 questions");
+    await teacher.press("P1");
+    await teacher.choose("This tab holds", "Marks");
+    expect(await teacher.text()).toContain("6 questions on 2 papers");
+    expect(await totalsIn(id)).toEqual(totals);
+    await teacher.press("Students");
+    expect(await teacher.text()).toContain("Finn Gale");
+  });
+
+  test("nothing of a class outlasts its token, and a form does not outlast its exam", async () => {
+    const { id, teacher } = await arrive("left");
+    const other = await site.host.openCohort({ test: "mock", cohort: "another class" });
+    const own = await site.host.openCohort({ test: "mock", cohort: `${name} left`, tokenSeconds: 600 });
+    const set = async (settings) => {
+      await page.$eval("workings-exam", (element, given) => void Object.assign(element, given), settings);
+      await teacher.idle();
+      return teacher.text();
+    };
+    await teacher.upload("Upload marks", november);
+    await teacher.press("Check the marks");
+    await teacher.openCell(4, 0);
+    expect(await set({ token: own.token })).toContain("Your file has “Ben Cole”");
+    expect(await set({ token: other.token })).toMatch(/^Host You do not have access to this[^“]*Try again$/);
+    expect(await set({ token: own.token })).toContain("November");
+    await teacher.press("Grades and comparisons");
+    await teacher.press("Change the title");
+    expect(await set({ cohort: other.id, token: other.token })).not.toMatch(/November|Apply/);
+    expect(await site.host.listSheets(id)).toHaveLength(1);
+  });
+
+  test("a withdrawn model leaves the report, and a mock is not compared with itself", async () => {
+    await site.host.publishModel({ test: "withdrawn" }, await openBundle(MODEL));
+    const { id, teacher } = await arrive("withdrawn", "mouse", { test: "withdrawn" });
+    await teacher.upload("Upload marks", november);
+    await teacher.press("Grades and comparisons");
+    await teacher.upload("Upload an earlier mock", november);
+    expect(await teacher.text()).toContain("cannot be compared with itself");
+    await teacher.press("Undo");
+    await teacher.press("Compare with this test's model");
+    const [sheet] = await site.host.listSheets(id);
+    expect((await site.host.readSheet(id, sheet.id)).settings.model).toBe("current");
+    await site.host.rollBackModel({ test: "withdrawn" });
+    expect((await site.host.readSheet(id, sheet.id)).settings.model).toBeUndefined();
+    await teacher.press("Enter boundaries");
+    for (const [line, total] of ["4", "1", "2"].entries()) await teacher.type(`Least total on line ${line + 1}`, total);
+    await teacher.press("Apply");
+    expect(await teacher.text()).toContain("around grade 8 are out of order");
+    await teacher.type("Least total on line 2", "3");
+    await teacher.press("Apply");
+    await teacher.press("Go on with no comparison");
+    expect(await teacher.text()).toContain("8 from 3");
+  });
+
   test("namesakes' papers are joined only as the teacher says", async () => {
     const { id, teacher } = await arrive("namesakes");
     const withNamesakes = (one, other) =>
@@ -343,7 +451,11 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
       await site.host.updateAttempt(id, { marks: row === 3 ? {} : marks });
     }
     const { teacher } = await arrive("online", "mouse", {
-      names: Object.fromEntries(NAMES.with(0, "<b>Zoë</b>").map((student, row) => [`user-${row}`, student])),
+      names: Object.fromEntries(
+        NAMES.with(0, "<b>Zoë</b>")
+          .with(5, "Ben Cole")
+          .map((student, row) => [`user-${row}`, student]),
+      ),
       titles: { "item-0": "Fractions", "item-1": "Angles", "item-2": "Angles" },
       wording: {
         "report.reteach.heading": "Beth i'w ailddysgu",
@@ -359,6 +471,7 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
       seen.push(await teacher.text());
     }
     expect(seen[1]).toMatch(/No marks for 1 student.*Dev Egan/);
+    expect(seen[2]).toMatch(/Ben Cole \d.*Ben Cole \(2\)/);
     expect(seen.join()).not.toMatch(/user-\d|item-\d/);
     await teacher.reload();
     expect(await teacher.text()).toContain("<b>Zoë</b>, 1 of 12");

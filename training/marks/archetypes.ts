@@ -3,9 +3,10 @@
  * everyone else with similar overall marks. That comparison uses no model of ability, which strong archetypes would bend.
  */
 import { descending, group, mean, range, sum } from "d3-array";
+import { archetypeLabel, traitsOf } from "../../core/marks/archetype-label.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { Archetype, Archetypes } from "../../core/marks/model.ts";
-import { formatList, percent, questionLabel } from "../../core/text.ts";
+import { percent } from "../../core/text.ts";
 import { markThin } from "../../core/thin.ts";
 import { correlation } from "../evaluation/figures.ts";
 import { classesOf, emStep, type Mixture, type PassPatterns } from "./mixture-em.ts";
@@ -16,7 +17,6 @@ const NOTABLE_GAP = 0.15;
 const NOTABLE_Z = 4;
 /** One odd item is not a shape. */
 const ITEMS_IN_A_SHAPE = 2;
-const NAMES_IN_A_LABEL = 4;
 const ENOUGH_STUDENTS = 150;
 
 export function describeArchetypes(
@@ -31,7 +31,7 @@ export function describeArchetypes(
     comparisons.some(({ members }) => members[j] > 0) ? rate : sum(classes, ({ share, profile }) => share * profile[j]),
   );
   const passRates = classes.map(({ profile }) => mean(profile) as number);
-  const list = classes.map(({ share, profile }, k): Archetype => {
+  const unlabelled = classes.map(({ share, profile }, k): Omit<Archetype, "label"> => {
     const { members } = comparisons[k];
     const bandProfile = comparisons[k].bandProfile.map((rate, j) => (members[j] > 0 ? rate : profile[j]));
     const gap = (j: number): number => profile[j] - bandProfile[j];
@@ -43,9 +43,7 @@ export function describeArchetypes(
     const [strong, weak] = [1, -1].map((sign) =>
       notable.filter((j) => ownShape && sign * gap(j) > 0).map((j) => items[j]),
     );
-    const standing = sum(classes, (other, i) => (other.share * (1 + Math.sign(passRates[k] - passRates[i]))) / 2);
     return {
-      label: label(standing, passRates[k], namesOf(strong, items), namesOf(weak, items)),
       share,
       profile,
       bandProfile,
@@ -57,6 +55,7 @@ export function describeArchetypes(
       correlationWithCohort: correlation(profile, cohortProfile) || 0,
     };
   });
+  const list = unlabelled.map((own) => ({ label: archetypeLabel(traitsOf(own, unlabelled, items)), ...own }));
   const archetypes: Archetypes = {
     list,
     onlyAbilityBands: !list.some(({ ownShape }) => ownShape),
@@ -117,31 +116,6 @@ function abilityBands({ students, items, passes }: Responses, rates: Float64Arra
     return Math.round((BANDS_FROM_NONE_TO_ALL * surplus) / marked);
   };
   return group(range(students), bandOf).values();
-}
-
-/** A topic stands for its items where they are at least half of it. */
-function namesOf(chosen: readonly MatrixItem[], items: readonly MatrixItem[]): string[] {
-  const inTopic = (list: readonly MatrixItem[], name: string): number =>
-    list.filter(({ topic }) => topic === name).length;
-  return [
-    ...new Set(
-      chosen.map(({ id, topic }) =>
-        topic && 2 * inTopic(chosen, topic) >= inTopic(items, topic) ? topic : questionLabel(id),
-      ),
-    ),
-  ];
-}
-
-const LEVEL_NAMES = ["Lowest marks", "Lower marks", "Middle marks", "Higher marks", "Highest marks"];
-
-/** `standing` is the share of the cohort below the class's middle student. */
-function label(standing: number, passRate: number, strong: string[], weak: string[]): string {
-  const level = LEVEL_NAMES[Math.min(LEVEL_NAMES.length - 1, Math.floor(standing * LEVEL_NAMES.length))];
-  return [
-    `${level} (passes ${percent(passRate)} of questions)`,
-    ...(strong.length > 0 ? [`stronger on ${formatList(strong, NAMES_IN_A_LABEL)}`] : []),
-    ...(weak.length > 0 ? [`weaker on ${formatList(weak, NAMES_IN_A_LABEL)}`] : []),
-  ].join("; ");
 }
 
 function verdict(list: readonly Archetype[]): string {

@@ -55,7 +55,8 @@ function placeColumns(grid: Grid, { headings, roles }: Header, columns: ColumnLa
     });
   });
   const listed = new Set(placed.map(({ column }) => column));
-  if (listed.size < placed.length) throw new InputError(`${grid.place}: the layout lists a column twice.`);
+  if (listed.size < placed.length)
+    throw new InputError({ code: "layout-repeats-column", values: { place: grid.place } });
   const unlisted = [...headings.keys()].filter((column) => !listed.has(column) && headings[column]);
   return [
     ...placed,

@@ -11,6 +11,8 @@ export interface DraftFile {
   role: Role;
   /** Absent where the page has been loaded since the file was chosen. */
   file?: File;
+  /** It is a file of the job that is being mended. */
+  wasSent?: boolean;
 }
 
 export interface Draft {
@@ -24,21 +26,37 @@ export interface Draft {
 export const EMPTY_DRAFT: Draft = { files: [], reading: {} };
 
 /** Only a first guess, which is shown beside the file to be changed. */
-const roleOf = (name: string): Role => (/\.xls[xm]?$|mark|score|outcome/i.test(name) ? "marks" : "logs");
+function roleOf(name: string): Role {
+  const has = (words: string): boolean => new RegExp(`(?<![a-z])(${words})s?(?![a-z])`, "i").test(name);
+  return has("xls[xm]?") || (has("mark|score|outcome") && !has("log|event")) ? "marks" : "logs";
+}
 
-/** A file takes the place of its namesake. */
+/**
+ * A file takes the place of itself, or of its namesake in the job that is being mended. Any other namesake stays, since
+ * every class's export may have one name.
+ */
 export function withFiles(draft: Draft, added: File[]): Draft {
-  const byName = new Map(draft.files.map((one) => [one.name, one]));
-  for (const file of added)
-    byName.set(file.name, { name: file.name, role: byName.get(file.name)?.role ?? roleOf(file.name), file });
-  return { ...draft, files: [...byName.values()] };
+  const files = [...draft.files];
+  for (const file of added) {
+    const isSame = (other?: File): boolean => other?.size === file.size && other.lastModified === file.lastModified;
+    const namesakes = files.filter(({ name }) => name === file.name);
+    const old = namesakes.find((one) => isSame(one.file)) ?? namesakes.find(({ wasSent }) => wasSent);
+    const entry = { name: file.name, role: old?.role ?? roleOf(file.name), file };
+    files[old ? files.indexOf(old) : files.length] = entry;
+  }
+  return { ...draft, files };
 }
 
 /** @param held The job's files, where this page sent them. */
 export function draftFrom(job: Job, held?: DraftFile[]): Draft {
   const { request } = job;
   const named = ROLES.flatMap((role) => [request[role] ?? []].flat().map((name) => ({ name, role })));
-  return { files: held ?? named, reading: request.reading ?? {}, format: request.format, mends: job };
+  return {
+    files: (held ?? named).map((one) => ({ ...one, wasSent: true })),
+    reading: request.reading ?? {},
+    format: request.format,
+    mends: job,
+  };
 }
 
 /** What the teacher must do before it can be sent, if anything. */

@@ -1,4 +1,5 @@
 import { html, type TemplateResult } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { defineElement } from "../base/element.ts";
 import { OnDemandElement } from "../base/on-demand.ts";
 import type { BatchWorkspace } from "./workspace.ts";
@@ -27,8 +28,12 @@ export class WorkingsBatch extends OnDemandElement {
 
   protected renderWorkspace(): TemplateResult {
     const { api, token, cohort, titles, wording } = this;
-    return html`<workings-batch-workspace .api=${api} .token=${token} .cohort=${cohort}
-      .titles=${titles} .wording=${wording}></workings-batch-workspace>`;
+    // Nothing of one class, such as an upload on its way, may show in the next.
+    return html`${keyed(
+      `${api} ${cohort}`,
+      html`<workings-batch-workspace .api=${api} .token=${token} .cohort=${cohort}
+        .titles=${titles} .wording=${wording}></workings-batch-workspace>`,
+    )}`;
   }
 }
 

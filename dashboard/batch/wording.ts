@@ -23,7 +23,7 @@ export const BATCH_WORDING = {
   "batch.sending": "Sending the files. Keep this page open.",
   "batch.needs.again": ({ name }: Name) => `Add ${name} again. This page keeps no copy of your files.`,
   "batch.needs.readable": ({ name }: Name) =>
-    `${name} cannot be opened. It may be a folder, or have changed since you added it. Add it again, or remove it.`,
+    `${name} cannot be opened. It may be a folder, or have changed since you added it. Remove it, and add it again.`,
   "batch.needs.work": "Add a log or some marks.",
   "batch.needs.one": "Only logs can be several files. Remove one of the others, or change what it holds.",
   "batch.needs.fewer": ({ count }: Count) => `At most ${counted(count, "log")} can be scored together.`,

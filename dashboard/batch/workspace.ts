@@ -84,10 +84,7 @@ export class BatchWorkspace extends MessageElement<typeof BATCH_WORDING> {
       this.#list = this.client && new JobList(this.client, listeners);
       this.#list?.refresh();
     }
-    if (changed.has("cohort")) {
-      this.#draft = EMPTY_DRAFT;
-      this.#toRestore = this.#kept.read();
-    }
+    if (!this.hasUpdated) this.#toRestore = this.#kept.read();
     if (!this.#toRestore || !this.#list?.jobs) return;
     const { job: id, ...choices } = this.#toRestore;
     const job = this.#list.jobs.find((each) => each.job === id);

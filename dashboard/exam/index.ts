@@ -1,6 +1,7 @@
 /** `<workings-exam>`. The report and its charts are heavy, so they load when the first one is put on a page. */
-import { html, type PropertyDeclarations, type TemplateResult } from "lit";
-import { defineElement, WorkingsElement } from "../base/element.ts";
+import { html, type TemplateResult } from "lit";
+import { defineElement } from "../base/element.ts";
+import { OnDemandElement } from "../base/on-demand.ts";
 
 /**
  * Mock exams: upload marks or take those of the online test, correct how they are read, and read and print the findings.
@@ -9,29 +10,12 @@ import { defineElement, WorkingsElement } from "../base/element.ts";
  * @example
  * <workings-exam api="https://workings.example.org" token="…" cohort="…"></workings-exam>
  */
-export class WorkingsExam extends WorkingsElement<Record<never, string>> {
-  static override properties: PropertyDeclarations = { loaded: { state: true } };
-
-  protected readonly english = {};
-  declare private loaded?: "yes" | "failed";
-
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.load();
+export class WorkingsExam extends OnDemandElement {
+  protected importWorkspace(): Promise<{ defineWorkspace(): void }> {
+    return import("./workspace.ts");
   }
 
-  private async load(): Promise<void> {
-    try {
-      (await import("./workspace.ts")).defineWorkspace();
-      this.loaded = "yes";
-    } catch {
-      this.loaded = "failed";
-    }
-  }
-
-  protected override render(): TemplateResult {
-    if (this.loaded === "failed") return this.renderFailure({ status: 0 }, () => this.load());
-    if (!this.loaded) return html`<p class="soft" role="status">${this.words.loading}</p>`;
+  protected renderWorkspace(): TemplateResult {
     const { api, token, cohort, names, titles, wording } = this;
     return html`<workings-exam-workspace .api=${api} .token=${token} .cohort=${cohort}
       .names=${names} .titles=${titles} .wording=${wording}></workings-exam-workspace>`;

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { draftFrom, EMPTY_DRAFT, withFiles } from "../../dashboard/batch/draft.ts";
 import { logsCsv } from "../../formats/logs/write.ts";
 import { logText, performRun, simulation, students } from "../functions/jobs/support.ts";
 import { BROWSERS } from "../support/browsers.ts";
@@ -18,6 +19,18 @@ const [header, ...rows] = logText.trim().split("\n");
 const INTERNAL = /--[a-z]|https?:|\/v1\/|reading\.|[0-9a-f]{8}-|Failed to fetch|undefined/;
 const QUICK_POLLS = "{ const wait = setTimeout; setTimeout = (work, ms) => wait(work, ms === 1000 ? 100 : ms); }; 0";
 const soon = (read) => expect.poll(read, { timeout: 30_000, interval: 50 });
+
+test("two files of one name are both scored, unless one corrects the other, and a name is read by whole words", () => {
+  const [first, second] = ["11A", "11B!"].map((text) => new File([text], "benchmark-scored.csv"));
+  const { files } = withFiles(EMPTY_DRAFT, [first, second, first, new File([], "mock_marks.csv")]);
+  expect(files.map(({ file, role }) => [file.size, role])).toEqual([
+    [3, "logs"],
+    [4, "logs"],
+    [0, "marks"],
+  ]);
+  const mended = withFiles(draftFrom({ request: {} }, files.slice(0, 1)), [second]);
+  expect(mended.files.map(({ file }) => file.size)).toEqual([4]);
+});
 
 describe.each(Object.keys(BROWSERS))("%s", (name) => {
   let browser: Awaited<ReturnType<typeof BROWSERS.Chromium>>;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LabelledAttempt } from "workings";
 import type { Client, StartAttemptRequest, StreamEvent } from "workings/sdk/client";
-import { simulate } from "workings/training";
+import { simulateTest, type TestOptions } from "workings/training";
 import { DEMO_SIMULATION, DEMO_SITTING, SEEDS } from "./items.ts";
 import { CLASSMATES, classmateId } from "./roster.ts";
 
@@ -15,6 +15,7 @@ export interface Classmates {
 interface Sitting {
   attempt: LabelledAttempt;
   request: StartAttemptRequest;
+  /** When it began. */
   minutesAgo: number;
 }
 
@@ -23,8 +24,28 @@ const SEND_EVERY_MS = 3000;
 const GROWTH = 0.9;
 const EARLIER = { cohort: "demo-first-try", attempt: "First try" };
 const EARLIER_MINUTES_AGO = 60 * 24 * 70;
-/** The first student closes the tab half way, long enough ago for a teacher to be told. */
-const WALKS_AWAY = { minutesAgo: 12, share: 0.5 };
+
+/** A student who gives the teacher something to look at. */
+interface Part {
+  before?: TestOptions;
+  now?: TestOptions;
+  /** They get no further than their nth question, and have been on it for so many minutes. */
+  stops?: { question: number; minutes: number };
+}
+
+/**
+ * By place in the class: one who has come on a long way but is stuck, one who closes the tab, and one who rushes. The
+ * server counts idle time by its own clock, so the second is flagged only after some minutes.
+ */
+const PARTS: Record<number, Part> = {
+  0: {
+    before: { abilityShift: -2, guessers: 0 },
+    now: { abilityShift: 3, guessers: 0 },
+    stops: { question: 10, minutes: 9 },
+  },
+  6: { stops: { question: 5, minutes: 0 } },
+  9: { now: { abilityShift: -2, timeFactor: 0.05, speedSpread: 0 }, stops: { question: 8, minutes: 0 } },
+};
 
 export function createClassmates(client: Client, note: (line: string) => void): Classmates {
   const stopping = new AbortController();
@@ -32,38 +53,42 @@ export function createClassmates(client: Client, note: (line: string) => void): 
   const report = (error: Error): void => {
     if (!stopping.signal.aborted) note(`A simulated student stopped: ${error.message}`);
   };
-  const cohort = { ...DEMO_SIMULATION, students: CLASSMATES.length, seed: SEEDS.classmates, guessers: 0.2 };
 
-  async function sitTwice(before: LabelledAttempt, now: LabelledAttempt, index: number): Promise<void> {
-    const request = { ...DEMO_SITTING, student: classmateId(index), timeAllowance: now.timeAllowance };
-    const earlier = { attempt: before, request: { ...request, ...EARLIER }, minutesAgo: EARLIER_MINUTES_AGO };
-    await client.finishAttempt(await sit(client, earlier, stopping.signal));
-    if (index === 0) {
-      const end = now.events.findIndex(
-        ({ action }, at) => action === "leave" && at > WALKS_AWAY.share * now.events.length,
-      );
-      const attempt = { ...now, events: now.events.slice(0, end + 1) };
-      await sit(client, { attempt, request, minutesAgo: WALKS_AWAY.minutesAgo }, stopping.signal);
-      return;
-    }
-    // They came in at different times, so some are finishing while others have just begun.
+  async function sitTwice(index: number): Promise<void> {
+    const { before, now, stops } = PARTS[index] ?? {};
+    const simulated = (options: TestOptions): LabelledAttempt =>
+      simulateTest({ ...DEMO_SIMULATION, seed: SEEDS.classmates, ...options }).student(index).attempt;
+    const attempt = simulated({ abilityShift: GROWTH / 2, sitting: 2, ...now });
+    const request = { ...DEMO_SITTING, student: classmateId(index), timeAllowance: attempt.timeAllowance };
+    const run = (sitting: Sitting): Promise<string> => sit(client, sitting, stopping.signal);
+    const earlier = simulated({ abilityShift: -GROWTH / 2, ...before });
     await client.finishAttempt(
-      await sit(client, { attempt: now, request, minutesAgo: 1 + (index % 4) }, stopping.signal),
+      await run({ attempt: earlier, request: { ...request, ...EARLIER }, minutesAgo: EARLIER_MINUTES_AGO }),
     );
+    if (stops) await run({ request, ...cutShort(attempt, stops) });
+    // They came in at different times, so some are finishing while others have just begun.
+    else await client.finishAttempt(await run({ attempt, request, minutesAgo: 1 + (index % 4) }));
   }
 
   return {
     start() {
-      if (sittings) return;
-      const before = simulate({ ...cohort, abilityShift: -GROWTH / 2 }).attempts;
-      const now = simulate({ ...cohort, abilityShift: GROWTH / 2, sitting: 2 }).attempts;
-      sittings = now.map((attempt, index) => sitTwice(before[index], attempt, index).catch(report));
+      sittings ??= CLASSMATES.map((_, index) => sitTwice(index).catch(report));
     },
     async stop() {
       stopping.abort();
       await Promise.all(sittings ?? []);
     },
   };
+}
+
+function cutShort(attempt: LabelledAttempt, stops: Required<Part>["stops"]): Omit<Sitting, "request"> {
+  const [last] = attempt.events
+    .filter(({ action }) => action === "enter")
+    .slice(0, stops.question)
+    .reverse();
+  const time = (last.time ?? 0) + 60 * stops.minutes;
+  const events = [...attempt.events.slice(0, attempt.events.indexOf(last) + 1), { ...last, action: "scroll", time }];
+  return { attempt: { ...attempt, events }, minutesAgo: (time - (events[0].time ?? 0)) / 60 };
 }
 
 /** Sends each event, and each mark, once its time has come. Gives the attempt's id. */
@@ -80,7 +105,7 @@ async function sit(client: Client, { attempt, request, minutesAgo }: Sitting, si
     const now = Date.now();
     const due = waiting.splice(0, waiting.findLastIndex(({ time }) => time <= now) + 1);
     const finished = due.filter(({ action }) => action === "leave").map(({ item }) => [item, marks[item]]);
-    if (due.length > 0) await client.appendEvents(id, { stream: "simulated", events: due });
+    if (due.length > 0) await client.appendEvents(id, { stream: "simulated", events: due, sentAt: now });
     if (finished.length > 0) await client.updateAttempt(id, { marks: Object.fromEntries(finished) });
     if (waiting.length === 0) return id;
     await sleep(SEND_EVERY_MS, undefined, { signal: AbortSignal.any([signal]) });

@@ -8,6 +8,7 @@ export const CLASSMATES: string[] =
 export const classmateId = (index: number): string => `sim-${index + 1}`;
 
 export const TITLES: Record<string, string> = {
+  demo: "Practice test",
   Q1: "Fraction of an amount",
   Q2: "Ordering numbers",
   Q3: "Sale price",

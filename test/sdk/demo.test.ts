@@ -262,15 +262,10 @@ test("the browser, offline, gives the estimate of the API and the CLI within 1e-
 
 test("the dashboard shows a named class with flags, growth and strategies, two mocks and a batch job", async () => {
   const page = await visit("/demo/teacher", { viewport: { width: 390, height: 800 } });
-  await page.getByText("Nothing recorded for").first().waitFor();
-  const { id } = await demo.host.openCohort({ test: DEMO_TEST, cohort: DEMO_COHORT });
-  const finished = async () =>
-    (await demo.host.readCohort(id)).filter((row) => row.finishedAt && row.student.startsWith("sim"));
-  await eventually(async () => (await finished()).length).toBeGreaterThan(2);
-  const histories = await Promise.all((await finished()).map((row) => demo.host.readHistory({ attempt: row.id })));
-  expect(histories.some(({ attempts }) => attempts.at(-1).growth)).toBe(true);
-  await page.getByText("Sim Alder").first().waitFor();
+  for (const reason of ["for 9 minutes", "Spent about"]) await page.getByText(reason).first().waitFor();
   expect(await page.getByText(/sim-\d|guest-/).count()).toBe(0);
+  await page.getByText("Sim Alder").first().click();
+  for (const text of ["Clearly up since", "calculator"]) await page.getByText(text).first().waitFor();
 
   await page.getByRole("button", { name: "Mock exams" }).click();
   await page.getByRole("heading", { name: "Second mock (simulated)" }).waitFor();

@@ -10,7 +10,7 @@ import { questionRun } from "../headings.ts";
 import { isAlsoAName, isSummaryLabel, namesStudents, suggestsMaximum } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { identityRoles } from "./identity.ts";
-import { type ColumnProfile, commonest } from "./profile.ts";
+import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
 import {
   asFigures,
   asMaxima,
@@ -74,7 +74,15 @@ export const lacksMaxima = (table: RowTable): boolean =>
 export function rowTable(header: Header, questions: Questions, columns: Questions): RowTable {
   const others = columns.filter((column) => !questions.includes(column));
   const identities = identityRoles(others);
-  const naming = others.filter(({ column }) => namesStudents(identities.get(column)));
+  // Where nothing else differs from row to row, a total after the questions passes for an id.
+  const isFigure = (other: ColumnProfile): boolean =>
+    ["number", "percent"].includes(other.kind) &&
+    other.column > questions[0].column &&
+    !namesStudents(other.hint) &&
+    !isSerialNumber(other);
+  const named = others.filter((other) => namesStudents(identities.get(other.column)) && !isFigure(other));
+  const naming =
+    named.length > 0 ? named : others.filter(({ column, heading, filled }) => column === 0 && heading && filled === 0);
   const roles = labelledRows(header, questions, naming);
   const numeric = questions.filter(({ kind }) => kind !== "letters" && kind !== "text");
   const marked = sampleOf(header.body).filter(

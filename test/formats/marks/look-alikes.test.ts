@@ -282,8 +282,11 @@ describe("rows", () => {
     expect(listed(await read(text))).toEqual(TOTALS.map((total) => 10 * total));
   });
 
-  it("are not taken for a student's where the names were erased", async () => {
-    const text = table(`Name,${NUMBERED}\n,${MAXIMA.map((max) => 2 * max)}`, (marks) => `,${marks}`);
+  it.each(["Name", "Nom"])("are not taken for a student's where the column %s was emptied", async (heading) => {
+    const text = table(
+      `${heading},${NUMBERED},Somme\n,${MAXIMA.map((max) => 2 * max)},20`,
+      (marks, s) => `,${marks},${TOTALS[s]}`,
+    );
     expect(listed(await read(text))).toEqual(TOTALS);
   });
 

@@ -2,6 +2,7 @@
 import { greatest, rollups, sum } from "d3-array";
 import { type Attempt, hasLog } from "../core/attempt.ts";
 import { workedItems } from "../core/attempt-scope.ts";
+import type { RowTallyCode, Tally } from "../core/messages/files.ts";
 import type { Message } from "../core/messages/index.ts";
 import type { ReadDiagnostics } from "../formats/logs/diagnostics.ts";
 import { noAttemptsError } from "../formats/logs/read.ts";
@@ -28,8 +29,11 @@ export const whyUseless = (sample: InputSample): Message | undefined => whyUnrea
 
 function whyUnread({ sources, attempts, diagnostics }: InputSample): Message | undefined {
   const logs = new Set(sources.filter(({ role }) => role === "logs").map(({ name }) => name));
-  const rowsRead = sum(diagnostics.messages, ({ code, values }) => (code === "rows-read" ? values.count : 0));
   const rejected = diagnostics.rejected.filter(({ file }) => logs.size === 0 || logs.has(file));
+  const tallied = (counted: RowTallyCode): number =>
+    sum(diagnostics.messages, ({ code, values }) => (code === counted ? (values as Tally).count : 0));
+  // A table of marks counts only the rows that it used.
+  const rowsRead = logs.size > 0 ? tallied("rows-read") : tallied("rows-used") + rejected.length;
   const hasEvents = attempts.some(hasLog);
   const commonest = greatest(
     rollups(

@@ -59,3 +59,12 @@ test.each([
 ])("a job is done on %s", async (_, content) => {
   expect((await ended(content)).job).toMatchObject({ state: "done", result: { attempts: students.length } });
 });
+
+test("a table of marks alone is judged by its own rows", async () => {
+  const endOf = async (content) => (await ended("", { logs: undefined, outcomes: { ...marks, content } })).job;
+  expect(await endOf(`${marks.content}\nlate,absent?`)).toMatchObject({ state: "done", result: { rejectedRows: 1 } });
+  expect(await endOf(`${marks.content.replaceAll(/\d$/gm, "x").replace("Qx", "Q1")}\nlate,1`)).toMatchObject({
+    reason: { code: "job-rows-unreadable" },
+  });
+  expect(await endOf("student,Q1")).toMatchObject({ state: "failed" });
+});

@@ -122,13 +122,12 @@ export function repeatingGroups(columns: readonly ColumnProfile[]): ColumnGroups
     const rest = before.length > 2 && headings[column].includes(before) ? headings[column].replace(before, "") : "";
     return /\p{L}{3}/u.test(rest) ? rest : undefined;
   };
+  // A long number alone is no question's. Nor is a heading whose letters and digits alternate, such as d70f007.
+  const isCode = (column: number): boolean =>
+    /^\p{L}*##+$/u.test(templates[column]) || (templates[column] === "#" && /\d\w{2}\d/.test(headings[column]));
   const keys: [fewest: number, key: (column: number) => string | undefined][] = [
     [1, restOf],
-    // A long number alone is a code, and no question's. So is one like 70f007.
-    [
-      2,
-      (column) => (/^#+$/.test(templates[column]) && /\d\w{2}\d/.test(headings[column]) ? undefined : stemOf(column)),
-    ],
+    [2, (column) => (isCode(column) ? undefined : stemOf(column))],
     [3, (column) => /^\p{L}{3,}/u.exec(templates[column])?.[0]],
     [3, (column) => /\p{L}{3,}\W*$/u.exec(templates[column])?.[0]],
   ];

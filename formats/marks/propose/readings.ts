@@ -74,7 +74,7 @@ export function weighReadings(candidates: Candidates): Reading[] {
   for (const chosen of [likely, plain, sums.flatMap(({ parts }) => parts), ...subsets]) weigh(chosen);
 
   // Only a sum can argue against a column's number, so only columns without one are tried in and out.
-  const open = columns.filter(({ odds }) => odds < ODDS.numbered && odds > ODDS.recognised);
+  const open = columns.filter(({ odds }) => odds < ODDS.numbered);
   const toggled = (chosen: Vector[], some: Vector[]): Vector[] =>
     columns.filter((column) => chosen.includes(column) !== some.includes(column));
   const doubtful = open.filter(({ odds }) => odds > -MARGIN).sort((a, b) => a.odds - b.odds);

@@ -246,13 +246,15 @@ describe("rows", () => {
     ["a near fit that hides the exact total", 901468, [6, 12], true],
     ["answers of 1 and 2 beside retakes", 900530, [2, 5], true],
     ["a percentage that is the marks and a grade", 901419, [2, 5], false],
+    ["codes for headings that seem to repeat", 8400135, [2, 5], false],
+    ["a question that is headed like a target", 8400654, [6, 12], true],
     ["students under an average", 950011, [2, 5], false],
     ["a student with the mean marks under an average", 901155, [2, 5], true],
   ])("do not mislead in a small class: %s", async (_, seed, size, isRead) => {
     const made = scrambledSheet(seed, size);
     const sheet = read(made.text);
     if (isRead) expect(totals(await sheet)).toEqual(made.totals);
-    else await expect(sheet).rejects.toThrow(/too few students/);
+    else await expect(sheet).rejects.toThrow(/too few students|unlike the other/);
   });
 
   const named = (marks, s) => `${NAMES[s]},${marks}`;

@@ -8,6 +8,8 @@ export interface Labelling {
   word(message: Message): string;
   /** A platform's ids mean nothing to a teacher, and give way to labels. Those of their own sheet stay beside them. */
   hidesIds: boolean;
+  /** Which of the platform's items a question is, if any. A paper's Q1 is seldom the online test's. */
+  itemOf(question: string): string | undefined;
 }
 
 /** These are about the ids themselves. */
@@ -21,10 +23,11 @@ export interface Labeller {
 
 export function labellerFor(
   whole: CohortAnalysis | undefined,
-  { nameOf, titleOf, word, hidesIds }: Labelling,
+  { nameOf, titleOf, word, hidesIds, itemOf }: Labelling,
 ): Labeller {
   const sheetNames = new Map(whole?.students.map((each) => [each.student, nameApart(each)]));
   const hostName = (id: string): string | undefined => (nameOf(id) === id ? undefined : nameOf(id));
+  const hostTitle = (id?: string): string | undefined => (id && titleOf(id) !== id ? titleOf(id) : undefined);
   const names = distinctLabels(hidesIds ? [...sheetNames.keys()] : [], nameOf);
   // A sheet's 7 and the platform's 7 may be two people, so the sheet's own name comes first.
   const student = (id: string): string => names.get(id) ?? sheetNames.get(id) ?? nameOf(id);
@@ -61,9 +64,7 @@ export function labellerFor(
     ...part,
     reteach: part.reteach.map(reteach),
     questions: part.questions.map((each) =>
-      hidesIds || titleOf(each.id) === each.id
-        ? { ...each, id: question(each.id) }
-        : { ...each, text: each.text ?? titleOf(each.id) },
+      hidesIds ? { ...each, id: question(each.id) } : { ...each, text: each.text ?? hostTitle(itemOf(each.id)) },
     ),
     topics: part.topics.map((each) => ({ ...each, questions: each.questions.map(question) })),
     groups: part.groups.map((each) => ({

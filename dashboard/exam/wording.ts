@@ -23,6 +23,9 @@ const GENERAL = {
   "exam.online.add": "Report on the online test",
   "exam.online.name": "Online test",
   "exam.online.refresh": "Update with the latest marks",
+  "exam.online.provisional": ({ count }: Count): string =>
+    `These figures may change: ${counted(count, "student")} had not finished, or had answers still to be marked.`,
+  "exam.online.noTopics": "Topics appear here once this test's questions have them.",
   "exam.namesake.title": ({ name }: Named): string => `You already have ${name}`,
   "exam.namesake.lead":
     "If this file corrects it, replace it: its boundaries and comparisons stay. If this is another exam, keep both.",

@@ -6,6 +6,7 @@ import { selectClasses } from "../../core/cohort/classes.ts";
 import { UNTITLED } from "../../core/cohort/sheet.ts";
 import type { Message } from "../../core/messages/index.ts";
 import type { OptionSpelling } from "../../core/messages/options.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { AnalysedSheet } from "../../protocol/cohorts.ts";
 import { subtitle } from "../../reports/cohort/report.ts";
 import { defineElement } from "../base/element.ts";
@@ -120,8 +121,10 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
     const { classes } = this.#view;
     const nameOf = (student: string): string => this.nameOf(student);
     const titleOf = (item: string): string => this.titleOf(item);
+    const itemOf = (question: string): string | undefined =>
+      isOnline || saved?.settings.model ? (ownValue(saved?.settings.questionMap, question) ?? question) : undefined;
     const labeller = (hidesIds: boolean): Labeller =>
-      labellerFor(saved?.analysis, { nameOf, titleOf, hidesIds, word: (message) => this.#word(message) });
+      labellerFor(saved?.analysis, { nameOf, titleOf, hidesIds, itemOf, word: (message) => this.#word(message) });
     const chosen = (): CohortAnalysis => {
       const { analysis, name } = saved as AnalysedSheet;
       const titled =
@@ -135,7 +138,7 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
     }
     return {
       ...this.#labelled,
-      words: this.words,
+      words: isOnline ? { ...this.words, "report.topics.none": this.words["exam.online.noTopics"] } : this.words,
       session,
       view: this.#view,
       forExport: () => labeller(false).label(chosen()),
@@ -214,6 +217,7 @@ function openExam(screen: Screen, fault: Part, offersUndo: boolean): Part {
     return html`${name && html`<h2>${name}</h2>`}${fault}${session.preview && fault && html`<div class="panel stack" tabindex="-1">${sheetView(screen)}</div>`}`;
   }
   const { length: issues } = saved.analysis.issues;
+  const awaited = saved.analysis.messages.find((message) => message.code === "marks-awaited");
   const tab = (name: View["tab"]): TemplateResult =>
     html`<button aria-current=${name === view.tab} @click=${() => go({ tab: name })}>${words[`exam.view.${name}`]}
       ${name === "sheet" && issues > 0 ? html`<span class="tag warm">${words["exam.toCheck"]({ count: issues })}</span>` : undefined}</button>`;
@@ -231,6 +235,7 @@ function openExam(screen: Screen, fault: Part, offersUndo: boolean): Part {
       </div>
     </div>
     ${fault}
+    ${awaited && html`<p class="fault">${words["exam.online.provisional"](awaited.values)}</p>`}
     <div class="tabs" role="group" aria-label=${words["exam.views"]}>${TABS.map(tab)}</div>
     ${view.tab === "report" || view.tab === "students" ? undefined : html`<p class="soft" role="status">${words["exam.result"](saved.analysis.summary)}</p>`}
     <div class="panel stack" tabindex="-1">${panels[view.tab]()}</div>`;

@@ -10,7 +10,13 @@ test("archetypes are named with the host's titles, in the host's language", asyn
   const shown = (part, words = REPORT_WORDING) => String(archetypesSection(part, new Map(), words).body);
   for (const { label } of analysis.archetypes.profiles) expect(shown(analysis)).toContain(label);
 
-  const labelling = { nameOf: String, titleOf: (id) => `Title ${id}`, word: ({ code }) => code, hidesIds: true };
+  const labelling = {
+    nameOf: String,
+    titleOf: (id) => `Title ${id}`,
+    word: ({ code }) => code,
+    hidesIds: true,
+    itemOf: String,
+  };
   const titled = labellerFor(analysis, labelling).label(analysis);
   expect(shown(titled)).toMatch(/stronger on Title \d.*; weaker on Title \d/);
   const french = {

@@ -81,19 +81,21 @@ const NOT_FOR_TEACHERS =
 
 describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
   let browser;
+  /** Every test has the same tab, since a new one costs a process. */
+  let tab;
   let page;
   beforeAll(async () => {
-    browser = await launch();
+    browser = await launch({ networkEnabled: false });
+    tab = await browser.newPage();
   });
   afterAll(() => browser.close());
-  afterEach(async () => {
+  afterEach(() => {
     site.intercept = undefined;
     expect(page.errors).toEqual([]);
-    await page.close();
   });
   async function arrive(cohort, device = "mouse", { test = "mock", ...attributes } = {}) {
     const { id, token } = await site.host.openCohort({ test, cohort: `${name} ${cohort}` });
-    page = await site.open(browser, "workings-exam", { cohort: id, token, ...attributes });
+    page = await site.open({ newPage: () => tab }, "workings-exam", { cohort: id, token, ...attributes });
     return { id, teacher: await teacherAt(page, device) };
   }
   const pagesPrinted = async () => {
@@ -360,7 +362,10 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
   });
 
   test("a tab is set aside and taken back, and the files are known again under other names", async () => {
-    const { id, teacher } = await arrive("renamed", "mouse", { names: { 7: "Someone else" } });
+    const { id, teacher } = await arrive("renamed", "mouse", {
+      names: { 7: "Someone else" },
+      titles: { Q1: "Another test's" },
+    });
     const withIds = (rows) => csv(rows.map((row, index) => [["Id", ""][index] ?? index, ...row]));
     const papers = [withIds(paperOne(0)), withIds(slipped)];
     await teacher.upload("Upload marks", write("P1.csv", papers[0]), write("P2.csv", papers[1]));
@@ -376,6 +381,8 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     await teacher.choose("This tab holds", "Marks");
     expect(await teacher.text()).toContain("6 questions on 2 papers");
     expect(await totalsIn(id)).toEqual(totals);
+    await teacher.press("Report", { nth: 1 });
+    expect(await teacher.text()).not.toMatch(/Someone else|Another test's/);
     await teacher.press("Students");
     expect(await teacher.text()).toContain("Finn Gale");
   });
@@ -448,7 +455,7 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     for (const row of NAMES.keys()) {
       const marks = Object.fromEntries(marksOf(row, [1, 2, 3], 0).map((mark, item) => [`item-${item}`, mark]));
       const { id } = await site.host.startAttempt({ test: "mock", cohort: `${name} online`, student: `user-${row}` });
-      await site.host.updateAttempt(id, { marks: row === 3 ? {} : marks });
+      await site.host.updateAttempt(id, { marks: row === 3 ? {} : row === 4 ? { "item-0": 1 } : marks });
     }
     const { teacher } = await arrive("online", "mouse", {
       names: Object.fromEntries(
@@ -465,7 +472,9 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     });
     await teacher.press("Report on the online test");
     const seen = [await teacher.text()];
-    expect(seen[0]).toMatch(/Online test.*Beth i'w ailddysgu.*Dim marc\..*Angles \(2\)/);
+    expect(seen[0]).toMatch(
+      /Online test.*may change: 1 student had not finished.*Beth i'w ailddysgu.*Dim marc\..*Angles \(2\)/,
+    );
     for (const control of ["Check the marks", "Disgyblion", "<b>Zoë</b>"]) {
       await teacher.press(control);
       seen.push(await teacher.text());

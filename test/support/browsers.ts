@@ -8,6 +8,7 @@ const firefoxPath = () =>
   execFileSync("sh", ["-c", "command -v firefox-esr || command -v firefox"], { encoding: "utf8" }).trim();
 
 export const BROWSERS = {
-  Chromium: () => puppeteer.launch({ executablePath: chromiumPath(), args: ["--no-sandbox", "--disable-quic"] }),
-  Firefox: () => puppeteer.launch({ browser: "firefox", executablePath: firefoxPath() }),
+  Chromium: (options) =>
+    puppeteer.launch({ ...options, executablePath: chromiumPath(), args: ["--no-sandbox", "--disable-quic"] }),
+  Firefox: (options) => puppeteer.launch({ ...options, browser: "firefox", executablePath: firefoxPath() }),
 };

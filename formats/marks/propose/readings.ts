@@ -90,7 +90,10 @@ export function weighReadings(candidates: Candidates): Reading[] {
     const next = greatest(weighed.values(), ({ bits }) => bits);
     if (next === best) break;
     best = next;
-    for (const column of open) weigh(toggled(next?.questions ?? [], [column]));
+    // Only a total can argue for a column whose heading says that it is something else.
+    const hasTotal = next?.explanations.some(({ kind }) => kind === "total");
+    for (const column of open.filter(({ odds }) => hasTotal || odds > ODDS.recognised))
+      weigh(toggled(next?.questions ?? [], [column]));
   }
   return [...weighed.values()].sort((a, b) => b.bits - a.bits);
 }

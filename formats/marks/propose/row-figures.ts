@@ -139,7 +139,7 @@ export function asRoundedMeans(row: GridRow, marks: Marks): number {
 const mayBeWorkedOut = (question: ColumnProfile, marks: Marks): boolean =>
   questionRun(marks.map(({ question: { heading } }) => heading)).length === 0 &&
   marks.every(({ given, values }) => given.length === values.length) &&
-  question.filled > 2;
+  question.filled > 1;
 
 /**
  * Maxima are positive, and bound nearly everyone's marks. The evidence is how seldom a student does so well: from the

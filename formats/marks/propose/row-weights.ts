@@ -121,7 +121,10 @@ export function weighRow(
   const form = table.formBits(row);
   const marks = table.marksBeside(row);
 
-  const maxima = asMaxima(row, marks, suggestsMaximum(label) || form > MARGIN ? MISTYPED : 0);
+  // In a first row that is plainly no student's, an empty cell only shows that its column may be no question.
+  const given = marks.filter(({ question }) => row.cells[question.column]);
+  const bounded = place === "head" && form > 3 * MARGIN && given.length > marks.length / 2 ? given : marks;
+  const maxima = asMaxima(row, bounded, suggestsMaximum(label) || form > MARGIN ? MISTYPED : 0);
   // Under the students, maxima that all were reached may be only the highest marks.
   const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
   const wording = suggestsMaximum(label) ? SUGGESTIVE_LABEL : form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;

@@ -248,6 +248,8 @@ describe("rows", () => {
     ["a percentage that is the marks and a grade", 901419, [2, 5], false],
     ["codes for headings that seem to repeat", 8400135, [2, 5], false],
     ["a question that is headed like a target", 8400654, [6, 12], true],
+    ["maxima that leave out a percentage and a grade", 9500930, [2, 5], true],
+    ["maxima that leave out the answers", 9501662, [2, 5], true],
     ["students under an average", 950011, [2, 5], false],
     ["a student with the mean marks under an average", 901155, [2, 5], true],
   ])("do not mislead in a small class: %s", async (_, seed, size, isRead) => {

@@ -46,8 +46,11 @@ export function parseBoundaries(text: string): GradeBoundaries {
 /** The inverse of `parseBoundaries`. */
 export function formatBoundaries({ tier, unit, grades }: GradeBoundaries): string {
   const list = grades.map(({ grade, from }) => `${grade}=${from}${unit === "percent" ? "%" : ""}`).join(",");
-  return tier ? `${tier}: ${list}` : list;
+  return tier ? `${asWritten(tier)}: ${list}` : list;
 }
+
+/** A sheet may call a tier "Higher, set 1", and those characters divide one boundary from the next. */
+const asWritten = (tier: string): string => tier.replace(/[\s=:,;]+/g, " ").trim();
 
 /** Several sets, one for each tier, with semicolons between them. */
 export const parseTierBoundaries = (text: string): GradeBoundaries[] => text.split(";").map(parseBoundaries);
@@ -57,6 +60,7 @@ export function boundariesFor<T extends GradeBoundaries>(
   all: readonly T[],
   { tier }: Pick<SheetStudent, "tier">,
 ): T | undefined {
-  const own = all.find((boundaries) => boundaries.tier && boundaries.tier.toLowerCase() === tier?.toLowerCase());
+  const wanted = asWritten(tier ?? "").toLowerCase();
+  const own = all.find((boundaries) => boundaries.tier && asWritten(boundaries.tier).toLowerCase() === wanted);
   return own ?? all.find((boundaries) => !boundaries.tier);
 }

@@ -60,6 +60,8 @@ export const ANALYSIS_MESSAGES = {
   "no-marks-online": (): string => "Nobody in this class has marks from the online test yet.",
   "marks-awaited": ({ count }: { count: number }, advise: Advise): string =>
     `${counted(count, "student")} had not finished, or had answers still to be marked.${advise("To count what has no mark as 0", "blanks", "zero")}`,
+  "totals-adaptive": (): string =>
+    "This test is adaptive: stronger students were given harder questions. So totals, averages and grades do not compare students, and a question's results depend on who was given it. Go by ability.",
   "maxima-not-in-bank": ({ questions }: { questions: string[] }): string =>
     `The test states no maximum for ${formatList(questions.map(questionLabel))}, so the highest mark seen is used.`,
   "reference-cohort": ({ count }: { count: number }): string =>

@@ -22,6 +22,7 @@ export const BASE_WORDING = {
   ...FAILURES,
   loading: "Loading…",
   tryAgain: "Try again",
+  namesake: ({ name, number }: { name: string; number: number }) => `${name} ${number}`,
 } satisfies WordingTable;
 
 const FAILURE_BY_CODE: Partial<Record<ProblemCode, keyof typeof FAILURES>> = {

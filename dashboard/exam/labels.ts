@@ -28,10 +28,9 @@ export function labellerFor(
   const sheetNames = new Map(whole?.students.map((each) => [each.student, nameApart(each)]));
   const hostName = (id: string): string | undefined => (nameOf(id) === id ? undefined : nameOf(id));
   const hostTitle = (id?: string): string | undefined => (id && titleOf(id) !== id ? titleOf(id) : undefined);
-  const names = distinctLabels(hidesIds ? [...sheetNames.keys()] : [], nameOf);
   // A sheet's 7 and the platform's 7 may be two people, so the sheet's own name comes first.
-  const student = (id: string): string => names.get(id) ?? sheetNames.get(id) ?? nameOf(id);
-  const titles = distinctLabels(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
+  const student = (id: string): string => sheetNames.get(id) ?? nameOf(id);
+  const titles = distinctTitles(hidesIds ? (whole?.questions.map(({ id }) => id) ?? []) : [], titleOf);
   const question = (id: string): string => titles.get(id) ?? id;
   const relabel: Record<string, (id: string) => string> = {
     student,
@@ -94,8 +93,8 @@ const nameApart = ({ student, name }: StudentResult): string | undefined =>
 export const identify = (each: StudentResult, nameOf: (student: string) => string): string =>
   [nameApart(each), each.name ? each.student : nameOf(each.student), each.group].filter(Boolean).join(" · ");
 
-/** A label stands in for an id, so namesakes, and two items with one title, are numbered. */
-function distinctLabels(ids: string[], titleOf: (id: string) => string): Map<string, string> {
+/** The report finds a question by its id, so two items with one title are numbered. */
+function distinctTitles(ids: string[], titleOf: (id: string) => string): Map<string, string> {
   const taken = new Set<string>();
   return new Map(
     ids.map((id) => {

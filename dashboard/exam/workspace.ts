@@ -11,6 +11,7 @@ import type { AnalysedSheet } from "../../protocol/cohorts.ts";
 import { subtitle } from "../../reports/cohort/report.ts";
 import { defineElement } from "../base/element.ts";
 import { MessageElement } from "../base/message-element.ts";
+import { distinctNames } from "../base/namesakes.ts";
 import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
 import { button, chooser, fileButton, heldInOrder } from "./controls.ts";
@@ -119,7 +120,8 @@ class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
   #screen(session: ExamSession): Screen {
     const { saved, isOnline } = session;
     const { classes } = this.#view;
-    const nameOf = (student: string): string => this.nameOf(student);
+    const students = (isOnline && saved?.analysis.students.map(({ student }) => student)) || [];
+    const nameOf = distinctNames(students, (student) => this.nameOf(student), this.words);
     const titleOf = (item: string): string => this.titleOf(item);
     const itemOf = (question: string): string | undefined =>
       isOnline || saved?.settings.model ? (ownValue(saved?.settings.questionMap, question) ?? question) : undefined;
@@ -218,6 +220,7 @@ function openExam(screen: Screen, fault: Part, offersUndo: boolean): Part {
   }
   const { length: issues } = saved.analysis.issues;
   const awaited = saved.analysis.messages.find((message) => message.code === "marks-awaited");
+  const adaptive = saved.analysis.messages.find(({ code }) => code === "totals-adaptive");
   const tab = (name: View["tab"]): TemplateResult =>
     html`<button aria-current=${name === view.tab} @click=${() => go({ tab: name })}>${words[`exam.view.${name}`]}
       ${name === "sheet" && issues > 0 ? html`<span class="tag warm">${words["exam.toCheck"]({ count: issues })}</span>` : undefined}</button>`;
@@ -236,6 +239,7 @@ function openExam(screen: Screen, fault: Part, offersUndo: boolean): Part {
     </div>
     ${fault}
     ${awaited && html`<p class="fault">${words["exam.online.provisional"](awaited.values)}</p>`}
+    ${adaptive && html`<p class="fault">${screen.say(adaptive)}</p>`}
     <div class="tabs" role="group" aria-label=${words["exam.views"]}>${TABS.map(tab)}</div>
     ${view.tab === "report" || view.tab === "students" ? undefined : html`<p class="soft" role="status">${words["exam.result"](saved.analysis.summary)}</p>`}
     <div class="panel stack" tabindex="-1">${panels[view.tab]()}</div>`;

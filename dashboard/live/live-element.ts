@@ -8,6 +8,7 @@ import { hashText } from "../../core/random.ts";
 import type { Client, CohortAttempt } from "../../sdk/client/index.ts";
 import { withDeadline } from "../../sdk/client/retry.ts";
 import { WorkingsElement } from "../base/element.ts";
+import { distinctNames } from "../base/namesakes.ts";
 import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
 import { type BASE_WORDING, wordByEntry } from "../base/wording.ts";
@@ -241,21 +242,10 @@ export abstract class LiveElement<Words extends typeof LIVE_WORDING> extends Wor
     return html`${fault || undefined}${value ? draw(value) : fault || isSaid ? undefined : this.renderLoading()}`;
   }
 
-  /** Namesakes are numbered in the order of their ids, which is the same in every view and at every poll. */
-  #distinctNames(): (student: string) => string {
-    const students = new Set(this.snapshot.attempts?.map(({ student }) => student));
-    const byName = Map.groupBy([...students].sort(), (student) => this.nameOf(student));
-    return (student) => {
-      const name = this.nameOf(student);
-      const namesakes = byName.get(name) ?? [];
-      const number = namesakes.indexOf(student) + 1;
-      return namesakes.length > 1 && number > 0 ? this.words["live.namesake"]({ name, number }) : name;
-    };
-  }
-
   #scene(): Scene<Words & typeof BASE_WORDING> {
     const { words } = this;
-    const nameOf = this.#distinctNames();
+    const students = this.snapshot.attempts?.map(({ student }) => student) ?? [];
+    const nameOf = distinctNames(students, (student) => this.nameOf(student), words);
     return {
       words,
       ageSeconds: this.snapshot.ageSeconds,

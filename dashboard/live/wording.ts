@@ -42,7 +42,6 @@ export const LIVE_WORDING = {
     of === undefined ? `${counted(reached, "question")} reached` : `${reached} of ${of} reached`,
   "live.adaptiveProgress": ({ reached, of }: { reached: number; of: number }) => `${reached} of up to ${of} reached`,
   "live.retake": ({ name, attempt }: { name: string; attempt: string }) => `${name} (${attempt})`,
-  "live.namesake": ({ name, number }: { name: string; number: number }) => `${name} ${number}`,
   "live.strategy": ({ label }: Pick<StrategyEstimate, "id" | "label"> & { item: string }) => withPlainActions(label),
   "live.chance": ({ percent }: Chance) => `${percent}% likely to be right`,
   "live.cell": ({ title, outcome }: { title: string; outcome: string }) => `${title}: ${outcome}`,

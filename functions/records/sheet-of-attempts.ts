@@ -32,6 +32,7 @@ interface Sitting {
   student: string;
   startedAt: string;
   finished: boolean;
+  isAdaptive: boolean;
   marks: Map<string, number>;
   choices: Attempt["choices"];
   worked: ReadonlySet<string>;
@@ -63,6 +64,7 @@ export async function sheetOfAttempts(tenant: Tenant, cohort: string, rules: Rul
   const waiting = students.filter(({ totalAtMost }) => totalAtMost !== undefined).length;
   const inferred = questions.filter(({ maxInferred }) => maxInferred).map(({ id }) => id);
   const notes: (Message | false)[] = [
+    marked.some(({ isAdaptive }) => isAdaptive) && { code: "totals-adaptive", values: {} },
     repeating > 0 && { code: "attempts-repeated", values: { count: repeating, rule } },
     waiting > 0 && { code: "marks-awaited", values: { count: waiting } },
     inferred.length > 0 && { code: "maxima-not-in-bank", values: { questions: inferred } },
@@ -80,6 +82,7 @@ function sittingOf(attempt: Attempt, startedAt: string): Sitting {
     student,
     startedAt,
     finished: progressOf(attempt).finished,
+    isAdaptive: Boolean(adaptive),
     marks: new Map(Object.entries(marks)),
     choices,
     worked,

@@ -480,7 +480,7 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
       seen.push(await teacher.text());
     }
     expect(seen[1]).toMatch(/No marks for 1 student.*Dev Egan/);
-    expect(seen[2]).toMatch(/Ben Cole \d.*Ben Cole \(2\)/);
+    expect(seen[2]).toMatch(/Ben Cole 1 .*Ben Cole 2 /);
     expect(seen.join()).not.toMatch(/user-\d|item-\d/);
     await teacher.reload();
     expect(await teacher.text()).toContain("<b>Zoë</b>, 1 of 12");

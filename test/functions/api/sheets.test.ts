@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { analyseCohort } from "../../../analysis/analyse.ts";
+import { formatBoundaries } from "../../../core/cohort/boundaries.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
@@ -168,6 +169,23 @@ test("a test sat online gets the report, where only a question left unanswered a
   expect(marksIn(again)).toMatchObject({ whole: [2, 3, null], working: [1, "blank", null] });
   await host.eraseStudent("other form");
   expect(Object.keys(marksIn(await host.readSheet(id, sheet.id)))).toEqual(["skipped", "unmarked", "whole", "working"]);
+});
+
+test("an adaptive test's report says that its totals do not compare students", async () => {
+  const names = { test: "adaptive", cohort: "11K" };
+  await host.putTest({ test: "adaptive", items: ["a", "b"], adaptive: {} });
+  for (const a of [0, 1])
+    await host.updateAttempt((await host.startAttempt({ ...names, student: `s${a}` })).id, { marks: { a, b: 1 } });
+  const { analysis } = await host.analyseAttempts((await host.openCohort(names)).id);
+  expect(analysis.messages.map(({ code }) => code)).toContain("totals-adaptive");
+});
+
+test("a tier with a comma in its name takes boundaries", async () => {
+  const { id } = await open("11T");
+  const rows = ["Student,Tier,Q1,Q2", "Max,,2,2", 'Ann,"Higher, set 1",2,2', 'Bob,"Higher, set 1",1,0', "Cy,Core,2,1"];
+  const boundaries = formatBoundaries({ tier: "Higher, set 1", unit: "marks", grades: [{ grade: "9", from: 4 }] });
+  const { analysis } = await host.uploadSheet(id, rows.join("\n"), { boundaries });
+  expect(analysis.students.map(({ grade }) => grade)).toEqual(["9", "U", undefined]);
 });
 
 test("a preview that is more than one answer holds comes whole", async () => {

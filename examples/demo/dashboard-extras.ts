@@ -41,7 +41,7 @@ for (const button of document.querySelectorAll<HTMLButtonElement>(".samples butt
 /** The page makes each element when it is first shown. */
 function dress(): void {
   for (const element of main.querySelectorAll("workings-class, workings-exam, workings-batch"))
-    Object.assign(element, { names: nameOf, titles: element.matches("workings-exam") ? undefined : TITLES });
+    Object.assign(element, { names: nameOf, titles: TITLES });
   for (const samples of document.querySelectorAll<HTMLElement>(".samples"))
     samples.hidden = !main.querySelector(`${samples.dataset.for}:not([hidden])`);
 }

@@ -138,7 +138,10 @@ test("scoring on the device takes in events that an earlier load left unsent, an
   await page.click("[data-workings-action=submit]");
   await page.waitForSelector("h1:text('Already answered')");
   const gap = async () => {
+    // The second tab left the API's own estimate there.
+    await page.evaluate("localStorage['workings-demo'] = localStorage['workings-demo'].replace('trace', 'old')");
     await page.evaluate("dispatchEvent(new Event('online')); dispatchEvent(new Event('focus'))");
+    await page.waitForFunction("JSON.parse(localStorage['workings-demo']).trace");
     const [onDevice] = await page.evaluate("JSON.parse(localStorage['workings-demo']).trace.slice(-1)");
     const { estimate, events } = await attemptOf(page);
     const isAllSent = events.filter(({ action }) => /^(choose|submit)/.test(action)).length === 5;

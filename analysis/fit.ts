@@ -22,6 +22,8 @@ export interface FitOptions {
   bundle?: Bundle;
   /** The model's id for each of the sheet's questions that goes by another. */
   questionMap?: Readonly<Record<string, string>>;
+  /** The model's items that have changed since it was trained. They count in totals, and are not compared with it. */
+  changed?: readonly string[];
   onProgress?: OnProgress;
 }
 
@@ -66,12 +68,12 @@ function referenceModel(
   sheetAsRead: MarksSheet,
   notReached: FittedCohort["notReached"],
   bundle: Bundle,
-  { questionMap }: FitOptions,
+  { questionMap, changed }: FitOptions,
 ): UnscoredCohort & { graph?: Uint8Array } {
   const model = bundle.manifest.marks;
   if (!model) throw new InputError({ code: "model-without-marks", values: {} });
-  const items = matchQuestions(sheetAsRead, model, questionMap);
-  const sheet = withModelMaxima(sheetAsRead, items, model);
+  const { items, changedQuestions } = matchQuestions(sheetAsRead, model, questionMap, changed);
+  const sheet = withModelMaxima(sheetAsRead, items, model, changedQuestions);
   return {
     sheet,
     notReached,

@@ -10,7 +10,8 @@ export function matchQuestions(
   { questions }: MarksSheet,
   model: MarksModel,
   questionMap: Readonly<Record<string, string>> = {},
-): (IrtItem | undefined)[] {
+  changed: readonly string[] = [],
+): { items: (IrtItem | undefined)[]; changedQuestions: string[] } {
   const inModel = createItemFinder(model.items);
   const inSheet = createItemFinder(questions);
   const mapped = new Map(
@@ -25,14 +26,18 @@ export function matchQuestions(
     }),
   );
   const claimed = new Set(mapped.values());
-  const items = questions.map((question) => {
+  const matched = questions.map((question) => {
     const byId = inModel(question.id);
     return mapped.get(question) ?? (byId && !claimed.has(byId) ? byId : undefined);
   });
-  if (!items.some(Boolean)) {
+  if (!matched.some(Boolean)) {
     const values = { inSheet: questions.map(({ id }) => id), inModel: model.items.map(({ id }) => id) };
     throw new InputError({ code: "no-question-in-model", values });
   }
+  const items = matched.map((item) => (item && changed.includes(item.id) ? undefined : item));
+  const changedQuestions = questions.filter((_, column) => items[column] !== matched[column]).map(({ id }) => id);
+  if (!items.some(Boolean))
+    throw new InputError({ code: "questions-changed", values: { questions: changedQuestions } });
   items.forEach((item, column) => {
     if (!item) return;
     const { id, max, maxInferred } = questions[column];
@@ -44,7 +49,7 @@ export function matchQuestions(
       values: { question: id, max, item: item.id, itemMax: maxMark(item) },
     });
   });
-  return items;
+  return { items, changedQuestions };
 }
 
 function createItemFinder<T extends { id: string }>(list: readonly T[]): (id: string) => T | undefined {
@@ -60,6 +65,7 @@ export function withModelMaxima(
   sheet: MarksSheet,
   items: readonly (IrtItem | undefined)[],
   model: MarksModel,
+  changedQuestions: string[],
 ): MarksSheet {
   const questions = sheet.questions.map((question, column) => {
     const item = items[column];
@@ -81,9 +87,13 @@ export function withModelMaxima(
   });
   const allKnown = questions.every(({ maxInferred }) => !maxInferred);
   const messages = sheet.messages.filter(({ code }) => !(allKnown && code === "maxima-inferred"));
-  const unmatched = questions.filter((_, column) => !items[column]).map(({ id }) => id);
+  const unmatched = questions
+    .filter(({ id }, column) => !items[column] && !changedQuestions.includes(id))
+    .map(({ id }) => id);
   const inModel = model.items.filter((item) => !items.includes(item)).map(({ id }) => id);
   if (unmatched.length > 0)
     messages.push({ code: "questions-not-in-model", values: { questions: unmatched, inModel } });
+  if (changedQuestions.length > 0)
+    messages.push({ code: "questions-changed", values: { questions: changedQuestions } });
   return { ...sheet, questions, students, ...sheetNotes(messages) };
 }

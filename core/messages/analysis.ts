@@ -73,6 +73,8 @@ export const ANALYSIS_MESSAGES = {
   /** `inModel` lists the items that no question is paired with. */
   "questions-not-in-model": ({ questions }: { questions: string[]; inModel?: string[] }, advise: Advise): string =>
     `Not in the model, so counted in totals but not in ability: ${formatList(questions.map(questionLabel))}.${advise("To pair them with its questions", "questionMap")}`,
+  "questions-changed": ({ questions }: { questions: string[] }): string =>
+    `Changed since the model was trained, so not compared with it: ${formatList(questions.map(questionLabel))}.`,
   "no-question-in-model": ({ inSheet, inModel }: { inSheet: string[]; inModel: string[] }, advise: Advise): string =>
     `None of the sheet's questions (${formatList(inSheet, 5)}) is in the model (${formatList(inModel, 5)}).${advise("To pair them", "questionMap")}`,
   "model-without-marks": (_: Record<string, never>, advise: Advise): string =>

@@ -10,16 +10,23 @@ type Row = TableLayout["rows"][0];
 export function carriedOver(options: SheetOptions, preview?: SheetPreview): SheetOptions {
   const { cells, joins, encoding, layout, ...kept } = options;
   if (!layout || !preview || !stillFits(layout, preview.layout)) return kept;
-  const sheets = layout.sheets.map((sheet) => ({ ...sheet, tables: sheet.tables?.map(headOf) }));
-  return { ...kept, layout: { ...layout, sheets } };
+  return { ...kept, layout: withEveryStudent(layout) };
 }
+
+export const withEveryStudent = (layout: MarksLayout): MarksLayout => ({
+  ...layout,
+  sheets: layout.sheets.map((sheet) => ({ ...sheet, tables: sheet.tables?.map(headOf) })),
+});
+
+export const linesLeftOut = ({ sheets }: MarksLayout): string[] =>
+  tablesOf(sheets).flatMap((table) => leftOut(table).map(({ at }) => at));
 
 /** Whether the teacher made a correction that those files would be read without. */
 export function losesCorrections(options: SheetOptions, preview?: SheetPreview): boolean {
   const { cells, joins, layout } = options;
   if (Object.keys({ ...cells, ...joins }).length > 0) return true;
   if (!layout) return false;
-  return !carriedOver(options, preview).layout || tablesOf(layout.sheets).some((table) => leftOut(table).length > 0);
+  return !carriedOver(options, preview).layout || linesLeftOut(layout).length > 0;
 }
 
 const tablesOf = (sheets: SheetLayout[]): TableLayout[] =>

@@ -1,8 +1,10 @@
 /** Keeps a cohort's uploaded marks sheets and their analyses. */
 import pLimit from "p-limit";
+import type { Bundle } from "../../core/bundle.ts";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
+import { itemStanding } from "../../core/item-standing.ts";
 import type { SheetList, SheetSummary } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { keySegment } from "../../store/object-store.ts";
@@ -10,6 +12,7 @@ import { HttpError } from "../http/http-error.ts";
 import type { RunInWorker } from "../workers/pool.ts";
 import { workerTasks } from "../workers/sheets.ts";
 import { migrateErased } from "./erased.ts";
+import { bankOptions } from "./findings.ts";
 import { testOf } from "./ids.ts";
 import { loadBundle } from "./models.ts";
 import { isStanding } from "./publications.ts";
@@ -159,10 +162,18 @@ async function writeAnalysed(
     const { sheet, title, boundaries, model, questionMap } = record;
     const earlierStudents = pairsWith(record, earlier);
     const bundle = model ? await loadBundle(tenant, model) : undefined;
-    const input = { sheet, title, boundaries, bundle, questionMap, earlier: earlier?.sheet, earlierStudents };
+    const changed = bundle && (await changedItems(tenant, cohort, bundle));
+    const input = { changed, sheet, title, boundaries, bundle, questionMap, earlier: earlier?.sheet, earlierStudents };
     const analysis = (await runInWorker(workerTasks.analyse, input)) ?? sheetTooLarge();
     return { ...record, earlierStudents, earlierRevisedAt: earlier?.revisedAt, analysis, erasures: found?.erasures };
   });
+}
+
+/** As the bank stands now, since a sheet does not say which version of an item was sat. */
+async function changedItems(tenant: Tenant, cohort: string, bundle: Bundle): Promise<string[]> {
+  const { bank } = await openTest(tenant, testOf(cohort));
+  const standing = itemStanding(bundle.manifest, bankOptions(bank.record, bundle));
+  return bundle.manifest.marks?.items.map(({ id }) => id).filter((id) => standing.changeIn(id, {})) ?? [];
 }
 
 const sheetsOf = (...records: (SheetRecord | undefined)[]): MarksSheet[] =>

@@ -341,9 +341,13 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     const doubtful = students.with(5, students[5].with(3, "1o"));
     await upload("Upload marks", write("sorted.csv", csv([headings, maxima, ...doubtful])));
     await leaveOut(3);
+    const layout = write("row 3.json", await teacher.download("Save this layout"));
     await upload("Upload a corrected file", write("reversed.csv", csv([headings, maxima, ...doubtful.toReversed()])));
     expect(await text()).toMatch(/Replace sorted.csv\? Some corrections/);
     await press("Replace it");
+    expect(await missing()).toEqual([]);
+    await upload("Use a saved layout", layout);
+    await press("Read every student");
     expect(await missing()).toEqual([]);
     await leaveOut(4);
     expect(await missing()).toEqual(["Kim Lowe"]);

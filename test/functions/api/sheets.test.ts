@@ -3,6 +3,7 @@ import { analyseCohort } from "../../../analysis/analyse.ts";
 import { formatBoundaries } from "../../../core/cohort/boundaries.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { openBundle } from "../../../runtime/bundle-folder.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
 import { folderStore } from "../../../store/folder.ts";
 import { testApi, textOf } from "../../support/api.ts";
@@ -178,6 +179,17 @@ test("an adaptive test's report says that its totals do not compare students", a
     await host.updateAttempt((await host.startAttempt({ ...names, student: `s${a}` })).id, { marks: { a, b: 1 } });
   const { analysis } = await host.analyseAttempts((await host.openCohort(names)).id);
   expect(analysis.messages.map(({ code }) => code)).toContain("totals-adaptive");
+});
+
+test("a question that has been edited is not held against the model, whatever it is now out of", async () => {
+  await host.putBank("edited", [{ item: "Q1" }, { item: "Q2", version: "2", max: 9 }]);
+  await host.putTest({ test: "edited", bank: "edited" });
+  await host.publishModel({ bank: "edited" }, await openBundle("test/fixtures/version-1-full/marks-bundle"));
+  const { id } = await host.openCohort({ test: "edited", cohort: "11K" });
+  const marks = "Student,Q1,Q2\nMax,1,9\nAnn,1,7\nBob,0,2\nCy,1,9";
+  const { analysis } = await host.uploadSheet(id, marks, { model: "current" });
+  expect(analysis.messages).toContainEqual({ code: "questions-changed", values: { questions: ["Q2"] } });
+  expect(analysis.students.map(({ total }) => total)).toEqual([8, 2, 10]);
 });
 
 test("a tier with a comma in its name takes boundaries", async () => {

@@ -9,7 +9,7 @@ import { launchChromium } from "../support/chromium.ts";
 import { workings } from "../support/cli.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { accessibilityFaults, goOn, SKIPPABLE_CLOCK, startDemo, submit, work } from "./demo-harness.ts";
-import { eventually } from "./harness.ts";
+import { eventually, waitingOnDevice } from "./harness.ts";
 
 const scratch = scratchFolder();
 let browser: Browser;
@@ -124,6 +124,7 @@ test("scoring on the device takes in events that an earlier load left unsent, an
   demo.refusesEvents = true;
   await goOn(page);
   await work(page);
+  await eventually(() => waitingOnDevice(page)).toBeGreaterThanOrEqual(2);
   await page.reload();
   await page.click("#on-device");
   await page.waitForSelector("#source:text('On this device')");
@@ -144,10 +145,14 @@ test("scoring on the device takes in events that an earlier load left unsent, an
     await page.waitForFunction("JSON.parse(localStorage['workings-demo']).trace");
     const [onDevice] = await page.evaluate("JSON.parse(localStorage['workings-demo']).trace.slice(-1)");
     const { estimate, events } = await attemptOf(page);
-    const isAllSent = events.filter(({ action }) => /^(choose|submit)/.test(action)).length === 5;
-    return isAllSent ? Math.abs(onDevice.estimate - estimate.ability.estimate) : Infinity;
+    const answering = events.map(({ action }) => action).filter((action) => /^(choose|submit)/.test(action));
+    expect(answering.join(" ")).toBe("choose:B choose:A choose:B submit submit");
+    return Math.abs(onDevice.estimate - estimate.ability.estimate);
   };
   await eventually(gap).toBeLessThan(1e-5);
+  // This page recorded no choice, so Q1's chance rests on the others' events.
+  const shown = Number.parseInt(await page.textContent(".chances li >> text=%"), 10);
+  expect(Math.abs(shown - 100 * (await attemptOf(page)).estimate.items.Q1.pCorrect)).toBeLessThanOrEqual(1);
 });
 
 test("a newcomer who is always right sees ability rise and its interval narrow, on accessible pages", async () => {

@@ -15,6 +15,12 @@ type ActionKind = (typeof ACTION_KINDS)[number];
  */
 export type ActionKinds = Partial<Record<ActionKind, readonly string[]>>;
 
+/** The actions that training found to open and close visits, where their names do not say so. */
+export interface VisitEdges {
+  opens: string;
+  closes?: string;
+}
+
 export interface ActionTraits {
   kind: ActionKind;
   opensVisit: boolean;
@@ -33,14 +39,14 @@ const SYSTEM =
   /^(next|back|yes|no|ok)$|\b(scroll|zoom|theme|timer|navigate|navigator|section|hidden|visible|blur|focus)\b/;
 const ANSWERS = /\b(answer|choose|unchoose|choice|select|drop|type|input|keypress|text change|respond|response)\b/;
 
-export function actionTraits(action: string, kinds?: ActionKinds): ActionTraits {
+export function actionTraits(action: string, kinds?: ActionKinds, edges?: VisitEdges): ActionTraits {
   const words = action
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[\s_:/-]+/g, " ")
     .trim()
     .toLowerCase();
-  const opensVisit = OPENS.test(words);
-  const closesVisit = CLOSES.test(words);
+  const opensVisit = OPENS.test(words) || action === edges?.opens;
+  const closesVisit = CLOSES.test(words) || action === edges?.closes;
   const kind =
     (kinds && statedKind(action, kinds)) ??
     (TOOL.test(words) ? "tool" : opensVisit || closesVisit || SYSTEM.test(words) ? "system" : "item");

@@ -4,7 +4,7 @@
  * Every feature of an item has an id of its own, so one sparse vector describes an item's log, and a test's is its
  * items' vectors end to end, followed by the summary.
  */
-import { type ActionKinds, type ActionTraits, actionParts, actionTraits } from "../actions.ts";
+import { type ActionKinds, type ActionTraits, actionParts, actionTraits, type VisitEdges } from "../actions.ts";
 import { type FeatureNames, type FeatureSlots, featureSlots } from "./feature-names.ts";
 import type { Ignored } from "./ignored.ts";
 
@@ -53,6 +53,7 @@ export interface FeatureLayout {
   features: FeatureNames;
   ignored?: Ignored;
   actionKinds?: ActionKinds;
+  visitEdges?: VisitEdges;
   items: LoggedItem[];
   /** Pairs of consecutive tokens that have a feature, each as first × token count + second. */
   pairs: number[];
@@ -123,7 +124,10 @@ export function indexLayout(layout: FeatureLayout): FeatureIndex {
     families?: Map<string, number>,
   ): number => {
     const name = action ?? "";
-    const meaning = meanings.get(name) ?? { traits: actionTraits(name, layout.actionKinds), stem: actionFamily(name) };
+    const meaning = meanings.get(name) ?? {
+      traits: actionTraits(name, layout.actionKinds, layout.visitEdges),
+      stem: actionFamily(name),
+    };
     meanings.set(name, meaning);
     const family = families?.get(meaning.stem) ?? tokens.length;
     families?.set(meaning.stem, family);

@@ -5,16 +5,10 @@
  * The interval between two events belongs to the later one's item. Where that event opens a visit, it belongs to the item
  * before, unless that was left. A break between blocks belongs to no item.
  */
-import { type ActionKinds, type ActionTraits, actionTraits } from "../actions.ts";
+import { type ActionKinds, type ActionTraits, actionTraits, type VisitEdges } from "../actions.ts";
 import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
 import { givenItems } from "../given-items.ts";
 import { type Ignored, withoutIgnored } from "../logs/ignored.ts";
-
-/** The actions that training found to open and close visits, where their names do not say so. */
-export interface VisitEdges {
-  opens: string;
-  closes?: string;
-}
 
 /** How a model reads its logs. */
 export interface ReadingRules {
@@ -178,9 +172,7 @@ function traitsReader(rules: ReadingRules): (action: string) => ActionTraits {
     let traits = known.get(action);
     if (!traits) {
       if (known.size >= MOST_REMEMBERED) known.clear();
-      traits = actionTraits(action, rules.actionKinds);
-      traits.opensVisit ||= action === rules.visitEdges?.opens;
-      traits.closesVisit ||= action === rules.visitEdges?.closes;
+      traits = actionTraits(action, rules.actionKinds, rules.visitEdges);
       known.set(action, traits);
     }
     return traits;

@@ -11,6 +11,7 @@ import { type ItemLog, isAnswer, splitByItem } from "../../core/logs/item-logs.t
 import { type FeatureIndex, type FeatureLayout, indexLayout, type MeanAndSd } from "../../core/logs/layout.ts";
 import { meanSecondsByType } from "../../core/logs/steps.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
+import { findVisitEdges } from "./visit-edges.ts";
 import { fitVocabulary, MIN_STUDENTS_SHARING } from "./vocabulary.ts";
 
 const MIN_PAIR_STUDENTS = 8;
@@ -28,6 +29,7 @@ export function fitLayout(given: readonly Attempt[], ignored?: Ignored, actionKi
     features: FEATURE_NAMES,
     ignored,
     actionKinds,
+    visitEdges: findVisitEdges(attempts, { actionKinds }),
     ...fitVocabulary(attempts),
     pairs: [],
     covariates: fitCovariates(attempts),

@@ -9,11 +9,11 @@ import type { PaceModel, PacingCard } from "../../core/pace/model.ts";
 import { type ReadingRules, summariseWork } from "../../core/pace/work.ts";
 import { seededRandom } from "../../core/random.ts";
 import { MIN_STUDENTS } from "../logs/targets.ts";
+import { findVisitEdges } from "../logs/visit-edges.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
 import { calibrateTime } from "./calibrate-time.ts";
 import { fitEfficiency } from "./fit-efficiency.ts";
 import { usualCount } from "./labels.ts";
-import { findVisitEdges } from "./visit-edges.ts";
 
 export interface FittedPace {
   model: PaceModel;
@@ -35,13 +35,12 @@ interface PaceTraining extends ReadingRules {
 /** Enough attempts to settle two dozen weights, and enough visits to an item to settle its norms. */
 const MOST_FOR_WEIGHTS = 3000;
 const MOST_VISITS = 1000;
-const MOST_FOR_EDGES = 200;
 
 /** `given` is in a fixed order. Undefined where no item has enough logs. */
 export function fitPace(given: readonly Attempt[], training: PaceTraining): FittedPace | undefined {
   const { ignored, actionKinds, derivePacing, seed, anchor, carried, currentWork = (attempt) => attempt } = training;
   const attempts = shuffler(seededRandom(seed, 10))(given.filter(hasLog));
-  const visitEdges = findVisitEdges(attempts.slice(0, MOST_FOR_EDGES), { ignored, actionKinds });
+  const visitEdges = findVisitEdges(given, { ignored, actionKinds });
   const rules = { ignored, actionKinds, visitEdges };
   const works = enoughOfEachItem(attempts).map((attempt) => {
     const work = summariseWork({ ...currentWork(attempt), finished: true }, rules);

@@ -43,7 +43,7 @@ export function fitMoves(
     const { opensVisit, closesVisit } = index.tokens[token];
     const students = takers[token - firstToken];
     // A button that happens to end most visits is still something that the student chose to do.
-    const onlyLeaves = closesVisit && actionTraits(action).closesVisit;
+    const onlyLeaves = closesVisit && actionTraits(action, undefined, index.layout.visitEdges).closesVisit;
     if (answers.has(action)) answerActions.push(action);
     else if (!opensVisit && !onlyLeaves) uses.push({ action, parts: actionParts(action), students });
   }

@@ -1,9 +1,11 @@
 import { mean } from "d3-array";
 import { describe, expect, test } from "vitest";
 import { scopeAttempt } from "../../../core/attempt-scope.ts";
+import { splitByItem } from "../../../core/logs/item-logs.ts";
 import { paceParts } from "../../../core/pace/estimate.ts";
 import { seededRandom } from "../../../core/random.ts";
 import { auc, calibrationBins, calibrationError } from "../../../training/evaluation/figures.ts";
+import { fitLayout } from "../../../training/logs/fit-layout.ts";
 import { checkedActionKinds } from "../../../training/pace/action-kinds.ts";
 import { ranOutOfTime } from "../../../training/pace/calibrate-time.ts";
 import { fitPace } from "../../../training/pace/fit-pace.ts";
@@ -230,6 +232,8 @@ describe("logs of other shapes", () => {
     const learnt = paceOf(few.map(german)).model;
     const skipper = sitting([...answering(earlier), ...glancing(later)], { finished: true });
     expect(paceParts(learnt, german(skipper)).flags.map(({ code }) => code)).toEqual(["skipping"]);
+    const logs = splitByItem(fitLayout(few.map(german)), german(skipper));
+    expect(logs.filter(({ skipped }) => skipped)).toHaveLength(later.length);
     const unopened = few.map(german).map((own) => ({ ...own, events: own.events.filter((_, k) => k % 3 > 0) }));
     expect(paceOf(unopened).model.visitEdges).toBeUndefined();
   });

@@ -1,9 +1,9 @@
 /** Learns which actions open and close a visit, where their names do not say: `öffnen`, `item_viewed`. */
 import { greatest, median, pairs, rollups } from "d3-array";
-import { actionTraits } from "../../core/actions.ts";
-import { type ActionEvent, type Attempt, secondsBetween } from "../../core/attempt.ts";
+import { actionTraits, type VisitEdges } from "../../core/actions.ts";
+import { type ActionEvent, type Attempt, hasLog, secondsBetween } from "../../core/attempt.ts";
 import { withoutIgnored } from "../../core/logs/ignored.ts";
-import type { ReadingRules, VisitEdges } from "../../core/pace/work.ts";
+import type { ReadingRules } from "../../core/pace/work.ts";
 
 /** The share of visits that an edge is at, and of its events that are at that edge. */
 const NEARLY_ALL = 0.9;
@@ -11,10 +11,14 @@ const NEARLY_ALL = 0.9;
 const TURNING_SHARE = 0.2;
 /** With work in fewer visits than this, the closing action may be all that the log shows of an answer. */
 const WORKED_SHARE = 0.8;
+const MOST_ATTEMPTS = 200;
 
 /** Undefined where the names say already, or no action does so. */
 export function findVisitEdges(attempts: readonly Attempt[], rules: ReadingRules): VisitEdges | undefined {
-  const sittings = attempts.map((attempt) => visitsOf(withoutIgnored(attempt, rules.ignored).events));
+  const sittings = attempts
+    .filter(hasLog)
+    .slice(0, MOST_ATTEMPTS)
+    .map((attempt) => visitsOf(withoutIgnored(attempt, rules.ignored).events));
   const visits = sittings.flat();
   const edgeAt = (place: number): string | undefined => {
     const counts = rollups(

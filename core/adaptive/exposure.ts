@@ -26,7 +26,7 @@ export interface ExposureControl {
 
 const DEFAULT_MAX_EXPOSURE = 0.3;
 /** Of the limit. Aiming at the limit itself would take half of the popular items past it by chance. */
-const TARGET_SHARE = 0.75;
+const TARGET_SHARE = 0.7;
 /** Past this share of what the target allows a pool to serve, there is no choice left to make. */
 const FULLEST_USE = 0.8;
 const SIMULATED_STUDENTS = 3000;

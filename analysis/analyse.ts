@@ -1,5 +1,4 @@
 import { sum } from "d3-array";
-import { ownValue } from "../core/attempt.ts";
 import type {
   CohortAnalysis,
   CohortArchetypes,
@@ -12,6 +11,7 @@ import { matchStudents } from "../core/cohort/match-students.ts";
 import { type MarksSheet, roundMark, UNTITLED } from "../core/cohort/sheet.ts";
 import { rewordAnalysis } from "../core/cohort/wording.ts";
 import type { OnnxRuntime } from "../core/onnx-runtime.ts";
+import { ownValue } from "../core/own-value.ts";
 import { addChange } from "./change.ts";
 import { describeClasses } from "./classes.ts";
 import { roundOrNull } from "./figures.ts";

@@ -1,10 +1,10 @@
 /** Estimates as CSV or JSON Lines. The columns depend on the model and not on the estimates, so shards can be joined. */
 
 import { MIN_ITEMS_FOR_THETA } from "../core/assemble.ts";
-import { ownValue } from "../core/attempt.ts";
 import type { Manifest } from "../core/bundle.ts";
 import type { Estimate, ItemEstimate } from "../core/estimate.ts";
 import type { MarkedItem } from "../core/marks/model.ts";
+import { ownValue } from "../core/own-value.ts";
 import { strategyOn } from "../core/strategies/estimate.ts";
 import type { KeyParts } from "../formats/logs/assemble.ts";
 import { itemsCell, MOST_ITEM_COLUMNS } from "../formats/logs/sitting-cells.ts";

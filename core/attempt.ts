@@ -1,8 +1,6 @@
 import type { AdaptiveRules } from "./adaptive/rules.ts";
 import { InputError } from "./errors.ts";
 
-export { ownValue } from "./own-value.ts";
-
 /** One thing that a student did on one item. */
 export interface ActionEvent {
   item: string;

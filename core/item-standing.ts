@@ -1,9 +1,11 @@
 /** Which of a model's items are still what it learnt, and which may be served, given the bank and the checks of today. */
-import { type Attempt, ownValue } from "./attempt.ts";
+
+import type { Attempt } from "./attempt.ts";
 import { type BankItem, versionOf } from "./bank/item.ts";
 import type { Manifest } from "./bundle.ts";
 import type { ChangedItem } from "./check/result.ts";
 import type { Message } from "./messages/index.ts";
+import { ownValue } from "./own-value.ts";
 
 export interface ItemStanding {
   /** The same object for the same bank, so that what is worked out from it can be kept. */

@@ -1,10 +1,12 @@
 /** What an attempt shows of each item that was given. The models of ability read nothing else. */
-import { type Attempt, ownValue } from "../attempt.ts";
+
+import type { Attempt } from "../attempt.ts";
 import { blendProbabilities, blendSignals } from "../logs/blend.ts";
 import type { ItemFeatures } from "../logs/expert-features.ts";
 import { isOutlier, isRapidResponse, isUnfamiliar } from "../logs/faults.ts";
 import type { ItemMemberPredictions, MemberPredictions } from "../logs/member-runner.ts";
 import type { IndexedLogModel } from "../logs/model.ts";
+import { ownValue } from "../own-value.ts";
 import type { Indicator } from "./model.ts";
 
 /** An indicator is NaN where the log does not give it. */

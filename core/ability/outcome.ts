@@ -2,13 +2,15 @@
  * Ability on the scale of an outside measure. It is a stacked blend (Wolpert 1992) of the members that read the whole log, IRT's estimate, and
  * a regression on marks and times together; its error variance was fitted on held-out students at every stage of a test.
  */
-import { type Attempt, ownValue } from "../attempt.ts";
+
+import type { Attempt } from "../attempt.ts";
 import { type AttemptFeatures, evidenceOfAbility, progressOf } from "../logs/attempt-features.ts";
 import { type BlendInput, blendSignals } from "../logs/blend.ts";
 import { type MemberPredictions, noMemberPredictions } from "../logs/member-runner.ts";
 import type { AbilityModel, IndexedLogModel } from "../logs/model.ts";
 import { addEvidence, addMark, posteriorOf, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
+import { ownValue } from "../own-value.ts";
 import type { ThetaModel } from "./likelihood.ts";
 import type { OutcomeRegression } from "./model.ts";
 import { type ItemObservation, observeItems } from "./observations.ts";

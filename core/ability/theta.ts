@@ -4,9 +4,10 @@
  */
 
 import { sum } from "d3-array";
-import { type Attempt, ownValue } from "../attempt.ts";
+import type { Attempt } from "../attempt.ts";
 import { addMark, type Posterior, posteriorOf, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
+import { ownValue } from "../own-value.ts";
 import { logPosteriorOf, type ThetaModel } from "./likelihood.ts";
 import type { EvidenceWeights } from "./model.ts";
 import { type ItemObservation, isEvidence } from "./observations.ts";

@@ -1,12 +1,13 @@
 /** The `next` part of an estimate. */
 import { LRUCache } from "lru-cache";
 import type { EstimateWithError } from "../ability/theta.ts";
-import { type Attempt, ownValue } from "../attempt.ts";
+import type { Attempt } from "../attempt.ts";
 import { InputError } from "../errors.ts";
 import type { NextStep } from "../estimate.ts";
 import { givenItems } from "../given-items.ts";
 import type { ItemStanding } from "../item-standing.ts";
 import { type AbilityDistribution, type IrtItem, type IrtModel, isPretest } from "../marks/model.ts";
+import { ownValue } from "../own-value.ts";
 import { hashText, uniformFrom } from "../random.ts";
 import { type ExposureControl, fitExposureControl, penalty } from "./exposure.ts";
 import { createPool, type ItemPool } from "./pool.ts";

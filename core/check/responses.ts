@@ -1,7 +1,7 @@
 /** Turns attempts into what the checks read: for each item of the model, each student's work on it, oldest first. */
 import { maxIndex, mean } from "d3-array";
 import type { Distractor } from "../ability/model.ts";
-import { type Attempt, hasMarks, ownValue } from "../attempt.ts";
+import { type Attempt, hasMarks } from "../attempt.ts";
 import { scopeAttempt } from "../attempt-scope.ts";
 import { checkedAttempt } from "../check-attempt.ts";
 import { isInputError } from "../errors.ts";
@@ -13,6 +13,7 @@ import { type FeatureIndex, indexLayout, type LoggedItem } from "../logs/layout.
 import { type IrtItem, isPretest } from "../marks/model.ts";
 import { scoreOmissions } from "../marks/omissions.ts";
 import type { Message } from "../messages/index.ts";
+import { ownValue } from "../own-value.ts";
 import { scoreEach } from "../score-each.ts";
 import type { Scorer } from "../scorer.ts";
 

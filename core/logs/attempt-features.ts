@@ -1,6 +1,8 @@
 /** The first step of the feature pipeline: an attempt as item logs and z-scores. Everything later reads only this. */
-import { type Attempt, ownValue } from "../attempt.ts";
+
+import type { Attempt } from "../attempt.ts";
 import { clamp } from "../maths.ts";
+import { ownValue } from "../own-value.ts";
 import { type ItemFeatures, itemFeatures } from "./expert-features.ts";
 import { detectLogFault, isOutlier, type LogFault } from "./faults.ts";
 import { FEATURE_NAMES, TIMED_ITEM_FEATURES } from "./feature-names.ts";

@@ -7,7 +7,8 @@
  */
 
 import { actionTraits } from "../actions.ts";
-import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
+import { type Attempt, secondsBetween } from "../attempt.ts";
+import { ownValue } from "../own-value.ts";
 import type { FeatureIndex, ItemTiming, LoggedItem } from "./layout.ts";
 
 export interface ItemLog {

@@ -4,7 +4,8 @@
  */
 
 import { actionTraits } from "../actions.ts";
-import { type Attempt, ownValue } from "../attempt.ts";
+import type { Attempt } from "../attempt.ts";
+import { ownValue } from "../own-value.ts";
 
 export type BlankCause = "omitted" | "notReached";
 

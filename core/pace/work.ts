@@ -6,9 +6,10 @@
  * before, unless that was left. A break between blocks belongs to no item.
  */
 import { type ActionKinds, type ActionTraits, actionTraits, type VisitEdges } from "../actions.ts";
-import { type Attempt, ownValue, secondsBetween } from "../attempt.ts";
+import { type Attempt, secondsBetween } from "../attempt.ts";
 import { givenItems } from "../given-items.ts";
 import { type Ignored, withoutIgnored } from "../logs/ignored.ts";
+import { ownValue } from "../own-value.ts";
 
 /** How a model reads its logs. */
 export interface ReadingRules {

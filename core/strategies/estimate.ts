@@ -1,11 +1,12 @@
 /** Places each of a student's logs in one of its item's strategies. */
 import { maxIndex } from "d3-array";
-import { type Attempt, ownValue } from "../attempt.ts";
+import type { Attempt } from "../attempt.ts";
 import type { Estimate } from "../estimate.ts";
 import { withoutIgnored } from "../logs/ignored.ts";
 import { type ItemLog, splitByItem } from "../logs/item-logs.ts";
 import { type FeatureIndex, indexLayout } from "../logs/layout.ts";
 import { softmaxInPlace } from "../maths.ts";
+import { ownValue } from "../own-value.ts";
 import { addLogits, featuresOf, featureTable } from "./features.ts";
 import type { ItemStrategies, StrategiesModel } from "./model.ts";
 import { moveTable, OTHER, traceOf } from "./trace.ts";

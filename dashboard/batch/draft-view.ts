@@ -2,7 +2,7 @@
 import { html, type TemplateResult } from "lit";
 import type { Message } from "../../core/messages/index.ts";
 import type { JobReading } from "../../protocol/jobs.ts";
-import { button, type Choices, chooser } from "../exam/controls.ts";
+import { button, type Choices, chooser } from "../base/controls.ts";
 import { type Draft, type DraftFile, EMPTY_DRAFT, ROLES, type Role, withFiles } from "./draft.ts";
 import type { Words } from "./wording.ts";
 

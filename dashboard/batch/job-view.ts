@@ -2,7 +2,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { Message } from "../../core/messages/index.ts";
 import { isRunning, type Job, type JobResult } from "../../protocol/jobs.ts";
-import { button } from "../exam/controls.ts";
+import { button } from "../base/controls.ts";
 import type { Words } from "./wording.ts";
 
 export type JobCommand = "estimates" | "rejected" | "mend" | "stop" | "resume" | "ask" | "keep" | "delete";

@@ -3,7 +3,7 @@ import { pairs, range } from "d3-array";
 import { html } from "lit";
 import type { GradeBoundaries } from "../../core/cohort/analysis.ts";
 import { boundariesFor, formatBoundaries, parseTierBoundaries } from "../../core/cohort/boundaries.ts";
-import { button, selectField } from "./controls.ts";
+import { button, selectField } from "../base/controls.ts";
 import { choicesUnder } from "./corrections.ts";
 import type { Fields, Screen } from "./screen.ts";
 

@@ -2,7 +2,7 @@
 import { html } from "lit";
 import { columnLetters } from "../../core/cohort/addresses.ts";
 import type { ColumnLayout, ColumnRole, RowRole, TableLayout } from "../../core/cohort/layout.ts";
-import { type Choices, numberField, numberOf, selectField, textField } from "./controls.ts";
+import { type Choices, numberField, numberOf, selectField, textField } from "../base/controls.ts";
 import type { Fields, Screen, Words } from "./screen.ts";
 import { columnLine, type Line, linesOf, rowLine, type ShownTable, withoutHeadings } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 /** Puts a question in a modal dialog. The browser keeps the keyboard inside it, and gives it back afterwards. */
 import { html, type TemplateResult } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import { button } from "./controls.ts";
+import { button } from "../base/controls.ts";
 import type { Question, Words } from "./screen.ts";
 
 export function questionDialog(question: Question, words: Words, close: () => void): TemplateResult {

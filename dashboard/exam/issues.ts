@@ -4,7 +4,7 @@ import { parseAddress } from "../../core/cohort/addresses.ts";
 import type { CohortAnalysis, StudentResult } from "../../core/cohort/analysis.ts";
 import type { SheetIssue } from "../../core/cohort/sheet.ts";
 import { formatNumber } from "../../core/text.ts";
-import { button, type Choices, card, selectField } from "./controls.ts";
+import { button, type Choices, card, selectField } from "../base/controls.ts";
 import { correctCell, correctLine } from "./corrections.ts";
 import { CURRENT_CELL } from "./grid.ts";
 import { identify } from "./labels.ts";

@@ -1,9 +1,9 @@
 /** The forms that pair students with an earlier mock's, and questions with the model's items. */
 import { html } from "lit";
-import { ownValue } from "../../core/attempt.ts";
 import type { StudentResult } from "../../core/cohort/analysis.ts";
 import type { Message } from "../../core/messages/index.ts";
-import { type Choices, selectField } from "./controls.ts";
+import { ownValue } from "../../core/own-value.ts";
+import { type Choices, selectField } from "../base/controls.ts";
 import { identify } from "./labels.ts";
 import type { Screen } from "./screen.ts";
 

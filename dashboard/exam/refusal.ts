@@ -2,8 +2,8 @@
 import { html } from "lit";
 import type { Message } from "../../core/messages/index.ts";
 import type { ApiError } from "../../sdk/client/index.ts";
+import { button, fileButton } from "../base/controls.ts";
 import { editBoundaries } from "./boundaries-form.ts";
-import { button, fileButton } from "./controls.ts";
 import { pairQuestions } from "./pairings.ts";
 import { takeFiles } from "./replacing.ts";
 import type { Part, Screen } from "./screen.ts";

@@ -7,7 +7,7 @@ import { findings, pageAnchors, readingSection, reportPage, subtitle } from "../
 import { cohortWorkbook } from "../../reports/cohort/workbook.ts";
 import { type Html, html as markup } from "../../reports/page/html.ts";
 import { contents, pageHeader, section } from "../../reports/page/page.ts";
-import { button, checkbox, saveFile } from "./controls.ts";
+import { button, checkbox, saveFile } from "../base/controls.ts";
 import { print } from "./print.ts";
 import type { Part, Screen, Words } from "./screen.ts";
 

@@ -2,8 +2,8 @@
 import { html, type TemplateResult } from "lit";
 import type { GradeBoundaries } from "../../core/cohort/analysis.ts";
 import type { AnalysedSheet, SheetSummary } from "../../protocol/cohorts.ts";
+import { button, type Choices, card, checkbox, chooser, fileButton, textField } from "../base/controls.ts";
 import { editBoundaries } from "./boundaries-form.ts";
-import { button, type Choices, card, checkbox, chooser, fileButton, textField } from "./controls.ts";
 import { pairQuestions, pairStudents, unpairedQuestions, unpairedStudents } from "./pairings.ts";
 import type { Screen, Words } from "./screen.ts";
 

@@ -1,8 +1,8 @@
 /** How the marks were read, and every way to correct that. */
 import { html, type TemplateResult } from "lit";
 import type { MarksLayout, SheetLayout } from "../../core/cohort/layout.ts";
+import { button, card, chooser, fileButton, saveFile } from "../base/controls.ts";
 import { linesLeftOut, withEveryStudent } from "./carry-over.ts";
-import { button, card, chooser, fileButton, saveFile } from "./controls.ts";
 import { choicesUnder, correctTable } from "./corrections.ts";
 import { sheetGrid } from "./grid.ts";
 import { issuesCard } from "./issues.ts";

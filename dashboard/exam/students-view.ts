@@ -8,7 +8,7 @@ import { pageAnchors } from "../../reports/cohort/report.ts";
 import { studentPage } from "../../reports/cohort/student-page.ts";
 import { type Html, html as markup } from "../../reports/page/html.ts";
 import { type Column, table } from "../../reports/page/table.ts";
-import { button } from "./controls.ts";
+import { button } from "../base/controls.ts";
 import { print } from "./print.ts";
 import { classFilter } from "./report-view.ts";
 import type { Screen, Words } from "./screen.ts";

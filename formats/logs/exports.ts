@@ -3,7 +3,8 @@
  * each export is read apart and the attempts are then compared.
  */
 import { basename, dirname, resolve } from "node:path";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { OpenInputs } from "./assemble.ts";
 import { AttemptIndex } from "./attempt-index.ts";
 import type { ReadDiagnostics } from "./diagnostics.ts";

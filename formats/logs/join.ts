@@ -1,7 +1,8 @@
 /** Joins files that have a row for each student (outcomes, covariates, folds, marks) to the attempts. */
 import { isDeepStrictEqual } from "node:util";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import type { RowTallyCode } from "../../core/messages/files.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { SUMMARY_LABEL } from "../table/escapes.ts";
 import { isMissing } from "../table/numbers.ts";
 import type { Table, TableHead } from "../table/table.ts";

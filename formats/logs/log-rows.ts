@@ -1,6 +1,8 @@
 /** Adds a log's rows to their attempts, in the order of the file. */
-import { type LabelledAttempt, MAX_EVENTS_PER_ATTEMPT, ownValue } from "../../core/attempt.ts";
+
+import { type LabelledAttempt, MAX_EVENTS_PER_ATTEMPT } from "../../core/attempt.ts";
 import type { RowTallyCode } from "../../core/messages/files.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { unescapeName } from "../table/escapes.ts";
 import { isMissing, parseNumber } from "../table/numbers.ts";
 import type { CsvRow } from "../table/scanner.ts";

@@ -1,5 +1,7 @@
 /** Attempts as the plain CSV files that `readAttempts` reads. Each function yields a header, then a chunk an attempt. */
-import { type ActionEvent, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+
+import type { ActionEvent, LabelledAttempt } from "../../core/attempt.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { enclosed, escapeId, escapeName } from "../table/escapes.ts";
 import { RowScanner } from "../table/scanner.ts";
 import { type CsvValue, csvLine } from "../table/write.ts";

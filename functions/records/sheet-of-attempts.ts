@@ -1,7 +1,7 @@
 /** The marks of a test that was sat online, as a marks sheet, so that it gets the same report with no export. */
 import { greatest, max, sort, sum } from "d3-array";
 import { actionTraits } from "../../core/actions.ts";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Attempt } from "../../core/attempt.ts";
 import { scopeAttempt } from "../../core/attempt-scope.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import { normaliseOption } from "../../core/cohort/options.ts";
@@ -15,6 +15,7 @@ import {
 import { sheetNotes, studentsWithoutMarks } from "../../core/cohort/sheet-messages.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { SheetReading } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { progressOf } from "./attempt-summary.ts";

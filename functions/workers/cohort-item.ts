@@ -1,7 +1,8 @@
 /** What each of a class's students did on one item. */
 
 import { actionTraits } from "../../core/actions.ts";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Attempt } from "../../core/attempt.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { summariseWork } from "../../core/pace/work.ts";
 import { scoreEach } from "../../core/score-each.ts";
 import type { Scorer } from "../../core/scorer.ts";

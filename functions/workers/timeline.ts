@@ -1,5 +1,7 @@
 /** An attempt as a run of visits to items, with ability after each. */
-import { type Attempt, ownValue, secondsBetween } from "../../core/attempt.ts";
+
+import { type Attempt, secondsBetween } from "../../core/attempt.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { scoreEach } from "../../core/score-each.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { TimelineStep } from "../../protocol/results.ts";

@@ -1,15 +1,14 @@
 /** Gathers what a manifest's parts say of each item. Any part may be missing, as from an imported or version 1 bundle. */
 import { sum } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { ownValue } from "../../core/attempt.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import type { Manifest } from "../../core/bundle.ts";
 import type { ClassFigures, Compared } from "../../core/figures.ts";
 import { itemAt } from "../../core/marks/irt.ts";
 import { type IrtItem, type MarksModel, maxMark } from "../../core/marks/model.ts";
-
 import type { AnswerLeak } from "../../core/model-card.ts";
 import { type ObservedItem, type Quartiles, SMALLEST_CELL } from "../../core/observed.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { ItemStrategies } from "../../core/strategies/model.ts";
 import { type Html, html } from "../page/html.ts";
 

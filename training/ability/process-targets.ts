@@ -5,10 +5,10 @@
  */
 import { deviation, mean, rollup, sum } from "d3-array";
 import type { ThetaModel } from "../../core/ability/likelihood.ts";
-import { ownValue } from "../../core/attempt.ts";
 import { isEffortful } from "../../core/logs/attempt-features.ts";
 import type { ItemFeatures } from "../../core/logs/expert-features.ts";
 import { addMark, addTo, markLogLikelihood, posteriorOf } from "../../core/marks/posterior.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { ProcessTarget, TrainingData } from "../logs/build-training-sets.ts";
 import { MIN_STUDENTS } from "../logs/targets.ts";
 

@@ -1,10 +1,12 @@
 /** Which work may train an item: that on its current version, by a student who was given it, and not set aside by the caller. */
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import { scopeAttempt } from "../../core/attempt-scope.ts";
 import { type BankItem, versionOf } from "../../core/bank/item.ts";
 import type { Manifest } from "../../core/bundle.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Message } from "../../core/messages/index.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { sparseMarks } from "../marks/sparse-marks.ts";
 import { inherit } from "./inheritance.ts";
 import { sketchSums } from "./repeats.ts";

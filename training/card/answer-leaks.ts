@@ -4,11 +4,12 @@
  * actions, coming last, nearly always mean a pass and account for nearly all passes.
  */
 import { greatest, sum } from "d3-array";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import { splitByItem } from "../../core/logs/item-logs.ts";
 import { actionFamily, type FeatureIndex } from "../../core/logs/layout.ts";
 import { isPass, type MatrixItem } from "../../core/marks/matrix.ts";
 import type { AnswerLeak } from "../../core/model-card.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { findAnswers } from "../strategies/answers.ts";
 import { workByItem } from "../strategies/item-work.ts";
 

@@ -1,8 +1,9 @@
 /** Which of the user's covariates a model leans on, so that a code for sex or a sampling weight cannot pass unseen. */
 import { deviation, mean, shuffler, sum } from "d3-array";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Attempt } from "../../core/attempt.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import type { CovariateUse } from "../../core/model-card.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { seededRandom } from "../../core/random.ts";
 import type { Scorer } from "../../core/scorer.ts";
 

@@ -2,7 +2,7 @@
 
 import { mean, shuffler } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { hasLog, hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasLog, hasMarks, type LabelledAttempt } from "../../core/attempt.ts";
 import { isInputError } from "../../core/errors.ts";
 import type { LogFigures } from "../../core/figures.ts";
 import { indexLayout } from "../../core/logs/layout.ts";
@@ -11,6 +11,7 @@ import type { MarksModel } from "../../core/marks/model.ts";
 import { clamp } from "../../core/maths.ts";
 import { type Message, wordMessage } from "../../core/messages/index.ts";
 import type { AnswerLeak, LogsCard } from "../../core/model-card.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { seededRandom } from "../../core/random.ts";
 import { createScorer, openModels } from "../../core/scorer.ts";
 import { addPredictions, noPredictions, type Predictions } from "../evaluation/predictions.ts";

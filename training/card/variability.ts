@@ -1,6 +1,7 @@
 import { max, rollup, sum } from "d3-array";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Attempt } from "../../core/attempt.ts";
 import type { ItemVariability } from "../../core/model-card.ts";
+import { ownValue } from "../../core/own-value.ts";
 
 export function itemVariability(attempts: readonly Attempt[], items: readonly string[]): ItemVariability[] {
   const tallies = new Map(

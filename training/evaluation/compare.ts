@@ -1,6 +1,6 @@
 /** Two bundles on the same held-out students. Each student is their own control, so a small difference shows. */
 import { deviation, mean, rollup } from "d3-array";
-import { hasLog, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasLog, type LabelledAttempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import type { Bundle } from "../../core/bundle.ts";
@@ -10,6 +10,7 @@ import { InputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { itemStanding } from "../../core/item-standing.ts";
 import { isPass } from "../../core/marks/matrix.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { ScoreOptions } from "../../core/scorer.ts";
 import { negativeLog } from "./figures.ts";
 import { marksAlone, maximaOf, scoreWith } from "./served-marks.ts";

@@ -2,13 +2,14 @@
 import { observeItems } from "../../core/ability/observations.ts";
 import { estimateTheta } from "../../core/ability/theta.ts";
 import { assembleEstimates, MIN_ITEMS_FOR_THETA, type Models } from "../../core/assemble.ts";
-import { hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasMarks, type LabelledAttempt } from "../../core/attempt.ts";
 import type { AbilityEstimate, Estimate, PacingEstimate } from "../../core/estimate.ts";
 import { plainBlend } from "../../core/logs/blend.ts";
 import type { MemberPredictions } from "../../core/logs/member-runner.ts";
 import type { IndexedLogModel, LogModel } from "../../core/logs/model.ts";
 import { isPass } from "../../core/marks/matrix.ts";
 import { maxMark } from "../../core/marks/model.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { scoreIndex } from "../logs/targets.ts";
 import { type AbilityComparison, compareHalves } from "./ability-predictions.ts";
 

@@ -3,12 +3,13 @@
  * keeps only the marks that were given, so its cost does not grow with the bank.
  */
 import { max, range } from "d3-array";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import type { Bundle, Manifest } from "../../core/bundle.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { isPass } from "../../core/marks/matrix.ts";
 import { maxMark } from "../../core/marks/model.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { createScorer, type ScoreOptions } from "../../core/scorer.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import type { MarksEvaluation } from "../marks/evaluate.ts";

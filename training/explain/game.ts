@@ -6,12 +6,13 @@
  * marks withholds them. For an item's estimate, everything about the other items is one player.
  */
 import { assembleEstimates } from "../../core/assemble.ts";
-import { type Attempt, hasMarks, ownValue } from "../../core/attempt.ts";
+import { type Attempt, hasMarks } from "../../core/attempt.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { type AttemptFeatures, extractFeatures } from "../../core/logs/attempt-features.ts";
 import type { ItemFeatures } from "../../core/logs/expert-features.ts";
 import { FEATURE_NAMES } from "../../core/logs/feature-names.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { OpenModels } from "../../core/scorer.ts";
 import type { Game } from "./shapley.ts";
 

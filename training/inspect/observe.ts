@@ -2,7 +2,7 @@
 import { greatest, mean, sum } from "d3-array";
 import type { ActionKinds } from "../../core/actions.ts";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { hasLog, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import { hasLog, type LabelledAttempt } from "../../core/attempt.ts";
 import { type Ignored, withoutIgnored } from "../../core/logs/ignored.ts";
 import { type ItemLog, splitByItem } from "../../core/logs/item-logs.ts";
 import { type FeatureIndex, type FeatureLayout, indexLayout } from "../../core/logs/layout.ts";
@@ -11,6 +11,7 @@ import { isPass, type MatrixItem } from "../../core/marks/matrix.ts";
 import type { IrtModel } from "../../core/marks/model.ts";
 import { addMark, type Posterior, posteriorOf } from "../../core/marks/posterior.ts";
 import { type ObservedCohort, type ObservedItem, SMALLEST_CELL } from "../../core/observed.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { inStudentOrder } from "../fit-models.ts";
 import { fitLayout } from "../logs/fit-layout.ts";
 import { largestGroups } from "../marks/groups.ts";

@@ -1,6 +1,6 @@
 /** Turns attempts and their targets into the rows that members learn from: whole logs, and unfinished ones at less weight. */
 import { sum } from "d3-array";
-import { type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+import type { LabelledAttempt } from "../../core/attempt.ts";
 import { type AttemptFeatures, evidenceOfAbility, extractFeatures } from "../../core/logs/attempt-features.ts";
 import type { ItemFeatures } from "../../core/logs/expert-features.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
@@ -18,6 +18,7 @@ import {
 } from "../../core/logs/rows.ts";
 import { mostItemEntries, SparseRowWriter } from "../../core/logs/sparse-features.ts";
 import type { MarkedItem } from "../../core/marks/model.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { seededRandom } from "../../core/random.ts";
 import { shareArrays } from "../../runtime/worker-pool.ts";
 import { type Sharing, sharingOf } from "./bank-sharing.ts";

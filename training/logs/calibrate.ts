@@ -1,7 +1,6 @@
 /** Fits each target's blend to out-of-fold predictions, and drops the members that earn too little to be worth serving. */
 import { deviation, mean, rollup } from "d3-array";
 import { observeItems } from "../../core/ability/observations.ts";
-import { ownValue } from "../../core/attempt.ts";
 import { type Blend, type BlendInput, blendProbabilities } from "../../core/logs/blend.ts";
 import { contextInput, predictMarks } from "../../core/logs/item-context.ts";
 import type { ItemMemberPredictions } from "../../core/logs/member-runner.ts";
@@ -14,6 +13,7 @@ import type {
   TargetModel,
 } from "../../core/logs/model.ts";
 import type { MarksScorer } from "../../core/marks/scorer.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { type ProcessTarget, type TrainingData, unfinishedWeight } from "./build-training-sets.ts";
 import { type BlendExample, fitBlend, weightShares } from "./fit-blend.ts";
 import type { Snapshot } from "./snapshots.ts";

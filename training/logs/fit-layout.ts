@@ -1,7 +1,7 @@
 /** Learns the feature layout from training attempts alone: vocabulary, usual times, pairs of actions, and scales. */
 import { ascending, deviation, greatest, mean, median, quantileSorted, variance } from "d3-array";
 import type { ActionKinds } from "../../core/actions.ts";
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+import type { Attempt } from "../../core/attempt.ts";
 import { InputError } from "../../core/errors.ts";
 import { compressCovariate, extractFeatures } from "../../core/logs/attempt-features.ts";
 import { itemFeatures, testFeatures, toolSeconds } from "../../core/logs/expert-features.ts";
@@ -10,6 +10,7 @@ import { type Ignored, withoutIgnored } from "../../core/logs/ignored.ts";
 import { type ItemLog, isAnswer, splitByItem } from "../../core/logs/item-logs.ts";
 import { type FeatureIndex, type FeatureLayout, indexLayout, type MeanAndSd } from "../../core/logs/layout.ts";
 import { meanSecondsByType } from "../../core/logs/steps.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { toFiveFigures } from "../manifest-numbers.ts";
 import { findVisitEdges } from "./visit-edges.ts";
 import { fitVocabulary, MIN_STUDENTS_SHARING } from "./vocabulary.ts";

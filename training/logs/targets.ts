@@ -1,7 +1,7 @@
 /** What there is to learn from the outcomes: items' classes, ability on one scale, and the classes of pacing. */
 import { deviation, least, mean, sum } from "d3-array";
 import { MIN_ITEMS_FOR_THETA } from "../../core/assemble.ts";
-import { hasMarks, type LabelledAttempt, type MarkedAttempt, ownValue } from "../../core/attempt.ts";
+import { hasMarks, type LabelledAttempt, type MarkedAttempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
 import type { AttemptFeatures } from "../../core/logs/attempt-features.ts";
 import { isRapidResponse } from "../../core/logs/faults.ts";
@@ -11,6 +11,7 @@ import { isPass } from "../../core/marks/matrix.ts";
 import { type MarkedItem, maxMark } from "../../core/marks/model.ts";
 import { posteriorFromMarks } from "../../core/marks/posterior.ts";
 import type { MarksScorer } from "../../core/marks/scorer.ts";
+import { ownValue } from "../../core/own-value.ts";
 
 /** Fewer students than this cannot be split into folds that each teach and test something. */
 export const MIN_STUDENTS = 10;

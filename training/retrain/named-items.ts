@@ -1,10 +1,12 @@
 /** What retraining does with the items that checks have named, now or under an earlier model. */
-import { ownValue, studentCount } from "../../core/attempt.ts";
+
+import { studentCount } from "../../core/attempt.ts";
 import { scopeAttempt } from "../../core/attempt-scope.ts";
 import { type BankItem, versionOf } from "../../core/bank/item.ts";
 import { type Bundle, createBundle, MANIFEST_FILE, type Manifest, type UnstatedEdit } from "../../core/bundle.ts";
 import { FEW_STUDENTS } from "../../core/marks/estimates.ts";
 import type { Message } from "../../core/messages/index.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { ChangedInTraining } from "../bank/usable-work.ts";
 import type { DatedAttempt, NamedItem } from "./server.ts";
 

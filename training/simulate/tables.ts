@@ -1,6 +1,6 @@
 /** A simulation as rows of cells, for a CSV or a spreadsheet. */
 import { sum } from "d3-array";
-import { ownValue } from "../../core/attempt.ts";
+import { ownValue } from "../../core/own-value.ts";
 import type { Simulation } from "./simulate.ts";
 
 type TableCells = (string | number)[];

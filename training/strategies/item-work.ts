@@ -1,8 +1,10 @@
 /** Gathers each item's logs, one for each student, for the search for strategies. */
-import { type Attempt, ownValue } from "../../core/attempt.ts";
+
+import type { Attempt } from "../../core/attempt.ts";
 import type { ItemLog } from "../../core/logs/item-logs.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
 import { isPass, type MatrixItem } from "../../core/marks/matrix.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { isFinishedLog } from "../../core/strategies/estimate.ts";
 
 /** Nothing that a bundle says of strategies or wrong answers rests on fewer students than this. */

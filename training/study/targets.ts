@@ -1,6 +1,8 @@
 /** What the study predicts: ability, and each item's score. These are settled once, so that every fold has the same. */
-import { hasMarks, type LabelledAttempt, ownValue } from "../../core/attempt.ts";
+
+import { hasMarks, type LabelledAttempt } from "../../core/attempt.ts";
 import { type MatrixItem, marksMatrix } from "../../core/marks/matrix.ts";
+import { ownValue } from "../../core/own-value.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { withMarksScorer } from "../fit-models.ts";
 import { fitLayout } from "../logs/fit-layout.ts";

@@ -116,9 +116,12 @@ describe("retraining on a cohort that is abler and slower", () => {
 
   test("does not pull the cohort back to the old mean", async () => {
     const scorer = second;
+    const [{ ability: prior }] = await scorer.score([{ student: "new", events: [] }]);
+    expect(prior.estimate).toBeGreaterThan(GROWN.abilityShift / 2);
+    // With cohorts this small, the linked mean has an SD of about 0.15 over seeds.
     for (const own of [students, unmarked(students)]) {
       const abilities = (await scorer.score(own)).map(({ ability }) => ability);
-      expect(Math.abs(accuracy(abilities, students, "truth").bias)).toBeLessThan(0.2);
+      expect(Math.abs(accuracy(abilities, students, "truth").bias)).toBeLessThan(0.3);
     }
   });
 });

@@ -26,6 +26,8 @@ export default defineConfig({
     execArgv: ["--conditions=workings-source"],
     env: {
       PATH: [resolve(".tools/bin"), process.env.PATH].join(delimiter),
+      // Many tests start the CLI or a worker, which would each strip the sources' types and compile them again.
+      NODE_COMPILE_CACHE: resolve("node_modules/.cache/compiled"),
       AWS_EC2_METADATA_DISABLED: "true",
       CDK_DISABLE_CLI_TELEMETRY: "true",
     },

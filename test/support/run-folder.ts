@@ -5,8 +5,6 @@ import { join } from "node:path";
 
 export default async function setup(project) {
   const folder = await mkdtemp(join(tmpdir(), "workings-run-"));
-  // Most tests start the CLI or a worker, which would each strip the sources' types and compile them again.
-  process.env.NODE_COMPILE_CACHE = join(folder, "compiled");
   project.provide("runFolder", folder);
   return () => rm(folder, { recursive: true, force: true });
 }

@@ -70,7 +70,7 @@ export function createApp(options: AppOptions): Hono {
   const { secret, acceptedSecrets, apiKeys, origins } = checkedSettings(options);
   const runInWorker = sideThreads ? runInWorkerPool : runInline;
   const logCheckFault = (error: unknown): void =>
-    log({ route: "backgroundCheck", status: 500, milliseconds: 0, fault: describeFault(error) });
+    log({ route: "backgroundCheck", status: problemOf(error).status, milliseconds: 0, fault: describeFault(error) });
   const answer = createPipeline({
     store,
     jobs,

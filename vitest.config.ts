@@ -21,8 +21,7 @@ export default defineConfig({
     setupFiles: ["test/support/seed-properties.ts"],
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    // One more than CI has cores, since the tests of browsers and servers spend much of their time waiting.
-    maxWorkers: 3,
+    maxWorkers: 2,
     sequence: { sequencer: InstallFirst },
     execArgv: ["--conditions=workings-source"],
     env: {

@@ -9,6 +9,7 @@
  * A student's rows share a bucket. Reading bucket by bucket brings them together, and work on shuffled rows then stays
  * in the processor's cache.
  */
+import { hashText } from "../core/random.ts";
 import type { CsvRow } from "../formats/table/scanner.ts";
 
 export type ShardRow = Omit<CsvRow, "number">;
@@ -203,7 +204,7 @@ function rowsOf(bytes: Buffer): CsvRow[] {
 export const shardOf = (student: string, shards: number): number => studentHash(student) % shards;
 
 /** Each that the student's rows may have. Version 1 hashed an id as it was written, whichever way its accents were. */
-export const storedHashes = (student: string): number[] => [studentHash(student), hashText(student.normalize("NFD"))];
+export const storedHashes = (student: string): number[] => [studentHash(student), shardHash(student.normalize("NFD"))];
 
 const NOT_ASCII = /[^\0-\x7f]/;
 
@@ -211,11 +212,10 @@ const NOT_ASCII = /[^\0-\x7f]/;
 export const canonicalId = (student: string): string => (NOT_ASCII.test(student) ? student.normalize() : student);
 
 /** Its remainder picks the shard, and its top bits the bucket. */
-export const studentHash = (student: string): number => hashText(canonicalId(student));
+export const studentHash = (student: string): number => shardHash(canonicalId(student));
 
 /** FNV-1a, mixed down to 30 bits. */
-function hashText(text: string): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+function shardHash(text: string): number {
+  const hash = hashText(text);
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 2;
 }

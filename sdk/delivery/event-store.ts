@@ -4,6 +4,7 @@
  */
 import type { StreamEvent } from "../../protocol/attempts.ts";
 import type { OnError } from "../guarded.ts";
+import { readCopies, removeCopy, saveCopies } from "./closing-copies.ts";
 
 /** Some events of one stream. A batch never changes, so tabs can share the store without locks. */
 export interface StoredBatch {
@@ -25,6 +26,8 @@ export interface EventStore {
   /** False until storage has opened, and after any fault. */
   isWorking(): boolean;
   put(batch: StoredBatch): void;
+  /** Keeps what is still being written, for a page that may not live to finish. */
+  saveBeforeClosing(): void;
   remove(batches: StoredBatch[]): void;
   close(): void;
 }
@@ -44,33 +47,55 @@ export function openEventStore(attempt: string, report: OnError): EventStore {
     reported = true;
   };
   const opening = openDatabase().catch(reportOnce);
-  const write = (change: (store: IDBObjectStore) => void): void => {
+  const unwritten = new Map<string, StoredBatch>();
+  const settle = (key: string): void => {
+    unwritten.delete(key);
+    removeCopy(key);
+  };
+  const write = (change: (store: IDBObjectStore) => void, onWritten?: () => void): void => {
     opening
       .then((database) => {
         if (!database) return;
         const transaction = database.transaction(STORE, "readwrite");
         transaction.onabort = () => reportOnce(transaction.error);
+        transaction.oncomplete = () => onWritten?.();
         change(transaction.objectStore(STORE));
         // Left to itself, a transaction waits for one more turn of a page that may be closing.
         transaction.commit();
       })
       .catch(reportOnce);
   };
-  const remove = (batches: StoredBatch[]): void =>
+  const put = (batch: StoredBatch): void =>
+    write(
+      (store) => store.put(batch),
+      () => settle(batch.key),
+    );
+  const remove = (batches: StoredBatch[]): void => {
+    for (const { key } of batches) settle(key);
     write((store) => {
       for (const { key } of batches) store.delete(key);
     });
+  };
   const readLeftovers = async (): Promise<StoredBatch[]> => {
     const database = await opening;
     opened = true;
-    const all: StoredBatch[] = database ? await resultOf(database.transaction(STORE).objectStore(STORE).getAll()) : [];
+    const stored: StoredBatch[] = database
+      ? await resultOf(database.transaction(STORE).objectStore(STORE).getAll())
+      : [];
+    const copies = readCopies() ?? [];
+    copies.forEach(put);
+    const all = [...new Map([...stored, ...copies].map((batch) => [batch.key, batch])).values()];
     remove(all.filter((batch) => batch.attempt !== attempt && Date.now() - batch.packedAt > KEEP_MS));
     return all.filter((batch) => batch.attempt === attempt);
   };
   return {
     leftovers: readLeftovers().catch((error) => reportOnce(error) ?? []),
     isWorking: () => opened && !reported,
-    put: (batch) => write((store) => store.put(batch)),
+    put(batch) {
+      unwritten.set(batch.key, batch);
+      put(batch);
+    },
+    saveBeforeClosing: () => saveCopies([...unwritten.values()]),
     remove,
     close: () => void opening.then((database) => database?.close()),
   };

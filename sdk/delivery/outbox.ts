@@ -175,6 +175,7 @@ export function createOutbox(attempt: string, send: Sender, eventStore: EventSto
     flush: flushAll,
     sendBeforeClosing() {
       pack();
+      eventStore.saveBeforeClosing();
       const room = [...closing].reduce((left, batch) => left - batch.bytes, CLOSING_BYTES);
       const newest = unsent.filter((batch) => batch.stream === stream && !closing.has(batch)).reverse();
       if (!newest.length || newest[0].bytes > room) return;

@@ -52,6 +52,19 @@ test("an answer given offline, just before the tab closes, arrives at the next l
   expect(choices(await log(next))).toEqual(["Q1 choose:B", "Q1 choose:A"]);
 });
 
+test("an answer outlives a tab that is closed before IndexedDB has written it, and leaves localStorage again", async () => {
+  const { page, open, log } = await harness.sit(CHOICES);
+  await flush(page);
+  down();
+  await page.evaluate("IDBTransaction.prototype.commit = IDBTransaction.prototype.abort");
+  await page.click("[value=B]");
+  await Promise.all([page.waitForEvent("close"), page.close({ runBeforeUnload: true })]);
+  const next = await open();
+  await eventually(() => next.evaluate("localStorage.length")).toBe(0);
+  up();
+  expect(choices(await log(next))).toEqual(["Q1 choose:B"]);
+});
+
 test("over 70 KB queued when the page goes all arrives, and the host can still send a beacon", async () => {
   const beacon = `addEventListener("pagehide", () => localStorage.beacon = navigator.sendBeacon("/save", "x".repeat(30000)))`;
   const { page, log } = await harness.sit(CHOICES);

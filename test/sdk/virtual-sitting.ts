@@ -31,7 +31,14 @@ export async function sitVirtually(events: ActionEvent[], conditions: Conditions
         sent.push({ ...batch(), at, closing });
         return { status: 200, sendAfterSeconds: sendAfterSeconds(at) };
       },
-      { leftovers: Promise.resolve([]), isWorking: () => storageWorks, put() {}, remove() {}, close() {} },
+      {
+        leftovers: Promise.resolve([]),
+        isWorking: () => storageWorks,
+        put() {},
+        saveBeforeClosing() {},
+        remove() {},
+        close() {},
+      },
       (error) => {
         throw error;
       },

@@ -1,17 +1,17 @@
 /**
  * `workings score` on shuffled logs of one item, beside a pandas and ONNX Runtime script that gives the same estimates on
  * the same cores. The attempts are simulated, or are those of a folder's events.csv and outcomes.csv, copied under new
- * ids. Needs GNU time, 3 GB of temporary disk, and a `PYTHON` with pandas and onnxruntime.
+ * ids. Needs `npm run build`, GNU time, 3 GB of temporary disk, and a `PYTHON` with pandas and onnxruntime.
  *
  *   node --conditions=workings-source bench/batch.ts [FOLDER] [--quick]
  */
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseArgs, promisify } from "node:util";
+import { parseArgs } from "node:util";
 import { max, shuffler } from "d3-array";
 import type { LabelledAttempt } from "../core/attempt.ts";
 import { indexLayout } from "../core/logs/layout.ts";
@@ -24,6 +24,7 @@ import { saveBundle } from "../runtime/bundle-folder.ts";
 import type { ItemSpec } from "../training/simulate/items.ts";
 import { simulate } from "../training/simulate/simulate.ts";
 import { train } from "../training/train.ts";
+import { measure, memoryText, timeText } from "./processes.ts";
 import { printRow } from "./table.ts";
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
@@ -44,8 +45,7 @@ const folder = await mkdtemp(join(tmpdir(), "workings-bench-"));
 const [model, tokens, logs, ours, theirs] = ["model", "tokens.json", "logs.csv", "ours.csv", "theirs.csv"].map((name) =>
   join(folder, name),
 );
-const cli = ["--conditions=workings-source", join(import.meta.dirname, "../cli/main.ts")];
-const score = [...cli, "score", model, "--logs", logs, "--out", ours];
+const score = [join(import.meta.dirname, "../dist/cli/bin.js"), "score", model, "--logs", logs, "--out", ours];
 const peer = [join(import.meta.dirname, "peers/batch.py"), model, tokens, logs, theirs, String(availableParallelism())];
 
 async function baseAttempts([data]: string[]): Promise<LabelledAttempt[]> {
@@ -73,12 +73,6 @@ async function writeShuffled(attempts: LabelledAttempt[], count: number): Promis
   }
   await writeFile(logs, text(), { flush: true });
   return order.length;
-}
-
-async function measure(program: string, args: string[]): Promise<{ seconds: number; cpu: number; gigabytes: number }> {
-  const { stderr } = await promisify(execFile)("/usr/bin/time", ["-f", "%e %U %S %M", program, ...args]);
-  const [seconds, user, system, kibibytes] = stderr.trim().split(/\s+/).slice(-4).map(Number);
-  return { seconds, cpu: user + system, gigabytes: (kibibytes * 1024) / 1e9 };
 }
 
 async function chancesIn(path: string): Promise<Map<string, number>> {
@@ -131,10 +125,9 @@ try {
   const python = await measure(process.env.PYTHON ?? "python3", peer);
 
   const what = `${formatNumber(LARGE)} ${positionals[0] ? "copied" : "simulated"} attempts (${formatNumber(events)} events, shuffled)`;
-  const time = ({ seconds, cpu }: typeof large): string => `${seconds.toFixed(1)} s (${cpu.toFixed(1)} s of CPU)`;
-  printRow(`Scoring ${what}`, time(large), `${time(python)}, pandas and ONNX Runtime`);
+  printRow(`Scoring ${what}`, timeText(large), `${timeText(python)}, pandas and ONNX Runtime`);
   printRow("Times as fast as the peer", (python.seconds / large.seconds).toFixed(2), "", "≥ 2");
-  printRow("Peak memory", `${large.gigabytes.toFixed(2)} GB`, `${python.gigabytes.toFixed(2)} GB`, "< 1.5 GB");
+  printRow("Peak memory", memoryText(large), memoryText(python), "< 1.5 GB");
   const perAttempt = large.seconds / LARGE / (small.seconds / SMALL);
   printRow(`Time an attempt, over that at ${formatNumber(SMALL)}`, perAttempt.toFixed(2), "", "about 1 or less");
   await compareEstimates();

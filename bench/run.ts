@@ -21,6 +21,7 @@ const WITH_DATA = [
   "strategies",
 ];
 const SIMULATED = [
+  "items",
   "jobs",
   "epoch",
   "training-shapes",

@@ -6,8 +6,8 @@ import { counted, formatNumber } from "../../core/text.ts";
 import { type Content, type Html, html } from "../page/html.ts";
 import { type KeyFigure, keyFigures, type Section } from "../page/page.ts";
 import { ADVICE, type Advice, type FindingKind } from "./advice.ts";
-import type { Finding } from "./findings.ts";
 import { abilityModel, type ItemFacts, itemLink } from "./item-facts.ts";
+import type { Finding } from "./rules.ts";
 import { figure } from "./wording.ts";
 
 export type FindingsByItem = ReadonlyMap<string, readonly Finding[]>;

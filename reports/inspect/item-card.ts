@@ -11,11 +11,11 @@ import { footnote } from "../page/page.ts";
 import { type Column, table } from "../page/table.ts";
 import { ADVICE } from "./advice.ts";
 import { knownColumns } from "./columns.ts";
-import { type Finding, leaksOnlyAnswer } from "./findings.ts";
 import { itemCurve } from "./item-curve.ts";
 import { type ItemFacts, itemAnchor } from "./item-facts.ts";
 import { statusesOf } from "./item-status.ts";
 import { strategiesBlock } from "./item-strategies.ts";
+import { type Finding, leaksOnlyAnswer } from "./rules.ts";
 import { duration, FEW, figure, share } from "./wording.ts";
 
 export interface CardContext {

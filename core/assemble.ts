@@ -11,6 +11,7 @@ import { type AttemptScope, LEFT_OUT, scopeAttempt } from "./attempt-scope.ts";
 import type { Estimate, ItemEstimate } from "./estimate.ts";
 import type { ItemStanding } from "./item-standing.ts";
 import { listedItems } from "./listed-items.ts";
+import type { AttemptFeatures } from "./logs/attempt-features.ts";
 import { effortOf, itemEstimatorFromLogs, pacingFromLogs, smallTrainingSetReason } from "./logs/estimates.ts";
 import { type MarksRow, predictMarks } from "./logs/item-context.ts";
 import type { MemberPredictions } from "./logs/member-runner.ts";
@@ -85,6 +86,28 @@ export async function assembleEstimates(
     addWarnings(estimate, models, scope, memberPredictions[row]);
     return estimate;
   });
+}
+
+/** An attempt's features, and each item's estimate from them alone. */
+export interface LogReading {
+  features: AttemptFeatures;
+  estimateOf: ItemEstimator;
+}
+
+export async function readingsOf(
+  models: Models,
+  memberPredictions: readonly MemberPredictions[],
+): Promise<LogReading[]> {
+  const { logs, marks: scorer, theta } = models;
+  const observed = memberPredictions.map((predictions) => ({
+    student: "",
+    observations: theta ? observeItems(theta.itemIndexes, {}, logs, predictions) : [],
+  }));
+  const marksRows = scorer && (await predictMarks(scorer, observed));
+  return memberPredictions.map((predictions, row) => ({
+    features: predictions.features,
+    estimateOf: marksRows ? itemEstimator(models, predictions, marksRows[row]) : () => undefined,
+  }));
 }
 
 /** Gives an item's estimate by its id, or undefined where the model lacks it. */

@@ -40,6 +40,7 @@ export function itemStanding(
     options.changed?.map(({ id, messages }) => [id, messages[0] ?? { code: "item-changed", values: {} }]),
   );
   function changeIn(id: string, { versions }: Pick<Attempt, "versions">): Message | undefined {
+    if (!versions && bank === trained) return named.size > 0 ? named.get(id) : undefined;
     const before = trained.get(id);
     const now = bank.get(id) ?? before;
     const learnt = versionOf(before);

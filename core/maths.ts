@@ -22,3 +22,18 @@ export function softmaxInPlace(
   for (let i = start; i < end; i++) values[i] /= total;
   return largest + Math.log(total);
 }
+
+/** Up to this length, insertion is several times as quick as any of the language's own sorts. */
+const SHORT_LIST = 64;
+
+/** Sorts in place, the smallest first. None may be NaN. */
+export function sortedNumbers(values: number[]): number[] {
+  if (values.length > SHORT_LIST) return values.sort((a, b) => a - b);
+  for (let next = 1; next < values.length; next++) {
+    const value = values[next];
+    let at = next;
+    for (; at > 0 && values[at - 1] > value; at--) values[at] = values[at - 1];
+    values[at] = value;
+  }
+  return values;
+}

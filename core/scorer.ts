@@ -3,7 +3,7 @@
 import { tabulateTheta } from "./ability/likelihood.ts";
 import { MARKS_ONLY } from "./ability/model.ts";
 import { createNextChooser } from "./adaptive/next.ts";
-import { assembleEstimates, type Models } from "./assemble.ts";
+import { assembleEstimates, type LogReading, type Models, readingsOf } from "./assemble.ts";
 import { type Attempt, firstMinutes } from "./attempt.ts";
 import { scopeAttempt } from "./attempt-scope.ts";
 import type { BankItem } from "./bank/item.ts";
@@ -15,7 +15,7 @@ import { itemStanding } from "./item-standing.ts";
 import { extractFeatures } from "./logs/attempt-features.ts";
 import { faultOf } from "./logs/estimates.ts";
 import { indexLayout } from "./logs/layout.ts";
-import { createMemberRunner, type MemberRunner } from "./logs/member-runner.ts";
+import { createMemberRunner, type MemberPredictions, type MemberRunner } from "./logs/member-runner.ts";
 import { graphFile } from "./logs/model.ts";
 import { isPretest, MARKS_GRAPH } from "./marks/model.ts";
 import { scoreOmissions } from "./marks/omissions.ts";
@@ -44,6 +44,8 @@ export interface Scorer {
   readonly bundle: Bundle;
   /** One estimate for each attempt, in order. An estimate does not depend on the other attempts in the call. */
   score(attempts: readonly Attempt[], options?: ScoreOptions): Promise<Estimate[]>;
+  /** For `checkModel`: what each attempt's logs say with no marks. Empty where the bundle has no log model. */
+  readLogs(attempts: readonly Attempt[]): Promise<LogReading[]>;
   release(): Promise<void>;
 }
 
@@ -76,6 +78,13 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
   const omissions = bundle.manifest.marks?.omissions;
   const pretest = new Set(theta?.marks.items.filter(isPretest).map(({ id }) => id));
   const isPretestItem = (id: string): boolean => pretest.has(id);
+  const runMembers = async (attempts: readonly Attempt[], cache?: boolean): Promise<MemberPredictions[]> =>
+    logs && runner
+      ? runner.run(
+          attempts.map((attempt) => extractFeatures(logs.index, attempt)),
+          cache,
+        )
+      : [];
   return {
     bundle,
     async score(attempts, { minutes, cache, exposure, ...known } = {}) {
@@ -90,13 +99,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
           ),
         );
         const chunk = scopes.map(({ trusted }) => trusted);
-        const memberPredictions =
-          logs && runner
-            ? await runner.run(
-                chunk.map((attempt) => extractFeatures(logs.index, attempt)),
-                cache,
-              )
-            : [];
+        const memberPredictions = await runMembers(chunk, cache);
         const serving = { scopes, standing, exposure, chooseNext };
         for (const [row, estimate] of (await assembleEstimates(models, chunk, memberPredictions, serving)).entries()) {
           // Pace reads the whole attempt: an item that has changed still takes time.
@@ -105,6 +108,14 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
         }
       }
       return estimates;
+    },
+    async readLogs(attempts) {
+      const readings: LogReading[] = [];
+      for (const chunk of runner ? chunkAttempts(attempts) : []) {
+        const unmarked = chunk.map((attempt) => ({ ...attempt, marks: undefined, choices: undefined }));
+        readings.push(...(await readingsOf(models, await runMembers(unmarked))));
+      }
+      return readings;
     },
     release: models.release,
   };

@@ -7,8 +7,7 @@
  *   η | z ~ Normal((Σ f r − z Σ f c) / P, 1 / P),   P = 1 + Σ f²
  *   ln p(x | z) = z (Σ c r − Σ f r Σ f c / P) − ½ z² (Σ c² − (Σ f c)² / P) + constant
  */
-import { median } from "d3-array";
-import { clamp } from "../maths.ts";
+import { clamp, sortedNumbers } from "../maths.ts";
 import type { IndicatorItem, IndicatorScale } from "./model.ts";
 
 /** One item's indicator, in SDs, beside the share of its marks less ½. */
@@ -38,8 +37,9 @@ const STUDENT_LIMIT = 2.5;
  */
 export function standardiseIndicator(raw: readonly number[], scale: IndicatorScale): { xs: number[]; excess: number } {
   const { sd, betweenStudents, withinStudents } = scale;
-  const known = raw.filter(Number.isFinite);
-  const centre = (median(known) ?? 0) / sd;
+  const known = sortedNumbers(raw.filter((value) => Number.isFinite(value)));
+  const median = known.length > 0 ? (known[(known.length - 1) >> 1] + known[known.length >> 1]) / 2 : 0;
+  const centre = median / sd;
   const studentLimit = STUDENT_LIMIT * Math.sqrt(betweenStudents ** 2 + withinStudents ** 2 / (known.length || 1));
   const itemLimit = ITEM_LIMIT * withinStudents;
   const bounded = clamp(centre, -studentLimit, studentLimit);
@@ -49,13 +49,15 @@ export function standardiseIndicator(raw: readonly number[], scale: IndicatorSca
   };
 }
 
-export function integrateTrait(values: readonly IndicatorValue[]): TraitPosterior {
+export function integrateTrait(values: readonly (IndicatorValue | undefined)[]): TraitPosterior {
   let ff = 1;
   let fr = 0;
   let fc = 0;
   let cr = 0;
   let cc = 0;
-  for (const { parameters, x, u } of values) {
+  for (const value of values) {
+    if (!value) continue;
+    const { parameters, x, u } = value;
     const { intercept, mark, theta, interaction, trait: f, variance } = parameters;
     const r = x - intercept - mark * u;
     const c = theta + interaction * u;

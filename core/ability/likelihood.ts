@@ -7,13 +7,15 @@
  * Pace and style are normal given θ, so putting each at its posterior mean, with its prior, integrates it out exactly.
  * The parts are those of van der Linden (2007), Zhang, Wang, Qi, Liu and Ying (2023), and Suh and Bolt (2010).
  */
+import { max } from "d3-array";
 import type { IrtCurves } from "../marks/curves.ts";
 import { type MarksModel, maxMark } from "../marks/model.ts";
-import { addEvidence, addTo, markLogLikelihood, markWeights } from "../marks/posterior.ts";
+import { addTo, markLogLikelihood, markWeights } from "../marks/posterior.ts";
 import { softmaxInPlace } from "../maths.ts";
 import { type IndicatorValue, integrateTrait, standardiseIndicator, type TraitPosterior } from "./indicators.ts";
+import { ItemProduct, type ProcessTerms } from "./item-product.ts";
 import { type Distractor, type EvidenceWeights, INDICATORS, type Indicator, type ProcessModel } from "./model.ts";
-import { type ItemObservation, isEvidence } from "./observations.ts";
+import { type ItemObservation, isEvidence, type PredictedMark } from "./observations.ts";
 
 /** A bundle's models of theta, tabulated on the grid. */
 export interface ThetaModel {
@@ -25,6 +27,9 @@ export interface ThetaModel {
   zs: Float64Array;
   /** For each item, ln P(option | no marks, z) by option. */
   distractors: ReadonlyMap<string, Float64Array>[];
+  /** Working space for one student at a time. */
+  product: ItemProduct;
+  terms: ProcessTerms;
 }
 
 /** One indicator over the student's items. `values` follows the observations. */
@@ -36,11 +41,9 @@ interface StudentIndicator {
   excess: number;
 }
 
-/** Whatever the log shows, a higher mark keeps this share of what it says of theta on its own. */
-const MARK_SHARE_KEPT = 0.3;
-
 export function tabulateTheta(marks: MarksModel, curves: IrtCurves, process: ProcessModel): ThetaModel {
   const zs = curves.thetas.map((theta) => (theta - marks.ability.mean) / marks.ability.sd);
+  const mostScores = max(marks.items, ({ scoreValues }) => scoreValues.length) ?? 0;
   return {
     marks,
     curves,
@@ -48,6 +51,14 @@ export function tabulateTheta(marks: MarksModel, curves: IrtCurves, process: Pro
     itemIndexes: new Map(marks.items.map(({ id }, item) => [id, item])),
     zs,
     distractors: marks.items.map((_, item) => tabulateDistractors(process.distractors?.[item] ?? [], zs)),
+    product: new ItemProduct(curves.items, zs),
+    terms: {
+      linear: new Float64Array(mostScores),
+      quadratic: new Float64Array(mostScores),
+      option: undefined,
+      optionPower: 0,
+      isOrdered: true,
+    },
   };
 }
 
@@ -62,58 +73,77 @@ export function tabulateDistractors(distractors: readonly Distractor[], zs: Floa
   );
 }
 
-export function logPosteriorOf(
+/** A student's evidence, with all that does not depend on the powers of the indicators, the options and guesses. */
+export interface WeighedEvidence {
+  observations: ItemObservation[];
+  indicators: StudentIndicator[];
+  /** For each observation, the weight of each score value. Absent for a guess. */
+  scoreWeights: (readonly number[] | undefined)[];
+}
+
+export const logPosteriorOf = (
   model: ThetaModel,
   all: readonly ItemObservation[],
   weights: EvidenceWeights,
-): Float64Array {
-  const { curves, zs } = model;
+): Float64Array => logPosteriorFrom(model, weighEvidence(model, all, weights), weights);
+
+export function weighEvidence(
+  model: ThetaModel,
+  all: readonly ItemObservation[],
+  weights: EvidenceWeights,
+): WeighedEvidence {
   const observations = all.filter(isEvidence);
-  const predictedCount = observations.filter(
-    ({ mark, response }) => Number.isNaN(mark) && response !== "guessed",
-  ).length;
+  let predictedCount = 0;
+  for (const { mark, response } of observations) if (Number.isNaN(mark) && response !== "guessed") predictedCount++;
   const predictedPower = weights.predictedMark / (1 + weights.predictedMarkOverlap * Math.max(0, predictedCount - 1));
-  const indicators = INDICATORS.flatMap((name) =>
-    weights[name] > 0 || (name === "time" && predictedCount > 0) ? studentIndicator(model, observations, name) : [],
-  );
+  const indicators: StudentIndicator[] = [];
+  for (const name of INDICATORS) {
+    const isRead = weights[name] > 0 || (name === "time" && predictedCount > 0);
+    const indicator = isRead && studentIndicator(model, observations, name);
+    if (indicator) indicators.push(indicator);
+  }
+  const time = indicators.find(({ name }) => name === "time");
+  const scoreWeights = observations.map((observation, place) => {
+    if (observation.response === "guessed") return undefined;
+    return Number.isNaN(observation.mark)
+      ? predictedWeights(model, observation, time, place, predictedPower)
+      : markWeights(model.marks.items[observation.item].scoreValues, observation.mark);
+  });
+  return { observations, indicators, scoreWeights };
+}
+
+/** `weights` are those that the evidence was weighed with, or the same with lower powers. */
+export function logPosteriorFrom(model: ThetaModel, evidence: WeighedEvidence, weights: EvidenceWeights): Float64Array {
+  const { curves, zs, product } = model;
+  const { observations, scoreWeights } = evidence;
+  const indicators = evidence.indicators.filter(({ name }) => weights[name] > 0);
+  const powers = indicators.map(({ name }) => weights[name]);
   const logPosterior = curves.logPrior.slice();
   for (const { name, values, trait } of indicators) {
     const power = weights[name] * meanPower(observations, values, weights);
     for (let node = 0; node < zs.length; node++)
       logPosterior[node] -= (power * (trait.mean + trait.slope * zs[node]) ** 2) / 2;
   }
-  observations.forEach((observation, place) => {
-    const item = curves.items[observation.item];
-    if (observation.response === "guessed") {
-      // Until its mark arrives a guess is taken to be wrong, as most are.
-      addTo(logPosterior, markLogLikelihood(item, observation.mark || 0), weights.guessedMark);
-      return;
-    }
-    const scoreWeights = Number.isNaN(observation.mark)
-      ? predictedWeights(
-          model,
-          observation,
-          indicators[0]?.name === "time" ? indicators[0] : undefined,
-          place,
-          predictedPower,
-        )
-      : markWeights(item.scoreValues, observation.mark);
-    addEvidence(
-      logPosterior,
-      item,
-      scoreWeights,
-      processTerms(model, observation, indicators, place, scoreWeights, weights),
-    );
-  });
+  for (let place = 0; place < observations.length; place++) {
+    const observation = observations[place];
+    const { item, mark } = observation;
+    const own = scoreWeights[place];
+    if (own) product.multiply(item, own, processTerms(model, observation, indicators, powers, place, weights));
+    // Until its mark arrives a guess is taken to be wrong, as most are.
+    else addTo(logPosterior, markLogLikelihood(curves.items[item], mark || 0), weights.guessedMark);
+  }
+  product.moveInto(logPosterior);
   return logPosterior;
 }
 
 /** The share of an item's marks, less ½: as recorded, or as expected from the log. */
 export function creditOf({ marks }: Pick<ThetaModel, "marks">, { item, mark, predicted }: ItemObservation): number {
   const { scoreValues } = marks.items[item];
-  const expected = Number.isNaN(mark)
-    ? (predicted?.chances.reduce((total, chance, k) => total + chance * scoreValues[k], 0) ?? Number.NaN)
-    : mark;
+  let expected = mark;
+  if (Number.isNaN(mark) && predicted) {
+    expected = 0;
+    for (let k = 0; k < scoreValues.length; k++) expected += predicted.chances[k] * scoreValues[k];
+  }
   return Math.min(1, expected / maxMark(marks.items[item])) - 0.5;
 }
 
@@ -121,9 +151,9 @@ function studentIndicator(
   model: ThetaModel,
   observations: readonly ItemObservation[],
   name: Indicator,
-): StudentIndicator[] {
+): StudentIndicator | undefined {
   const indicator = model.process[name];
-  if (!indicator) return [];
+  if (!indicator) return undefined;
   const { xs, excess } = standardiseIndicator(
     observations.map((observation) => observation[name]),
     indicator,
@@ -134,7 +164,7 @@ function studentIndicator(
       ? { parameters, x: xs[place], u: creditOf(model, observation) }
       : undefined;
   });
-  return [{ name, values, excess, trait: integrateTrait(values.filter((value) => value !== undefined)) }];
+  return { name, values, excess, trait: integrateTrait(values) };
 }
 
 const powerOf = ({ mark }: ItemObservation, { unmarked }: EvidenceWeights): number =>
@@ -146,8 +176,14 @@ function meanPower(
   values: StudentIndicator["values"],
   weights: EvidenceWeights,
 ): number {
-  const used = observations.filter((_, place) => values[place]);
-  return used.reduce((total, observation) => total + powerOf(observation, weights), 0) / (used.length || 1);
+  let total = 0;
+  let count = 0;
+  for (let place = 0; place < values.length; place++) {
+    if (!values[place]) continue;
+    total += powerOf(observations[place], weights);
+    count++;
+  }
+  return total / (count || 1);
 }
 
 /**
@@ -163,73 +199,55 @@ function predictedWeights(
 ): number[] {
   const { scoreValues } = marks.items[item];
   const value = time?.values[place];
-  const logRatios = (predicted?.ratios ?? []).map((ratio, k) => {
-    if (!time || !value) return power * Math.log(ratio);
-    const { intercept, mark, trait, variance } = value.parameters;
-    const residual = value.x - intercept - mark * (scoreValues[k] / maxMark(marks.items[item]) - 0.5);
-    const givenPace = (residual - trait * time.trait.mean) ** 2 / variance;
-    return power * (Math.log(ratio) - (givenPace - (residual + time.excess) ** 2 / (variance + trait ** 2)) / 2);
-  });
+  const logRatios = (predicted as PredictedMark).ratios.slice();
+  for (let k = 0; k < logRatios.length; k++) {
+    let logRatio = Math.log(logRatios[k]);
+    if (time && value) {
+      const { intercept, mark, trait, variance } = value.parameters;
+      const residual = value.x - intercept - mark * (scoreValues[k] / maxMark(marks.items[item]) - 0.5);
+      const givenPace = (residual - trait * time.trait.mean) ** 2 / variance;
+      logRatio -= (givenPace - (residual + time.excess) ** 2 / (variance + trait ** 2)) / 2;
+    }
+    logRatios[k] = power * logRatio;
+  }
   softmaxInPlace(logRatios);
   return logRatios;
 }
 
-/** For each score value up to the highest that is possible, ln p(what the log shows | k, θ), less its value at z = 0. */
+/** Undefined where the item's log adds nothing to its mark. The result is the model's working space. */
 function processTerms(
-  { marks, curves, zs, distractors }: ThetaModel,
+  { marks, distractors, terms }: ThetaModel,
   observation: ItemObservation,
   indicators: readonly StudentIndicator[],
+  powers: readonly number[],
   place: number,
-  scoreWeights: Float64Array | number[],
   weights: EvidenceWeights,
-): Float64Array[] | undefined {
+): ProcessTerms | undefined {
+  terms.option = weights.distractor > 0 ? distractors[observation.item].get(observation.option ?? "") : undefined;
+  if (indicators.length === 0 && !terms.option) return undefined;
   const item = marks.items[observation.item];
   const power = powerOf(observation, weights);
-  const used = indicators.filter(({ name, values }) => values[place] && weights[name] * power > 0);
-  const option = weights.distractor > 0 ? distractors[observation.item].get(observation.option ?? "") : undefined;
-  if (used.length === 0 && !option) return undefined;
-  const terms: Float64Array[] = [];
-  for (let k = 0; k <= scoreWeights.findLastIndex((weight) => weight > 0); k++) {
+  let isUsed = terms.option !== undefined;
+  for (let k = 0; k < item.scoreValues.length; k++) {
     const u = item.scoreValues[k] / maxMark(item) - 0.5;
     let linear = 0;
     let quadratic = 0;
-    for (const { name, values, trait } of used) {
-      const { parameters, x } = values[place] as IndicatorValue;
+    for (let which = 0; which < indicators.length; which++) {
+      const { values, trait } = indicators[which];
+      const value = values[place];
+      if (!value || power === 0) continue;
+      const { parameters, x } = value;
       const residual = x - parameters.intercept - parameters.mark * u - parameters.trait * trait.mean;
       const loading = parameters.theta + parameters.interaction * u + parameters.trait * trait.slope;
-      const precision = (weights[name] * power) / parameters.variance;
+      const precision = (powers[which] * power) / parameters.variance;
       linear += precision * residual * loading;
       quadratic += precision * loading * loading;
+      isUsed = true;
     }
-    const term = new Float64Array(zs.length);
-    for (let node = 0; node < zs.length; node++) term[node] = zs[node] * (linear - (quadratic * zs[node]) / 2);
-    if (k === 0 && option) addTo(term, option, weights.distractor);
-    const { logProbabilities } = curves.items[observation.item];
-    if (k > 0 && item.slope > 0) keepOrder(term, terms[k - 1], logProbabilities[k], logProbabilities[k - 1]);
-    terms.push(term);
+    terms.linear[k] = linear;
+    terms.quadratic[k] = quadratic;
   }
-  for (const term of terms) {
-    const atZero = term[zs.length >> 1];
-    for (let node = 0; node < zs.length; node++) term[node] -= atZero;
-  }
-  return terms;
-}
-
-/**
- * Makes the likelihood ratio of a score value to the one below rise with θ, so that a higher mark cannot lower the
- * estimate. Where the log's terms would undo more of the marks' own rise than they may, `term` is steepened in place.
- */
-function keepOrder(
-  term: Float64Array,
-  termBelow: Float64Array,
-  logChance: Float64Array,
-  logChanceBelow: Float64Array,
-): void {
-  let added = 0;
-  for (let node = 1; node < term.length; node++) {
-    const marksRise = logChance[node] - logChanceBelow[node] - (logChance[node - 1] - logChanceBelow[node - 1]);
-    const logsRise = term[node] + added - termBelow[node] - (term[node - 1] - termBelow[node - 1]);
-    added += Math.max(0, -(1 - MARK_SHARE_KEPT) * marksRise - logsRise);
-    term[node] += added;
-  }
+  terms.optionPower = weights.distractor;
+  terms.isOrdered = item.slope > 0;
+  return isUsed ? terms : undefined;
 }

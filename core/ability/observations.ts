@@ -4,6 +4,7 @@ import type { Attempt } from "../attempt.ts";
 import { blendProbabilities, blendSignals } from "../logs/blend.ts";
 import type { ItemFeatures } from "../logs/expert-features.ts";
 import { isOutlier, isRapidResponse, isUnfamiliar } from "../logs/faults.ts";
+import { lastAnswer } from "../logs/item-logs.ts";
 import type { ItemMemberPredictions, MemberPredictions } from "../logs/member-runner.ts";
 import type { IndexedLogModel } from "../logs/model.ts";
 import { ownValue } from "../own-value.ts";
@@ -28,7 +29,7 @@ export interface ItemObservation extends Record<Indicator, number> {
   option?: string;
 }
 
-interface PredictedMark {
+export interface PredictedMark {
   from: ItemMemberPredictions;
   /** For each score value, p(score | log), and that over p(score), which is the log's likelihood up to a constant. */
   chances: number[];
@@ -44,44 +45,56 @@ export function observeItems(
   logs?: IndexedLogModel,
   predictions?: MemberPredictions,
 ): ItemObservation[] {
-  const observations = new Map<string, ItemObservation>();
-  if (logs && predictions) addLogged(observations, itemIndexes, attempt, logs, predictions);
+  const logged = logs && predictions ? observeLogs(itemIndexes, attempt, logs, predictions) : [];
+  if (!attempt.marks && !attempt.choices) return logged;
+  const observations = new Map<number | undefined, ItemObservation>();
+  for (const observation of logged) observations.set(observation.item, observation);
   for (const id in attempt.marks) {
     const item = itemIndexes.get(id);
-    if (item === undefined || observations.has(id) || Number.isNaN(attempt.marks[id])) continue;
-    observations.set(id, {
-      item,
-      mark: attempt.marks[id],
-      response: "worked",
-      time: Number.NaN,
-      processScore: Number.NaN,
-    });
+    if (item === undefined || observations.has(item) || Number.isNaN(attempt.marks[id])) continue;
+    observations.set(item, bareObservation(item, attempt.marks[id], "worked"));
   }
   for (const id in attempt.choices) {
-    const observation = observations.get(id);
+    const observation = observations.get(itemIndexes.get(id));
     if (observation) observation.option ??= `choose:${attempt.choices[id]}`;
   }
   return [...observations.values()];
 }
 
-function addLogged(
-  into: Map<string, ItemObservation>,
+/** Every field is set, so that all observations have one shape, which engines read fastest. */
+const bareObservation = (item: number, mark: number, response: ItemObservation["response"]): ItemObservation => ({
+  item,
+  mark,
+  response,
+  time: Number.NaN,
+  processScore: Number.NaN,
+  provisional: undefined,
+  predicted: undefined,
+  option: undefined,
+});
+
+function observeLogs(
   itemIndexes: ReadonlyMap<string, number>,
   { marks }: Pick<Attempt, "marks">,
   { model, index }: IndexedLogModel,
   { features, items, process }: MemberPredictions,
-): void {
-  const predictionsOf = new Map(items.map((predictions) => [predictions.log, predictions]));
+): ItemObservation[] {
+  const observations: ItemObservation[] = [];
+  // `items` follows the logs, without those that have no head.
+  let nextItem = 0;
   const trustsTimes = features.fault === undefined;
   const skipStatus = skipStatuses(features.logs);
-  features.logs.forEach((log, order) => {
+  for (let order = 0; order < features.logs.length; order++) {
+    const log = features.logs[order];
+    const from = items[nextItem]?.log === log ? items[nextItem++] : undefined;
     const { id, timing, answeredBy } = index.layout.items[log.item];
     const item = itemIndexes.get(id);
-    if (item === undefined) return;
+    if (item === undefined) continue;
+    const recorded = ownValue(marks, id);
     const response = responseOf(log, answeredBy !== undefined, trustsTimes);
-    const skip = log.skipped && ownValue(marks, id) === undefined ? skipStatus(log, order) : "pending";
-    const mark = ownValue(marks, id) ?? (skip === "pending" ? Number.NaN : 0);
-    const observation: ItemObservation = { item, mark, response, time: Number.NaN, processScore: Number.NaN };
+    const skip = log.skipped && recorded === undefined ? skipStatus(log, order) : "pending";
+    const mark = recorded ?? (skip === "pending" ? Number.NaN : 0);
+    const observation = bareObservation(item, mark, response);
     const isReadable = !isUnfamiliar(index, log);
     if (skip === "provisional") observation.provisional = true;
     if (response === "worked" && !log.unanswered) {
@@ -89,19 +102,19 @@ function addLogged(
       const members = process?.get(log);
       if (model.process && members && isReadable && features.fault !== "visits-not-logged")
         observation.processScore = blendSignals(model.process.blend, members)[0];
-      const answer = log.tokens.findLast((token) => index.tokens[token].answers);
-      if (answer !== undefined) observation.option = index.tokens[answer].action;
+      observation.option = lastAnswer(index, log);
     }
-    const from = predictionsOf.get(log);
-    if (model.items && from && ownValue(marks, id) === undefined) {
+    if (model.items && from && recorded === undefined) {
       const { rates } = model.items.heads[from.head];
       const chances = blendProbabilities(model.items.blend, from);
-      const ratios = chances.map((chance, k) => (chance + 1e-6) / rates[k]);
+      const ratios = chances.slice();
+      for (let k = 0; k < ratios.length; k++) ratios[k] = (chances[k] + 1e-6) / rates[k];
       const isTrusted = trustsTimes && isReadable && !isOutlier(log) && !log.unanswered && !log.rapid;
       observation.predicted = { from, chances, ratios, isTrusted };
     }
-    into.set(id, observation);
-  });
+    observations.push(observation);
+  }
+  return observations;
 }
 
 function responseOf(log: ItemFeatures, logsAnswers: boolean, trustsTimes: boolean): ItemObservation["response"] {

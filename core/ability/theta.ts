@@ -8,7 +8,7 @@ import type { Attempt } from "../attempt.ts";
 import { addMark, type Posterior, posteriorOf, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
 import { ownValue } from "../own-value.ts";
-import { logPosteriorOf, type ThetaModel } from "./likelihood.ts";
+import { logPosteriorFrom, type ThetaModel, type WeighedEvidence, weighEvidence } from "./likelihood.ts";
 import type { EvidenceWeights } from "./model.ts";
 import { type ItemObservation, isEvidence } from "./observations.ts";
 
@@ -39,8 +39,8 @@ export function estimateTheta(
     estimate: posterior.mean,
     se: standardError(marks, posterior),
   });
-  const posteriorWith = (weights: EvidenceWeights, some = observations): Posterior =>
-    posteriorOf(logPosteriorOf(model, some, weights), curves.thetas);
+  const posteriorWith = (weights: EvidenceWeights, weighed: WeighedEvidence): Posterior =>
+    posteriorOf(logPosteriorFrom(model, weighed, weights), curves.thetas);
 
   const recorded = observations.filter(({ item, mark }) => mark === ownValue(attempt.marks, marks.items[item].id));
   const marksPosterior = posteriorOfMarks(model, recorded);
@@ -49,9 +49,10 @@ export function estimateTheta(
   const onlyRecorded = evidence.length === recorded.length;
   if (onlyRecorded && evidence.every(isOnlyAMark)) return { ...fromMarks, fromMarks, posterior: marksPosterior };
 
+  const weighed = weighEvidence(model, evidence, process.weights);
   // Marks, predicted where they have not arrived. Once all have, this is `fromMarks`.
-  const marksOnly = onlyRecorded ? fromMarks : summarise(posteriorWith(withoutProcess(process.weights)));
-  const posterior = posteriorWith(process.weights);
+  const marksOnly = onlyRecorded ? fromMarks : summarise(posteriorWith(withoutProcess(process.weights), weighed));
+  const posterior = posteriorWith(process.weights, weighed);
   const allowance = MOST_GAINED_BY_SKIPPING * marks.ability.sd;
   let estimate = posterior.mean;
   const withheld = sum(evidence, ({ response }) =>
@@ -66,7 +67,9 @@ export function estimateTheta(
   // The estimate errs by as much again as it was moved off the posterior's mean, or rests on skips that may be undone.
   const settled = evidence.filter(({ provisional }) => !provisional);
   const provisionalShift =
-    settled.length < evidence.length ? posteriorWith(process.weights, settled).mean - posterior.mean : 0;
+    settled.length < evidence.length
+      ? posteriorWith(process.weights, weighEvidence(model, settled, process.weights)).mean - posterior.mean
+      : 0;
   const se = standardError(marks, {
     variance: posterior.variance + (estimate - posterior.mean) ** 2 + provisionalShift ** 2,
   });

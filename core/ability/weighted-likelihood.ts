@@ -5,7 +5,6 @@
  *
  * Unlike the maximum of the likelihood, it is finite for full marks or none, and nearly unbiased.
  */
-import { maxIndex } from "d3-array";
 import { addTo, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
 import type { ThetaModel } from "./likelihood.ts";
@@ -19,11 +18,15 @@ export function weightedLikelihoodEstimate(
   { posterior, estimate: bounded }: Theta,
 ): EstimateWithError | undefined {
   const { thetas, logPrior } = curves;
-  const information = new Float64Array(thetas.length);
-  for (const { item } of evidence) addTo(information, curves.items[item].information);
-  const objective = information.map((own, node) => Math.log(posterior.weights[node] * Math.sqrt(own)) - logPrior[node]);
+  const objective = new Float64Array(thetas.length);
+  for (const { item } of evidence) addTo(objective, curves.items[item].information);
+  let highest = 0;
+  for (let node = 0; node < objective.length; node++) {
+    objective[node] = Math.log(posterior.weights[node] * Math.sqrt(objective[node])) - logPrior[node];
+    if (objective[node] > objective[highest]) highest = node;
+  }
   // The top of the parabola through the highest node and its neighbours.
-  const node = clamp(maxIndex(objective), 1, thetas.length - 2);
+  const node = clamp(highest, 1, thetas.length - 2);
   const step = thetas[1] - thetas[0];
   const bend = 2 * objective[node] - objective[node - 1] - objective[node + 1];
   if (!(bend > 0 && Number.isFinite(bend))) return undefined;

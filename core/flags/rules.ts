@@ -112,7 +112,7 @@ export function shortOfTime(situation: Situation, until: number): ScheduledFlag 
 export function rushing({ progress, norms, basisOf }: Situation): ScheduledFlag | undefined {
   // No time at all is a coarse clock, and not a quick student.
   const answered = progress.filter((own) => own.state === "done" && own.answered && own.seconds > 0);
-  const ownUsual = quantile(answered, 0.75, ({ seconds }) => seconds) ?? 0;
+  const ownUsual = answered.every(({ time }) => time) ? 0 : (quantile(answered, 0.75, ({ seconds }) => seconds) ?? 0);
   const unknown = Math.min(
     clamp(GUESS_SHARE * ownUsual, GUESS_SECONDS, RUSHING.mostUnknown),
     RUSHING.share * Math.exp(timeNormOr(undefined, norms).intensity),

@@ -37,11 +37,9 @@ export const compressCovariate = (value: number | undefined): number => Math.asi
 export function extractFeatures(index: FeatureIndex, attempt: Attempt): AttemptFeatures {
   const { items, covariates } = index.layout;
   const read = withoutIgnored(attempt, index.layout.ignored);
-  const logs = splitByItem(index, read).map((log) => {
-    const zScores = standardiseInPlace(itemFeatures(index, log), index.slots.item, items[log.item].scales);
-    // An array that has grown by pushing has room to spare, and training holds every log at once.
-    return Object.assign(log, { zScores, tokens: log.tokens.slice(), gaps: log.gaps.slice() });
-  });
+  const logs = splitByItem(index, read);
+  for (const log of logs)
+    log.zScores = standardiseInPlace(itemFeatures(index, log), index.slots.item, items[log.item].scales);
   return {
     logs,
     fault: detectLogFault(index, read.events, logs),

@@ -24,19 +24,20 @@ export function itemEstimatorFromLogs(
   marks: MarksRow,
 ): (marked: number) => ItemEstimate {
   const items = model.items as ItemsModel;
-  const predictionsOf = new Map(predictions.items.map((own) => [items.heads[own.head].marked, own]));
-  const logs = new Map(predictions.features.logs.map((log) => [index.layout.items[log.item].id, log]));
+  const predictionsOf = new Map<number, ItemMemberPredictions>();
+  for (const own of predictions.items) predictionsOf.set(items.heads[own.head].marked, own);
+  const doubt = smallTrainingSetReason(model) ?? faultOf(predictions.features);
   return (marked) => {
     const item = marks.scorer.model.items[marked];
     const own = predictionsOf.get(marked);
-    const log = logs.get(item.id);
+    const log = own?.log ?? predictions.features.logs.find((one) => index.layout.items[one.item].id === item.id);
     let estimate: ItemEstimate;
     if (own) {
       const probabilities = items.contextBlend
         ? blendProbabilities(items.contextBlend, contextInput(items, own, marks))
         : blendProbabilities(items.blend, own);
       estimate = itemEstimate(item, probabilities);
-      markThin(estimate, smallTrainingSetReason(model) ?? faultOf(predictions.features) ?? thinLog(index, own));
+      markThin(estimate, doubt ?? thinLog(index, own));
       markThin(estimate, items.heads[own.head].uninformative && { code: "log-uninformative", values: {} });
     } else {
       estimate = itemEstimate(item, marks.prediction.scoreProbabilities(marked));

@@ -2,25 +2,23 @@
  * The expert features of an item and of a test, before standardising, in the order of FEATURE_NAMES. Counts and times are ln(1 + x), and what cannot
  * be measured is NaN. The count of each action and the time spent after it are features of tokens: see sparse-features.ts.
  */
-import { Z_90 } from "../maths.ts";
+import { sortedNumbers, Z_90 } from "../maths.ts";
 import { FEATURE_NAMES } from "./feature-names.ts";
 import type { ItemLog } from "./item-logs.ts";
 import type { FeatureIndex, ItemTiming } from "./layout.ts";
 
 const TIME = FEATURE_NAMES.item.indexOf("time");
-const ACTIONS = FEATURE_NAMES.item.indexOf("actions");
-const VISITS = FEATURE_NAMES.item.indexOf("visits");
-const ANSWER_CHANGES = FEATURE_NAMES.item.indexOf("answer changes");
-const TOOL_ACTIONS = FEATURE_NAMES.item.indexOf("tool actions");
+/** The item features whose mean is a feature of the test. */
+const AGAINST_THE_USUAL = (["actions", "visits", "answer changes", "tool actions"] as const).map((name) =>
+  FEATURE_NAMES.item.indexOf(name),
+);
 const RECENT_ITEMS = 5;
 /** A student's own variance of pace is shrunk towards the usual one, which counts as so many items. */
 const USUAL_PACE_VARIANCE = 0.7;
 const PRIOR_ITEMS = 8;
 
 /** A log with its expert features as z-scores. */
-export interface ItemFeatures extends ItemLog {
-  zScores: number[];
-}
+export type ItemFeatures = ItemLog;
 
 export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
   let total = Number.isNaN(log.seconds) ? Number.NaN : 0;
@@ -32,7 +30,8 @@ export function toolSeconds({ tokens }: FeatureIndex, log: ItemLog): number {
 function distinctCount({ tallies }: FeatureIndex, tokens: readonly number[]): number {
   const pass = ++tallies.passes;
   let count = 0;
-  for (const token of tokens) {
+  for (let k = 0; k < tokens.length; k++) {
+    const token = tokens[k];
     if (tallies.tokenMetIn[token] !== pass) count++;
     tallies.tokenMetIn[token] = pass;
   }
@@ -90,47 +89,75 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
 /** Pace is an item's time as a z-score. It is read from finished items only: an open one's time is still growing. */
 export function testFeatures(index: FeatureIndex, logs: readonly ItemFeatures[]): number[] {
   const { items, speedVariance } = index.layout;
-  const timed = logs.filter((log) => !log.open && items[log.item].timing && Number.isFinite(log.zScores[TIME]));
-  const total = (of: readonly ItemFeatures[], term: (log: ItemFeatures) => number): number =>
-    of.reduce((sum, log) => sum + (term(log) || 0), 0);
-  const meanOver = (of: readonly ItemFeatures[], term: (log: ItemFeatures) => number): number =>
-    total(of, term) / of.length;
-  const pace = (log: ItemFeatures): number => log.zScores[TIME];
-  const paces = Float64Array.from(timed, pace).sort();
-  const quantile = (share: number): number => paces[Math.round(share * (paces.length - 1))] ?? Number.NaN;
-  const meanPace = meanOver(timed, pace);
-  const timingOf = (log: ItemFeatures): ItemTiming => items[log.item].timing as ItemTiming;
-  const paceVariance = meanOver(timed, (log) => (pace(log) - meanPace) ** 2);
-  const meanIntensity = meanOver(timed, (log) => timingOf(log).intensity);
-  const demand = (log: ItemFeatures): number => timingOf(log).intensity - meanIntensity;
-  // The posterior mean of speed: Σ precision × (intensity − ln time) / (Σ precision + 1 / variance of speed).
-  const speed =
-    total(timed, (log) => (timingOf(log).intensity - Math.log1p(log.seconds)) / timingOf(log).noiseVariance) /
-    (total(timed, (log) => 1 / timingOf(log).noiseVariance) + 1 / speedVariance);
-  const seconds = timed.length > 0 ? total(timed, (log) => log.seconds) : Number.NaN;
+  const paces: number[] = [];
+  const usualSums = [0, 0, 0, 0];
+  let actions = 0;
+  let seconds = 0;
+  let usualSeconds = 0;
+  let intensities = 0;
+  let precision = 0;
+  let weightedSpeeds = 0;
+  let fast = 0;
+  let veryFast = 0;
+  let rapid = 0;
+  let depth = 0;
+  const timingOf = (log: ItemFeatures): ItemTiming | undefined =>
+    !log.open && Number.isFinite(log.zScores[TIME]) ? items[log.item].timing : undefined;
+  for (const log of logs) {
+    actions += log.tokens.length;
+    for (let k = 0; k < AGAINST_THE_USUAL.length; k++) usualSums[k] += log.zScores[AGAINST_THE_USUAL[k]] || 0;
+    const timing = timingOf(log);
+    if (!timing) continue;
+    paces.push(log.zScores[TIME]);
+    seconds += log.seconds;
+    usualSeconds += timing.meanSeconds;
+    intensities += timing.intensity;
+    precision += 1 / timing.noiseVariance;
+    weightedSpeeds += (timing.intensity - Math.log1p(log.seconds)) / timing.noiseVariance || 0;
+    if (log.seconds < timing.secondsCuts[1]) fast++;
+    if (log.seconds < timing.secondsCuts[0]) veryFast++;
+    if (log.rapid) rapid++;
+    depth += Math.max(0, -log.zScores[TIME]);
+  }
+  const count = paces.length;
+  let demandByTime = 0;
+  let squaredDemand = 0;
+  for (const log of logs) {
+    const intensity = timingOf(log)?.intensity;
+    if (intensity === undefined) continue;
+    const demand = intensity - intensities / count;
+    demandByTime += demand * (Math.log1p(log.seconds) - intensity);
+    squaredDemand += demand ** 2;
+  }
+  const meanOf = (values: number[]): number => values.reduce((total, value) => total + value, 0) / values.length;
+  const meanPace = meanOf(paces);
+  const recentPace = meanOf(paces.slice(-RECENT_ITEMS));
+  const paceVariance = paces.reduce((total, pace) => total + (pace - meanPace) ** 2, 0) / count;
+  sortedNumbers(paces);
+  const quantile = (share: number): number => (count > 0 ? paces[Math.round(share * (count - 1))] : Number.NaN);
+  if (count === 0) seconds = Number.NaN;
   return [
     Math.log1p(logs.length),
-    Math.log1p(total(logs, (log) => log.tokens.length)),
+    Math.log1p(actions),
     Math.log1p(seconds),
-    Math.log1p(seconds / timed.length),
-    Math.log1p(seconds) - Math.log1p(total(timed, (log) => timingOf(log).meanSeconds)),
-    timed.length > 0 ? speed : Number.NaN,
-    -meanOver(timed.slice(-RECENT_ITEMS), pace),
+    Math.log1p(seconds / count),
+    Math.log1p(seconds) - Math.log1p(usualSeconds),
+    // The posterior mean of speed: Σ precision × (intensity − ln time) / (Σ precision + 1 / variance of speed).
+    count > 0 ? weightedSpeeds / (precision + 1 / speedVariance) : Number.NaN,
+    -recentPace,
     Math.sqrt(paceVariance),
     quantile(0),
     quantile(0.25),
     quantile(0.5),
     quantile(1),
-    meanOver(timed, (log) => Number(log.seconds < timingOf(log).secondsCuts[1])),
-    meanOver(timed, (log) => Number(log.seconds < timingOf(log).secondsCuts[0])),
-    meanOver(timed, (log) => Number(log.rapid)),
-    meanOver(timed, (log) => Math.max(0, -pace(log))),
+    fast / count,
+    veryFast / count,
+    rapid / count,
+    depth / count,
     // How many of the student's own SDs lie between their usual pace and the 5th percentile.
-    (meanPace + Z_90) /
-      Math.sqrt((paceVariance * timed.length + USUAL_PACE_VARIANCE * PRIOR_ITEMS) / (timed.length + PRIOR_ITEMS)),
+    (meanPace + Z_90) / Math.sqrt((paceVariance * count + USUAL_PACE_VARIANCE * PRIOR_ITEMS) / (count + PRIOR_ITEMS)),
     // The slope of their times on the items' usual times, less 1: a disengaged student gives every item the same time.
-    total(timed, (log) => demand(log) * (Math.log1p(log.seconds) - timingOf(log).intensity)) /
-      (total(timed, (log) => demand(log) ** 2) + 0.5),
-    ...[ACTIONS, VISITS, ANSWER_CHANGES, TOOL_ACTIONS].map((feature) => meanOver(logs, (log) => log.zScores[feature])),
+    demandByTime / (squaredDemand + 0.5),
+    ...usualSums.map((total) => total / logs.length),
   ];
 }

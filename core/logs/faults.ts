@@ -38,32 +38,45 @@ export function detectLogFault(
   const { items, speedVariance } = index.layout;
   if (speedVariance > 0 && events.every(({ time }) => time === undefined)) return "log-untimed";
   if (runsBackwards(events)) return "events-out-of-order";
-  const lacksOpening = logs.flatMap(({ item, tokens }) =>
-    items[item].opens
-      ? !tokens.some((token) => index.tokens[token].opensVisit || token === index.unknownTokens[item])
-      : [],
-  );
-  if (lacksOpening.length > 0 && lacksOpening.every(Boolean)) return "visits-not-logged";
+  if (lacksOpenings(index, logs)) return "visits-not-logged";
   const unfamiliar = logs.filter((log) => isUnfamiliar(index, log)).length;
   if (unfamiliar >= FEWEST_ITEMS && unfamiliar > LEAST_SHARE * logs.length) return "unknown-actions";
-  const zScores = logs.map((log) => log.zScores[TIME]).filter(Number.isFinite);
-  const shares = logs.flatMap(({ item, seconds, open, unanswered }) => {
+  let timed = 0;
+  let wild = 0;
+  let judged = 0;
+  let long = 0;
+  let short = 0;
+  let hasOrdinary = false;
+  for (const { item, seconds, open, unanswered, zScores } of logs) {
+    if (Number.isFinite(zScores[TIME])) timed++;
+    if (zScores[TIME] > WILD_Z) wild++;
     const usual = items[item].timing?.secondsCuts[2];
-    return usual && !open && !unanswered && seconds >= 0 ? seconds / usual : [];
-  });
-  const mostly = (isOdd: (share: number) => boolean): boolean =>
-    shares.length >= FEWEST_ITEMS && shares.filter(isOdd).length > LEAST_SHARE * shares.length;
-  if (zScores.length > 0 && zScores.every((z) => z > WILD_Z)) return "times-too-long";
-  if (mostly((share) => share > USUAL_RANGE.longest)) return "times-too-long";
+    if (!usual || open || unanswered || !(seconds >= 0)) continue;
+    judged++;
+    if (seconds / usual > USUAL_RANGE.longest) long++;
+    if (seconds / usual < USUAL_RANGE.shortest) short++;
+    hasOrdinary ||= seconds / usual > USUAL_RANGE.ordinary;
+  }
+  const areMost = (odd: number): boolean => judged >= FEWEST_ITEMS && odd > LEAST_SHARE * judged;
+  if ((timed > 0 && wild === timed) || areMost(long)) return "times-too-long";
   // A unit shortens every item. One item of ordinary length shows that the rest were guesses.
-  if (shares.some((share) => share > USUAL_RANGE.ordinary)) return undefined;
-  return mostly((share) => share < USUAL_RANGE.shortest) ? "times-too-short" : undefined;
+  return !hasOrdinary && areMost(short) ? "times-too-short" : undefined;
+}
+
+/** Whether some logs should have an action that opens a visit, and none of them does. */
+function lacksOpenings({ layout, tokens }: FeatureIndex, logs: readonly ItemLog[]): boolean {
+  const shouldOpen = ({ item }: ItemLog): boolean => layout.items[item].opens === true;
+  const mayOpen = (log: ItemLog): boolean =>
+    log.unknownActions !== undefined || log.tokens.some((token) => tokens[token].opensVisit);
+  return logs.some(shouldOpen) && !logs.some((log) => shouldOpen(log) && mayOpen(log));
 }
 
 function runsBackwards(events: readonly ActionEvent[]): boolean {
   let balance = 0;
   for (let place = 1; place < events.length; place++) {
-    balance += Math.sign((events[place].time ?? Number.NaN) - (events[place - 1].time ?? Number.NaN)) || 0;
+    const step = (events[place].time ?? Number.NaN) - (events[place - 1].time ?? Number.NaN);
+    if (step > 0) balance++;
+    else if (step < 0) balance--;
   }
   return balance < -1;
 }
@@ -71,11 +84,7 @@ function runsBackwards(events: readonly ActionEvent[]): boolean {
 /** One item's log that is far longer, in time or in actions, than training's: left open, or clicked by a script. */
 export const isOutlier = ({ zScores }: ItemFeatures): boolean => zScores[TIME] > WILD_Z || zScores[ACTIONS] > WILD_Z;
 
-export function unknownActionCount({ unknownTokens }: FeatureIndex, { item, tokens }: ItemLog): number {
-  let count = 0;
-  for (const token of tokens) if (token === unknownTokens[item]) count++;
-  return count;
-}
+export const unknownActionCount = ({ unknownActions }: ItemLog): number => unknownActions?.length ?? 0;
 
 /**
  * One item's log that the members cannot read: much of it is unknown to them, or its answer is. Where students type their
@@ -83,7 +92,7 @@ export function unknownActionCount({ unknownTokens }: FeatureIndex, { item, toke
  */
 export function isUnfamiliar(index: FeatureIndex, log: ItemLog): boolean {
   const { unknownShare, items } = index.layout;
-  const unknown = unknownActionCount(index, log);
+  const unknown = unknownActionCount(log);
   if (unknown > log.tokens.length * (1 / 3 + 2 * unknownShare)) return true;
   if (unknown === 0 || unknownShare * log.tokens.length >= RARELY_UNKNOWN) return false;
   const hasKnownAnswer = log.tokens.some((token) => index.tokens[token].answers);

@@ -18,6 +18,9 @@ interface ObservedAttempt {
 export interface MarksRow extends Pick<ObservedAttempt, "observations"> {
   scorer: MarksScorer;
   prediction: MarksPrediction;
+  /** The logs whose marks are predicted, and how many of those are open. */
+  predicted: ItemMemberPredictions[];
+  predictedOpen: number;
 }
 
 /** @throws InputError where a mark is above its item's stated maximum. */
@@ -31,29 +34,31 @@ export async function predictMarks(scorer: MarksScorer, attempts: readonly Obser
     return own;
   });
   const predictions = await scorer.predictEach(evidence);
-  return attempts.map(({ observations }, row) => ({ scorer, prediction: predictions[row], observations }));
+  return attempts.map(({ observations }, row) => {
+    const predicted: ItemMemberPredictions[] = [];
+    for (const observation of observations) if (observation.predicted) predicted.push(observation.predicted.from);
+    const predictedOpen = predicted.filter(({ log }) => log.open).length;
+    return { scorer, prediction: predictions[row], observations, predicted, predictedOpen };
+  });
 }
 
 /** An item's own log beside what the models of marks expect of it from the other items. */
 export function contextInput(
   { heads, blend, formLength }: ItemsModel,
   own: ItemMemberPredictions,
-  { scorer, prediction, observations }: MarksRow,
+  { scorer, prediction, predicted, predictedOpen }: MarksRow,
 ): BlendInput {
   const expected = prediction.scoreProbabilities(heads[own.head].marked);
-  const others = own.base.map((logRate, k) => Math.log(expected[k] + 1e-6) - logRate);
+  const others = own.base.slice();
+  for (let k = 0; k < others.length; k++) others[k] = Math.log(expected[k] + 1e-6) - own.base[k];
   // One student's logs tend to mislead in the same direction, so many predictions say less than as many marks.
-  let predictedShare = 0;
-  let openShare = 0;
-  const share = 1 / (formLength ?? scorer.model.items.length);
-  for (const { predicted } of observations) {
-    if (!predicted || predicted.from === own) continue;
-    predictedShare += share;
-    if (predicted.from.log.open) openShare += share;
-  }
+  const length = formLength ?? scorer.model.items.length;
+  const itself = predicted.includes(own) ? 1 : 0;
+  const predictedShare = (predicted.length - itself) / length;
+  const openShare = (predictedOpen - (own.log.open ? itself : 0)) / length;
   return {
     head: own.head,
-    conditions: [...own.conditions, predictedShare, openShare],
+    conditions: [own.conditions[0], own.conditions[1], predictedShare, openShare],
     base: own.base,
     signals: { own: blendSignals(blend, own), others },
   };

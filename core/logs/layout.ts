@@ -7,6 +7,7 @@
 import { type ActionKinds, type ActionTraits, actionParts, actionTraits, type VisitEdges } from "../actions.ts";
 import { type FeatureNames, type FeatureSlots, featureSlots } from "./feature-names.ts";
 import type { Ignored } from "./ignored.ts";
+import { PairTable } from "./pair-table.ts";
 
 export interface MeanAndSd {
   mean: number;
@@ -102,6 +103,7 @@ export interface FeatureIndex {
   unknownTokens: number[];
   tokens: Token[];
   pairFeatures: ReadonlyMap<number, number>;
+  pairTable: PairTable;
   /** Where each kind of feature starts. Tokens' features start at 0. Covariates and the summary have z and |z|. */
   firstPair: number;
   firstItemBlock: number;
@@ -131,7 +133,8 @@ export function indexLayout(layout: FeatureLayout): FeatureIndex {
     meanings.set(name, meaning);
     const family = families?.get(meaning.stem) ?? tokens.length;
     families?.set(meaning.stem, family);
-    return tokens.push({ item, action, family, ...meaning.traits, closesVisit }) - 1;
+    const { kind, opensVisit, answers, skips } = meaning.traits;
+    return tokens.push({ item, action, family, kind, opensVisit, closesVisit, answers, skips }) - 1;
   };
   addToken(-1, undefined, false);
   const unknownTokens: number[] = [];
@@ -155,6 +158,7 @@ export function indexLayout(layout: FeatureLayout): FeatureIndex {
     unknownTokens,
     tokens,
     pairFeatures: new Map(layout.pairs.map((pair, place) => [pair, firstPair + place])),
+    pairTable: new PairTable(layout.pairs, tokens.length),
     firstPair,
     firstItemBlock,
     firstItemCovariate,

@@ -27,7 +27,7 @@ export class SparseRowWriter {
   #values: Float32Array;
   #size = 0;
 
-  /** `room` is where the entries go. Should it fill, they are moved to arrays of twice the length. */
+  /** `room` is where the entries go. Should it fill, they are moved to longer arrays. */
   constructor(
     index: FeatureIndex,
     room: Omit<SparseRows, "starts"> = { ids: new Int32Array(1024), values: new Float32Array(1024) },
@@ -51,6 +51,7 @@ export class SparseRowWriter {
   /** A test's row without its items' own features. */
   writeSummary({ logs, covariates }: AttemptFeatures): void {
     const { layout, slots, firstSummary } = this.#index;
+    this.#makeRoom(2 * (layout.features.test.length + covariates.length));
     const summary = standardiseInPlace(testFeatures(this.#index, logs), slots.test, layout.testScales);
     this.#addScores(firstSummary, summary, slots.test);
     this.#addScores(firstSummary + 2 * layout.features.test.length, covariates);
@@ -64,6 +65,7 @@ export class SparseRowWriter {
   }
 
   #addLog(log: ItemFeatures): void {
+    this.#makeRoom(mostItemEntries(this.#index, log));
     this.#addActions(log);
     const { firstItemBlock, itemBlockSize, slots, layout } = this.#index;
     const block = firstItemBlock + log.item * itemBlockSize;
@@ -78,53 +80,83 @@ export class SparseRowWriter {
   }
 
   #addActions({ tokens, gaps }: ItemFeatures): void {
-    const { tokens: vocabulary, pairFeatures, firstPair, slots, layout, tallies } = this.#index;
+    const { tokens: vocabulary, pairTable, firstPair, slots, layout, tallies } = this.#index;
     const { counts, seconds: secondsAfter, lastOfFamily, pairMetIn } = tallies;
-    const [takenSlot, countSlot, timeSlot, lastSlot] = slots.token;
+    const ids = this.#ids;
+    const values = this.#values;
+    let size = this.#size;
     const pass = ++tallies.passes;
     for (let k = 0; k < tokens.length; k++) {
       const token = tokens[k];
       counts[token]++;
       lastOfFamily[vocabulary[token].family] = token;
       if (k + 1 === tokens.length) break;
-      secondsAfter[token] += gaps[k + 1] || 0;
-      const pair = pairFeatures.get(token * vocabulary.length + tokens[k + 1]);
-      if (pair === undefined || pairMetIn[pair - firstPair] === pass) continue;
-      pairMetIn[pair - firstPair] = pass;
-      this.#add(pair, 1);
+      if (gaps[k + 1] > 0) secondsAfter[token] += gaps[k + 1];
+      const pair = pairTable.placeOf(token, tokens[k + 1]);
+      if (pair < 0 || pairMetIn[pair] === pass) continue;
+      pairMetIn[pair] = pass;
+      ids[size] = firstPair + pair;
+      values[size++] = 1;
     }
-    for (const token of tokens) {
+    const takenSlot = slots.token[0];
+    const countSlot = slots.token[1];
+    const timeSlot = slots.token[2];
+    const lastSlot = slots.token[3];
+    const width = layout.features.token.length;
+    for (let k = 0; k < tokens.length; k++) {
+      const token = tokens[k];
       const count = counts[token];
-      const seconds = secondsAfter[token];
-      const first = token * layout.features.token.length;
       if (count === 0) continue;
-      if (takenSlot >= 0) this.#add(first + takenSlot, 1);
-      if (countSlot >= 0 && count > 1) this.#add(first + countSlot, Math.log(count));
-      if (timeSlot >= 0 && seconds > 0) this.#add(first + timeSlot, TIME_SCALE * Math.log1p(seconds));
-      if (lastSlot >= 0 && lastOfFamily[vocabulary[token].family] === token) this.#add(first + lastSlot, 1);
+      if (takenSlot >= 0) {
+        ids[size] = token * width + takenSlot;
+        values[size++] = 1;
+      }
+      if (countSlot >= 0 && count > 1) {
+        ids[size] = token * width + countSlot;
+        values[size++] = Math.log(count);
+      }
+      if (timeSlot >= 0 && secondsAfter[token] > 0) {
+        ids[size] = token * width + timeSlot;
+        values[size++] = TIME_SCALE * Math.log1p(secondsAfter[token]);
+      }
+      if (lastSlot >= 0 && lastOfFamily[vocabulary[token].family] === token) {
+        ids[size] = token * width + lastSlot;
+        values[size++] = 1;
+      }
       counts[token] = secondsAfter[token] = 0;
     }
+    this.#size = size;
   }
 
   /** z and |z|: with both, a linear model can find too much and too little of something both bad. */
   #addScores(first: number, scores: readonly number[], slots?: readonly number[]): void {
+    const ids = this.#ids;
+    const values = this.#values;
+    let size = this.#size;
     for (let k = 0; k < scores.length; k++) {
-      if (Number.isNaN(scores[k])) continue;
+      const z = scores[k];
+      if (Number.isNaN(z)) continue;
       const id = first + 2 * (slots ? slots[k] : k);
-      this.#add(id, scores[k]);
-      this.#add(id + 1, Math.abs(scores[k]) - MEAN_DISTANCE);
+      ids[size] = id;
+      values[size++] = z;
+      ids[size] = id + 1;
+      values[size++] = Math.abs(z) - MEAN_DISTANCE;
     }
+    this.#size = size;
   }
 
   #add(id: number, value: number): void {
-    if (this.#size === this.#ids.length) {
-      const ids = new Int32Array(2 * this.#size);
-      const values = new Float32Array(2 * this.#size);
-      ids.set(this.#ids);
-      values.set(this.#values);
-      [this.#ids, this.#values] = [ids, values];
-    }
     this.#ids[this.#size] = id;
     this.#values[this.#size++] = value;
+  }
+
+  #makeRoom(entries: number): void {
+    if (this.#size + entries <= this.#ids.length) return;
+    const ids = new Int32Array(2 * (this.#size + entries));
+    const values = new Float32Array(ids.length);
+    ids.set(this.#ids);
+    values.set(this.#values);
+    this.#ids = ids;
+    this.#values = values;
   }
 }

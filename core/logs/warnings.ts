@@ -13,7 +13,7 @@ export function logWarnings(index: FeatureIndex, attempt: Attempt, features: Att
   let unknown = 0;
   for (const log of logs) {
     steps += log.tokens.length;
-    unknown += unknownActionCount(index, log);
+    unknown += unknownActionCount(log);
   }
   const warnings: Message[] = [];
   if (steps < events.length && events.some(({ item }) => !itemOf.has(item)))

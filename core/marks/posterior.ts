@@ -1,10 +1,9 @@
 /**
  * A student's posterior over ability, on the grid of `IrtCurves`, and its mean: the EAP estimate (Bock and Mislevy 1982).
  *
- *   ln p(θ | work) = ln prior(θ) + Σ over items ln Σ over score values k of weight[k] · P(k | θ) · exp(term[k](θ)) + constant
+ *   ln p(θ | work) = ln prior(θ) + Σ over items ln Σ over score values k of weight[k] · P(k | θ) + constant
  *
- * A mark puts all the weight on its score value, and no mark puts 1 on each. The terms are optional: they are the log
- * likelihood of whatever else is known of the item, such as its time.
+ * A mark puts all the weight on its score value, and no mark puts 1 on each.
  *
  * @example
  * const logPosterior = curves.logPrior.slice();
@@ -42,8 +41,8 @@ export function locateMark(scoreValues: readonly number[], mark: number): MarkPo
 }
 
 /** A weight for each score value: by `locateMark`, or 1 for each where the mark is NaN. */
-export function markWeights(scoreValues: readonly number[], mark: number): Float64Array {
-  const weights = new Float64Array(scoreValues.length);
+export function markWeights(scoreValues: readonly number[], mark: number): number[] {
+  const weights = scoreValues.map(() => 0);
   if (Number.isNaN(mark)) return weights.fill(1);
   const { upper, share } = locateMark(scoreValues, mark);
   weights[upper] = share;
@@ -69,33 +68,23 @@ export function addMark(logPosterior: Float64Array, item: ItemCurves, mark: numb
   if (!Number.isNaN(mark)) addTo(logPosterior, markLogLikelihood(item, mark));
 }
 
-/**
- * The general case: adds ln Σ weights[k] · P(k | θ) · exp(logTerms[k][node]). Terms are read only where the weight is
- * above 0.
- */
+/** Where the mark is uncertain: adds ln Σ weights[k] · P(k | θ). */
 export function addEvidence(
   logPosterior: Float64Array,
   { probabilities, logProbabilities }: ItemCurves,
   weights: ArrayLike<number>,
-  logTerms?: ArrayLike<Float64Array>,
 ): void {
   const possible: number[] = [];
   for (let k = 0; k < probabilities.length; k++) if (weights[k] > 0) possible.push(k);
   if (possible.length === 1 && weights[possible[0]] === 1) {
     addTo(logPosterior, logProbabilities[possible[0]]);
-    if (logTerms) addTo(logPosterior, logTerms[possible[0]]);
     return;
   }
-  if (!logTerms && possible.length === probabilities.length && possible.every((k) => weights[k] === 1)) return;
+  if (possible.length === probabilities.length && possible.every((k) => weights[k] === 1)) return;
   for (let node = 0; node < logPosterior.length; node++) {
-    // The largest term is factored out, so that the sum cannot underflow.
-    let largest = logTerms ? Number.NEGATIVE_INFINITY : 0;
-    if (logTerms) for (const k of possible) largest = Math.max(largest, logTerms[k][node]);
     let total = 0;
-    for (const k of possible) {
-      total += weights[k] * probabilities[k][node] * (logTerms ? Math.exp(logTerms[k][node] - largest) : 1);
-    }
-    logPosterior[node] += largest + Math.log(total);
+    for (const k of possible) total += weights[k] * probabilities[k][node];
+    logPosterior[node] += Math.log(total);
   }
 }
 

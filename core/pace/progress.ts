@@ -1,6 +1,5 @@
 /** Where a student stands on each item that they have seen. */
-import { min } from "d3-array";
-import { type Norms, normOf, type TimeNorm } from "./norms.ts";
+import { type ItemNorm, type Norms, normOf, type TimeNorm } from "./norms.ts";
 import type { ItemWork, Work } from "./work.ts";
 
 /** `open` is being worked on for the first time. `read` was left blank by a student who may only be looking ahead. */
@@ -16,6 +15,7 @@ export interface ItemProgress
   /** Whether a blank would show in the log. */
   showsWork: boolean;
   time?: TimeNorm;
+  rates?: ItemNorm["rates"];
 }
 
 /** A time under this share of the usual is a guess or a glance, and says nothing of how fast the student works. */
@@ -62,6 +62,7 @@ export function progressOn(work: Work, norms: Norms): ItemProgress[] {
       answered,
       showsWork,
       time: norm?.time,
+      rates: norm?.rates,
     };
   });
 }
@@ -71,11 +72,12 @@ export function progressOn(work: Work, norms: Norms): ItemProgress[] {
  * looking ahead and coming back.
  */
 function passedOver(items: readonly ItemWork[], workedAt: readonly (number | undefined)[]): boolean[] {
-  const firstWork = min(workedAt, (place) => place) ?? Number.POSITIVE_INFINITY;
-  const passed: boolean[] = [];
+  let firstWork = Number.POSITIVE_INFINITY;
+  for (const place of workedAt) if (place !== undefined && place < firstWork) firstWork = place;
+  const passed = items.map(() => false);
   let laterWork = -1;
+  const isBetween = (left = -1): boolean => left > firstWork && left <= laterWork;
   for (let k = items.length - 1; k >= 0; k--) {
-    const isBetween = (left = -1): boolean => left > firstWork && left <= laterWork;
     passed[k] = isBetween(items[k].firstLeft) || isBetween(items[k].lastLeft);
     laterWork = Math.max(laterWork, workedAt[k] ?? -1);
   }
@@ -98,7 +100,9 @@ export function itemsAhead(work: Work, progress: readonly ItemProgress[], norms:
   if (length === undefined) return undefined;
   const unseen = (form ?? []).filter((item) => !seen.has(item));
   const others = Math.max(0, length - seen.size);
-  const begun = ["open", "read"].flatMap((wanted) => progress.filter(({ state }) => state === wanted));
+  const begun = progress
+    .filter(({ state }) => state === "open")
+    .concat(progress.filter(({ state }) => state === "read"));
   if (unseen.length + others === 0 && begun.every(({ state, worked }) => state === "open" && worked))
     return { known: [], others: 0 };
   return {

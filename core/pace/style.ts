@@ -2,11 +2,10 @@
  * A student's working style. Each habit is counted against what other students did on the same items, so the items served
  * say nothing: a form full of calculator questions does not make a user of tools.
  */
-import { sum } from "d3-array";
 import { clamp, Z_90 } from "../maths.ts";
 import { type StyleLevel, type StyleLevels, styleLabel } from "../messages/flags.ts";
 import { SHOWS_HABIT } from "./fit-norms.ts";
-import { HABITS, type Habit, type Norms, normOf } from "./norms.ts";
+import { HABITS, type Habit, type Norms } from "./norms.ts";
 import type { ItemProgress } from "./progress.ts";
 import type { Speed } from "./speed.ts";
 
@@ -49,7 +48,7 @@ export function styleOf(
     parts.pace = { level: levelOf(beyond, notable, Z_90 * Math.sqrt(speed.variance)) };
   }
   for (const habit of HABITS) {
-    const own = habitOf(habit, progress, norms);
+    const own = habitOf(habit, progress);
     if (habit === "revisiting" && own?.level === "less" && !isOver) own.level = "usual";
     if (own) parts[habit] = own;
   }
@@ -57,16 +56,22 @@ export function styleOf(
   return { label: styleLabel(levels), ...parts };
 }
 
-function habitOf(habit: Habit, progress: readonly ItemProgress[], norms: Norms): HabitEstimate | undefined {
-  const chances = progress.flatMap((own) => {
-    const shown = SHOWS_HABIT[habit](own);
-    const rate = normOf(norms, own.item)?.rates[habit];
-    return shown === undefined || !rate ? [] : { shown, rate };
-  });
-  if (chances.length === 0) return undefined;
-  const items = chances.filter(({ shown }) => shown).length;
-  const usualItems = sum(chances, ({ rate }) => rate);
-  const sd = Math.sqrt(sum(chances, ({ rate }) => rate * (1 - rate)));
-  const level = levelOf(items - usualItems, Z_90 * sd, NOTABLE.items, NOTABLE.share * chances.length);
-  return { level, items, usualItems, of: chances.length };
+function habitOf(habit: Habit, progress: readonly ItemProgress[]): HabitEstimate | undefined {
+  const shows = SHOWS_HABIT[habit];
+  let of = 0;
+  let items = 0;
+  let usualItems = 0;
+  let variance = 0;
+  for (const own of progress) {
+    const shown = shows(own);
+    const rate = own.rates?.[habit];
+    if (shown === undefined || !rate) continue;
+    of++;
+    if (shown) items++;
+    usualItems += rate;
+    variance += rate * (1 - rate);
+  }
+  if (of === 0) return undefined;
+  const level = levelOf(items - usualItems, Z_90 * Math.sqrt(variance), NOTABLE.items, NOTABLE.share * of);
+  return { level, items, usualItems, of };
 }

@@ -97,59 +97,69 @@ function followVisits(
   { events, startTime }: Attempt,
   traitsOf: (action: string) => ActionTraits,
 ): Pick<Work, "items" | "current" | "elapsed"> & { breaks: number } {
-  const items: ItemWork[] = [];
-  const places = new Map<string, number>();
-  let place = -1;
-  let visit = { seconds: 0, opened: false };
+  const byId = new Map<string, ItemWork>();
+  let own: ItemWork | undefined;
+  let visitSeconds = 0;
+  let visitOpened = false;
   let closed = true;
-  let clock = startTime;
-  let start = startTime;
+  let clock = startTime ?? Number.NaN;
+  let start = clock;
   let breaks = 0;
-  const leave = (at: number): void => {
-    if (place < 0) return;
-    items[place].firstLeft ??= at;
-    items[place].lastLeft = at;
-  };
-  const spend = (seconds: number): void => {
-    items[place].seconds += seconds;
-    items[place].longestPause = Math.max(items[place].longestPause, seconds);
-    visit.seconds += seconds;
-  };
   for (let k = 0; k < events.length; k++) {
-    const { item, action, time, block } = events[k];
+    const { item, action, time = Number.NaN, block } = events[k];
     const { kind, opensVisit, closesVisit, answers, skips } = traitsOf(action);
-    const gap = time === undefined || clock === undefined ? 0 : Math.max(0, secondsBetween(clock, time));
+    const gap = time > clock ? secondsBetween(clock, time) : 0;
     const isNewBlock = k > 0 && block !== events[k - 1].block;
     const interval = isNewBlock ? 0 : gap;
     if (isNewBlock && gap >= LEAST_BREAK_SECONDS) breaks += gap;
-    clock = time ?? clock;
-    start ??= time;
-    if (opensVisit && !closed) spend(interval);
-    if (place < 0 || item !== items[place].item) {
-      leave(k);
-      place = places.get(item) ?? items.push(unworked(item)) - 1;
-      places.set(item, place);
-      items[place].visits++;
-      visit = { seconds: 0, opened: false };
+    if (!Number.isNaN(time)) clock = time;
+    if (Number.isNaN(start)) start = time;
+    if (own && opensVisit && !closed) {
+      spend(own, interval);
+      visitSeconds += interval;
     }
-    const own = items[place];
-    if (opensVisit) visit.opened = own.opened = true;
-    else spend(interval);
+    if (!own || item !== own.item) {
+      if (own) leave(own, k);
+      own = byId.get(item);
+      if (!own) {
+        own = unworked(item);
+        byId.set(item, own);
+      }
+      own.visits++;
+      visitSeconds = 0;
+      visitOpened = false;
+    }
+    if (opensVisit) visitOpened = own.opened = true;
+    else {
+      spend(own, interval);
+      visitSeconds += interval;
+    }
     closed = closesVisit;
     if (kind === "tool") own.usedTool = true;
     if (answers) own.firstAnswer ??= k;
     if (skips) own.saidSkip = true;
     else if (kind === "item" && !opensVisit && !closesVisit) own.firstWork ??= k;
   }
-  if (closed) leave(events.length);
+  if (own && closed) leave(own, events.length);
   return {
-    items,
+    items: [...byId.values()],
     breaks,
-    current: closed ? undefined : { item: items[place].item, ...visit },
-    elapsed: start === undefined || clock === undefined ? undefined : Math.max(0, secondsBetween(start, clock)),
+    current: own && !closed ? { item: own.item, seconds: visitSeconds, opened: visitOpened } : undefined,
+    elapsed: Number.isNaN(start) ? undefined : Math.max(0, secondsBetween(start, clock)),
   };
 }
 
+function leave(work: ItemWork, place: number): void {
+  work.firstLeft ??= place;
+  work.lastLeft = place;
+}
+
+function spend(work: ItemWork, seconds: number): void {
+  work.seconds += seconds;
+  if (seconds > work.longestPause) work.longestPause = seconds;
+}
+
+/** Every field is set, so that all have one shape, which engines read fastest. */
 const unworked = (item: string): ItemWork => ({
   item,
   seconds: 0,
@@ -158,6 +168,11 @@ const unworked = (item: string): ItemWork => ({
   usedTool: false,
   opened: false,
   saidSkip: false,
+  firstWork: undefined,
+  firstAnswer: undefined,
+  firstLeft: undefined,
+  lastLeft: undefined,
+  marked: undefined,
 });
 
 const NO_RULES: ReadingRules = {};

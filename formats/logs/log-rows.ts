@@ -123,7 +123,7 @@ class LogRowReader {
   #interned(cell: string): string {
     let name = this.#names.get(cell);
     if (name === undefined) {
-      name = unescapeName(cell);
+      name = internalised(unescapeName(cell));
       this.#names.set(cell, name);
     }
     return name;
@@ -151,6 +151,9 @@ function oneStudentCheck(head: TableHead, constant: number[]): (cells: string[],
     if (hasChanged || directions.size > 1) throw missingStudentColumn(head, true);
   };
 }
+
+/** The engine keeps one copy of each property name, and compares such strings by their address alone. */
+const internalised = (name: string): string => Object.keys({ [name]: 0 })[0];
 
 function listOf<T>(lists: Map<LabelledAttempt, T[]>, attempt: LabelledAttempt): T[] {
   const list = lists.get(attempt) ?? [];

@@ -48,9 +48,10 @@ export async function scorerInBank(
   model: string,
   startedAt?: string,
 ): Promise<Omit<Scorer, "release">> {
-  const { bundle, score } = await loadScorer(tenant, model);
+  const { bundle, score, readLogs } = await loadScorer(tenant, model);
   return {
     bundle,
+    readLogs,
     score: (attempts, options?: ScoreOptions) =>
       score(attempts, { ...options, ...bankOptions(bank.record, bundle, startedAt) }),
   };

@@ -37,15 +37,10 @@ test.each([
   [2, [0, 0, 1]],
   [0.5, [0.5, 0.5, 0]],
   [Number.NaN, [1, 1, 1]],
-])("further terms are summed over the score values that a mark of %d allows", (mark, weights) => {
-  const term = (k, theta) => -((theta - k) ** 2) / 4;
+])("a mark of %d is summed over the score values that it allows", (mark, weights) => {
   const logPosterior = curves.logPrior.slice();
-  // So far below 0 that they underflow unless the largest is factored out.
-  const logTerms = range(3).map((k) => curves.thetas.map((theta) => term(k, theta) - 2000));
-  addEvidence(logPosterior, curves.items[1], markWeights([0, 1, 2], mark), logTerms);
-  const expected = integratedMean((theta) =>
-    sum(chances(model.items[1], theta), (chance, k) => weights[k] * chance * Math.exp(term(k, theta))),
-  );
+  addEvidence(logPosterior, curves.items[1], markWeights([0, 1, 2], mark));
+  const expected = integratedMean((theta) => sum(chances(model.items[1], theta), (chance, k) => weights[k] * chance));
   expect(posteriorOf(logPosterior, curves.thetas).mean).toBeCloseTo(expected, 4);
 });
 

@@ -2,7 +2,7 @@
 import { sum } from "d3-array";
 import pLimit from "p-limit";
 import type { Bundle } from "../core/bundle.ts";
-import { isInputError } from "../core/errors.ts";
+import { InputError, isInputError } from "../core/errors.ts";
 import type { Message } from "../core/messages/index.ts";
 import type { OnProgress } from "../core/progress.ts";
 import { createScorer, type Scorer } from "../core/scorer.ts";
@@ -13,6 +13,7 @@ import { scoringWorkerCount } from "../runtime/worker-count.ts";
 import { type WorkerPool, withWorkerPool } from "../runtime/worker-pool.ts";
 import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
 import { folderStore } from "../store/folder.ts";
+import { cutBetweenStudents } from "./grouped-log.ts";
 import { type BatchJob, batchKeys } from "./job.ts";
 import type { LocalFile } from "./local-files.ts";
 import { collectResults, type MergedResults } from "./merge.ts";
@@ -48,13 +49,23 @@ export async function runOnThreads(
   const tableBytes = sum(tables, ({ path, textBytes }) =>
     weightedBytes(logs.has(path) ? "logs" : "outcomes", textBytes),
   );
+  const { reading = {} } = job;
+  // Only such a file can be read from the middle.
+  const plainText = (name: string): LocalFile | undefined =>
+    reading.encoding || reading.maxBytes
+      ? undefined
+      : tables.find(({ path, kind, size, textBytes }) => path === name && kind === "file" && textBytes === size);
   const earlier = await splitPlans.read(store, batchKeys(job).plan);
   const splitMessages = await withWorkerPool(count, async (threads) => {
     const { plan, personalMessages } = earlier
       ? { plan: earlier.value, personalMessages: [RESUMED] }
       : await splitFiles(store, job, files, tableBytes, {
+          async inPlace(head, shards) {
+            const file = plainText(head.name);
+            return file && cutBetweenStudents({ head, size: file.size, reading }, shards, threads, onProgress);
+          },
           async inParallel(head, source, destination) {
-            const file = tables.find(({ path }) => path === head.name);
+            const file = plainText(head.name);
             return file && splitInParallel(file, { workFolder, head, source, destination }, threads, onProgress);
           },
         });
@@ -108,7 +119,8 @@ function scorerOf({ workFolder, bundle, device }: LocalJob): Promise<Scorer> {
 }
 
 async function checkLocalBatch(local: LocalJob): Promise<void> {
-  await checkBatch(folderStore(local.workFolder), local.job, await scorerOf(local));
+  const { useless } = await checkBatch(folderStore(local.workFolder), local.job, await scorerOf(local));
+  if (useless) throw new InputError(useless);
 }
 
 async function scoreLocalShard(local: LocalJob & { index: number }): Promise<void> {

@@ -4,12 +4,12 @@
  */
 import { createReadStream } from "node:fs";
 import type { OnProgress } from "../core/progress.ts";
-import { type CsvRow, MAX_ROW_LENGTH, RowScanner } from "../formats/table/scanner.ts";
-import { readText } from "../formats/table/source.ts";
+import { RowScanner } from "../formats/table/scanner.ts";
 import type { TableHead } from "../formats/table/table.ts";
 import type { WorkerPool } from "../runtime/worker-pool.ts";
 import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
 import { folderStore } from "../store/folder.ts";
+import { type ByteRange, rowsInRange } from "./file-ranges.ts";
 import { batchKeys, padded } from "./job.ts";
 import type { LocalFile } from "./local-files.ts";
 import { rowStudents } from "./row-students.ts";
@@ -19,20 +19,18 @@ import type { WrittenRange } from "./split.ts";
 /** @public Workers look it up by name. */
 export const workerTasks = defineWorkerTasks(import.meta.url, { splitRange });
 
-interface FileRange {
+interface FileRange extends ByteRange {
   workFolder: string;
   destination: ShardDestination;
   source: number;
   head: TableHead;
-  start: number;
-  end: number;
   isLast: boolean;
 }
 
 const MIN_RANGE_BYTES = 4e6;
 const MAX_RANGE_BYTES = 32e6;
 
-/** `undefined` where the file cannot be cut. */
+/** `undefined` where the file cannot be cut. It must be plain UTF-8 text. */
 export async function splitInParallel(
   file: LocalFile,
   whole: Pick<FileRange, "workFolder" | "destination" | "source" | "head">,
@@ -40,8 +38,7 @@ export async function splitInParallel(
   onProgress?: OnProgress,
 ): Promise<WrittenRange[] | undefined> {
   const { job, split, shards } = whole.destination;
-  const isPlainText = file.textBytes === file.size && !job.reading?.encoding && !job.reading?.maxBytes;
-  const starts = isPlainText && threads.count > 1 ? await rangeStarts(file, threads.count) : [];
+  const starts = threads.count > 1 ? await rangeStarts(file, threads.count) : [];
   if (starts.length < 2) return undefined;
   let done = 0;
   const results = await Promise.allSettled(
@@ -77,20 +74,13 @@ async function rangeStarts({ path, size }: LocalFile, threads: number): Promise<
 }
 
 async function splitRange(range: FileRange): Promise<WrittenRange | undefined> {
-  const { workFolder, destination, source, head, start, end, isLast } = range;
+  const { workFolder, destination, source, head, isLast } = range;
   const writer = new ShardWriter(folderStore(workFolder), destination);
   const { admit } = rowStudents({ role: "logs", name: head.name, head }, destination.job.reading);
   const scanner = new RowScanner(head.separator);
-  const add = (row: CsvRow): void => {
-    if (start > 0 || row.line > head.headerLine) writer.add(source, admit(row), row);
-  };
-  const content = createReadStream(head.name, { start, end: end - 1, highWaterMark: 1 << 20 });
-  for await (const chunk of readText({ name: head.name, content })) {
-    scanner.scan(chunk, false).forEach(add);
-    if (scanner.unreadLength > MAX_ROW_LENGTH) return undefined;
-  }
-  if (isLast) scanner.scan("", true).forEach(add);
-  else if (scanner.unreadLength > 0) return undefined;
+  for await (const rows of rowsInRange(head, range, scanner, isLast))
+    for (const row of rows) writer.add(source, admit(row), row);
+  if (scanner.unreadLength > 0) return undefined;
   await writer.flush();
   await writer.written();
   return { writer: destination.name, lines: scanner.line - 1, parts: writer.parts };

@@ -15,7 +15,12 @@ export interface PlannedSource {
   head?: TableHead;
   /** The maxima of a marks sheet. */
   items?: MatrixItem[];
+  /** Set for a log on this machine that is read where it lies, and so has no rows in the shards: see grouped-log.ts. */
+  pieces?: LogPiece[];
 }
+
+/** Some students' rows, by their bytes in the file. */
+export type LogPiece = [start: number, end: number, linesBefore: number];
 
 /** What the split found and wrote. Its messages, like a shard's, are about no student. */
 export interface SplitPlan {

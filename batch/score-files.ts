@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Bundle } from "../core/bundle.ts";
 import type { ChangedItem } from "../core/check/result.ts";
-import { isInputError } from "../core/errors.ts";
+import { InputError, isInputError } from "../core/errors.ts";
 import { wordMessage } from "../core/messages/index.ts";
 import { libraryOptions } from "../core/messages/options.ts";
 import type { OnProgress } from "../core/progress.ts";
@@ -23,7 +23,9 @@ import { estimatesTable, type ResultFormat } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
 import { checkOutputs, describeFile, type LocalFile, writeOutput } from "./local-files.ts";
 import type { BatchTotals, MergedResults } from "./merge.ts";
-import { readForScoring, rejectedCsv, scoredLines } from "./scoring.ts";
+import type { PlannedSource } from "./records.ts";
+import { modelItems, readForScoring, rejectedCsv, scoredLines } from "./scoring.ts";
+import { whyUseless } from "./useless-input.ts";
 
 export interface ScoreFilesOptions {
   /** A path, written only once every estimate is made, or a stream such as standard output. */
@@ -70,7 +72,8 @@ const SMALL_INPUT_BYTES = 16e6;
  *
  * @param paths At least one of logs, marks, outcomes and covariates.
  * @returns How many attempts were scored and rows rejected, the items that have changed, and notes on what was read and left out.
- * @throws InputError where a file cannot be read, an output would overwrite an input, or the device is missing. Without
+ * @throws InputError where a file cannot be read, an output would overwrite an input, or the device is missing. With
+ * `check`, also where the files hold nothing to score, are mostly unreadable, or are another test's. Without
  * `rejected`, also at the first row that cannot be read, and where the model refuses every attempt.
  * @example
  * const { attempts, notes } = await scoreFiles(await openBundle("model"), { logs: "logs.csv.gz" }, { out: "scores.csv" });
@@ -110,9 +113,13 @@ interface ScoringRun {
 async function scoreInMemory({ bundle, paths, scoring, options, deliver }: ScoringRun): Promise<BatchTotals> {
   const diagnostics = new ReadDiagnostics(!scoring.strict);
   const reading = scoring.reading ?? {};
-  const { attempts, keyParts } = await withOpenInputs(paths, reading, diagnostics, async (inputs) => ({
+  const known = modelItems(bundle.manifest);
+  const { attempts, keyParts, sources } = await withOpenInputs(paths, reading, diagnostics, async (inputs) => ({
     attempts: await readForScoring(inputs, bundle.manifest, scoring, diagnostics),
     keyParts: keyPartsOf(inputs, reading),
+    sources: inputs.logs.map(
+      (log): PlannedSource => ({ role: "logs", name: log.name, head: "columns" in log ? log : undefined }),
+    ),
   }));
   if (scoring.strict && attempts.length === 0) throw noAttemptsError(diagnostics);
   const table = estimatesTable(scoring.format, bundle.manifest, keyParts);
@@ -135,6 +142,8 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
   }
   try {
     const { changed, named, messages } = await checkSample(scorer, attempts, scoring);
+    const useless = scoring.check !== false && whyUseless({ sources, attempts, diagnostics, known, changed: named });
+    if (useless) throw new InputError(useless);
     await deliver({ results: results(changed), rejectedRows: diagnostics.rejected });
     const totals = { attempts: attempts.length, rejected: diagnostics.rejected.length, changedItems: named };
     return { ...totals, messages: [...diagnostics.messages, ...messages] };

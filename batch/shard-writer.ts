@@ -38,10 +38,11 @@ export class ShardWriter {
     this.#sizes = this.#buffers.map(() => 0);
   }
 
-  add(source: number, student: string, row: ShardRow): void {
+  /** @param shard Where the student's log is read in place. By default their hash decides. */
+  add(source: number, student: string, row: ShardRow, shard?: number): void {
     // Rows that name nobody are spread evenly.
     const hash = student === "" ? row.line : studentHash(student);
-    this.#buffers[hash % this.#buffers.length].add(source, hash, row);
+    this.#buffers[shard ?? hash % this.#buffers.length].add(source, hash, row);
   }
 
   get isFull(): boolean {

@@ -1,5 +1,4 @@
 /** The second step, run once or more for each shard, on a thread, a Lambda or a GPU machine. */
-import { buffer } from "node:stream/consumers";
 import type { Attempt } from "../core/attempt.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { type OpenInputs, type ParsedAttempts, parsedAttempts } from "../formats/logs/assemble.ts";
@@ -8,6 +7,7 @@ import type { Table } from "../formats/table/table.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import { checkSample, type SampleCheck, sampleSize } from "./check-sample.ts";
 import { estimatesTable } from "./estimates-table.ts";
+import { rowsOfPieces } from "./file-ranges.ts";
 import { type BatchJob, batchKeys, readPlan } from "./job.ts";
 import { type ScoredShard, type SplitPlan, sampleChecks, scoredShards } from "./records.ts";
 import { linesWithout } from "./result-lines.ts";
@@ -34,8 +34,9 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
   let etag = (await store.head(keys.estimates(shard)))?.etag;
   const diagnostics = new ReadDiagnostics(!job.strict);
   const parts = await readParts(store, job, plan, shard);
-  const attempts = await readForScoring(inputsOf(plan, parts), manifest, job, diagnostics);
-  let lines: Uint8Array = await buffer(scoredLines(attempts, scorer, table, { ...job, changed }, diagnostics));
+  const attempts = await readForScoring(inputsOf(plan, shard, parts), manifest, job, diagnostics);
+  const scored = scoredLines(attempts, scorer, table, { ...job, changed }, diagnostics);
+  let lines: Uint8Array = Buffer.concat(await Array.fromAsync(scored, (text) => Buffer.from(text)));
   while (!(await store.putIf(keys.estimates(shard), lines, etag))) {
     etag = (await store.head(keys.estimates(shard)))?.etag;
     // Scoring afresh could lose a race with a run of erasures for ever. Dropping their lines is quick.
@@ -53,7 +54,7 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
 }
 
 /**
- * Checks the first shards, which are a fair sample since students are dealt by a hash. The first result to be stored stands,
+ * Checks the first shards, which are a fair sample since students are dealt to them from all over the input. The first result to be stored stands,
  * so every shard distrusts the same items. Call it once before the shards are scored, or each will do the work.
  */
 export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scorer): Promise<SampleCheck> {
@@ -70,7 +71,7 @@ export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scor
     attempts.length < sampleSize(manifest, attempts) &&
     diagnostics.rejected.length < ENOUGH_BAD_ROWS;
   for (let shard = 0; shard < plan.shards && needsMore(); shard++) {
-    const inputs = inputsOf(plan, await readParts(store, job, plan, shard));
+    const inputs = inputsOf(plan, shard, await readParts(store, job, plan, shard));
     attempts = attempts.concat(await readForScoring(inputs, manifest, job, diagnostics));
   }
   const check = await checkSample(scorer, attempts, job);
@@ -94,12 +95,13 @@ function withoutStudentsNames({ rejected }: ReadDiagnostics, job: BatchJob, plan
   return rejected.map((row) => ({ ...row, file: numbers.get(row.file) ?? row.file }));
 }
 
-function inputsOf({ sources }: SplitPlan, parts: ShardPart[]): OpenInputs {
+function inputsOf({ sources, shards }: SplitPlan, shard: number, parts: ShardPart[]): OpenInputs {
   const bySource = rowsBySource(parts);
   const inputs: OpenInputs = { logs: [] };
-  for (const [source, { role, name, head, items }] of sources.entries()) {
+  for (const [source, { role, name, head, items, pieces }] of sources.entries()) {
     const batches = decodeRows(bySource.get(source) ?? Buffer.alloc(0));
-    const table: Table | undefined = head && { ...head, batches };
+    const own = pieces?.filter((_, piece) => piece % shards === shard);
+    const table: Table | undefined = head && { ...head, batches: own ? rowsOfPieces(head, own) : batches };
     const ready = (): ParsedAttempts =>
       parsedAttempts(
         name,

@@ -13,10 +13,11 @@ import type { ReadOptions } from "../formats/logs/options.ts";
 import { isGzip } from "../formats/table/source.ts";
 import type { Table, TableHead } from "../formats/table/table.ts";
 import type { ObjectInfo, ObjectStore } from "../store/object-store.ts";
+import type { GroupedLog } from "./grouped-log.ts";
 import { type BatchJob, batchKeys, readPlan } from "./job.ts";
 import { readInRanges } from "./ranges.ts";
 import { type PlannedSource, type SplitPlan, splitPlans } from "./records.ts";
-import type { ShardRow } from "./row-blocks.ts";
+import { canonicalId, type ShardRow } from "./row-blocks.ts";
 import { repeatedId, repeatsOf, rowStudents } from "./row-students.ts";
 import { impersonal } from "./scoring.ts";
 import { type ShardDestination, ShardWriter } from "./shard-writer.ts";
@@ -52,6 +53,8 @@ const FILES_AT_ONCE = 8;
 interface FileSplitOptions extends SplitOptions {
   /** From reading a file earlier. */
   messages?: Message[];
+  /** Cuts the only log into pieces that are read in place, or gives `undefined` to have it split. */
+  inPlace?(head: TableHead, shards: number): Promise<GroupedLog | undefined>;
   /** Splits a log on several threads, or gives `undefined` to have it split here. */
   inParallel?(head: TableHead, source: number, destination: ShardDestination): Promise<WrittenRange[] | undefined>;
 }
@@ -135,9 +138,15 @@ async function writeShards(
   const writer = new ShardWriter(store, destination);
   const partCounts = [writer.parts];
   const linesBefore: SplitPlan["linesBefore"] = {};
+  let grouped: GroupedLog | undefined;
   try {
     for (const [index, { input, source }] of files.entries()) {
       const head = source.role === "logs" ? source.head : undefined;
+      if (head && inputs.logs.length === 1) {
+        grouped = await options.inPlace?.(head, destination.shards);
+        source.pieces = grouped?.pieces;
+        if (grouped) continue;
+      }
       const ranges = head && (await options.inParallel?.(head, index, destination));
       let lines = 0;
       for (const range of ranges ?? []) {
@@ -147,7 +156,7 @@ async function writeShards(
       }
       if (ranges) continue;
       const batches = "attempts" in input ? readyRows(input) : input.batches;
-      await writeSource(writer, index, batches, source, reading, options);
+      await writeSource(writer, index, batches, source, reading, { ...options, grouped });
     }
     await writer.flush();
   } finally {
@@ -176,13 +185,13 @@ async function writeSource(
   batches: AsyncIterable<ShardRow[]> | Iterable<ShardRow[]>,
   source: PlannedSource,
   reading: ReadOptions,
-  { students, signal }: SplitOptions,
+  { students, signal, grouped }: SplitOptions & { grouped?: GroupedLog },
 ): Promise<void> {
   const { admit } = rowStudents(source, reading);
   const isNew = newIdDetector();
   const add = (row: ShardRow): void => {
     const student = admit(row);
-    writer.add(index, student, row);
+    writer.add(index, student, row, grouped?.shardOfStudent.get(canonicalId(student)));
     if (!students || !isNew(student)) return;
     addStudent(students, student);
     if (source.role === "marks") addStudent(students, repeatedId(student) ?? "");

@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 
 /** Their ids are held in memory, to be checked against the erased and indexed. */
-const MAX_STUDENTS = 5_000_000;
+export const MAX_STUDENTS = 5_000_000;
 
 export function addStudent(students: Set<string>, student: string): void {
   if (student === "" || students.has(student)) return;

@@ -53,6 +53,8 @@ class LogRowReader {
   readonly #answerOf?: ReturnType<typeof answerReader>;
   /** One string for each name, so that events are small and later look-ups quick. */
   readonly #names = new Map<string, string>();
+  readonly #itemNamed = asAbove((cell) => this.#interned(cell));
+  readonly #typeNamed = asAbove((cell) => this.#interned(cell));
   readonly #checkOneStudent?: ReturnType<typeof oneStudentCheck>;
 
   constructor(head: TableHead, layout: LogLayout, destination: LogDestination, options: ReadOptions) {
@@ -80,8 +82,8 @@ class LogRowReader {
 
     const action = actionOf(cells);
     if (action === "") this.#tally("rows-without-action", line);
-    const type = itemType !== ABSENT && cells[itemType] ? this.#interned(cells[itemType]) : undefined;
-    const event = this.#eventOf(this.#interned(item), this.#interned(action || BLANK_ACTION), type, cells);
+    const type = itemType !== ABSENT && cells[itemType] ? this.#typeNamed(cells[itemType]) : undefined;
+    const event = this.#eventOf(this.#itemNamed(item), this.#interned(action || BLANK_ACTION), type, cells);
     if (!event) return cellFault(this.#head, cells, time, NOT_A_TIME);
     this.#checkOneStudent?.(cells, event);
     if (type !== undefined) event.itemType = type;
@@ -149,6 +151,17 @@ function oneStudentCheck(head: TableHead, constant: number[]): (cells: string[],
     latest = time ?? latest;
     const hasChanged = constant.some((column) => cells[column] && cells[column] !== firstRow?.[column]);
     if (hasChanged || directions.size > 1) throw missingStudentColumn(head, true);
+  };
+}
+
+/** For a column that mostly repeats the cell above. */
+function asAbove(nameOf: (cell: string) => string): (cell: string) => string {
+  let above: string | undefined;
+  let name = "";
+  return (cell) => {
+    if (cell !== above) name = nameOf(cell);
+    above = cell;
+    return name;
   };
 }
 

@@ -18,6 +18,8 @@ export const isMissing = (text: string): boolean => text.length <= 4 && MISSING.
  * and `1.234`. Without it the first is `undefined` and the second a fraction.
  */
 export function parseNumber(text: string, decimalMark?: DecimalMark): number | undefined {
+  const short = decimalMark === "," ? Number.NaN : shortDecimal(text);
+  if (!Number.isNaN(short)) return short;
   if (decimalMark !== "," && PLAIN.test(text)) return finite(Number(text));
   // East Asian keyboards type full-width digits and signs.
   const signed = text.replace("−", "-").replace(/[＋-９]+/g, (wide) => wide.normalize("NFKC"));
@@ -26,6 +28,27 @@ export function parseNumber(text: string, decimalMark?: DecimalMark): number | u
   const grouping = mark && mark === (decimalMark ?? ".") ? undefined : GROUPED.exec(signed)?.[1];
   const plain = (grouping ? signed.replaceAll(grouping, "") : signed).replace(",", ".");
   return PLAIN.test(plain) ? finite(Number(plain)) : undefined;
+}
+
+const ZERO = 48;
+const POINT = 46;
+/** So many digits, and the power of ten under them, are both exact, so their quotient is the nearest number (Clinger 1990). */
+const MOST_DIGITS = 15;
+
+/** Digits with at most one point, as most of a log's millions of times are. NaN for anything else. */
+function shortDecimal(text: string): number {
+  if (text.length > MOST_DIGITS || text === "" || text === ".") return Number.NaN;
+  let digits = 0;
+  let divisor = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= ZERO && code < ZERO + 10) {
+      digits = digits * 10 + (code - ZERO);
+      divisor *= 10;
+    } else if (code === POINT && divisor === 0) divisor = 1;
+    else return Number.NaN;
+  }
+  return divisor > 1 ? digits / divisor : digits;
 }
 
 /** Why `parseNumber` refused `text`, to follow the text in a message. */

@@ -1,6 +1,7 @@
 /**
- * Cuts chunks of delimited text into numbered rows. csv-parse reads quoted cells. A line that has none has no grammar and
- * is just cut at the separator, which is several times faster. A row with broken quotes costs only its own line.
+ * Cuts chunks of delimited text into numbered rows. A line whose quotes, if it has any, only stand round whole cells is
+ * just cut at the separator. csv-parse reads the rest, and takes several times as long. A row with broken quotes costs only
+ * its own line.
  */
 import { CsvError, parse } from "csv-parse/sync";
 
@@ -18,6 +19,7 @@ export interface CsvRow {
 export const MAX_ROW_LENGTH = 1_000_000;
 
 const SPACE = 32;
+const QUOTE = 34;
 const APOSTROPHE = 39;
 const EQUALS = 61;
 const DELETE = 127;
@@ -26,14 +28,15 @@ const WINDOW = 64;
 
 export class RowScanner {
   readonly #separator: string;
-  readonly #quotedCell: RegExp;
+  readonly #keyWidth: number;
   #unread = "";
   #line = 1;
   #number = 1;
 
-  constructor(separator: string) {
+  /** @param keyWidth Where it is above 0, a row may be left out if this many of its first cells are those of the row above. */
+  constructor(separator: string, keyWidth = 0) {
     this.#separator = separator;
-    this.#quotedCell = new RegExp(`(^|[${separator}]) *"`);
+    this.#keyWidth = keyWidth;
   }
 
   /** The line that the next row starts on. */
@@ -48,41 +51,89 @@ export class RowScanner {
 
   /** The rows that `chunk` completes, without the empty ones. */
   scan(chunk: string, isLast: boolean): CsvRow[] {
-    const text = this.#unread + chunk + (isLast ? "\n" : "");
-    // A carriage return at the very end may be half of a line break.
-    const lines = text.includes("\r") ? text.split(/\r\n|\r(?!$)|\n/) : text.split("\n");
-    const unfinished = lines.pop();
-    const hasQuotes = text.includes('"');
+    // Joined, and not added, so that it is one flat string. A carriage return at the very end may be half of a line break.
+    const joined = [this.#unread, chunk, isLast ? "\n" : ""].join("");
+    const text = joined.includes("\r") ? joined.replace(/\r\n|\r(?!$)/g, "\n") : joined;
     const rows: CsvRow[] = [];
-    let at = 0;
-    while (at < lines.length) {
-      const line = this.#line;
-      if (hasQuotes && this.#quotedCell.test(lines[at])) this.#parseQuoted(lines, at, isLast, rows);
-      else this.#add(this.#cut(lines[at]), 1, rows);
-      if (this.#line === line) break;
-      at += this.#line - line;
+    let above: string[] = [];
+    let key = "";
+    let quote = text.indexOf('"');
+    let start = 0;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
+      if (quote >= 0 && quote < start) quote = text.indexOf('"', start);
+      const hasQuote = quote >= 0 && quote < end;
+      if (key !== "" && !hasQuote && standsAt(text, start, key)) this.#pass(1);
+      else {
+        const cells = this.#cut(text, start, end, above, hasQuote);
+        key = this.#keyWidth > 0 && !hasQuote ? this.#keyOf(text, start, end) : "";
+        if (!cells) {
+          const next = this.#parseQuoted(text, start, isLast, rows);
+          if (next === start) break;
+          start = next;
+          continue;
+        }
+        this.#add(cells, 1, rows);
+        above = cells;
+      }
+      start = end + 1;
     }
-    this.#unread = [...lines.slice(at), unfinished].join("\n");
+    this.#unread = text.slice(start);
     return rows;
   }
 
-  /** Takes at least one row from `first` on, unless that row's closing quote may be in the next chunk. */
-  #parseQuoted(lines: string[], first: number, isLast: boolean, rows: CsvRow[]): void {
+  /**
+   * The tidied cells of one line, or undefined where its quotes need parsing. A cell that repeats the one above is that very
+   * string, which saves making it, and makes it quick to compare.
+   */
+  #cut(text: string, start: number, end: number, above: string[], readsQuotes: boolean): string[] | undefined {
+    const separator = this.#separator.charCodeAt(0);
+    const cells = above.slice();
+    let column = 0;
+    for (let at = start; at <= end; column++) {
+      const isQuoted = readsQuotes && text.charCodeAt(at) === QUOTE;
+      const from = isQuoted ? at + 1 : at;
+      const stop = isQuoted ? QUOTE : separator;
+      let to = from;
+      while (to < end && text.charCodeAt(to) !== stop) to++;
+      at = to + (isQuoted ? 2 : 1);
+      if (isQuoted && (to === end || (to + 1 < end && text.charCodeAt(to + 1) !== separator))) return undefined;
+      if (from < to && needsTidying(text.charCodeAt(from), text.charCodeAt(to - 1))) {
+        const cell = text.slice(from, to);
+        if (readsQuotes && /^\s+"/.test(cell)) return undefined;
+        cells[column] = tidy(cell);
+      } else if (column >= above.length || above[column].length !== to - from || !standsAt(text, from, above[column]))
+        cells[column] = text.slice(from, to);
+    }
+    if (column < cells.length) cells.length = column;
+    return cells;
+  }
+
+  /** A line's first cells as they are written, with the separator after them. Empty where it has no more than those. */
+  #keyOf(text: string, start: number, end: number): string {
+    const cells = text.slice(start, end).split(this.#separator, this.#keyWidth + 1);
+    return cells.length > this.#keyWidth ? cells.with(-1, "").join(this.#separator) : "";
+  }
+
+  /** Takes at least one row from `start` on, unless its closing quote may be in the next chunk. Gives the next row's start. */
+  #parseQuoted(text: string, start: number, isLast: boolean, rows: CsvRow[]): number {
     for (let size = WINDOW; ; size *= 4) {
-      const text = lines.slice(first, first + size).join("\n");
-      const { records, error } = this.#parse(text, false);
-      for (const cells of records) this.#add(cells, linesOf(cells), rows);
-      if (records.length > 0) return;
+      const end = afterLines(text, start, size);
+      const { records, error } = this.#parse(text.slice(start, end - 1), false);
+      const firstLine = this.#line;
+      for (const cells of records) this.#add(cells.map(tidy), linesOf(cells), rows);
+      if (records.length > 0) return afterLines(text, start, this.#line - firstLine);
       const isOpen = error === "CSV_QUOTE_NOT_CLOSED";
-      if (isOpen && text.length <= MAX_ROW_LENGTH) {
-        if (first + size < lines.length) continue;
-        if (!isLast) return;
+      if (isOpen && end - start <= MAX_ROW_LENGTH) {
+        if (text.includes("\n", end)) continue;
+        if (!isLast) return start;
       }
+      const lineEnd = text.indexOf("\n", start);
       // A quotation mark inside an unquoted cell, as in 5" or ="007", is only text.
-      const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(lines[first], true).records : [];
+      const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(text.slice(start, lineEnd), true).records : [];
       const fault = isOpen ? "a quotation mark is opened and never closed" : "a quotation mark is out of place";
-      this.#add(relaxed ?? this.#cut(lines[first]), 1, rows, relaxed ? undefined : fault);
-      return;
+      const cells = relaxed?.map(tidy) ?? (this.#cut(text, start, lineEnd, [], false) as string[]);
+      this.#add(cells, 1, rows, relaxed ? undefined : fault);
+      return lineEnd + 1;
     }
   }
 
@@ -98,41 +149,45 @@ export class RowScanner {
     }
   }
 
-  #cut(line: string): string[] {
-    const cells: string[] = [];
-    let start = 0;
-    for (let end = line.indexOf(this.#separator); end >= 0; end = line.indexOf(this.#separator, start)) {
-      cells.push(line.slice(start, end));
-      start = end + 1;
-    }
-    cells.push(line.slice(start));
-    return cells;
+  #add(cells: string[], lines: number, rows: CsvRow[], fault?: string): void {
+    if (cells.some(isFilled)) rows.push({ line: this.#line, number: this.#number, cells, fault });
+    this.#pass(lines);
   }
 
-  #add(cells: string[], lines: number, rows: CsvRow[], fault?: string): void {
-    let filled = false;
-    for (let index = 0; index < cells.length; index++) {
-      if (cells[index].length > 0 && needsTidying(cells[index])) cells[index] = tidy(cells[index]);
-      if (cells[index].length > 0) filled = true;
-    }
-    if (filled) rows.push({ line: this.#line, number: this.#number, cells, fault });
+  #pass(lines: number): void {
     this.#line += lines;
     this.#number++;
   }
 }
 
+const isFilled = (cell: string): boolean => cell.length > 0;
+
+/** As `startsWith`, at a fraction of its cost. It starts from the end, where ids and times differ. */
+function standsAt(text: string, start: number, part: string): boolean {
+  if (start + part.length > text.length) return false;
+  for (let at = part.length - 1; at >= 0; at--) if (text.charCodeAt(start + at) !== part.charCodeAt(at)) return false;
+  return true;
+}
+
+/** Where the text goes on after `count` whole lines, or after as many as it has. */
+function afterLines(text: string, start: number, count: number): number {
+  let at = start;
+  for (let line = 0; line < count; line++) at = text.indexOf("\n", at) + 1 || at;
+  return at;
+}
+
 const linesOf = (cells: string[]): number =>
   cells.reduce((lines, cell) => lines + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 1);
 
-function needsTidying(cell: string): boolean {
-  const first = cell.charCodeAt(0);
-  const last = cell.charCodeAt(cell.length - 1);
-  return first <= SPACE || last <= SPACE || first > DELETE || last > DELETE || first === APOSTROPHE || first === EQUALS;
-}
+/** From a cell's first and last characters. */
+const needsTidying = (first: number, last: number): boolean =>
+  first <= SPACE || last <= SPACE || first > DELETE || last > DELETE || first === APOSTROPHE || first === EQUALS;
 
 /** Drops padding, the apostrophe that keeps a spreadsheet from running text, and the `="007"` that keeps its zeros. */
 function tidy(cell: string): string {
   const text = cell.trim();
+  const first = text.charCodeAt(0);
+  if (first !== APOSTROPHE && first !== EQUALS) return text;
   if (/^'['\s]*[=+\-@]/.test(text)) return text.slice(1).trim();
   return /^="([^"]*)"$/.exec(text)?.[1] ?? text;
 }

@@ -94,6 +94,16 @@ test("refuses a sheet or a bank whose stated maximum is not the model's", async 
   await expect(scoreFiles(bundle, { logs: path("logs.csv") }, options)).rejects.toThrow(/bank: Q1 is out of 7/);
 });
 
+test.each([
+  [/nothing to score/, () => "student,item,action,time\n"],
+  [/could not be read/, () => "student,item,action,time\na,Q1,enter,1\na,Q1,type,soon\na,Q1,leave,later\n"],
+  [/another test/, () => textOf("logs.csv").replaceAll(",Q", ",R")],
+])("refuses a useless file, even where rejected rows have a file: %s", async (reason, text) => {
+  const options = { out: path("no.csv"), rejected: path("no-rejected.csv") };
+  await expect(scoreFiles(bundle, { logs: write("useless.csv", text()) }, options)).rejects.toThrow(reason);
+  expect(existsSync(path("no.csv"))).toBe(false);
+});
+
 test("never writes over an input", async () => {
   await expect(scoreFiles(bundle, { logs: path("logs.csv") }, { out: path("logs.csv") })).rejects.toThrow(
     /overwritten/,
@@ -111,17 +121,45 @@ describe("a large input", () => {
     expect(cells("expected.csv").map(value)).toEqual(cells("small.csv").map(close));
   });
 
+  const linesOf = (name) => textOf(name).split("\n").sort();
+  const stagesOf = async (files, options) => {
+    const stages = new Set();
+    await scoreFiles(bundle, files, { ...options, onProgress: (stage) => stages.add(stage) });
+    return stages;
+  };
+
   test.each([
-    ["in ranges", ""],
-    ["whole where a cut falls inside a quoted cell", "\n"],
-  ])("is split %s, with the right line for a bad row", async (_, inner) => {
-    const wide = (row, index) => `${row},"${index ? "x".repeat(17e6 / rows.length) + inner : "extra"}"\n`;
-    const rows = textOf("logs.csv").trim().split("\n");
+    ["read in place where its students' rows stand together", "", (rows) => rows, 1],
+    ["split in ranges where a student comes back at the very end", "", (rows) => [...rows.toSpliced(2, 1), rows[2]], 2],
+    ["split whole where a cut falls inside a quoted cell", "\n", (rows) => rows, 2],
+  ])("is %s, with the right line for a bad row", async (_, inner, reorder, threads) => {
+    const wide = (row, index) => `${row},"${index ? "x".repeat(17e6 / rows.length) + inner : "extra"}"\r\n`;
+    const rows = reorder(textOf("logs.csv").trim().split("\n"));
     const text = rows.map(wide).join("");
-    const options = { out: path("cut.csv"), rejected: path("cut-rejected.csv"), threads: 2 };
+    const options = { out: path("cut.csv"), rejected: path("cut-rejected.csv"), threads };
     await scoreFiles(bundle, { logs: write("cut-logs.csv", `${text}last,Q1`) }, options);
-    expect(textOf("cut.csv")).toBe(textOf("expected.csv"));
+    expect(linesOf("cut.csv")).toEqual(linesOf("expected.csv"));
     expect(textOf("cut-rejected.csv")).toContain(`cut-logs.csv,${text.split("\n").length},`);
+  });
+
+  test("that is read in place is joined to its students' marks, and to those of students with no log", async () => {
+    const marked = [...attempts, { student: "unlogged", marks: { Q1: 1 } }].map(({ student, marks }) => ({
+      student,
+      marks,
+      events: [],
+    }));
+    const outcomes = write("joined-marks.csv", [...outcomesCsv(marked)].join(""));
+    const stages = await stagesOf({ logs: path("large.csv"), outcomes }, { out: path("joined.csv"), threads: 1 });
+    await scoreFiles(bundle, { logs: path("logs.csv"), outcomes }, { out: path("joined-small.csv") });
+    const fromMarks = (name) => linesOf(name).map((line) => [line.split(",")[0], line.split(",")[5]]);
+    expect(stages).toContain("Finding each student's rows");
+    expect(fromMarks("joined.csv")).toEqual(fromMarks("joined-small.csv"));
+  });
+
+  test("of another test is refused, and leaves no shards", async () => {
+    const logs = write("large-other.csv", textOf("large.csv").replaceAll(",Q", ",R"));
+    await expect(scoreFiles(bundle, { logs }, { out: path("no.csv"), threads: 1 })).rejects.toThrow(/another test/);
+    expect(readdirSync(folder).filter((name) => name.includes("no.csv"))).toEqual([]);
   });
 
   test("goes on from the shards that a failed run finished", async () => {

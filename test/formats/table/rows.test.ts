@@ -43,6 +43,22 @@ describe("the scanner", () => {
     );
   });
 
+  test("with a key width, leaves out only rows whose key is that of the row above", () => {
+    const text = fc.string({ unit: fc.constantFrom("a", "a,", "b,", '"', "\n", "\na,", " "), maxLength: 40 });
+    const changesOfKey = (rows) =>
+      rows
+        .filter(({ cells }, at) => cells[0] !== "" && cells[0] !== rows[at - 1]?.cells[0])
+        .map(({ line, cells }) => [line, cells]);
+    fc.assert(
+      fc.property(text, (some) => {
+        const [all, keyed] = [0, 1].map((width) => new RowScanner(",", width).scan(some, true));
+        expect(changesOfKey(keyed)).toEqual(changesOfKey(all));
+      }),
+      { numRuns: 500 },
+    );
+    expect(new RowScanner(",", 1).scan("a,1\na,2\nb,3", true)).toHaveLength(2);
+  });
+
   test("numbers lines through empty rows and cells with line breaks", () => {
     const rows = scanInChunks('a,b\r\n\r\n"x\r\ny",1\r\n,\r\nlast,2', 3);
     expect(rows.map(({ line, number }) => [line, number])).toEqual([

@@ -1,0 +1,133 @@
+/**
+ * A log on this machine whose students' rows already stand together need not be copied into shards. It is cut between
+ * students into pieces, which are dealt to the shards in turn, so that each shard is a fair sample of the file. One quick
+ * pass proves that no student is in two pieces. Where one is, or a cut falls in a quoted cell, the log is split like any other.
+ */
+import { type FileHandle, open } from "node:fs/promises";
+import { range } from "d3-array";
+import pLimit from "p-limit";
+import { isInputError } from "../core/errors.ts";
+import type { OnProgress } from "../core/progress.ts";
+import { keyColumns, repeatsHeader } from "../formats/logs/columns.ts";
+import type { ReadOptions } from "../formats/logs/options.ts";
+import { type CsvRow, RowScanner } from "../formats/table/scanner.ts";
+import type { TableHead } from "../formats/table/table.ts";
+import type { WorkerPool } from "../runtime/worker-pool.ts";
+import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
+import { type ByteRange, rowsInRange } from "./file-ranges.ts";
+import type { LogPiece } from "./records.ts";
+import { canonicalId } from "./row-blocks.ts";
+import { MAX_STUDENTS } from "./student-set.ts";
+
+/** @public Workers look it up by name. */
+export const workerTasks = defineWorkerTasks(import.meta.url, { surveyPieces });
+
+export interface GroupedLog {
+  /** In the file's order. Piece p is shard p's, counting round and round. */
+  pieces: LogPiece[];
+  /** By canonical id. */
+  shardOfStudent: Map<string, number>;
+}
+
+interface LocalLog {
+  head: TableHead;
+  size: number;
+  reading: ReadOptions;
+}
+
+interface SurveyedPiece extends ByteRange {
+  lines: number;
+  students: string[];
+}
+
+const PIECES_A_SHARD = 8;
+/** How far past a rough cut to look for the next student: first a little, and at most a lot. */
+const LOOKS_AHEAD = [2 ** 15, 2 ** 19, 2 ** 23];
+
+/** Undefined where the log is not grouped by student. It must be plain UTF-8 text. */
+export async function cutBetweenStudents(
+  log: LocalLog,
+  shards: number,
+  threads: WorkerPool,
+  onProgress?: OnProgress,
+): Promise<GroupedLog | undefined> {
+  const shardOfStudent = new Map<string, number>();
+  const count = shards * PIECES_A_SHARD;
+  let isGrouped = true;
+  let done = 0;
+  const surveyed = await pLimit(threads.count).map(range(0, count, PIECES_A_SHARD), async (first) => {
+    const cuts = range(first, first + PIECES_A_SHARD + 1).map((piece) => Math.floor((log.size * piece) / count));
+    const found = isGrouped ? await threads.run(workerTasks.surveyPieces, { ...log, cuts }) : undefined;
+    isGrouped &&= found !== undefined && shardOfStudent.size < MAX_STUDENTS;
+    if (isGrouped) onProgress?.("Finding each student's rows", ++done, shards);
+    return (found ?? []).map(({ students, ...piece }, place) => {
+      const known = shardOfStudent.size;
+      for (const student of students) shardOfStudent.set(student, (first + place) % shards);
+      isGrouped &&= shardOfStudent.size === known + students.length;
+      return piece;
+    });
+  });
+  if (!isGrouped) return undefined;
+  let line = 0;
+  const pieces = surveyed.flat().map(({ start, end, lines }): LogPiece => {
+    line += lines;
+    return [start, end, line - lines];
+  });
+  return { pieces, shardOfStudent };
+}
+
+/** Moves each rough cut on to the next student, and lists the students of each piece. */
+async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<SurveyedPiece[] | undefined> {
+  const { head, size, reading } = task;
+  const { studentOf, used } = keyColumns(head, reading, true);
+  const newScanner = (): RowScanner => new RowScanner(head.separator, Math.max(0, ...used) + 1);
+  const studentIn = ({ cells }: CsvRow): string => (repeatsHeader(cells, head) ? "" : studentOf(cells));
+  const file = await open(head.name);
+  try {
+    const pieces: SurveyedPiece[] = [];
+    const cuts: number[] = [];
+    for (const cut of task.cuts) {
+      const moved = cut === 0 || cut === size ? cut : await nextStudentAfter(file, cut, newScanner, studentIn);
+      if (moved === undefined || moved < (cuts.at(-1) ?? 0)) return undefined;
+      cuts.push(Math.min(size, moved));
+    }
+    for (let place = 1; place < cuts.length; place++) {
+      const piece = { start: cuts[place - 1], end: cuts[place] };
+      const scanner = newScanner();
+      const students = new Set<string>();
+      for await (const rows of rowsInRange(head, piece, scanner, piece.end === size))
+        for (const row of rows) students.add(canonicalId(studentIn(row)));
+      if (scanner.unreadLength > 0) return undefined;
+      students.delete("");
+      // A cell is a slice of the text that it was cut from, and would keep all of that in memory.
+      pieces.push({ ...piece, lines: scanner.line - 1, students: structuredClone([...students]) });
+    }
+    return pieces;
+  } catch (error) {
+    // The fault is met again when the log is split, where its line is known.
+    if (isInputError(error)) return undefined;
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+/** The start of the first line after `cut` whose student is not that of the line before. It is a guess, until it is proved. */
+async function nextStudentAfter(
+  file: FileHandle,
+  cut: number,
+  newScanner: () => RowScanner,
+  studentIn: (row: CsvRow) => string,
+): Promise<number | undefined> {
+  for (const length of LOOKS_AHEAD) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, cut);
+    const bytes = buffer.subarray(0, bytesRead);
+    let at = bytes.indexOf("\n") + 1;
+    const rows = at > 0 ? newScanner().scan(bytes.toString("utf8", at), false).filter(studentIn) : [];
+    const next = rows.find((row) => studentIn(row) !== studentIn(rows[0]));
+    for (let line = 1; next && line < next.line; line++) at = bytes.indexOf(0x0a, at) + 1;
+    if (next) return at > 0 ? cut + at : undefined;
+    if (bytesRead < length) return cut + bytesRead;
+  }
+  return undefined;
+}

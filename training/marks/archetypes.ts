@@ -73,7 +73,7 @@ function compareWithBands(
   data: PassPatterns,
   mixture: Mixture,
 ): { bandProfile: number[]; members: Float64Array }[] {
-  const { students, passes } = responses;
+  const { students } = responses;
   const { items, rates } = data;
   const { classes } = mixture;
   const memberships = new Float64Array(students * classes);
@@ -82,12 +82,7 @@ function compareWithBands(
   for (const rows of abilityBands(responses, rates)) {
     for (let j = 0; j < items; j++) {
       const inClass = new Float64Array(classes);
-      let passed = 0;
-      for (const row of rows) {
-        if (passes[row * items + j] === MISSING) continue;
-        passed += passes[row * items + j];
-        for (let k = 0; k < classes; k++) inClass[k] += memberships[row * classes + k];
-      }
+      const passed = addMembers(inClass, memberships, responses, rows, j);
       const bandRate = passed / Math.max(1, sum(inClass));
       totals.forEach(({ expected, members }, k) => {
         expected[j] += inClass[k] * bandRate;
@@ -99,6 +94,25 @@ function compareWithBands(
     bandProfile: Array.from(expected, (passed, j) => (passed + rates[j]) / (members[j] + 1)),
     members,
   }));
+}
+
+/** Adds up the memberships of those in `rows` who have a mark on the item, and gives how many of them passed. */
+function addMembers(
+  inClass: Float64Array,
+  memberships: Float64Array,
+  { items, passes }: Responses,
+  rows: readonly number[],
+  item: number,
+): number {
+  const classes = inClass.length;
+  let passed = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const pass = passes[rows[i] * items.length + item];
+    if (pass === MISSING) continue;
+    passed += pass;
+    for (let k = 0, start = rows[i] * classes; k < classes; k++) inClass[k] += memberships[start + k];
+  }
+  return passed;
 }
 
 const BANDS_FROM_NONE_TO_ALL = 30;

@@ -2,9 +2,10 @@
 import { range } from "d3-array";
 import { maxMark } from "../../core/marks/model.ts";
 import { sigmoid } from "../../core/maths.ts";
+import { seededRandom } from "../../core/random.ts";
 import { minimise } from "../optimise/lbfgs.ts";
 import { type PassPredictor, totalLoss, validationSplit } from "./predict.ts";
-import { MISSING, passRates, type Responses } from "./responses.ts";
+import { MISSING, passRates, type Responses, sampleResponses } from "./responses.ts";
 
 /** A student's inputs that are not 0, and their positions: on a sparse sheet, a small share of them all. */
 interface SparseVector {
@@ -51,6 +52,8 @@ export function fitOneAbility(train: Responses): PassPredictor {
 
 /** Precisions of the normal prior on the weights. */
 const PENALTIES = [100, 30, 10, 3, 1, 0.3];
+/** The best prior is a fact about the weights, which more students would not change. */
+const MAX_STUDENTS_TO_TUNE_ON = 3000;
 
 /** Logistic regression on each other item's share of its marks. A missing mark counts as the item's mean. */
 export function fitPerQuestion(train: Responses): PassPredictor {
@@ -73,26 +76,32 @@ export function fitPerQuestion(train: Responses): PassPredictor {
       return { at, values: Float32Array.from(at, (j) => all[row * width + j] - totals[j] / counts[j] || 0) };
     });
   };
-  const fitWith = (responses: Responses, inputs: SparseVector[], penalty: number): PassPredictor => {
-    const weights = range(width).map((j) =>
-      fitLogistic(responses, j, (row) => inputs[row], { count: width, without: j, penalty }),
+  /** Each fit starts from the one before, which saves most of its steps. */
+  const fitWith = (
+    responses: Responses,
+    inputs: SparseVector[],
+    penalty: number,
+    from?: Float64Array[],
+  ): Float64Array[] =>
+    range(width).map((j) =>
+      fitLogistic(responses, j, (row) => inputs[row], { count: width, without: j, penalty, start: from?.[j] }),
     );
-    return (test) => {
-      const rows = centred(test);
-      return new Float32Array(test.passes.length).map((_, cell) =>
-        sigmoid(linear(weights[cell % width], rows[Math.floor(cell / width)])),
-      );
-    };
-  };
-  const [inner, validation] = validationSplit(train);
+  const predict = (weights: Float64Array[], rows: SparseVector[]): Float32Array =>
+    new Float32Array(rows.length * width).map((_, cell) =>
+      sigmoid(linear(weights[cell % width], rows[Math.floor(cell / width)])),
+    );
+  const [inner, validation] = validationSplit(sampleResponses(train, MAX_STUDENTS_TO_TUNE_ON, seededRandom(0)));
   const innerInputs = centred(inner);
-  let best = { penalty: PENALTIES[0], loss: Number.POSITIVE_INFINITY };
+  const validationInputs = centred(validation);
+  let best: { penalty: number; loss: number; weights: Float64Array[] } | undefined;
   for (const penalty of PENALTIES) {
-    const loss = totalLoss(fitWith(inner, innerInputs, penalty)(validation), validation);
-    if (loss >= best.loss) break;
-    best = { penalty, loss };
+    const weights = fitWith(inner, innerInputs, penalty, best?.weights);
+    const loss = totalLoss(predict(weights, validationInputs), validation);
+    if (best && loss >= best.loss) break;
+    best = { penalty, loss, weights };
   }
-  return fitWith(train, centred(train), best.penalty);
+  const weights = fitWith(train, centred(train), best?.penalty ?? PENALTIES[0], best?.weights);
+  return (test) => predict(weights, centred(test));
 }
 
 /** The last weight is the intercept. */
@@ -102,33 +111,39 @@ function linear(weights: Float64Array, { at, values }: SparseVector): number {
   return total;
 }
 
+/** Of one student's log loss, which it returns. */
+function addGradient(gradient: Float64Array, weights: Float64Array, input: SparseVector, passed: number): number {
+  const { at, values } = input;
+  const chance = sigmoid(linear(weights, input));
+  const error = chance - passed;
+  for (let i = 0; i < at.length; i++) gradient[at[i]] += error * values[i];
+  gradient[gradient.length - 1] += error;
+  return -Math.log(passed ? chance : 1 - chance);
+}
+
 /** On `count` inputs, but for the one at `without`. */
 function fitLogistic(
   { students, passes, items }: Responses,
   item: number,
   inputsOf: (row: number) => SparseVector,
-  { count, without, penalty }: { count: number; without?: number; penalty: number },
+  { count, without, penalty, start }: { count: number; without?: number; penalty: number; start?: Float64Array },
 ): Float64Array {
   const rows = range(students).filter((row) => passes[row * items.length + item] !== MISSING);
   const inputs = rows.map(inputsOf);
   const passed = rows.map((row) => passes[row * items.length + item]);
+  const curvature = penalty + rows.length / 4;
   const objective = (weights: Float64Array, gradient: Float64Array): number => {
     let loss = 0;
-    for (let row = 0; row < inputs.length; row++) {
-      const { at, values } = inputs[row];
-      const chance = sigmoid(linear(weights, inputs[row]));
-      const error = chance - passed[row];
-      loss -= Math.log(passed[row] ? chance : 1 - chance);
-      for (let i = 0; i < at.length; i++) gradient[at[i]] += error * values[i];
-      gradient[count] += error;
-    }
+    for (let row = 0; row < inputs.length; row++) loss += addGradient(gradient, weights, inputs[row], passed[row]);
     for (let i = 0; i <= count; i++) {
       const precision = i < count ? penalty : 0.05;
       loss += (precision * weights[i] ** 2) / 2;
       gradient[i] += precision * weights[i];
     }
     if (without !== undefined) gradient[without] = 0;
-    return loss;
+    // Over the loss's greatest curvature, so that the first step is about the right length.
+    for (let i = 0; i <= count; i++) gradient[i] /= curvature;
+    return loss / curvature;
   };
-  return minimise(objective, new Float64Array(count + 1), { tolerance: 1e-5 });
+  return minimise(objective, start ?? new Float64Array(count + 1), { tolerance: 1e-5 });
 }

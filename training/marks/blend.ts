@@ -52,13 +52,20 @@ export async function fitLinks(
   irt: MarksEnsemble,
   runtime: OnnxRuntime,
   random: Random,
+  start?: LinksNetwork,
 ): Promise<LinksNetwork | undefined> {
   if (responses.students < MIN_STUDENTS_FOR_LINKS || responses.items.length > MAX_ITEMS_FOR_LINKS) return undefined;
-  return fitLinksNetwork(responses, await passLogits(irt, responses, runtime), random);
+  return fitLinksNetwork(responses, await passLogits(irt, responses, runtime), random, start);
 }
 
 /** Each held-out mark, with each member's logit for it. */
 type OutOfFoldLogits = Record<keyof BlendWeights | "flat" | "passed", number[]>;
+
+interface ChosenBlend extends Pick<MarksCard, "heldOutStudents" | "figures" | "calibration"> {
+  weights: BlendWeights;
+  /** The last fold's, for the served one to start from. */
+  links?: LinksNetwork;
+}
 
 export async function chooseBlend(
   all: Responses,
@@ -66,11 +73,12 @@ export async function chooseBlend(
   withMixture: boolean,
   runtime: OnnxRuntime,
   random: Random,
-): Promise<{ weights: BlendWeights } & Pick<MarksCard, "heldOutStudents" | "figures" | "calibration">> {
+): Promise<ChosenBlend> {
   const responses = sampleResponses(all, MAX_STUDENTS_TO_WEIGH_ON, random);
   const foldOf = shuffler(random)(range(responses.students).map((row) => row % FOLDS));
   const heldOut: OutOfFoldLogits = { irt: [], mixture: [], links: [], flat: [], passed: [] };
   let heldOutStudents = 0;
+  let links: LinksNetwork | undefined;
   for (let fold = 0; fold < FOLDS && heldOut.passed.length < ENOUGH_HELD_OUT_MARKS; fold++) {
     const part = (held: boolean): Responses =>
       selectResponses(
@@ -82,7 +90,7 @@ export async function chooseBlend(
     const irt = irtModels(train, fitIrt(sparseScores(train), refitting));
     const data = passPatterns(train);
     const mixture = withMixture ? smoothMixture(data, growMixture(data, random)) : undefined;
-    const links = await fitLinks(train, irt, runtime, random);
+    links = await fitLinks(train, irt, runtime, random);
     const keep = (into: number[], value: (cell: number) => number): void => {
       for (let cell = 0; cell < test.passes.length; cell++) if (test.passes[cell] !== MISSING) into.push(value(cell));
     };
@@ -104,7 +112,8 @@ export async function chooseBlend(
     ...(withMixture ? [figuresOf("Bernoulli mixture", predictions(MEMBERS_ALONE.mixture), heldOut.passed)] : []),
     figuresOf("Flat", heldOut.flat, heldOut.passed),
   ];
-  return { weights, heldOutStudents, figures, calibration: calibrationBins(predictions(weights), heldOut.passed) };
+  const calibration = calibrationBins(predictions(weights), heldOut.passed);
+  return { weights, links, heldOutStudents, figures, calibration };
 }
 
 const blendLogit = ({ irt, mixture, links }: OutOfFoldLogits, weights: BlendWeights, i: number): number =>

@@ -2,7 +2,7 @@
  * EM's E-step for IRT: how many students are expected at each ability with each score value. It takes the posterior of
  * core/marks/posterior.ts from the same tables, laid out flat for speed, and a test holds the two together.
  */
-import { max } from "d3-array";
+import { sum } from "d3-array";
 import type { IrtCurves } from "../../core/marks/curves.ts";
 import { scoreLayout } from "../../core/marks/likelihoods.ts";
 import type { AbilityDistribution } from "../../core/marks/model.ts";
@@ -41,42 +41,75 @@ export function expectedCounts(
   const table = new Float64Array(rows.length * nodes);
   for (const [i, row] of rows.entries()) table.set(row, i * nodes);
   const flat = new Float64Array(table.length);
-  const weights = new Float64Array(nodes);
-  const byPopulation = Array.from({ length: (max(populationOf) ?? 0) + 1 }, noSums);
-  let logLikelihood = 0;
+  const totals = Array.from({ length: lastPopulation(populationOf) + 1 }, () => new Float64Array(5));
+  const work = { thetas, table, cells, counts: flat, weights: new Float64Array(nodes) };
   for (let row = 0; row + 1 < starts.length; row++) {
-    if (starts[row] === starts[row + 1]) continue;
-    weights.set(logPriors[populationOf[row]] ?? logPrior);
-    addRows(weights, table, cells, starts[row], starts[row + 1]);
-    let peak = weights[0];
-    for (let node = 1; node < nodes; node++) if (weights[node] > peak) peak = weights[node];
-    let first = 0;
-    let last = nodes - 1;
-    while (weights[first] < peak + NEGLIGIBLE) first++;
-    while (weights[last] < peak + NEGLIGIBLE) last--;
-    let mass = 0;
-    let sum = 0;
-    let squares = 0;
-    for (let node = first; node <= last; node++) {
-      weights[node] = Math.exp(weights[node] - peak);
-      mass += weights[node];
-      sum += weights[node] * thetas[node];
-      squares += weights[node] * thetas[node] * thetas[node];
-    }
-    for (let node = first; node <= last; node++) weights[node] /= mass;
-    addWeights(flat, weights, first, last, cells, starts[row], starts[row + 1]);
-    const totals = byPopulation[populationOf[row]];
-    totals.students++;
-    totals.means += sum / mass;
-    totals.squaredMeans += (sum / mass) ** 2;
-    totals.variances += squares / mass - (sum / mass) ** 2;
-    logLikelihood += peak + Math.log(mass);
+    const population = populationOf[row];
+    const own = population < logPriors.length ? logPriors[population] : logPrior;
+    if (starts[row] < starts[row + 1]) addStudent(work, own, starts[row], starts[row + 1], totals[population]);
   }
+  const byPopulation = totals.map(([students, means, squaredMeans, variances]) => ({
+    students,
+    means,
+    squaredMeans,
+    variances,
+  }));
+  const logLikelihood = sum(totals, (own) => own[4]);
   let next = 0;
   const counts = items.map(({ scoreValues }) => scoreValues.map(() => flat.subarray(next * nodes, ++next * nodes)));
   const all = noSums();
   for (const own of byPopulation) for (const key of Object.keys(all) as (keyof AbilitySums)[]) all[key] += own[key];
   return { ...all, counts, byPopulation, logLikelihood };
+}
+
+interface Workspace {
+  thetas: Float64Array;
+  /** ln P(score value | θ), a row of nodes for each score value. `counts` is laid out alike. */
+  table: Float64Array;
+  counts: Float64Array;
+  cells: Int32Array;
+  weights: Float64Array;
+}
+
+/**
+ * For the marks from `from` to `to`. It is apart from the loop over students so that it is compiled once, as a whole.
+ *
+ * @param totals `AbilitySums` in order, and then the log likelihood.
+ */
+function addStudent(work: Workspace, logPrior: Float64Array, from: number, to: number, totals: Float64Array): void {
+  const { thetas, table, counts, cells, weights } = work;
+  const nodes = thetas.length;
+  for (let node = 0; node < nodes; node++) weights[node] = logPrior[node];
+  addRows(weights, table, cells, from, to);
+  let peak = weights[0];
+  for (let node = 1; node < nodes; node++) if (weights[node] > peak) peak = weights[node];
+  let first = 0;
+  let last = nodes - 1;
+  while (weights[first] < peak + NEGLIGIBLE) first++;
+  while (weights[last] < peak + NEGLIGIBLE) last--;
+  let mass = 0;
+  let moment = 0;
+  let squares = 0;
+  for (let node = first; node <= last; node++) {
+    weights[node] = Math.exp(weights[node] - peak);
+    mass += weights[node];
+    moment += weights[node] * thetas[node];
+    squares += weights[node] * thetas[node] * thetas[node];
+  }
+  for (let node = first; node <= last; node++) weights[node] /= mass;
+  addWeights(counts, weights, first, last, cells, from, to);
+  const mean = moment / mass;
+  totals[0]++;
+  totals[1] += mean;
+  totals[2] += mean * mean;
+  totals[3] += squares / mass - mean * mean;
+  totals[4] += peak + Math.log(mass);
+}
+
+function lastPopulation(populations: Int32Array): number {
+  let last = 0;
+  for (let row = 0; row < populations.length; row++) last = Math.max(last, populations[row]);
+  return last;
 }
 
 const cellsByScores = new WeakMap<SparseScores, Int32Array>();
@@ -129,9 +162,23 @@ function addWeights(
   from: number,
   to: number,
 ): void {
-  for (let i = from; i < to; i++) {
-    for (let node = first, start = cells[i] * weights.length; node <= last; node++)
-      counts[start + node] += weights[node];
+  const nodes = weights.length;
+  let i = from;
+  for (; i + 4 <= to; i += 4) {
+    const a = cells[i] * nodes;
+    const b = cells[i + 1] * nodes;
+    const c = cells[i + 2] * nodes;
+    const d = cells[i + 3] * nodes;
+    for (let node = first; node <= last; node++) {
+      const weight = weights[node];
+      counts[a + node] += weight;
+      counts[b + node] += weight;
+      counts[c + node] += weight;
+      counts[d + node] += weight;
+    }
+  }
+  for (; i < to; i++) {
+    for (let node = first, start = cells[i] * nodes; node <= last; node++) counts[start + node] += weights[node];
   }
 }
 

@@ -71,7 +71,8 @@ export function fitIrt(scores: SparseScores, options: CalibrationOptions = {}): 
   const places = new Int32Array(all.length).fill(-1);
   for (const [place, j] of marked.entries()) places[j] = place;
   const items = marked.map((j) => all[j]);
-  const fit = runEm({ ...scores, items, columns: scores.columns.map((j) => places[j]) }, items, {
+  const columns = marked.length === all.length ? scores.columns : scores.columns.map((j) => places[j]);
+  const fit = runEm({ ...scores, items, columns }, items, {
     ...options,
     start: start && { ...start, items: marked.map((j) => start.items[j]) },
     priors: priors && marked.map((j) => priors[j]),

@@ -41,20 +41,30 @@ const ADAM = { beta2: 0.99, epsilon: 1e-3 };
 const WARM_UP_STEPS = 20;
 const BATCH_SIZE = 64;
 const PEAK_RATE = 0.006;
-/** Ten epochs, but enough steps to converge on a small cohort, and no more than a national one needs. */
-const EPOCHS = 10;
+/** So many epochs on a fold and as many again on everyone, but enough steps to converge on a small cohort, and no more than a national one needs. */
+const EPOCHS = 5;
 const MIN_STEPS = 200;
 const MAX_STEPS = 4000;
 /** Each student's share of the L2 penalties, times √students: their effect fades as fast as the noise does. */
 const DIRECT_PENALTY = 1;
 const HIDDEN_PENALTY = 0.27;
 
-/** `irtLogits` holds each student's logit of passing each item, from their other items. */
-export function fitLinksNetwork(responses: Responses, irtLogits: Float32Array, random: Random): LinksNetwork {
+/**
+ * @param irtLogits Each student's logit of passing each item, from their other items.
+ * @param start A network that was fitted to some of these students.
+ */
+export function fitLinksNetwork(
+  responses: Responses,
+  irtLogits: Float32Array,
+  random: Random,
+  start?: LinksNetwork,
+): LinksNetwork {
   const { students, items, scores } = responses;
   const inputWidth = HIDDEN_UNITS + items.length;
   const marksPerStudent = scores.reduce((total, score) => total + Number(score !== MISSING), 0) / students;
-  const weights = initialWeights(items.length, marksPerStudent, random);
+  const weights = start
+    ? { inputs: start.inputs.slice(), outputs: start.outputs.slice() }
+    : initialWeights(items.length, marksPerStudent, random);
   const gradient = { inputs: weights.inputs.map(() => 0), outputs: weights.outputs.map(() => 0) };
   const addGradient = gradientAccumulator(responses, irtLogits, weights, gradient);
   const updateInputs = adam(weights.inputs, gradient.inputs);
@@ -79,10 +89,10 @@ export function fitLinksNetwork(responses: Responses, irtLogits: Float32Array, r
       const first = j * LEVELS * inputWidth;
       // The gradient with respect to the weights before centring.
       subtractAcrossLevels(gradient.inputs, first, inputWidth, ONES, shares);
-      for (let level = 0, start = first; level < LEVELS; level++, start += inputWidth) {
+      for (let level = 0, row = first; level < LEVELS; level++, row += inputWidth) {
         if (!shares[level]) continue;
-        updateInputs(start, HIDDEN_UNITS, rate, hiddenL2);
-        updateInputs(start + HIDDEN_UNITS, items.length, rate, directL2);
+        updateInputs(row, HIDDEN_UNITS, rate, hiddenL2);
+        updateInputs(row + HIDDEN_UNITS, items.length, rate, directL2);
       }
       subtractAcrossLevels(weights.inputs, first, inputWidth, shares, ONES);
     });

@@ -3,9 +3,9 @@
  *
  *   P(passes) = Σ over classes k of share[k] · Π over marked items j of p[k][j]^pass · (1 − p[k][j])^(1 − pass)
  *
- * Items are cut into blocks of up to eight, and each pattern of passes that
- * occurs in a block is multiplied out once a round. A student then costs four multiplications a class for every 32
- * items, and the expected counts are gathered by pattern in the same way.
+ * Items are cut into blocks of up to eight, and each pattern of passes that occurs in a block is multiplied out once a round,
+ * from its two halves. A student then costs four multiplications a class for every 32 items, and the expected counts are
+ * gathered by pattern in the same way.
  */
 import { MISSING, passRates, type Responses } from "./responses.ts";
 
@@ -29,7 +29,9 @@ export interface PassPatterns {
   patterns: Int32Array;
   /** How much each student counts. */
   weights: Float64Array;
-  /** For each pattern, `2 * item + pass` for each item that has a mark. */
+  /** For each pattern, its two halves, as indexes into `outcomes`. */
+  halves: Int32Array;
+  /** For each half of a pattern, `2 * item + pass` for each item that has a mark. */
   outcomes: Int32Array[];
   rates: Float64Array;
 }
@@ -63,21 +65,30 @@ export function passPatterns(responses: Responses): PassPatterns {
   const items = responses.items.length;
   const blocks = 4 * Math.ceil(items / 32);
   const patterns = new Int32Array(students * blocks);
+  const halves: number[] = [];
   const outcomes: Int32Array[] = [];
-  for (let block = 0; block < blocks; block++) {
-    const start = Math.floor((block * items) / blocks);
-    const end = Math.floor(((block + 1) * items) / blocks);
+  /** Gives a student's pattern on the items from `start` to `end`, as numbered by `add` when it first occurs. */
+  const numbering = (start: number, end: number, add: (row: number) => number): ((row: number) => number) => {
     const known = new Int32Array(3 ** (end - start)).fill(-1);
-    for (let row = 0; row < students; row++) {
+    return (row) => {
       let code = 0;
       for (let j = start; j < end; j++) code = 3 * code + passes[row * items + j] + 1;
-      if (known[code] < 0) {
-        const cells = [...passes.subarray(row * items + start, row * items + end)];
-        const marked = cells.flatMap((pass, i) => (pass === MISSING ? [] : 2 * (start + i) + pass));
-        known[code] = outcomes.push(Int32Array.from(marked)) - 1;
-      }
-      patterns[row * blocks + block] = known[code];
-    }
+      if (known[code] < 0) known[code] = add(row);
+      return known[code];
+    };
+  };
+  const halfOf = (start: number, end: number): ((row: number) => number) =>
+    numbering(start, end, (row) => {
+      const cells = [...passes.subarray(row * items + start, row * items + end)];
+      const marked = cells.flatMap((pass, i) => (pass === MISSING ? [] : 2 * (start + i) + pass));
+      return outcomes.push(Int32Array.from(marked)) - 1;
+    });
+  for (let block = 0; block < blocks; block++) {
+    const [start, middle, end] = [0, 0.5, 1].map((part) => Math.floor(((block + part) * items) / blocks));
+    const left = halfOf(start, middle);
+    const right = halfOf(middle, end);
+    const patternOf = numbering(start, end, (row) => halves.push(left(row), right(row)) / 2 - 1);
+    for (let row = 0; row < students; row++) patterns[row * blocks + block] = patternOf(row);
   }
   return {
     items,
@@ -85,6 +96,7 @@ export function passPatterns(responses: Responses): PassPatterns {
     blocks,
     patterns,
     weights: new Float64Array(students).fill(1),
+    halves: Int32Array.from(halves),
     outcomes,
     rates: passRates(responses),
   };
@@ -102,7 +114,7 @@ export function emStep(
   mixture: Mixture,
   { prior = BARE_PRIOR, memberships }: { prior?: number; memberships?: Float64Array } = {},
 ): { next: Mixture; logLikelihood: number } {
-  const { items, outcomes, rates } = data;
+  const { items, halves, outcomes, rates } = data;
   const { classes, parameters } = mixture;
   const chances = new Float64Array(2 * items * classes);
   for (let j = 0; j < items; j++) {
@@ -111,25 +123,37 @@ export function emStep(
       chances[2 * j * classes + k] = 1 - parameters[(j + 1) * classes + k];
     }
   }
-  const table = new Float64Array(outcomes.length * classes).fill(1);
-  for (let pattern = 0; pattern < outcomes.length; pattern++) {
-    const marked = outcomes[pattern];
+  const ofHalf = new Float64Array(outcomes.length * classes).fill(1);
+  for (let half = 0; half < outcomes.length; half++) {
+    const marked = outcomes[half];
     for (let i = 0; i < marked.length; i++) {
-      for (let k = 0, from = marked[i] * classes, to = pattern * classes; k < classes; k++)
-        table[to + k] *= chances[from + k];
+      for (let k = 0, from = marked[i] * classes, to = half * classes; k < classes; k++)
+        ofHalf[to + k] *= chances[from + k];
     }
+  }
+  const table = new Float64Array((halves.length / 2) * classes);
+  for (let i = 0, to = 0; i < halves.length; i += 2) {
+    for (let k = 0, a = halves[i] * classes, b = halves[i + 1] * classes; k < classes; k++)
+      table[to++] = ofHalf[a + k] * ofHalf[b + k];
   }
   const byPattern = new Float64Array(table.length);
   const next = new Float64Array(parameters.length);
   const logLikelihood = accumulateMemberships(data, mixture, table, byPattern, memberships);
 
+  const byHalf = ofHalf.fill(0);
+  for (let i = 0, from = 0; i < halves.length; i += 2) {
+    for (let k = 0, a = halves[i] * classes, b = halves[i + 1] * classes; k < classes; k++, from++) {
+      byHalf[a + k] += byPattern[from];
+      byHalf[b + k] += byPattern[from];
+      next[k] += byPattern[from];
+    }
+  }
   const byOutcome = chances.fill(0);
-  for (let pattern = 0; pattern < outcomes.length; pattern++) {
-    const marked = outcomes[pattern];
-    for (let k = 0; k < classes; k++) next[k] += byPattern[pattern * classes + k];
+  for (let half = 0; half < outcomes.length; half++) {
+    const marked = outcomes[half];
     for (let i = 0; i < marked.length; i++) {
-      for (let k = 0, to = marked[i] * classes, from = pattern * classes; k < classes; k++)
-        byOutcome[to + k] += byPattern[from + k];
+      for (let k = 0, to = marked[i] * classes, from = half * classes; k < classes; k++)
+        byOutcome[to + k] += byHalf[from + k];
     }
   }
   for (let k = 0; k < classes; k++) next[k] = next[k] / data.blocks + prior;
@@ -153,6 +177,7 @@ function accumulateMemberships(
 ): number {
   const joint = new Float64Array(classes);
   let logLikelihood = 0;
+  let likelihood = 1;
   for (let row = 0; row < weights.length; row++) {
     const end = (row + 1) * blocks;
     let total = 1;
@@ -169,7 +194,12 @@ function accumulateMemberships(
         joint[k] = product;
         total += product;
       }
-      logLikelihood += weights[row] * Math.log(total);
+      // A logarithm costs as much as four classes, so whole students share one.
+      if (weights[row] === 1 && likelihood * total > 1e-250) likelihood *= total;
+      else {
+        logLikelihood += Math.log(total) * weights[row] + (likelihood === 1 ? 0 : Math.log(likelihood));
+        likelihood = 1;
+      }
     }
     const scale = weights[row] / total;
     for (let block = row * blocks; block < end; block += 4) {
@@ -187,7 +217,7 @@ function accumulateMemberships(
     }
     if (memberships) for (let k = 0; k < classes; k++) memberships[row * classes + k] = joint[k] / total;
   }
-  return logLikelihood;
+  return logLikelihood + Math.log(likelihood);
 }
 
 function normaliseShares(parameters: Float64Array, classes: number): void {

@@ -103,19 +103,20 @@ function membersOf(data: PassPatterns, memberships: Float64Array, classes: numbe
   const rows: number[] = [];
   for (let row = 0; row < data.weights.length; row++)
     if (memberships[row * classes + k] > MIN_MEMBERSHIP) rows.push(row);
-  const renumbered = new Int32Array(data.outcomes.length).fill(-1);
-  const outcomes: Int32Array[] = [];
+  const renumbered = new Int32Array(data.halves.length / 2).fill(-1);
+  const halves: number[] = [];
   const patterns = new Int32Array(rows.length * blocks);
   const weights = new Float64Array(rows.length);
   for (let i = 0; i < rows.length; i++) {
     weights[i] = memberships[rows[i] * classes + k];
     for (let block = 0; block < blocks; block++) {
       const pattern = data.patterns[rows[i] * blocks + block];
-      if (renumbered[pattern] < 0) renumbered[pattern] = outcomes.push(data.outcomes[pattern]) - 1;
+      if (renumbered[pattern] < 0)
+        renumbered[pattern] = halves.push(data.halves[2 * pattern], data.halves[2 * pattern + 1]) / 2 - 1;
       patterns[i * blocks + block] = renumbered[pattern];
     }
   }
-  return { ...data, patterns, weights, outcomes };
+  return { ...data, patterns, weights, halves: Int32Array.from(halves) };
 }
 
 /** The best mixture of the same size that restarts can reach. */

@@ -95,8 +95,7 @@ export const withPriorStudent = (counts: Float64Array): Float64Array =>
 /** For each item, the share of students with each score value. */
 export function scoreFrequencies({ items, scores }: Responses): Float64Array[] {
   return items.map(({ scoreValues }, j) => {
-    const counts = new Float64Array(scoreValues.length);
-    for (let cell = j; cell < scores.length; cell += items.length) if (scores[cell] !== MISSING) counts[scores[cell]]++;
+    const counts = columnCounts(scores, j, items.length, scoreValues.length);
     const total = sum(counts) + 1;
     return withPriorStudent(counts).map((count) => count / total);
   });
@@ -105,13 +104,14 @@ export function scoreFrequencies({ items, scores }: Responses): Float64Array[] {
 /** With half a student added on each side, so that none is 0 or 1. */
 export function passRates({ items, passes }: Responses): Float64Array {
   return Float64Array.from(items, (_, j) => {
-    let passed = 0.5;
-    let marked = 1;
-    for (let cell = j; cell < passes.length; cell += items.length) {
-      if (passes[cell] === MISSING) continue;
-      passed += passes[cell];
-      marked++;
-    }
-    return passed / marked;
+    const [failed, passed] = columnCounts(passes, j, items.length, 2);
+    return (passed + 0.5) / (failed + passed + 1);
   });
+}
+
+/** How often each of so many values occurs in one column. */
+function columnCounts(cells: Int8Array, column: number, width: number, values: number): Float64Array {
+  const counts = new Float64Array(values);
+  for (let cell = column; cell < cells.length; cell += width) if (cells[cell] !== MISSING) counts[cells[cell]]++;
+  return counts;
 }

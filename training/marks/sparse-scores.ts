@@ -81,6 +81,8 @@ export const sampleScores = (all: SparseScores, limit: number, random: Random): 
 
 /** The same marks for items that may have dropped score values that nobody had. */
 export function withItems(all: SparseScores, items: readonly MarkedItem[]): SparseScores {
+  if (items.every(({ scoreValues }, j) => scoreValues.length === all.items[j].scoreValues.length))
+    return { ...all, items };
   const indexes = all.items.map(({ scoreValues }, j) =>
     scoreValues.map((value) => items[j].scoreValues.indexOf(value)),
   );

@@ -129,11 +129,12 @@ export async function fitMarksModels(
     onProgress?.("Blending the models of marks", 2, 3);
     const onnx = runtime ?? (await loadOnnxRuntime());
     const withMixture = served.mixture !== undefined;
-    const { weights, ...heldOut } = await chooseBlend(responses, refitting, withMixture, onnx, seededRandom(seed, 2));
+    const chosen = await chooseBlend(responses, refitting, withMixture, onnx, seededRandom(seed, 2));
+    const { weights, links, ...heldOut } = chosen;
     const enough = Math.min(FEW_STUDENTS, max(counts) as number);
     served.blend = weights;
     served.blendShares = Array.from(counts, (count) => Math.min(1, count / enough));
-    if (weights.links) served.links = await fitLinks(responses, irt, onnx, seededRandom(seed, 3));
+    if (weights.links) served.links = await fitLinks(responses, irt, onnx, seededRandom(seed, 3), links);
     Object.assign(card, heldOut);
   }
   return { served, model, card, carried };

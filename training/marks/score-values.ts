@@ -2,13 +2,12 @@
 import { range } from "d3-array";
 import { isPass } from "../../core/marks/matrix.ts";
 import type { MarkedItem } from "../../core/marks/model.ts";
-import { clamp } from "../../core/maths.ts";
 import type { SparseMarks } from "./sparse-marks.ts";
 
 const MAX_WHOLE_MARKS = 40;
 const MAX_SCORE_VALUES = 2 * MAX_WHOLE_MARKS + 1;
-/** Finer marks than quarters are rounded to this many even steps. More would add nothing but length to every estimate. */
-const STEPS_FOR_FINE_MARKS = { fewest: 10, most: 20 };
+/** Finer marks are rounded to this many even steps. With 10, ability on an exam marked in percent was measurably worse. */
+const STEPS_FOR_FINE_MARKS = 20;
 
 /**
  * 0, the maximum, every mark seen, and every whole mark too, since one that nobody scored is still a mark.
@@ -27,9 +26,8 @@ export function markedItems(
     if (marks[i] > 0 && marks[i] < items[columns[i]].max && values.size <= MAX_SCORE_VALUES) values.add(marks[i]);
   }
   return items.map(({ max, topic: _, ...item }, j) => {
-    const steps = clamp(Math.ceil(4 * max), STEPS_FOR_FINE_MARKS.fewest, STEPS_FOR_FINE_MARKS.most);
-    const limit = Math.min(MAX_SCORE_VALUES, Math.max(2 * max, steps) + 1);
-    const evenSteps = [...range(steps).map((step) => (max * step) / steps), max];
+    const limit = Math.min(MAX_SCORE_VALUES, Math.max(2 * max, STEPS_FOR_FINE_MARKS) + 1);
+    const evenSteps = [...range(STEPS_FOR_FINE_MARKS).map((step) => (max * step) / STEPS_FOR_FINE_MARKS), max];
     return { ...item, scoreValues: seen[j].size > limit ? evenSteps : [...seen[j]].sort((a, b) => a - b) };
   });
 }

@@ -14,6 +14,7 @@ import { createScorer } from "../core/scorer.ts";
 import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { sparseMarks } from "../training/marks/sparse-marks.ts";
 import { trainMarksModel } from "../training/marks/train.ts";
+import { simulate } from "../training/simulate/simulate.ts";
 import { train } from "../training/train.ts";
 import { printRow, timed } from "./table.ts";
 
@@ -158,5 +159,26 @@ async function measureScale(): Promise<void> {
   );
 }
 
+/** The simulator's students guess and run out of time. Each link is judged by how far apart its two cohorts really are. */
+async function measureLinkError(): Promise<void> {
+  const links: { error: number; stated: number }[] = [];
+  for (const seed of range(1, 25)) {
+    const bank = { items: 64, familySize: 4, archetypes: 0, seed };
+    const first = simulate({ ...bank, students: 240, form: 10 });
+    const second = simulate({ ...bank, students: 120, form: 14, firstStudent: 1000, abilityShift: 0.7 });
+    const [before, after] = [first, second].map(({ truth }) => truth.map(({ ability }) => ability));
+    const growth = ((mean(after) as number) - (mean(before) as number)) / (deviation(before) as number);
+    const { ability, linkError = 0 } = await calibrate(second.attempts, await calibrate(first.attempts));
+    links.push({ error: ability.mean - growth, stated: linkError });
+  }
+  const [real, stated] = (["error", "stated"] as const).map((part) =>
+    Math.sqrt(mean(links, (link) => link[part] ** 2) as number).toFixed(3),
+  );
+  printRow("Error of a link to 120 simulated students, on a bank with 40 marks an item", `${real}; stated, ${stated}`);
+}
+
 if (!process.argv.includes("--scale")) await measureSize();
-if (!process.argv.includes("--size")) await measureScale();
+if (!process.argv.includes("--size")) {
+  await measureScale();
+  await measureLinkError();
+}

@@ -101,8 +101,10 @@ export interface CohortSketch {
 export interface MarksModel extends IrtModel {
   /** Abilities can be compared only where this is the same. A free calibration has a new one, and an anchor's is kept. */
   scaleId: string;
-  /** With an anchor: the standard error of this model's origin on that scale, over every link since it was set. */
+  /** With an anchor: the standard error of this cohort's mean on that scale, over every link since it was set. */
   linkError?: number;
+  /** The same for its SD, as a share of it. */
+  linkUnitError?: number;
   /** The change of scale to make to a cohort that is linked through these items. See training/marks/cohort-scale.ts. */
   linkCorrection?: AbilityDistribution;
   /** How many forms with no item in common it was trained on, where that is more than one. Every ability is then thin. */

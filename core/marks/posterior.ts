@@ -112,12 +112,24 @@ export function expectation(weights: Float64Array, curve: Float64Array): number 
   return total;
 }
 
-/** The posterior's SD, widened by the error in the scale's origin: 1 / √n of its SD for n students, and that of any link. */
+type ScaleErrors = Pick<MarksModel, "ability" | "students" | "linkError" | "linkUnitError">;
+
+/**
+ * The posterior's SD, widened by the error that the items' parameters share. With n students, the scale's origin has the
+ * variance 1 / n and its unit 1 / 2n, and any link adds to both. An error in the unit grows with the distance from the mean:
+ *
+ *   se² = variance + sd² / n + linkError² + (θ − mean)² · (1 / 2n + linkUnitError²)
+ *
+ * Each item's own error is in the posterior already, since a curve that is unsure is fitted flatter.
+ */
 export function standardError(
-  { ability, students, linkError = 0 }: Pick<MarksModel, "ability" | "students" | "linkError">,
-  { variance }: Pick<Posterior, "variance">,
+  { ability, students, linkError = 0, linkUnitError = 0 }: ScaleErrors,
+  { mean = ability.mean, variance }: { mean?: number; variance: number },
 ): number {
-  return Math.sqrt(variance + ability.sd ** 2 / Math.max(1, students) + linkError ** 2);
+  const perStudent = 1 / Math.max(1, students);
+  const ofOrigin = ability.sd ** 2 * perStudent + linkError ** 2;
+  const ofUnit = (mean - ability.mean) ** 2 * (perStudent / 2 + linkUnitError ** 2);
+  return Math.sqrt(variance + ofOrigin + ofUnit);
 }
 
 const guessingByItems = new WeakMap<MarksModel["items"], boolean>();
@@ -134,7 +146,7 @@ function allowsForGuessing(items: MarksModel["items"]): boolean {
  * model that allows for it takes the 5% and 95% quantiles. Otherwise the posterior is near enough normal.
  */
 export function abilityInterval(
-  model: Pick<MarksModel, "items" | "ability" | "students" | "linkError">,
+  model: ScaleErrors & Pick<MarksModel, "items">,
   posterior: Posterior,
   thetas: Float64Array,
 ): [number, number] {

@@ -93,7 +93,7 @@ export function inherit(
   const repeatsOf = (some: CohortSketch[], studentsOf: (item: IrtItem) => number) => {
     const held = ofVersion.map((item) => (item ? studentsOf(item) : 0));
     const possible = held.map((students, j) => Math.min(students, counts[j]));
-    const share = repeatedShare(some, sums, sum(possible));
+    const share = repeatedShare(some, sums, sum(possible), marks.marks.length);
     const left = 1 - (share * sum(possible)) / (sum(held) || 1);
     return {
       share,

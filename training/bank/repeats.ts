@@ -25,13 +25,16 @@ const NEAR = { errors: 3, share: 0.05 };
 /** In whole hundredths of the maximum, so that the order of the rows cannot change a sum. */
 export function sketchSums(given: SparseMarks): number[] {
   const { students, items, starts, columns, marks } = given;
-  const shares = marks.map((mark, i) => Math.round((100 * mark) / items[columns[i]].max));
+  const shares = new Int32Array(marks.length);
   const totals = new Float64Array(items.length);
-  for (let i = 0; i < shares.length; i++) totals[columns[i]] += shares[i];
+  for (let i = 0; i < shares.length; i++) {
+    shares[i] = Math.round((100 * marks[i]) / items[columns[i]].max);
+    totals[columns[i]] += shares[i];
+  }
   const means = markCounts(given).map((count, j) => Math.round(totals[j] / count));
   const itemHashes = items.map((item) => hashText(`${item.id}\n${versionOf(item)}`));
-  const sums = new Array<number>(MOST_SUMS).fill(0);
-  for (const [row, student] of students.entries()) {
+  const sums = new Float64Array(MOST_SUMS);
+  students.forEach((student, row) => {
     const studentHash = hashText(student);
     let surplus = 0;
     for (let i = starts[row]; i < starts[row + 1]; i++) surplus += shares[i] - means[columns[i]];
@@ -40,8 +43,8 @@ export function sketchSums(given: SparseMarks): number[] {
       const place = Math.floor(2 * MOST_SUMS * uniformFrom(studentHash, itemHashes[columns[i]]));
       sums[place >> 1] += (place & 1 ? -1 : 1) * (shares[i] - means[columns[i]] - own);
     }
-  }
-  return sums;
+  });
+  return Array.from(sums);
 }
 
 /** `sums` are those of `sketchSums`. */
@@ -59,14 +62,23 @@ function folded(sums: readonly number[], length: number): number[] {
  * Of the marks of these cohorts that could be repeated, the share that is.
  *
  * @param possible Σ over the items of the lesser of their marks in these cohorts and now.
+ * @param marks How many there are now.
  */
-export function repeatedShare(cohorts: readonly CohortSketch[], sums: readonly number[], possible: number): number {
+export function repeatedShare(
+  cohorts: readonly CohortSketch[],
+  sums: readonly number[],
+  possible: number,
+  marks: number,
+): number {
   if (possible === 0) return 0;
-  const found = cohorts.map((cohort) => ({ ...shareOf(cohort, sums), marks: cohort.weight * cohort.marks }));
-  const share = sum(found, ({ share: own, marks }) => own * marks) / possible;
-  const error = Math.sqrt(sum(found, ({ error: own, marks }) => (own * marks) ** 2)) / possible;
-  const nearest = Number(share >= 0.5);
-  return Math.abs(share - nearest) <= Math.max(NEAR.share, NEAR.errors * error) ? nearest : clamp(share, 0, 1);
+  const found = cohorts.map((cohort) => ({ ...shareOf(cohort, sums), held: cohort.weight * cohort.marks }));
+  const share = sum(found, ({ share: own, held }) => own * held) / possible;
+  const error = Math.sqrt(sum(found, ({ error: own, held }) => (own * held) ** 2)) / possible;
+  // Were all repeated, only the other marks would blur the estimate. So a small new class is not taken for the last by chance.
+  const blur = sum(cohorts, (own) => (own.weight ** 2 * own.marks * (marks - possible)) / Math.max(1, own.sums.length));
+  const isNear = (to: number, by: number): boolean => Math.abs(share - to) <= Math.max(NEAR.share, NEAR.errors * by);
+  if (share >= 0.5 && isNear(1, Math.min(error, Math.sqrt(blur) / possible))) return 1;
+  return isNear(0, error) ? 0 : clamp(share, 0, 1);
 }
 
 /** A cohort with nothing to know it by is taken to be here. Counting too little is the smaller fault. */

@@ -141,8 +141,13 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
   const linkCorrection = keepsCorrection ? anchor?.linkCorrection : linkCorrectionOf(scores, fit, scale);
   if (linkCorrection) model.linkCorrection = linkCorrection;
   // Marks that both models saw add no error between them.
-  const error = (link?.error ?? 0) * Math.sqrt(1 - repeatedShare);
-  if (anchor) model.linkError = Math.hypot(error, anchor.linkError ?? 0);
+  const unshared = Math.sqrt(1 - repeatedShare);
+  const error = (link?.error ?? 0) * unshared;
+  if (anchor) {
+    const { linkError = 0, linkUnitError = 0, ability } = anchor;
+    model.linkError = Math.hypot(error, linkError, linkUnitError * (model.ability.mean - ability.mean));
+    model.linkUnitError = Math.hypot((link?.unitError ?? 0) * unshared, linkUnitError);
+  }
   const messages = link ? linkMessages(link, scale, error) : [];
   if (repeatedShare > 0) {
     const code = inheritance?.repeatsAttempts ? "marks-seen-before" : "marks-like-earlier-ones";

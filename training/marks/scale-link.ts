@@ -19,12 +19,20 @@ export interface ScaleLink {
   drifted: IrtItem[];
   /** The standard error of the cohort's mean. */
   error: number;
+  /** That of its SD, as a share of it. */
+  unitError: number;
 }
 
 interface Discrepancy {
   /** As a share of the maximum. */
   size: number;
   chiSquare: number;
+}
+
+/** The change of scale that would close one item's gap, and the inverse of its variance. */
+interface Pull {
+  change: number;
+  precision: number;
 }
 
 /** How one item's marks differ from the anchor's curve. */
@@ -36,9 +44,9 @@ interface CurveGap {
   whole: Discrepancy;
   /** The students that the gap rests on, in the anchor and now together. */
   effectiveStudents: number;
-  /** The change in the cohort's mean that would close the gap, and the inverse of its variance. */
-  shift: number;
-  precision: number;
+  /** On the cohort's mean, and on its SD as a share of it. */
+  shift: Pull;
+  stretch: Pull;
 }
 
 /** With fewer, nothing can show whether they are the same items. */
@@ -51,6 +59,13 @@ const MOST_DRIFTED = 1 / 3;
  * more room, as they vary between cohorts wherever a paper measures more than one skill.
  */
 const DISAGREEMENT = { level: 0.08, whole: 0.12, p: 0.01 };
+/**
+ * As a share of the distance between the cohorts. The curves say how the anchor's students differed from each other, and
+ * growth is never quite the same thing: a rapid guess, for one, does not improve with it. No number of students shrinks this.
+ */
+const ERROR_OF_GROWTH = 0.1;
+/** Cohorts' SDs seldom differ by more than this share, which bounds the unit's error where the marks say little. */
+const USUAL_STRETCH = 0.3;
 
 /**
  * @param shared The anchor's items that the cohort has marks on.
@@ -84,9 +99,14 @@ export function linkScale(
     const gaps = curveGaps(scores, cohort);
     const suspects = gaps.filter(hasDrifted).sort((a, b) => descending(a.level.size, b.level.size));
     if (suspects.length === 0) {
-      const error = errorOfMean(gaps);
+      const unitError = errorOf(
+        gaps.map(({ stretch }) => stretch),
+        USUAL_STRETCH,
+      );
+      const distance = cohort.ability.mean - anchor.ability.mean;
+      const error = Math.hypot(errorOf(gaps.map(({ shift }) => shift)), ERROR_OF_GROWTH * distance);
       if (disagree(gaps, drifted.size / shared.length) || !(error < anchor.ability.sd)) throw unlike;
-      return { cohort, error, drifted: shared.filter((item) => drifted.has(item)) };
+      return { cohort, error, unitError, drifted: shared.filter((item) => drifted.has(item)) };
     }
     // Only the worst go at once, since they pull the link and make sound items look bad.
     for (const { item } of suspects.slice(0, Math.ceil(suspects.length / 6))) drifted.add(item);
@@ -132,22 +152,31 @@ function curveGap(
   const tiltScore = sum(surplus, (marks, node) => marks * (thetas[node] - centre));
   const tilt = discrepancy(tiltScore, tiltVariance, tiltLeft);
   // The expected marks' derivative in ability, since information = derivative² / variance.
-  const rise = Math.sign(item.slope) * total((node) => Math.sqrt(curves.information[node] * curves.variance[node]));
+  const riseAt = (node: number): number =>
+    Math.sign(item.slope) * Math.sqrt(curves.information[node] * curves.variance[node]);
+  const rise = total(riseAt);
+  const tiltRise = total((node) => riseAt(node) * (thetas[node] - centre) ** 2);
   return {
     item,
     level,
     whole: { size: Math.hypot(level.size, tilt.size), chiSquare: level.chiSquare + tilt.chiSquare },
     effectiveStudents,
-    shift: sum(surplus) / levelLeft / rise || 0,
-    precision: (rise ** 2 / levelVariance) * (effectiveStudents / students),
+    shift: {
+      change: sum(surplus) / levelLeft / rise || 0,
+      precision: (rise ** 2 / levelVariance) * (effectiveStudents / students),
+    },
+    stretch: {
+      change: tiltScore / tiltLeft / tiltRise || 0,
+      precision: tiltLeft * (tiltRise ** 2 / tiltVariance) * (effectiveStudents / students),
+    },
   };
 }
 
 /** The larger of the error from the students sampled, and that from the scatter of the items (the sandwich estimate). */
-function errorOfMean(gaps: CurveGap[]): number {
-  const precision = sum(gaps, (gap) => gap.precision);
+function errorOf(pulls: Pull[], atMost = Number.POSITIVE_INFINITY): number {
+  const precision = sum(pulls, (pull) => pull.precision) + atMost ** -2;
   const scatter =
-    sum(gaps, (gap) => ((gap.precision * gap.shift) / precision) ** 2) * (gaps.length / (gaps.length - 1));
+    sum(pulls, (pull) => ((pull.precision * pull.change) / precision) ** 2) * (pulls.length / (pulls.length - 1));
   return Math.sqrt(Math.max(1 / precision, scatter));
 }
 

@@ -52,6 +52,13 @@ describe("four cohorts of 80", async () => {
   });
 });
 
+test("a small new class is never taken for the last one", async () => {
+  const { sit } = probitBank({ items: 8 });
+  const first = await calibrated(sit(15).matrix);
+  const later = await Promise.all(range(30).map(() => calibrated(sit(15).matrix, first)));
+  expect(later.filter(({ students, linkError }) => students === 15 || linkError === 0)).toEqual([]);
+});
+
 const only = (forms, isGiven) => (theta) => forms.whole(theta).map((mark, j) => (isGiven(j % 7) ? mark : null));
 
 test.each([

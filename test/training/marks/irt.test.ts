@@ -2,6 +2,7 @@ import { mean, range } from "d3-array";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { itemEstimate } from "../../../core/marks/estimates.ts";
+import { selectStudents } from "../../../core/marks/matrix.ts";
 import { correlation } from "../../../training/evaluation/figures.ts";
 import { fitIrt } from "../../../training/marks/irt-fit.ts";
 import { encodeResponses, sparseScores } from "../../../training/marks/responses.ts";
@@ -56,6 +57,16 @@ describe("the partial credit fit", () => {
     }
     expect(mean(covered)).toBeGreaterThan(0.875);
     expect(mean(covered)).toBeLessThan(0.925);
+  });
+
+  test("covers the ablest and weakest too, where a class of 20 has set the scale's unit", async () => {
+    const covered = [];
+    for (const seed of range(1, 31)) {
+      const { matrix, abilities } = simulatedMarks({ students: 220, seed, maxima: Array(40).fill(3) });
+      const { model } = await trainMarksModel(selectStudents(matrix, range(20)), irtOnly);
+      covered.push(recovery(model, { matrix, abilities }, (theta) => Math.abs(theta) > 1.2).coverage);
+    }
+    expect(mean(covered)).toBeGreaterThan(0.84);
   });
 
   test("keeps marks' meanings: an all-right item, an unused mark, and students with all or nothing", async () => {

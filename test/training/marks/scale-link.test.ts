@@ -23,16 +23,27 @@ test("an anchor keeps the scale for an abler cohort, despite a new item and one 
   expect(rmse).toBeLessThan(0.4);
 });
 
-test("the stated error is the size of the real one", async () => {
+test.each([
+  ["one paper", { items: 12 }, [150, 12], [150, 12]],
+  [
+    "a thin bank with guessing and skewed abilities",
+    { items: 40, guess: (j) => (j % 3 ? 0 : 0.3), skew: 0.2 },
+    [150, 10],
+    [80, 12],
+  ],
+])("on %s, the stated errors of the mean and the SD are the size of the real ones", async (_, bank, before, after) => {
   const errors = [];
-  for (const seed of range(30)) {
-    const { sit } = probitBank({ items: 12, seed });
-    const { model } = await train(sit(150, undefined, 0.5).matrix, (await train(sit(150).matrix)).model);
-    errors.push((model.ability.mean - 0.5) / model.linkError);
+  for (const seed of range(16)) {
+    const { sit, forms } = probitBank({ ...bank, seed });
+    const anchor = (await train(sit(before[0], forms.random(before[1])).matrix)).model;
+    const { model } = await train(sit(after[0], forms.random(after[1]), 0.3).matrix, anchor);
+    errors.push([(model.ability.mean - 0.3) / model.linkError, Math.log(model.ability.sd) / model.linkUnitError]);
   }
-  const rootMeanSquare = Math.sqrt(mean(errors, (z) => z * z));
-  expect(rootMeanSquare).toBeGreaterThan(0.6);
-  expect(rootMeanSquare).toBeLessThan(1.4);
+  for (const part of [0, 1]) {
+    const rootMeanSquare = Math.sqrt(mean(errors, (zs) => zs[part] ** 2));
+    expect(rootMeanSquare).toBeGreaterThan(0.5);
+    expect(rootMeanSquare).toBeLessThan(1.3);
+  }
 });
 
 test.each([60, 1000])("an unrelated paper that also uses Q1 to Q20 is refused, with %i students", async (students) => {

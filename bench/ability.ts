@@ -1,5 +1,6 @@
 /**
- * Ability against an outside criterion on real data, and against the truth on a simulated test.
+ * Ability against an outside criterion on real data, beside a joint model and ridge regression, and against the truth on
+ * a simulated test.
  *
  * usage: ability.ts DATA_FOLDER [PART...] [--scale theta|outcome] [--quick]
  *

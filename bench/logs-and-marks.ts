@@ -7,12 +7,21 @@ import { group, sum } from "d3-array";
 import type { LabelledAttempt } from "../core/attempt.ts";
 import { readAttempts } from "../formats/logs/read.ts";
 import { readRows } from "../formats/table/rows.ts";
-import { evaluateLogs } from "../training/evaluation/evaluate-logs.ts";
-import { printRow } from "./table.ts";
+import { heldOutEstimates } from "./held-out.ts";
+import { CORRELATION, printComparison } from "./margin.ts";
 
-async function compare(figure: string, attempts: readonly LabelledAttempt[]): Promise<void> {
-  const { logsAndMarks, marksAlone } = (await evaluateLogs(attempts)).ability ?? {};
-  printRow(figure, `logs and marks r ${logsAndMarks?.r.toFixed(3)}`, `marks alone r ${marksAlone?.r.toFixed(3)}`);
+async function compare(label: string, all: readonly LabelledAttempt[]): Promise<void> {
+  const { attempts, estimates } = await heldOutEstimates(all, { withMarks: true });
+  const judged = attempts.flatMap(({ student, ability: truth }, row) => {
+    const { ability } = estimates[row];
+    return truth === undefined ? [] : { student, truth, ability };
+  });
+  printComparison(label, CORRELATION, {
+    students: judged.map(({ student }) => student),
+    truth: judged.map(({ truth }) => truth),
+    ours: judged.map(({ ability }) => ability?.estimate ?? Number.NaN),
+    peers: { "Workings from marks alone": judged.map(({ ability }) => ability?.fromMarks.estimate ?? Number.NaN) },
+  });
 }
 
 /** Times and marks on the first half of the items, laid end to end as a log, against the total on the second half. */

@@ -1,52 +1,96 @@
 /**
- * Default training on real logs, on the data's own folds, beside scikit-learn and LightGBM.
- * usage: logs.ts DATA_FOLDER   The folder holds climate/, piaac/ and pacing/; each that is there is run.
+ * Default training on real logs, on the data's own folds, beside scikit-learn, LightGBM and a PyTorch LSTM.
+ * usage: logs.ts DATA_FOLDER [SET...]   The sets are climate, piaac and pacing; by default, all that are there.
  */
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { mean } from "d3-array";
+import type { Estimate, LabelledAttempt } from "../core/index.ts";
 import { readAttempts } from "../formats/logs/read.ts";
-import { evaluateLogs, type LogEvaluation } from "../training/evaluation/evaluate-logs.ts";
+import { auc, calibrationBins, calibrationError, logLoss, meanOf } from "../training/evaluation/figures.ts";
+import { heldOutEstimates } from "./held-out.ts";
+import { AUC, CORRELATION, type Figure, LOG_LOSS, printComparison } from "./margin.ts";
+import { peerPredictions } from "./run-peer.ts";
 import { printRow } from "./table.ts";
 
-const TARGETS = {
-  climate: "AUC ≥ 0.888, log loss ≤ 0.410, calibration error ≤ 0.02",
-  piaac: "r ≥ 0.69, coverage 87–93%",
-  pacing: "AUC ≥ 0.755, log loss ≤ 0.548",
+interface DataSet {
+  truthOf(attempt: LabelledAttempt): number | undefined;
+  predictionOf(estimate: Estimate): number | undefined;
+  targets: [Figure, string][];
+  calibrationTarget?: string;
+  minutes?: number[];
+}
+
+const DATA_SETS: Record<string, DataSet> = {
+  climate: {
+    truthOf: ({ marks = {} }) => Object.values(marks)[0],
+    predictionOf: ({ items = {} }) => Object.values(items)[0]?.pCorrect,
+    targets: [
+      [AUC, "≥ 0.888"],
+      [LOG_LOSS, "≤ 0.410"],
+    ],
+    calibrationTarget: "≤ 0.02",
+  },
+  piaac: {
+    truthOf: ({ ability }) => ability,
+    predictionOf: ({ ability }) => ability?.estimate,
+    targets: [[CORRELATION, "≥ 0.69"]],
+  },
+  pacing: {
+    truthOf: ({ efficient }) => Number(efficient),
+    predictionOf: ({ pacing }) => pacing?.pEfficient,
+    targets: [
+      [AUC, "≥ 0.755"],
+      [LOG_LOSS, "≤ 0.548"],
+    ],
+    minutes: [10, 20, 30],
+  },
 };
 
-function describe({ allItems, ability, pacing }: Pick<LogEvaluation, "allItems" | "ability" | "pacing">): string {
-  const classes = (allItems ?? pacing)?.model;
-  if (classes)
-    return `AUC ${classes.auc.toFixed(4)}, log loss ${classes.logLoss.toFixed(4)}, calibration error ${classes.calibrationError.toFixed(3)}`;
-  return `r ${ability?.model.r.toFixed(3)}, RMSE ${ability?.model.rmseInSds.toFixed(3)} SDs, coverage ${(100 * (ability?.model.coverage ?? 0)).toFixed(1)}%`;
-}
-
-function peers(folder: string): string {
-  if (!process.env.PYTHON) return "";
-  const output = execFileSync(process.env.PYTHON, [join(import.meta.dirname, "peers/logs.py"), folder], {
-    encoding: "utf8",
-    env: { ...process.env, OMP_NUM_THREADS: "1" },
-  });
-  return output
-    .trim()
-    .replace(/ on .*? {2,}/g, ": ")
-    .replace(/ {2,}/g, ", ")
-    .replaceAll("\n", "; ");
-}
-
-for (const [name, target] of Object.entries(TARGETS)) {
-  const folder = join(process.argv[2], name);
+async function measure(name: string, folder: string, set: DataSet): Promise<void> {
   const file = (stem: string): string | undefined => [join(folder, `${stem}.csv`)].find(existsSync);
-  const events = file("events");
-  if (!events) continue;
-  const { attempts } = await readAttempts({
-    logs: [events],
+  const read = await readAttempts({
+    logs: join(folder, "events.csv"),
     outcomes: file("outcomes"),
     covariates: file("covariates"),
     folds: file("folds"),
   });
-  const result = await evaluateLogs(attempts, { minutes: name === "pacing" ? [10, 20, 30] : [] });
-  printRow(`${name}, five folds`, describe(result), peers(folder), target);
-  for (const early of result.afterMinutes) printRow(`${name}, first ${early.minutes} minutes`, describe(early));
+  const { minutes = [] } = set;
+  const { attempts, estimates, afterMinutes } = await heldOutEstimates(read.attempts, { minutes });
+  const predictionsOf = (own: Estimate[]): number[] => own.map((estimate) => set.predictionOf(estimate) ?? Number.NaN);
+  const truth = attempts.map((attempt) => set.truthOf(attempt) ?? Number.NaN);
+  const ours = predictionsOf(estimates);
+  const cases = { students: attempts.map(({ student }) => student), truth, ours };
+  const peers = peerPredictions(attempts, "logs.py", folder);
+  for (const [figure, target] of set.targets) printComparison(name, figure, { ...cases, peers }, target);
+
+  // Workings is a blend, and anyone who has the peers can average them.
+  const each = Object.values(peers);
+  const averaged = { "the peers averaged": truth.map((_, row) => mean(each, (peer) => peer[row]) ?? Number.NaN) };
+  for (const [figure] of each.length > 0 ? set.targets : [])
+    printComparison(`${name}, beside a blend`, figure, { ...cases, peers: averaged });
+
+  if (attempts[0].ability === undefined) {
+    const error = calibrationError(calibrationBins(ours, truth));
+    printRow(`${name}: calibration error`, error.toFixed(3), "", set.calibrationTarget);
+  } else {
+    const coverage = meanOf(truth.length, (row) => {
+      const [low, high] = estimates[row].ability?.interval ?? [Number.NaN, Number.NaN];
+      return Number(low <= truth[row] && truth[row] <= high);
+    });
+    printRow(`${name}: 90% intervals cover`, `${(100 * coverage).toFixed(1)}%`, "", "87–93%");
+  }
+  for (const [k, early] of afterMinutes.map(predictionsOf).entries()) {
+    const figures = `AUC ${auc(early, truth).toFixed(4)}, log loss ${logLoss(early, truth).toFixed(4)}`;
+    printRow(`${name}, first ${minutes[k]} minutes`, figures);
+  }
 }
+
+const [data, ...chosen] = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true }).positionals;
+if (!data || chosen.some((name) => !Object.hasOwn(DATA_SETS, name))) {
+  console.error(`usage: logs.ts DATA_FOLDER [SET...]\nsets: ${Object.keys(DATA_SETS).join(" ")}`);
+  process.exit(1);
+}
+for (const name of chosen.length > 0 ? chosen : Object.keys(DATA_SETS).filter((set) => existsSync(join(data, set))))
+  await measure(name, join(data, name), DATA_SETS[name]);

@@ -1,34 +1,36 @@
 /**
- * The models of marks beside mirt, poLCA and scikit-learn, on one thread.
+ * The models of marks beside mirt, poLCA, scikit-learn and LightGBM, on one thread.
  * usage: marks.ts DATA_FOLDER [--quick]   The folder holds matura/, pisa-us-maths/, ecpe/ and fractions/.
  * --quick leaves out the cross-validation and the simulated national cohort.
  */
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { max, mean, range } from "d3-array";
 import { markEvidence } from "../core/marks/evidence.ts";
-import { type MarksMatrix, marksMatrix, selectStudents } from "../core/marks/matrix.ts";
+import { isPass, type MarksMatrix, marksMatrix, selectStudents } from "../core/marks/matrix.ts";
 import { MARKS_GRAPH } from "../core/marks/model.ts";
 import { posteriorFromMarks, standardError } from "../core/marks/posterior.ts";
 import { createMarksScorer } from "../core/marks/scorer.ts";
 import { seededRandom } from "../core/random.ts";
 import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { correlation } from "../training/evaluation/figures.ts";
-import { evaluateMarks } from "../training/marks/evaluate.ts";
+import { fitComparedModels } from "../training/marks/compared-models.ts";
 import { passPatterns } from "../training/marks/mixture-em.ts";
 import { fitMixture } from "../training/marks/mixture-search.ts";
 import { encodeResponses, inCanonicalOrder } from "../training/marks/responses.ts";
 import { type TrainedMarksModel, trainMarksModel } from "../training/marks/train.ts";
 import { simulateTest } from "../training/simulate/simulate.ts";
+import { LOG_LOSS, printComparison } from "./margin.ts";
+import { type CaseId, peerPredictions, type Row, runPeer } from "./run-peer.ts";
 import { printRow, timed } from "./table.ts";
+
+const CLASSES = 12;
 
 const [data] = process.argv.slice(2).filter((argument) => argument !== "--quick");
 const runtime = await loadOnnxRuntime();
 
-const readRows = (name: string, file: string): Record<string, string>[] =>
-  parse(readFileSync(join(data, name, file)), { columns: true });
+const readRows = (name: string, file: string): Row[] => parse(readFileSync(join(data, name, file)), { columns: true });
 
 function readMarks(name: string): MarksMatrix {
   const marksOf = (cells: Record<string, string>): Record<string, number> =>
@@ -36,12 +38,31 @@ function readMarks(name: string): MarksMatrix {
   return marksMatrix(readRows(name, "marks.csv").map(({ student, ...cells }) => ({ student, marks: marksOf(cells) })));
 }
 
-function runPeer(program: string | undefined, script: string, name: string): string {
-  const options = {
-    encoding: "utf8",
-    env: { ...process.env, OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1" },
-  } as const;
-  return program ? execFileSync(program, [join(import.meta.dirname, "peers", script), join(data, name)], options) : "";
+/** Cross-validates every model that `workings evaluate` compares, and returns the served one's chance of each pass. */
+async function heldOutPasses(
+  matrix: MarksMatrix,
+  folds: Row[],
+): Promise<{ models: number; cases: (CaseId & { passed: number; chance: number })[] }> {
+  const foldOf = new Map(folds.map(({ student, fold }) => [student, fold]));
+  const cases = [];
+  let models = 0;
+  for (const fold of new Set(foldOf.values())) {
+    const [train, test] = [false, true].map((held) =>
+      selectStudents(
+        matrix,
+        range(matrix.students.length).filter((row) => (foldOf.get(matrix.students[row]) === fold) === held),
+      ),
+    );
+    const predictions: Float32Array[] = [];
+    for (const model of await fitComparedModels(train, 1)) predictions.push(await model.predict(test));
+    models = predictions.length;
+    for (const [cell, chance] of predictions[models - 1].entries()) {
+      const student = test.students[Math.floor(cell / test.items.length)];
+      const { id, max } = test.items[cell % test.items.length];
+      cases.push({ student, item: id, passed: Number(isPass(test.marks[cell], max)), chance });
+    }
+  }
+  return { models, cases };
 }
 
 /** Everything that a student's estimate takes from the marks. Returns their abilities. */
@@ -64,70 +85,73 @@ async function score(
 }
 
 const seconds = (value: number): string => `${value.toFixed(2)} CPU s`;
-const beside = (ours: number, peer: number): string =>
-  `${seconds(ours)}${peer ? ` (${(peer / ours).toFixed(0)}x)` : ""}`;
-
-const inR = runPeer(process.env.RSCRIPT, "marks.R", "matura");
-const [, mirtFit, mirtScores] = (/fit ([\d.]+) CPU s, EAP ([\d.]+)/.exec(inR) ?? []).map(Number);
-const [, polcaLikelihood, polcaSeconds] = (/12 classes.*likelihood (-[\d.]+),.* ([\d.]+) CPU s/.exec(inR) ?? []).map(
-  Number,
-);
+const beside = (ours: number, peer?: Row): string =>
+  `${seconds(ours)}${peer ? ` (${(Number(peer.cpuSeconds) / ours).toFixed(1)}x)` : ""}`;
+const secondsOf = (peer: Row): string => seconds(Number(peer.cpuSeconds));
 
 for (const [name, target] of Object.entries({ matura: "r ≥ 0.999, SE within 0.01", "pisa-us-maths": "r ≥ 0.995" })) {
   const matrix = readMarks(name);
   const { result, cpuSeconds } = await timed(async () =>
     score(await trainMarksModel(matrix, { irtOnly: true }), matrix),
   );
-  const mirt = readRows(name, "mirt-ability.csv");
-  const rows = range(mirt.length).filter((row) => Number(mirt[row].se) > 0);
-  const r = correlation(
-    rows.map((row) => result[row].ability),
-    rows.map((row) => Number(mirt[row].ability)),
-  );
-  const gaps = rows.map((row) => Math.abs(result[row].se - Number(mirt[row].se)));
-  printRow(
-    `Ability against mirt's, ${name}`,
-    `r ${r.toFixed(5)}; SE gap ${mean(gaps)?.toFixed(4)} on average, ${max(gaps)?.toFixed(4)} at most`,
-    "",
-    target,
-  );
+  const mirt = runPeer("mirt.R", join(data, name));
+  if (mirt.length > 0) {
+    const rowOf = new Map(matrix.students.map((student, row) => [student, row]));
+    const ours = mirt.map(({ student }) => result[rowOf.get(student) as number]);
+    const r = correlation(
+      ours.map(({ ability }) => ability),
+      mirt.map(({ ability }) => Number(ability)),
+    );
+    const gaps = ours.map(({ se }, row) => Math.abs(se - Number(mirt[row].se)));
+    printRow(
+      `Ability against mirt's, ${name}`,
+      `r ${r.toFixed(5)}; SE gap ${mean(gaps)?.toFixed(4)} on average, ${max(gaps)?.toFixed(4)} at most`,
+      "",
+      target,
+    );
+  }
   if (name !== "matura") continue;
   printRow(
     "IRT fit and scores, matura, first call",
-    beside(cpuSeconds, mirtFit + mirtScores),
-    inR && `mirt ${seconds(mirtFit + mirtScores)}`,
+    beside(cpuSeconds, mirt[0]),
+    mirt[0] && `mirt ${secondsOf(mirt[0])}`,
     "≥ 10x",
   );
   const mixture = await timed(() =>
-    fitMixture(passPatterns(inCanonicalOrder(encodeResponses(matrix))), 12, seededRandom(1)),
+    fitMixture(passPatterns(inCanonicalOrder(encodeResponses(matrix))), CLASSES, seededRandom(1)),
   );
+  const [polca] = runPeer("polca.R", join(data, name), String(CLASSES));
   printRow(
-    "12-class mixture, matura",
-    `log likelihood ${mixture.result.logLikelihood.toFixed(1)}, ${beside(mixture.cpuSeconds, polcaSeconds)}`,
-    inR && `poLCA ${polcaLikelihood.toFixed(1)}, ${seconds(polcaSeconds)}`,
+    `${CLASSES}-class mixture, matura`,
+    `log likelihood ${mixture.result.logLikelihood.toFixed(1)}, ${beside(mixture.cpuSeconds, polca)}`,
+    polca && `poLCA ${Number(polca.logLikelihood).toFixed(1)}, ${secondsOf(polca)}`,
     "≥ -193,546, ≥ 20x",
   );
 }
 
 if (!process.argv.includes("--quick")) {
   for (const [name, target] of Object.entries({
-    matura: "< 0.4696, toward 0.462",
-    ecpe: "< 0.5083",
-    fractions: "< 0.3507",
+    matura: "below the peer, toward 0.462",
+    ecpe: "below the peer",
+    fractions: "below the peer",
   })) {
     const matrix = readMarks(name);
-    const foldOf = new Map(readRows(name, "folds.csv").map(({ student, fold }) => [student, Number(fold)]));
-    const of = Int32Array.from(matrix.students, (student) => foldOf.get(student) as number);
-    const { result, cpuSeconds } = await timed(() => evaluateMarks(matrix, { folds: { of, count: new Set(of).size } }));
-    const peers = [...runPeer(process.env.PYTHON, "marks.py", name).matchAll(/log loss ([\d.]+).* ([\d.]+) CPU s/g)];
-    const peerSeconds = peers.reduce((total, match) => total + Number(match[2]), 0);
+    const { result, cpuSeconds } = await timed(() => heldOutPasses(matrix, readRows(name, "folds.csv")));
+    const { models, cases } = result;
+    const heldOut = {
+      students: cases.map(({ student }) => student),
+      truth: cases.map(({ passed }) => passed),
+      ours: cases.map(({ chance }) => chance),
+      peers: peerPredictions(cases, "marks.py", join(data, name)),
+    };
+    printComparison(`Each pass from the other marks, ${name}`, LOG_LOSS, heldOut, target);
+    if (name !== "matura") continue;
+    const [baselines] = runPeer("marks.py", join(data, name), "--time");
     printRow(
-      `Log loss of each pass, ${name}, and the whole comparison's time`,
-      `${result.models.at(-1)?.logLoss.toFixed(4)}, ${seconds(cpuSeconds)} for ${result.models.length} models`,
-      peers.length > 0
-        ? `scikit-learn ${Math.min(...peers.map((match) => Number(match[1]))).toFixed(4)}, ${seconds(peerSeconds)} for ${peers.length}`
-        : "",
-      target,
+      "Cross-validating the models of marks, matura",
+      `${beside(cpuSeconds, baselines)} for ${models}`,
+      baselines && `scikit-learn ${secondsOf(baselines)} for ${baselines.models}`,
+      "≥ 2x",
     );
   }
   const test = simulateTest({ items: 30, minutes: Number.POSITIVE_INFINITY });

@@ -10,11 +10,14 @@ import { readRows } from "../../formats/table/rows.ts";
 import { loadOnnxRuntime } from "../../runtime/index.ts";
 import { correlation } from "../../training/evaluation/figures.ts";
 import { type TrainOptions, train } from "../../training/index.ts";
-import { printRow, timed } from "../table.ts";
+import { CORRELATION, printComparison } from "../margin.ts";
+import { peerPredictions } from "../run-peer.ts";
+import { printRow } from "../table.ts";
 import { abilitiesOf } from "./abilities.ts";
 
 interface DataSet {
   label: string;
+  folder: string;
   /** They carry no criterion. */
   attempts: LabelledAttempt[];
   items: TrainOptions["items"];
@@ -23,6 +26,11 @@ interface DataSet {
   /** The same students with no logs, and with their marks on any further items. */
   marksOnly: LabelledAttempt[];
 }
+
+const SCALES = {
+  theta: "theta, which never saw the criterion",
+  outcome: "the outcome scale, trained on the criterion",
+};
 
 /** The curve of r against test length has so many points, each the mean over so many random choices of items. */
 const CURVE_POINTS = 8;
@@ -38,6 +46,7 @@ export async function readDataSet(folder: string, name: string, firstFoldOnly = 
   const folds = [...new Set(attempts.flatMap(({ fold }) => fold ?? []))].sort();
   return {
     label: `${name}, ${firstFoldOnly ? "first fold" : `${folds.length} folds`}`,
+    folder: join(folder, name),
     attempts,
     items: (await bodyOf("items")).map(([id, max, family]) => ({ id, max: Number(max), family })),
     criterion: new Map(measured.map(([student, value]) => [student, Number(value)])),
@@ -47,35 +56,42 @@ export async function readDataSet(folder: string, name: string, firstFoldOnly = 
 }
 
 export async function measureTheta(data: DataSet, target: string): Promise<void> {
-  const r = await measureScale(data, data.attempts, "theta, which never saw the criterion", target);
+  const r = await measureScale(data, data.attempts, "theta", target);
   const given = Math.round(mean(data.attempts, markCount) ?? 0);
   printRow(`${data.label}: items that marks alone need for theta's r from ${given}`, await itemsNeeded(data, r));
 }
 
 export async function measureOutcomeScale(data: DataSet, target?: string): Promise<void> {
   const attempts = data.attempts.map((attempt) => ({ ...attempt, ability: data.criterion.get(attempt.student) }));
-  await measureScale(data, attempts, "the outcome scale, trained on the criterion", target);
+  await measureScale(data, attempts, "outcome", target);
 }
 
 /** Returns r. */
 async function measureScale(
   data: DataSet,
   attempts: LabelledAttempt[],
-  scale: string,
+  scale: keyof typeof SCALES,
   target?: string,
 ): Promise<number> {
-  const { result, cpuSeconds } = await timed(() => crossValidate(data, attempts, [(attempt) => attempt]));
-  const [abilities] = result.abilities;
-  const r = correlation(abilities.map(estimateOf), result.criterion);
-  const fromMarks = abilities.map((ability) => ability.fromMarks.estimate);
-  const thin = abilities.filter((ability) => ability.thin).length;
-  printRow(
-    `${data.label}: ${scale}`,
-    `r ${r.toFixed(3)} (${abilities.length} students, ${thin} thin; ${cpuSeconds.toFixed(0)} s of CPU)`,
-    `from marks, r ${correlation(fromMarks, result.criterion).toFixed(3)}`,
-    target,
+  const {
+    abilities: [abilities],
+    students,
+    criterion,
+  } = await crossValidate(data, attempts, [(attempt) => attempt]);
+  const cases = { students, truth: criterion, ours: abilities.map(estimateOf) };
+  const peers = peerPredictions(
+    students.map((student) => ({ student })),
+    "ability.py",
+    data.folder,
+    scale,
   );
-  return r;
+  const label = `${data.label}: ${SCALES[scale]}`;
+  const thin = abilities.filter((ability) => ability.thin).length;
+  const counted = `${label} (${students.length} students, ${thin} thin)`;
+  const { ours } = printComparison(counted, CORRELATION, { ...cases, peers }, target);
+  const fromMarks = { "Workings from marks alone": abilities.map((ability) => ability.fromMarks.estimate) };
+  printComparison(`${label}, beside its marks`, CORRELATION, { ...cases, peers: fromMarks });
+  return ours;
 }
 
 const estimateOf = ({ estimate }: AbilityEstimate): number => estimate;
@@ -86,8 +102,8 @@ async function crossValidate(
   { items, criterion, heldOutFolds }: DataSet,
   attempts: LabelledAttempt[],
   variants: ((attempt: Attempt, row: number) => Attempt)[],
-): Promise<{ abilities: AbilityEstimate[][]; criterion: number[] }> {
-  const pooled = { abilities: variants.map((): AbilityEstimate[] => []), criterion: [] as number[] };
+): Promise<{ abilities: AbilityEstimate[][]; students: string[]; criterion: number[] }> {
+  const pooled = { abilities: variants.map((): AbilityEstimate[] => []), students: [] as string[] };
   for (const heldOut of heldOutFolds) {
     const training = attempts.filter(({ fold }) => fold !== heldOut);
     const test = attempts
@@ -96,10 +112,10 @@ async function crossValidate(
     const scorer = await createScorer(await train(training, { items }), await loadOnnxRuntime());
     for (const [index, variant] of variants.entries())
       pooled.abilities[index].push(...(await abilitiesOf(scorer, test.map(variant))));
-    pooled.criterion.push(...test.flatMap(({ student }) => criterion.get(student) ?? []));
+    pooled.students.push(...test.map(({ student }) => student));
     await scorer.release();
   }
-  return pooled;
+  return { ...pooled, criterion: pooled.students.flatMap((student) => criterion.get(student) ?? []) };
 }
 
 /**

@@ -1,10 +1,11 @@
-/** `workings/dashboard/wording`: every word of the elements, as one table. It is an entry of its own because it is large. */
+/** `workings/dashboard/wording`: every word of the elements and the page, as one table. It is an entry of its own because it is large. */
 import { ENGLISH as MESSAGES, type Message, wordMessage } from "../core/messages/index.ts";
 import { BASE_WORDING } from "./base/wording.ts";
 import { BATCH_WORDING } from "./batch/wording.ts";
 import { EXAM_WORDING } from "./exam/wording.ts";
 import { ITEM_WORDING } from "./item/wording.ts";
 import { LIVE_WORDING } from "./live/wording.ts";
+import { PAGE_WORDING } from "./page-wording.ts";
 import { STUDENT_WORDING } from "./student/wording.ts";
 
 type MessageWording = { [One in Message as `message.${One["code"]}`]: (values: One["values"]) => string };
@@ -21,7 +22,8 @@ type English = typeof BASE_WORDING &
   typeof STUDENT_WORDING &
   typeof ITEM_WORDING &
   typeof EXAM_WORDING &
-  typeof BATCH_WORDING;
+  typeof BATCH_WORDING &
+  typeof PAGE_WORDING;
 
 type Table = English & Omit<MessageWording, keyof English>;
 
@@ -42,4 +44,5 @@ export const ENGLISH: Table = {
   ...ITEM_WORDING,
   ...EXAM_WORDING,
   ...BATCH_WORDING,
+  ...PAGE_WORDING,
 };

@@ -11,7 +11,7 @@ import { MessageElement } from "../base/message-element.ts";
 import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
 import { failureKey } from "../base/wording.ts";
-import { examStyles } from "../exam/styles.ts";
+import { workspaceStyles } from "../base/workspace-styles.ts";
 import { type Draft, type DraftFile, draftFrom, EMPTY_DRAFT, requestOf, whatIsLacking, withFiles } from "./draft.ts";
 import { draftView } from "./draft-view.ts";
 import { JobList } from "./job-list.ts";
@@ -40,7 +40,7 @@ const batchStyles = css`
 `;
 
 export class BatchWorkspace extends MessageElement<typeof BATCH_WORDING> {
-  static override styles: CSSResultGroup = [baseStyles, examStyles, batchStyles];
+  static override styles: CSSResultGroup = [baseStyles, workspaceStyles, batchStyles];
 
   protected readonly english = BATCH_WORDING;
   #list?: JobList;

@@ -1,4 +1,5 @@
 /** The class, the student, the item and the page, in both browsers. The two run side by side, since they mostly wait. */
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { dashboardApp } from "../../functions/http/dashboard.ts";
 import { buildDashboard } from "../../scripts/build-browser.ts";
@@ -11,6 +12,8 @@ import { answering, glancing, ITEMS, sitting } from "../support/sittings.ts";
 
 const built = scratchFolder();
 await buildDashboard(built.path("dashboard"));
+const french = JSON.stringify({ "page.exam": "Examens blancs", "class.heading": "Classe en direct" });
+built.write("dashboard/fr.html", readFileSync("dashboard/index.html", "utf8").replace(">{}<", `>${french}<`));
 const { bundle, attempts: simulated } = await smallBundle();
 const names = { s1: "Zoë <b>Young</b>", s2: "Ben Carter", s3: "Amara Okafor", s4: "Dev Patel", s5: "Dev Patel" };
 const titles = { Q1: "Fractions", Q3: "Angles" };
@@ -224,6 +227,9 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
         `${site.url}/dashboard/?again#${new URLSearchParams({ cohort: granted.id, token: granted.token })}`,
       );
       await shows(/Mock exams Batch scoring .* Nobody has started yet/);
+      await page.goto(`${site.url}/dashboard/fr.html#${new URLSearchParams({ cohort, token })}`);
+      await click("Live class");
+      await shows(/Examens blancs Classe en direct/);
       await page.close();
     },
   );

@@ -1,6 +1,6 @@
 /**
- * The Lambda asset: the package's bundled handlers, and the few files of ONNX Runtime that Linux needs. Its npm package
- * holds every platform's binaries, so the asset comes out the same on macOS and Windows.
+ * The Lambda asset: the bundled handlers, the dashboard, and the few files of ONNX Runtime that Linux needs. Its npm
+ * package holds every platform's binaries, so the asset comes out the same on macOS and Windows.
  */
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -9,6 +9,7 @@ import { Annotations, AssetHashType, DockerImage } from "aws-cdk-lib";
 import { type Architecture, Code } from "aws-cdk-lib/aws-lambda";
 import type { Construct } from "constructs";
 
+const DASHBOARD = "pages/dashboard";
 const WASM_FILES = ["ort.node.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"];
 
 export function packagedHandlers(): string {
@@ -29,6 +30,9 @@ export function lambdaCode(scope: Construct, handlers: string, architecture: Arc
   }
   const tryBundle = (asset: string): boolean => {
     cpSync(handlers, asset, { recursive: true });
+    // Handlers that bring no pages of their own get those that the build has put beside them.
+    if (!existsSync(join(asset, DASHBOARD)))
+      cpSync(join(handlers, "..", DASHBOARD), join(asset, DASHBOARD), { recursive: true });
     const copy = (name: string, from: string | undefined, parts: string[]): void => {
       if (!from) throw new Error(`${name} is not installed.`);
       for (const part of ["package.json", ...parts]) {

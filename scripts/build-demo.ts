@@ -1,7 +1,7 @@
 import { build } from "esbuild";
 import { buildDashboard, FOR_BROWSERS, siteOptions } from "./build-browser.ts";
 
-/** Writes the demo's pages: `player/`, its own copy of `dashboard/`, and the script and styles that it adds to that. */
+/** Writes `dashboard/`, which every server shares, with the demo's `player/` and what the demo adds to the dashboard. */
 export async function buildDemo(folder: string): Promise<void> {
   await Promise.all([
     build(siteOptions("examples/player", `${folder}/player`)),

@@ -5,7 +5,6 @@
 import { copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { buildDashboard } from "./build-browser.ts";
 
 const root = join(import.meta.dirname, "..");
 
@@ -32,7 +31,6 @@ export async function buildLambda(folder: string): Promise<void> {
     banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
     logLevel: "warning",
   });
-  await buildDashboard(join(folder, "pages/dashboard"));
   // The folder is also the GPU image's build context.
   await copyFile(join(root, "infra/Dockerfile"), join(folder, "Dockerfile"));
   const { optionalDependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));

@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { chmod, glob, rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import manifest from "../package.json" with { type: "json" };
-import { buildDashboard, buildScriptTag } from "./build-browser.ts";
+import { buildScriptTag } from "./build-browser.ts";
 import { buildDemo } from "./build-demo.ts";
 import { buildLambda } from "./build-lambda.ts";
 
@@ -29,8 +29,7 @@ tsc("--project", "tsconfig.build.json");
 await dropPrivateDeclarations();
 await Promise.all([
   chmod(manifest.bin.workings, 0o755),
-  buildDashboard("dist/pages/dashboard"),
   buildScriptTag("dist/sdk/workings.min.js"),
   buildLambda("dist/lambda"),
-  buildDemo("dist/demo"),
+  buildDemo("dist/pages"),
 ]);

@@ -29,7 +29,7 @@ export interface Demo {
   stop(): Promise<void>;
 }
 
-const BUILT_PAGES = fileURLToPath(new URL("dist/demo", import.meta.resolve("workings/package.json")));
+const BUILT_PAGES = fileURLToPath(new URL("dist/pages", import.meta.resolve("workings/package.json")));
 const EXTRAS =
   '<link rel="stylesheet" href="/demo/dashboard-extras.css"><script type="module" src="/demo/dashboard-extras.js"></script>';
 

@@ -1,5 +1,6 @@
 import { mkdir, symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { buildDashboard } from "../../scripts/build-browser.ts";
 import { buildLambda } from "../../scripts/build-lambda.ts";
 
 /** Bundles the handlers as a build does, in a project of their own in which only `packages` are installed. */
@@ -8,6 +9,6 @@ export async function buildHandlers(project: string, packages: string[] = ["onnx
   for (const name of packages) {
     await symlink(join(import.meta.dirname, "../../node_modules", name), join(project, "node_modules", name));
   }
-  await buildLambda(join(project, "handlers"));
+  await Promise.all([buildLambda(join(project, "handlers")), buildDashboard(join(project, "pages/dashboard"))]);
   return join(project, "handlers");
 }

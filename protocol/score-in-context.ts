@@ -8,7 +8,7 @@ import type { ScoringContext } from "./attempts.ts";
 /** Whatever the caller gives takes the place of the context's. */
 export function scoreInContext(
   scorer: Scorer,
-  { changed, retired, ...sitting }: ScoringContext,
+  { model: _, exposure, changed, retired, ...sitting }: ScoringContext,
 ): (attempt: Attempt, options?: ScoreOptions) => Promise<Estimate> {
   const rows = new Map<string, BankItem>(
     scorer.bundle.manifest.bank?.map((row) => [row.item, { ...row, retired: false }]),
@@ -16,5 +16,5 @@ export function scoreInContext(
   for (const item of retired) rows.set(item, { ...rows.get(item), item, retired: true });
   const bank = [...rows.values()];
   return async (attempt, options) =>
-    (await scorer.score([{ ...sitting, ...attempt }], { bank, changed, ...options }))[0];
+    (await scorer.score([{ ...sitting, ...attempt }], { bank, changed, exposure, ...options }))[0];
 }

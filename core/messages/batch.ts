@@ -30,6 +30,7 @@ export const BATCH_MESSAGES = {
   "job-items-differ": ({ differing, of }: { differing: number; of: number }) =>
     `This seems to be another test's work, or to be logged in another way: ${formatNumber(differing)} of its ${counted(of, "item")} ` +
     "no longer behave as they did when the model was trained.",
+  "job-model-withdrawn": () => "The model for these results has been withdrawn. Score the files again.",
   "job-worker-failed": () => "A worker failed, and the server's log says why. Start the job again to resume it.",
   "job-worker-died": () =>
     "A worker kept dying, perhaps for want of memory. The server's log says how. Start the job again to resume it.",

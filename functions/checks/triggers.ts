@@ -1,7 +1,9 @@
 /** Has a bank checked soon after its marks arrive, and never while their request waits. */
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { ignoreStoreFault } from "../../store/errors.ts";
-import type { ObjectStore } from "../../store/object-store.ts";
+import { CALLS_AT_ONCE, type ObjectStore } from "../../store/object-store.ts";
+import { openBank } from "../records/bank-record.ts";
 import { type Tenant, tenantOf } from "../records/tenant.ts";
 import { openTest } from "../records/tests.ts";
 import { type RunInWorker, runInline } from "../workers/pool.ts";
@@ -66,7 +68,7 @@ export async function runDueChecks(store: ObjectStore): Promise<void> {
     store,
     [...new Set(keys.map(testIn))],
     runInline,
-    (error) => faults.push(error),
+    (error) => void faults.push(error),
     async (test) => {
       for (const key of keys) if (testIn(key) === test && Number(key.split(".")[1]) < openFrom) await store.erase(key);
     },
@@ -82,15 +84,18 @@ async function checkBanksOf(
   onFault: (error: unknown) => void,
   onChecked?: (test: string) => Promise<void>,
 ): Promise<void> {
-  const checked = new Set<string>();
-  for (const test of tests) {
+  const opened = await pLimit(CALLS_AT_ONCE).map(tests, async (test) => {
+    const [name, id] = test.split("/");
+    const tenant = tenantOf(store, name);
+    const found = await openTest(tenant, id).catch(onFault);
+    return found ? [{ test, tenant, bank: found.bank }] : [];
+  });
+  for (const onBank of Map.groupBy(opened.flat(), ({ tenant, bank }) => `${tenant.name}/${bank.id}`).values()) {
+    const [{ tenant, bank }] = onBank;
     try {
-      const [name, id] = test.split("/");
-      const tenant = tenantOf(store, name);
-      const { bank } = await openTest(tenant, id);
-      if (!checked.has(`${name}/${bank.id}`)) await checkIfDue(tenant, bank, runInWorker);
-      checked.add(`${name}/${bank.id}`);
-      await onChecked?.(test);
+      // Other banks' checks may have taken a while.
+      await checkIfDue(tenant, await openBank(tenant, bank.id), runInWorker);
+      await pLimit(CALLS_AT_ONCE).map(onBank, ({ test }) => onChecked?.(test));
     } catch (error) {
       onFault(error);
     }

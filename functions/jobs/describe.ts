@@ -2,8 +2,10 @@ import { batchKeys } from "../../batch/job.ts";
 import { splitPlans } from "../../batch/records.ts";
 import { type Message, wordMessage } from "../../core/messages/index.ts";
 import { columnsToOffer } from "../../formats/logs/columns.ts";
-import type { FileLink, Job } from "../../protocol/jobs.ts";
+import { type FileLink, isRunning, type Job } from "../../protocol/jobs.ts";
 import { jobOptions } from "../../protocol/option-spellings.ts";
+import { isWithdrawn } from "../records/banks.ts";
+import { testId, testOf } from "../records/ids.ts";
 import type { Tenant } from "../records/tenant.ts";
 import type { Services } from "../services.ts";
 import { reasonOf } from "./failures.ts";
@@ -13,6 +15,11 @@ import { awaitsUploads, batchOf, isSplit, type JobRecord } from "./record.ts";
 import { expectedFiles } from "./uploads.ts";
 
 const word = (message: Message): string => wordMessage(message, jobOptions);
+
+const MODEL_WITHDRAWN: Message = { code: "job-model-withdrawn", values: {} };
+
+export const hasWithdrawnModel = (tenant: Tenant, { model, cohort, request }: JobRecord): Promise<boolean> =>
+  isWithdrawn(tenant, cohort ? testOf(cohort) : testId(request.test ?? ""), model);
 
 /** A job as its caller sees it, with fresh links. Progress is counted in the store, so workers never contend for it. */
 export async function describeJob(services: Services, tenant: Tenant, record: JobRecord): Promise<Job> {
@@ -29,8 +36,11 @@ export async function describeJob(services: Services, tenant: Tenant, record: Jo
     request,
     files: expected.map(({ name }) => name),
   };
-  const reason = await reasonOf(tenant, record);
+  // Workers cannot read a bank, so this is where a withdrawal takes effect, on results that are in the making or made.
+  const isVoid = (state === "done" || isRunning(state)) && (await hasWithdrawnModel(tenant, record));
+  const reason = isVoid ? MODEL_WITHDRAWN : await reasonOf(tenant, record);
   if (reason) Object.assign(described, { error: word(reason), reason });
+  if (isVoid) return { ...described, state: "failed" };
   if (reason?.code === "missing-column") described.columns = reason.values.columns;
   if (awaitsUploads(record)) {
     const folder = folderOf(tenant, "uploads", job);

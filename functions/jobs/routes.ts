@@ -5,14 +5,14 @@ import * as schemas from "../../protocol/schemas/jobs.ts";
 import type { Access, Caller } from "../auth/caller.ts";
 import { HttpError } from "../http/http-error.ts";
 import { type Route, route } from "../http/route.ts";
-import { isWithdrawn, type ScoringBasis, scoringBasis } from "../records/banks.ts";
+import { type ScoringBasis, scoringBasis } from "../records/banks.ts";
 import { erasedAmong, migrateErased } from "../records/erased.ts";
 import { testId, testOf } from "../records/ids.ts";
 import { exceedsBytes, firstWithin } from "../records/json-size.ts";
 import type { Tenant } from "../records/tenant.ts";
 import type { Services } from "../services.ts";
 import { saveBank } from "./bank.ts";
-import { describeJob } from "./describe.ts";
+import { describeJob, hasWithdrawnModel } from "./describe.ts";
 import { eraseFailure } from "./failures.ts";
 import { indexFileNames, studentsInFileNames } from "./file-names.ts";
 import { jobsIn, keyOf } from "./keys.ts";
@@ -98,7 +98,8 @@ export const jobRoutes: Route[] = [
     async handle({ services, tenant, caller, params: { job } }) {
       const runner = runnerOf(services);
       const found = await ownJob(tenant, caller, job);
-      if (!isRunning(found.state) && found.state !== "done") await checkModelStands(tenant, found);
+      if (await hasWithdrawnModel(tenant, found))
+        throw new HttpError("conflict", "This job's model has been withdrawn. Create a new job.");
       if (records.awaitsUploads(found)) await checkUploads(tenant, found);
       if (found.reason) await eraseFailure(tenant, job);
       const record = await records.changeJob(tenant, job, ({ state, run, split }) => {
@@ -160,11 +161,6 @@ async function basisFor(tenant: Tenant, caller: Caller, { test }: JobRequest): P
   const { model, ...bank } = await scoringBasis(tenant, id);
   if (!model) throw new HttpError("no-model", "No model has been published for this test.");
   return { model, ...bank };
-}
-
-async function checkModelStands(tenant: Tenant, { model, cohort, request }: records.JobRecord): Promise<void> {
-  if (await isWithdrawn(tenant, cohort ? testOf(cohort) : testId(request.test ?? ""), model))
-    throw new HttpError("conflict", "This job's model has been withdrawn. Create a new job.");
 }
 
 async function checkUploads(tenant: Tenant, record: records.JobRecord): Promise<void> {

@@ -32,8 +32,10 @@ export interface AttemptRecord extends AttemptNames {
   inherited?: string;
   /** What it was started with in their place. */
   sitting?: Sitting;
-  /** Present for an adaptive attempt: the items that have been counted toward exposure. */
+  /** Present for an adaptive attempt: the items that it has reached, which have been counted toward exposure. */
   given?: string[];
+  /** The item that it was last given as `next`, which has been counted too. */
+  offered?: string;
   log: EventLog;
   marks: Record<string, number>;
   covariates: Record<string, number>;

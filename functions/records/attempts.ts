@@ -16,12 +16,13 @@ import {
 import { readChunks, sealFullTail } from "./chunks.ts";
 import { registerColumns } from "./columns.ts";
 import { type Chunk, chunkRecords, EMPTY_LOG, withBatch, withStatements } from "./event-log.ts";
-import { countGiven } from "./exposure.ts";
-import { announce } from "./feed-markers.ts";
+import { changeBetween, countLater } from "./exposure.ts";
+import { announce, withStatementsFolder } from "./feed-markers.ts";
 import { attemptId, testId, testOf } from "./ids.ts";
 import { firstWithin, jsonBytes } from "./json-size.ts";
 import { markCount, markedKey } from "./marked-attempts.ts";
 import { currentModel } from "./publications.ts";
+import { hasStatements } from "./read-attempts.ts";
 import { countEvents } from "./streams.ts";
 import { registerAttempt } from "./students.ts";
 import type { Tenant } from "./tenant.ts";
@@ -159,18 +160,17 @@ async function changeAttempt(
   items: string[],
   changesTo: (record: AttemptRecord) => Changes | Promise<Changes>,
 ): Promise<AttemptRecord> {
-  let counted = 0;
+  let before: AttemptRecord | undefined;
   const changed = await attemptRecords.update<AttemptRecord>(tenant.store, attemptKey(tenant, id), async (stored) => {
     const current = unlessRemoved(stored);
     const record = await sealFullTail(tenant, id, current);
     if (!record) throw noSuchAttempt();
-    counted = record.given?.length ?? 0;
+    before = record;
     const changes = await changesTo(record);
     const given = record.given && firstWithin([...new Set(record.given.concat(items))], GIVEN_BYTES);
     return (await withChanges(tenant, id, record, changes && { ...changes, given })) ?? current;
   });
-  const newlyGiven = changed.given?.slice(counted) ?? [];
-  if (newlyGiven.length > 0) countGiven(tenant, id, newlyGiven, counted === 0);
+  if (before?.given) countLater(tenant, testOf(id), changeBetween(before, changed));
   return changed;
 }
 
@@ -184,7 +184,10 @@ async function withChanges(
   if (!changes) return undefined;
   const next = { ...record, ...changes, updatedAt: new Date().toISOString() };
   if (!next.finishedAt) return next;
-  await announce(tenant, "attempt", id, record);
+  await Promise.all([
+    announce(tenant, "attempt", id, record),
+    hasStatements(next) && tenant.store.put(withStatementsFolder(tenant) + id, ""),
+  ]);
   return { ...next, revision: (record.revision ?? 0) + 1 };
 }
 

@@ -1,14 +1,14 @@
 /** How a class went about one item. */
 
+import { ascending } from "d3-array";
 import type { CohortItem } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import { workerTasks } from "../workers/cohort-item.ts";
 import type { RunInWorker } from "../workers/pool.ts";
 import { tableOf } from "./bank-table.ts";
 import { testOf } from "./ids.ts";
 import { listAttempts } from "./read-attempts.ts";
-import { openRowSource, readInBatches, runSupplied } from "./rows.ts";
+import { inLiveBatches, openRowSource, readInBatches, runSupplied } from "./rows.ts";
 import type { Tenant } from "./tenant.ts";
 
 /** Only an item that one of the page's students has reached is described, so a teacher's token cannot browse the bank. */
@@ -24,13 +24,14 @@ export async function cohortItemPage(
   const next = ids.splice(LIMITS.cohortPageSize).length > 0 ? ids.at(-1) : undefined;
   const { max, topic, retired } = tableOf(source.bank.record).rows.get(item) ?? {};
   let page: CohortItem = { item, students: [] };
-  while (ids.length > 0) {
-    for await (const read of readInBatches(source, ids.splice(0, CALLS_AT_ONCE))) {
+  await inLiveBatches(ids, async (batch, placement) => {
+    for await (const read of readInBatches(source, batch)) {
       const stored = read.map(({ raw }) => raw);
-      const view = await runSupplied(source, { ...workerTasks.workOnItem, live: true }, { item, stored });
+      const view = await runSupplied(source, { ...workerTasks.workOnItem, ...placement }, { item, stored });
       if (view.students.length > 0)
         page = { item, max, topic, retired, ...view, students: page.students.concat(view.students) };
     }
-  }
+  });
+  page.students.sort((a, b) => ascending(a.id, b.id));
   return { ...page, next };
 }

@@ -1,14 +1,12 @@
 /** Cuts an export of attempts into pages. One long attempt is more than Lambda may return, so a page can end inside it. */
-import pLimit from "p-limit";
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import type { LoadedAttempt } from "./attempt-record.ts";
 import { type OpenBank, openBank } from "./bank-record.ts";
 import { withVersions } from "./bank-table.ts";
 import { bankId, cohortId, testId, testOf } from "./ids.ts";
-import { attemptsOf, listAttempts } from "./read-attempts.ts";
+import { attemptsOf } from "./read-attempts.ts";
 import type { Tenant } from "./tenant.ts";
 import { type BankOrTestName, bankNameOf, testIdsOn } from "./tests.ts";
 
@@ -33,14 +31,7 @@ export interface ExportSource {
 export async function openExport(tenant: Tenant, query: ExportQuery): Promise<ExportSource> {
   const { test, cohort } = query;
   const bank = await openBank(tenant, bankId(await bankNameOf(tenant, query)));
-  if (test === undefined) {
-    // Tests are read one after another, so a page must not be spent on those that nobody has sat.
-    const sat = await pLimit(CALLS_AT_ONCE).map(await testIdsOn(tenant, bank), async (id) => {
-      for await (const _ of listAttempts(tenant, id)) return [id];
-      return [];
-    });
-    return { tenant, bank, tests: sat.flat() };
-  }
+  if (test === undefined) return { tenant, bank, tests: await testIdsOn(tenant, bank) };
   return { tenant, bank, tests: [testId(test)], cohort: cohort && cohortId(test, cohort) };
 }
 

@@ -1,74 +1,64 @@
 /**
- * How many of a test's adaptive attempts have been given each item. A process counts in memory, so marks wait for nothing.
- * Every few seconds a request for an estimate adds that count to one of several shards, and reads the others'. A process
- * that dies loses its last seconds from the items and the students alike, which leaves the shares unbiased.
- *
- * A class works in step, so many may be told of an item before the first is seen to have it. A process therefore also
- * counts what it has offered as `next`.
+ * How many of a test's adaptive attempts have been offered or given each item. The counts are sums over several shards. A
+ * process counts in memory, so marks wait for nothing, and every few seconds a request for an estimate adds that count to
+ * a shard and reads the others. A process that dies loses its last seconds from the items and the students alike, which
+ * leaves the shares unbiased.
  */
 import { randomInt } from "node:crypto";
+import { sum } from "d3-array";
 import { LRUCache } from "lru-cache";
+import { hashText } from "../../core/random.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ignoreStoreFault } from "../../store/errors.ts";
 import { keySegment } from "../../store/object-store.ts";
 import { perStore } from "../../store/per-store.ts";
 import { recordKind } from "../../store/records.ts";
-import { testOf } from "./ids.ts";
+import type { AttemptRecord } from "./attempt-record.ts";
 import { firstWithin } from "./json-size.ts";
 import type { Tenant } from "./tenant.ts";
 
 export interface Exposure {
   /** Changes whenever the shares do. */
   version: string;
+  students: number;
   shares: Record<string, number>;
 }
 
-interface Tally {
+/** A count is below zero where an offer has been taken back. */
+export interface Tally {
   students: number;
-  items: Map<string, number>;
+  items: [item: string, students: number][];
 }
 
-interface Offer {
-  item: string;
-  /** Whether its attempt has yet to be counted. */
-  isFirst: boolean;
-  at: number;
-}
+type Shard = Tally & { revision?: number };
 
 interface Counter {
-  /** The shards as last read, with all that has been counted here since. */
-  all: Tally;
-  unsaved: Tally;
-  /** By attempt. */
-  offers: Map<string, Offer>;
+  /** As last read or written. */
+  shards: Shard[];
+  unsaved: { students: number; items: Map<string, number> };
   syncedAt: number;
   firstSync?: Promise<void>;
   exposure?: Exposure;
-  /** How many more items may be given before the shares are worked out again. */
+  /** How many more items may be counted before the shares are worked out again. */
   slack: number;
 }
 
-type Shard = { students: number; items: [item: string, students: number][] };
-
 const SHARDS = 8;
 const SYNC_MS = 5000;
-/** By then it has been taken up through another server, or never will be. */
-const OFFER_MS = 10 * 60_000;
 /** Working out the shares takes time in proportion to the pool, so it waits until one may have moved by this much. */
 const STALENESS = 0.01;
+const NOBODY: Tally = { students: 0, items: [] };
 
 const shardRecords = recordKind<Shard>("count of items given");
 const counters = perStore(() => new LRUCache<string, Counter>({ max: 500 }));
 
-const noTally = (): Tally => ({ students: 0, items: new Map() });
 const folderOf = (tenant: Tenant, test: string): string => `${tenant.folder("tests")}${test}/exposure/`;
 
 function counterOf(tenant: Tenant, test: string): Counter {
   const key = folderOf(tenant, test);
   const counter = counters(tenant.store).get(key) ?? {
-    all: noTally(),
-    unsaved: noTally(),
-    offers: new Map(),
+    shards: Array(SHARDS).fill(NOBODY),
+    unsaved: { students: 0, items: new Map() },
     syncedAt: 0,
     slack: 0,
   };
@@ -76,81 +66,112 @@ function counterOf(tenant: Tenant, test: string): Counter {
   return counter;
 }
 
-function add(tally: Tally, { students, items }: { students: number; items: Iterable<[string, number]> }): Tally {
-  tally.students += students;
-  for (const [item, count] of items) tally.items.set(item, (tally.items.get(item) ?? 0) + count);
-  return tally;
+function total(...tallies: Tally[]): Tally {
+  const items = new Map<string, number>();
+  for (const tally of tallies) for (const [item, count] of tally.items) items.set(item, (items.get(item) ?? 0) + count);
+  return { students: sum(tallies, ({ students }) => students), items: [...items].filter(([, count]) => count !== 0) };
 }
 
-/** @param isFirst Whether these are the first items of their attempt. */
-export function countGiven(tenant: Tenant, attempt: string, items: string[], isFirst: boolean): void {
-  const counter = counterOf(tenant, testOf(attempt));
-  counter.offers.delete(attempt);
-  const given: Shard = { students: isFirst ? 1 : 0, items: items.map((item) => [item, 1]) };
-  add(counter.all, given);
-  add(counter.unsaved, given);
+export const less = (tally: Tally, { students, items }: Tally): Tally =>
+  total(tally, { students: -students, items: items.map(([item, count]) => [item, -count]) });
+
+/** What an attempt adds to the counts in going from one state to another. */
+export function changeBetween(before: AttemptRecord, after: AttemptRecord): Tally {
+  const tallyOf = ({ given = [], offered }: AttemptRecord): Tally => {
+    const items = new Set(given.concat(offered ?? []));
+    return { students: Math.min(1, items.size), items: Array.from(items, (item) => [item, 1]) };
+  };
+  return less(tallyOf(after), tallyOf(before));
+}
+
+/** In memory, until the next sync. Takes the test's id, as do the others here. */
+export function countLater(tenant: Tenant, test: string, { students, items }: Tally): void {
+  if (students === 0 && items.length === 0) return;
+  const counter = counterOf(tenant, test);
+  counter.unsaved.students += students;
+  for (const [item, count] of items) counter.unsaved.items.set(item, (counter.unsaved.items.get(item) ?? 0) + count);
   counter.slack -= items.length;
 }
 
-/** An attempt has one offer at a time. `item` is absent where it is told to stop. */
-export function countOffer(tenant: Tenant, attempt: string, item: string | undefined, isFirst: boolean): void {
-  const counter = counterOf(tenant, testOf(attempt));
-  if (counter.offers.get(attempt)?.item === item) return;
-  if (item === undefined) counter.offers.delete(attempt);
-  else counter.offers.set(attempt, { item, isFirst, at: Date.now() });
-  counter.slack--;
+/**
+ * Adds `tally` to the item's own shard if `agrees`, given the shares as that shard now has them. Every server's offers of
+ * one item thus take turns, and each sees all that came before. Says whether it was added.
+ */
+export async function countIf(
+  tenant: Tenant,
+  test: string,
+  item: string,
+  tally: Tally,
+  agrees: (exposure: Exposure) => Promise<boolean>,
+): Promise<boolean> {
+  const counter = counterOf(tenant, test);
+  const place = (hashText(item) >>> 0) % SHARDS;
+  let isAgreed = false;
+  const written = await shardRecords.update<Shard | undefined>(
+    tenant.store,
+    folderOf(tenant, test) + place,
+    async (shard) => {
+      remember(counter, place, shard);
+      isAgreed = await agrees(exposureOf(counter));
+      return isAgreed ? withTally(shard, tally) : shard;
+    },
+  );
+  remember(counter, place, written);
+  return isAgreed;
 }
 
-/** An item is never held back from an attempt that it has been offered to, whose own count may be what fills it. */
-export function sharesFor(tenant: Tenant, attempt: string, { shares }: Exposure): Exposure["shares"] {
-  const offer = counterOf(tenant, testOf(attempt)).offers.get(attempt);
-  return offer ? { ...shares, [offer.item]: 0 } : shares;
-}
-
-/** Takes the test's id. It is only advice, so a fault of the store leaves it stale and fails nothing. */
+/** It is only advice, so a fault of the store leaves it stale and fails nothing. */
 export async function readExposure(tenant: Tenant, test: string): Promise<Exposure> {
   const counter = counterOf(tenant, test);
   if (Math.abs(Date.now() - counter.syncedAt) > SYNC_MS) {
     counter.syncedAt = Date.now();
-    const syncing = sync(tenant, test, counter).catch(ignoreStoreFault);
+    const syncing = sync(tenant, folderOf(tenant, test), counter).catch(ignoreStoreFault);
     counter.firstSync ??= syncing;
     await syncing;
   }
   await counter.firstSync;
-  if (counter.exposure && counter.slack >= 0) return counter.exposure;
-  const tally = add(noTally(), counter.all);
-  for (const { item, isFirst } of counter.offers.values()) add(tally, { students: +isFirst, items: [[item, 1]] });
-  const { students, items } = tally;
-  const given = [...items.values()].reduce((sum, count) => sum + count, 0);
-  const shares = Object.fromEntries(Array.from(items, ([item, count]) => [item, Math.min(1, count / students)]));
-  counter.slack = Math.floor(STALENESS * students);
-  counter.exposure = { version: keySegment(`${students}`, `${given}`), shares };
-  return counter.exposure;
-}
-
-async function sync(tenant: Tenant, test: string, counter: Counter): Promise<void> {
-  const keys = Array.from({ length: SHARDS }, (_, shard) => folderOf(tenant, test) + shard);
-  for (const [attempt, { at }] of counter.offers) if (Date.now() - at > OFFER_MS) counter.offers.delete(attempt);
-  const saving = counter.unsaved;
-  counter.unsaved = noTally();
-  if (saving.items.size > 0)
-    await shardRecords.update(tenant.store, keys[randomInt(SHARDS)], (shard) => {
-      const { students, items } = add(add(noTally(), saving), shard ?? noTally());
-      // A page can name any item, so the rarest make way.
-      return {
-        students,
-        items: firstWithin(
-          [...items].sort((a, b) => b[1] - a[1]),
-          LIMITS.columnBytes,
-        ),
-      };
-    });
-  const shards = await Promise.all(keys.map((key) => shardRecords.read(tenant.store, key)));
-  counter.all = shards.reduce((all, shard) => add(all, shard?.value ?? noTally()), add(noTally(), counter.unsaved));
-  counter.slack = -1;
+  return exposureOf(counter);
 }
 
 /** The version of a test's exposure, where this process has had to count or read it. Other tests then cost no call. */
 export async function exposureInUse(tenant: Tenant, test: string): Promise<string | undefined> {
   return counters(tenant.store).has(folderOf(tenant, test)) ? (await readExposure(tenant, test)).version : undefined;
+}
+
+const unsavedOf = ({ unsaved }: Counter): Tally => ({ students: unsaved.students, items: [...unsaved.items] });
+
+function exposureOf(counter: Counter): Exposure {
+  if (counter.exposure && counter.slack >= 0) return counter.exposure;
+  const { students, items } = total(...counter.shards, unsavedOf(counter));
+  const counted = items.filter(([, count]) => count > 0);
+  const shares = Object.fromEntries(counted.map(([item, count]) => [item, count / Math.max(count, students)]));
+  const checksum = sum(counted, ([item, count]) => count * (hashText(item) & 0xffff));
+  counter.slack = Math.floor(STALENESS * students);
+  counter.exposure = { version: keySegment(`${students}`, `${checksum}`), students, shares };
+  return counter.exposure;
+}
+
+/** Answers may come out of order, and the later state stands. */
+function remember(counter: Counter, place: number, shard: Shard = NOBODY): void {
+  const writes = (shard.revision ?? 0) - (counter.shards[place].revision ?? 0);
+  if (writes < 0) return;
+  counter.shards[place] = shard;
+  counter.slack -= writes;
+}
+
+function withTally(shard: Shard | undefined, tally: Tally): Shard {
+  const { students, items } = total(shard ?? NOBODY, tally);
+  // A page can name any item, so the rarest make way.
+  items.sort((a, b) => b[1] - a[1]);
+  return { students, items: firstWithin(items, LIMITS.columnBytes), revision: (shard?.revision ?? 0) + 1 };
+}
+
+async function sync({ store }: Tenant, folder: string, counter: Counter): Promise<void> {
+  const saving = unsavedOf(counter);
+  counter.unsaved = { students: 0, items: new Map() };
+  if (saving.items.length > 0)
+    await shardRecords.update(store, folder + randomInt(SHARDS), (shard) => withTally(shard, saving));
+  const found = await Promise.all(counter.shards.map((_, place) => shardRecords.read(store, folder + place)));
+  for (const [place, shard] of found.entries()) remember(counter, place, shard?.value);
+  counter.slack = -1;
 }

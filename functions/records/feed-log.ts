@@ -3,15 +3,18 @@
  * makes the next segment from the markers whose writes have settled, with a write that fails if it exists, and only then
  * deletes those markers. So every change lies beyond every cursor that was given before it.
  *
- * An entry is an attempt's id, or a test's, which stands for all of that test's attempts.
+ * An entry is an attempt's id; or a test's, which stands for all of that test's attempts; or `VOID`, which stands for the
+ * finished attempts that hold statements.
  */
+import { range } from "d3-array";
 import pLimit from "p-limit";
+import { listingsAhead } from "../../store/listings-ahead.ts";
 import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import { recordKind } from "../../store/records.ts";
 import { HttpError } from "../http/http-error.ts";
 import { attemptKey, attemptRecords, isTombstone } from "./attempt-record.ts";
 import { openBank } from "./bank-record.ts";
-import { feedFolder, listMarkers, type Marker, markerKey, type Revised } from "./feed-markers.ts";
+import { feedFolder, listMarkers, type Marker, markerKey, type Revised, withStatementsFolder } from "./feed-markers.ts";
 import { testOf } from "./ids.ts";
 import { listAttempts } from "./read-attempts.ts";
 import type { Tenant } from "./tenant.ts";
@@ -20,9 +23,13 @@ import { findTest, testIdsOn } from "./tests.ts";
 /** An attempt to report, or just the end of a segment or of a test. */
 export interface FeedStep {
   id?: string;
+  /** What has changed: the attempt itself, how its test is scored, or the set of voided statements. */
+  cause?: Cause;
   /** Goes on from after this step. */
   cursor: string;
 }
+
+type Cause = "attempt" | "test" | "void";
 
 interface Segment {
   number: number;
@@ -31,6 +38,7 @@ interface Segment {
 
 export const FEED_START = "1.0";
 const MARKERS_PER_SEGMENT = 200;
+const VOID = "void";
 
 const segmentRecords = recordKind<{ entries: string[] }>("part of the feed");
 /** The highest segment that has been read. It outlives the segments, so that no number is used twice. */
@@ -51,19 +59,29 @@ export async function* feedSteps(tenant: Tenant, cursor: string): AsyncIterable<
     number = segment.number;
     if (number > last) last = await markRead(tenant, number);
     const start = number === +from ? +first : 0;
-    for (const [index, entry] of segment.entries.entries()) {
-      if (index < start) continue;
+    const { entries } = segment;
+    const afterId = number === +from ? after : undefined;
+    const list = (index: number): AsyncIterable<string> =>
+      attemptsIn(tenant, entries[index], index === start ? afterId : undefined);
+    for (const [index, ids] of listingsAhead(range(start, entries.length), list)) {
+      const cause = causeOf(entries[index]);
       const next = `${number}.${index + 1}`;
-      if (entry !== testOf(entry)) {
-        yield { id: entry, cursor: next };
-        continue;
-      }
-      for await (const { id } of listAttempts(tenant, entry, number === +from && index === start ? after : undefined))
-        yield { id, cursor: `${number}.${index}.${id}` };
-      yield { cursor: next };
+      for await (const id of ids) yield { id, cause, cursor: cause === "attempt" ? next : `${number}.${index}.${id}` };
+      if (cause !== "attempt") yield { cursor: next };
     }
     yield { cursor: `${number + 1}.0` };
   }
+}
+
+const causeOf = (entry: string): Cause => (entry === VOID ? "void" : entry === testOf(entry) ? "test" : "attempt");
+
+async function* attemptsIn(tenant: Tenant, entry: string, afterId?: string): AsyncIterable<string> {
+  const folder = withStatementsFolder(tenant);
+  const cause = causeOf(entry);
+  if (cause === "attempt") yield entry;
+  else if (cause === "test") for await (const { id } of listAttempts(tenant, entry, afterId)) yield id;
+  else
+    for await (const { key } of tenant.store.list(folder, afterId && folder + afterId)) yield key.slice(folder.length);
 }
 
 const lastRead = async (tenant: Tenant): Promise<number> =>
@@ -118,12 +136,13 @@ async function settledMarkers(tenant: Tenant): Promise<SettledMarker[]> {
 /** Undefined while the marker's write may still come. */
 async function settle(tenant: Tenant, { key, subject, id }: Marker): Promise<SettledMarker | undefined> {
   const isAwaited = (record?: Revised): boolean => markerKey(tenant, subject, id, record) === key;
+  if (subject === "void") return { key, entries: [VOID] };
   if (subject === "test") return isAwaited(await findTest(tenant, id)) ? undefined : { key, entries: [id] };
   if (subject === "bank") {
     const bank = await openBank(tenant, id);
     return isAwaited(bank.record) ? undefined : { key, entries: await testIdsOn(tenant, bank) };
   }
   const record = (await attemptRecords.read(tenant.store, attemptKey(tenant, id)))?.value;
-  if (!record || isTombstone(record)) return { key, entries: [] };
-  return isAwaited(record) ? undefined : { key, entries: [id] };
+  if (!record) return { key, entries: [] };
+  return !isTombstone(record) && isAwaited(record) ? undefined : { key, entries: [id] };
 }

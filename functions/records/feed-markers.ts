@@ -3,10 +3,11 @@
  * state that it is about to replace. Once the record has left that state, the write has happened or never will. So a
  * crash at any point loses nothing, no clock is read, and writers never wait for each other.
  */
+import { randomUUID } from "node:crypto";
 import { keySegment } from "../../store/object-store.ts";
 import type { Tenant } from "./tenant.ts";
 
-export type Subject = "attempt" | "bank" | "test";
+export type Subject = "attempt" | "bank" | "test" | "void";
 
 /** A deleted attempt that starts afresh counts from 0 again, so its start is part of its state. */
 export interface Revised {
@@ -38,6 +39,15 @@ export function markerKey(
 export function announce(tenant: Tenant, subject: Subject, id: string, replaced: Revised | undefined): Promise<void> {
   return tenant.store.put(markerKey(tenant, subject, id, replaced), "");
 }
+
+/**
+ * Voiding names no attempt, so the feed looks through the finished attempts that hold statements. Call this once the
+ * statements are void, and before their sender is answered.
+ */
+export const announceVoid = (tenant: Tenant): Promise<void> => announce(tenant, "void", randomUUID(), undefined);
+
+/** An empty object for each finished attempt that holds statements. */
+export const withStatementsFolder = (tenant: Tenant): string => `${feedFolder(tenant)}with-statements/`;
 
 export async function* listMarkers(tenant: Tenant): AsyncIterable<Marker> {
   for await (const { key } of tenant.store.list(`${feedFolder(tenant)}markers/`)) {

@@ -15,21 +15,33 @@ interface Page<Row> {
   next?: string;
 }
 
-/** Each id takes a listing of its own, one after another. */
-const PAGE_SIZE = 50;
+const PAGE_SIZE = 200;
+/** Past this many keys under one id, a new listing that starts beyond them is quicker than reading on. */
+const KEYS_READ_THROUGH = 50;
 
 /** The next ids that name something in a folder, with one more than a page if there are that many. */
-async function idsIn({ store }: Tenant, folder: string, afterId?: string): Promise<string[]> {
+async function idsIn(tenant: Tenant, folder: string, afterId = ""): Promise<string[]> {
+  // Ids are hashes, so their first digits split them evenly, and the parts are listed side by side.
+  const digits = [..."0123456789abcdef"].filter((digit) => digit >= afterId.slice(0, 1));
+  const parts = await Promise.all(digits.map((digit) => idsFrom(tenant, folder, digit, afterId)));
+  return parts.flat().slice(0, PAGE_SIZE + 1);
+}
+
+async function idsFrom({ store }: Tenant, folder: string, digit: string, afterId: string): Promise<string[]> {
   const ids: string[] = [];
-  for (let last = afterId; ids.length <= PAGE_SIZE; ) {
+  let last = afterId;
+  for (let hasMore = true; hasMore && ids.length <= PAGE_SIZE; ) {
+    let keys = 0;
+    hasMore = false;
     // No character of a key sorts after `~`.
-    const { done, value } = await store
-      .list(folder, last && `${folder}${last}/~`)
-      [Symbol.asyncIterator]()
-      .next();
-    if (done) break;
-    [last] = value.key.slice(folder.length).split("/");
-    if (/^[0-9a-f]{24}$/.test(last ?? "")) ids.push(last as string);
+    for await (const { key } of store.list(folder + digit, last ? `${folder}${last}/~` : undefined)) {
+      const [name] = key.slice(folder.length).split("/");
+      keys = name === last ? keys + 1 : 1;
+      if (name !== last && /^[0-9a-f]{24}$/.test(name)) ids.push(name);
+      last = name;
+      hasMore = keys > KEYS_READ_THROUGH || ids.length > PAGE_SIZE;
+      if (hasMore) break;
+    }
   }
   return ids;
 }

@@ -1,4 +1,5 @@
 /** Reads attempts: one, or all of a test's or a cohort's. */
+import { listingsAhead } from "../../store/listings-ahead.ts";
 import { CALLS_AT_ONCE } from "../../store/object-store.ts";
 import {
   type AttemptRecord,
@@ -71,8 +72,7 @@ export async function* attemptsOf(tenant: Tenant, within: string[], afterId?: st
     (await Promise.all(ids.splice(0).map((id) => readIfPresent(tenant, id, voided)))).filter(
       (read) => read !== undefined,
     );
-  for (const one of within)
-    for await (const { id } of listAttempts(tenant, one, afterId))
-      if (ids.push(id) === CALLS_AT_ONCE) yield* await readWaiting();
+  for (const [, listing] of listingsAhead(within, (one) => listAttempts(tenant, one, afterId)))
+    for await (const { id } of listing) if (ids.push(id) === CALLS_AT_ONCE) yield* await readWaiting();
   yield* await readWaiting();
 }

@@ -1,7 +1,8 @@
 /** Reads one test's attempts as they are stored, and has a worker make rows of them. */
+import { range } from "d3-array";
 import pLimit from "p-limit";
 import { CALLS_AT_ONCE } from "../../store/object-store.ts";
-import { type RunInWorker, WORKER_COUNT } from "../workers/pool.ts";
+import { type Placement, type RunInWorker, workerFor } from "../workers/pool.ts";
 import { type RawAttempt, type Row, type RowOptions, workerTasks } from "../workers/rows.ts";
 import type { Supplied, SuppliedTask } from "../workers/supplies.ts";
 import { type AttemptRecord, attemptKey, attemptRecords, isTombstone, wholeLog } from "./attempt-record.ts";
@@ -27,7 +28,7 @@ export interface RowSource extends AttemptSource {
   options: RowOptions;
 }
 
-/** A batch is large enough to score quickly, and small enough that a class spreads over the workers. */
+/** A batch is large enough to score quickly, and small enough that reading and scoring overlap. */
 const BATCH = { attempts: CALLS_AT_ONCE, bytes: 2 * 2 ** 20 };
 
 export async function openRowSource(
@@ -41,26 +42,42 @@ export async function openRowSource(
 }
 
 /** By id. An attempt that has been removed has none, nor has an unfinished one in the feed. */
-export async function freshRows(source: RowSource, ids: string[]): Promise<Map<string, Row>> {
+export async function freshRows(
+  source: RowSource,
+  ids: string[],
+  needsRow: (raw: RawAttempt) => boolean = () => true,
+): Promise<Map<string, Row>> {
   const { tenant, test, options } = source;
   const rows = new Map<string, Row>();
-  const firsts = ids.map((_, index) => index).filter((index) => index % BATCH.attempts === 0);
   const isWanted = ({ finishedAt }: AttemptRecord): boolean => !options.forFeed || finishedAt !== undefined;
-  // One batch is read while the others are scored.
-  await pLimit(WORKER_COUNT + 1).map(firsts, async (first) => {
-    for await (const read of readInBatches(source, ids.slice(first, first + BATCH.attempts), isWanted)) {
+  await inLiveBatches(ids, async (batch, placement) => {
+    for await (const read of readInBatches(source, batch, isWanted)) {
       const isAdaptive = read.some(({ record }) => record.given && !record.finishedAt);
       const exposure = isAdaptive ? await readExposure(tenant, test) : undefined;
-      const stored = read.map(({ raw }) => raw);
+      const stored = read.map(({ raw }) => raw).filter(needsRow);
+      if (stored.length === 0) continue;
       const made = await runSupplied(
         source,
-        { ...workerTasks.attemptRows, live: true },
+        { ...workerTasks.attemptRows, ...placement },
         { ...options, stored, exposure },
       );
       for (const [id, row] of made) rows.set(id, row);
     }
   });
   return rows;
+}
+
+/** Shares attempts out among their own workers. Each worker's next batch is read while it scores one. */
+export async function inLiveBatches(
+  ids: string[],
+  work: (batch: string[], placement: Placement) => Promise<void>,
+): Promise<void> {
+  const shares = Array.from(Map.groupBy(ids, workerFor), ([worker, own]) =>
+    pLimit(2).map(range(0, own.length, BATCH.attempts), (first) =>
+      work(own.slice(first, first + BATCH.attempts), { live: true, worker }),
+    ),
+  );
+  await Promise.all(shares);
 }
 
 export interface ReadAttempt {
@@ -105,7 +122,7 @@ export async function* readInBatches(
 /** Runs a task, and sends the bank and the models only to a worker that lacks them. */
 export async function runSupplied<Input, Output>(
   { tenant, runInWorker, bank }: Omit<AttemptSource, "voided">,
-  task: SuppliedTask<Input, Output> & { live?: true },
+  task: SuppliedTask<Input, Output> & Placement,
   input: Input,
 ): Promise<Output> {
   const supplies: Supplied<Input>["supplies"] = { bank: { id: bank.id, version: bank.version }, zips: {} };

@@ -2,16 +2,18 @@
 import { itemStanding } from "../../core/item-standing.ts";
 import type { ScoringContext } from "../../protocol/attempts.ts";
 import { withVersions } from "./bank-table.ts";
-import { readAttemptInBank } from "./banks.ts";
+import { exposureFor, readAttemptInBank } from "./banks.ts";
 import { bankOptions } from "./findings.ts";
+import { testOf } from "./ids.ts";
 import { loadScorer } from "./models.ts";
+import { sharesFor } from "./offers.ts";
 import { noModel } from "./publications.ts";
 import type { Tenant } from "./tenant.ts";
 
 export async function readScoringContext(tenant: Tenant, id: string): Promise<ScoringContext> {
   const { attempt, record, bank, model = noModel() } = await readAttemptInBank(tenant, id);
   const { items, timeLimit, adaptive, timeAllowance } = attempt;
-  const { bundle } = await loadScorer(tenant, model);
+  const [{ bundle }, counts] = await Promise.all([loadScorer(tenant, model), exposureFor(tenant, testOf(id), attempt)]);
   const standing = itemStanding(bundle.manifest, bankOptions(bank.record, bundle, record.startedAt));
   const pool = items ?? bundle.manifest.marks?.items.map((item) => item.id) ?? [];
   const asSeen = withVersions({ ...attempt, items: pool, adaptive: undefined }, record, bank);
@@ -19,5 +21,15 @@ export async function readScoringContext(tenant: Tenant, id: string): Promise<Sc
   const changed = pool
     .filter((item) => standing.changeIn(item, asSeen))
     .map((item): ScoringContext["changed"][number] => ({ id: item, messages: [{ code: "item-changed", values: {} }] }));
-  return { items, timeLimit, adaptive, timeAllowance, changed, retired: pool.filter(standing.isRetired) };
+  const exposure = counts && sharesFor(record, counts);
+  return {
+    model,
+    items,
+    timeLimit,
+    adaptive,
+    timeAllowance,
+    exposure,
+    changed,
+    retired: pool.filter(standing.isRetired),
+  };
 }

@@ -1,3 +1,4 @@
+import type { Estimate } from "../../core/estimate.ts";
 import { NEXT_CURSOR_HEADER } from "../../protocol/models.ts";
 import { ROUTES } from "../../protocol/routes.ts";
 import { attemptPath, estimateQuery, scoreRequest, scoringContext } from "../../protocol/schemas/attempts.ts";
@@ -6,8 +7,8 @@ import { estimate } from "../../protocol/schemas/estimate.ts";
 import { respondWithEtag } from "../http/etag.ts";
 import { type Route, route } from "../http/route.ts";
 import { exposureFor, readAttemptInBank, scorerInBank } from "../records/banks.ts";
-import { countOffer, sharesFor } from "../records/exposure.ts";
 import { testId, testOf } from "../records/ids.ts";
+import { scoreAndOffer } from "../records/offers.ts";
 import { currentModel, noModel } from "../records/publications.ts";
 import { readScoringContext } from "../records/scoring-context.ts";
 import { inherit, openTest, readSitting } from "../records/tests.ts";
@@ -24,20 +25,18 @@ export const estimateRoutes: Route[] = [
     query: estimateQuery,
     returns: estimate,
     async handle({ services, tenant, params, query, request }) {
-      const { attempt, version, bank, ...read } = await readAttemptInBank(tenant, params.attempt);
+      const read = await readAttemptInBank(tenant, params.attempt);
+      const { attempt, version, bank } = read;
       // One reading is not watching, and a poll says which version it holds.
       if (request.headers.has("If-None-Match")) await recordWatcher(tenant, params.attempt);
       const model = read.model ?? noModel();
       const exposure = await exposureFor(tenant, testOf(params.attempt), attempt);
       return respondWithEtag(request, [version, `${exposure?.version}`, `${query.minutes}`], async () => {
         const scorer = await scorerInBank(tenant, bank, model, read.record.startedAt);
-        const options = { ...query, exposure: exposure && sharesFor(tenant, params.attempt, exposure), cache: true };
-        const [scored] = await services.timeScoring(() => scorer.score([attempt], options));
-        if (exposure && query.minutes === undefined) {
-          const offered = scored.next?.stop ? undefined : scored.next?.item;
-          countOffer(tenant, params.attempt, offered, read.record.given?.length === 0);
-        }
-        return JSON.stringify(scored);
+        const score = async (shares = exposure?.shares): Promise<Estimate> =>
+          (await services.timeScoring(() => scorer.score([attempt], { ...query, exposure: shares, cache: true })))[0];
+        const offers = exposure && query.minutes === undefined;
+        return JSON.stringify(await (offers ? scoreAndOffer(tenant, read, exposure, score) : score()));
       });
     },
   }),

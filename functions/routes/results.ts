@@ -10,6 +10,7 @@ import { readHistory } from "../records/history.ts";
 import { readAttempt } from "../records/read-attempts.ts";
 import { runSupplied } from "../records/rows.ts";
 import { scoringInWorker } from "../services.ts";
+import { workerFor } from "../workers/pool.ts";
 import { workerTasks } from "../workers/timeline.ts";
 
 export const resultRoutes: Route[] = [
@@ -57,7 +58,7 @@ export const resultRoutes: Route[] = [
         const source = { tenant, bank, runInWorker: scoringInWorker(services) };
         const steps = await runSupplied(
           source,
-          { ...workerTasks.timelineOf, live: true },
+          { ...workerTasks.timelineOf, live: true, worker: workerFor(params.attempt) },
           { attempt, model, startedAt: record.startedAt },
         );
         return JSON.stringify({ steps });

@@ -18,6 +18,7 @@ import type { Caller } from "../auth/caller.ts";
 import type { OnMarks } from "../checks/triggers.ts";
 import { HttpError } from "../http/http-error.ts";
 import { appendStatements, startAttempt } from "../records/attempts.ts";
+import { announceVoid } from "../records/feed-markers.ts";
 import { testId, testOf } from "../records/ids.ts";
 import { readIfPresent } from "../records/read-attempts.ts";
 import { attemptIdsOf } from "../records/students.ts";
@@ -49,6 +50,7 @@ async function recordForHost(tenant: Tenant, parsed: ParsedStatements, onMarks: 
     tenant,
     [...parsed.voided].flatMap((id) => [id, hostPartId(id)]),
   );
+  if (parsed.voided.size > 0) await announceVoid(tenant);
   const unplaced = parsed.statements.map(({ owner }) => owner).filter((owner) => !namesItsAttempt(owner));
   const limit = pLimit(CALLS_AT_ONCE);
   const known = await limit.map(Map.groupBy(unplaced, ({ student }) => student).values(), (owners) =>

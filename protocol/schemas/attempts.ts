@@ -114,6 +114,10 @@ export const scoreRequest = strictObject({
 });
 
 export const scoringContext = object({
+  /** The hash of the model that scores the attempt now. */
+  model: z.string(),
+  /** In an adaptive test, the share of students who have had each item. */
+  exposure: z.record(z.string(), z.number()).optional(),
   ...sittingFields,
   timeAllowance: z.number().optional(),
   /** The items that the model is not trusted on in this attempt, and why. */

@@ -18,6 +18,8 @@ export const finishedAttempt = object({ ...cohortRow.omit({ flagSchedule: true }
 
 export const feedPage = object({
   attempts: z.array(finishedAttempt),
+  /** The ids of finished attempts that have since been deleted or erased. Drop what you hold of them. */
+  removed: z.array(z.string()),
   /** Keep it once the attempts are safe with you, and send it next time. */
   cursor: z.string(),
   /** False once the feed has been read to its present end. */

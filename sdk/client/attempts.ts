@@ -34,7 +34,7 @@ export interface AttemptCalls {
   watchEstimate(attempt: string, onEstimate: (estimate: Estimate) => void, options?: WatchOptions): StopWatching;
   /** The attempt's model, for scoring on the device. */
   downloadModel(attempt: string): Promise<Bundle>;
-  /** The attempt's form and rules, and the items that have changed or retired, for scoring on the device. */
+  /** The attempt's model, form and rules, and the items that have changed or retired, for scoring on the device. */
   readScoringContext(attempt: string): Promise<Wire.ScoringContext>;
   /** Scores a log with its test's current model, and stores nothing. */
   score(request: Wire.ScoreRequest): Promise<Estimate>;

@@ -2,36 +2,34 @@
 import type { Bundle } from "../../core/bundle.ts";
 import type { ScoringContext } from "../../protocol/attempts.ts";
 import { packBundle, unpackBundle } from "../../protocol/packed-bundle.ts";
-import { attemptCalls } from "../client/attempts.ts";
-import { ApiError, isPassing } from "../client/retry.ts";
-import { createTransport } from "../client/transport.ts";
-import type { Destination } from "../delivery/sender.ts";
 
 const MODELS = { name: "workings-models-1", size: 8 };
 const CONTEXTS = { name: "workings-contexts-1", size: MODELS.size };
 const RUNTIME = { name: "workings-runtime-1", size: 1 };
 type CacheSpec = typeof MODELS;
 
-/** The server is asked first, so that a grant that has been withdrawn is honoured whenever it can be heard. */
-export async function loadModel({
-  url = "",
-  attempt,
-  token,
-}: Destination): Promise<{ bundle: Bundle; context: ScoringContext }> {
-  try {
-    const { downloadModel, readScoringContext } = attemptCalls(createTransport({ url, token }));
-    const [bundle, context] = await Promise.all([downloadModel(attempt), readScoringContext(attempt)]);
-    await writeCache(MODELS, attempt, packBundle(bundle));
-    await writeCache(CONTEXTS, attempt, new TextEncoder().encode(JSON.stringify(context)));
-    return { bundle, context };
-  } catch (error) {
-    const refused = error instanceof ApiError && !isPassing(error);
-    const [zip, context] = refused
-      ? []
-      : await Promise.all([MODELS, CONTEXTS].map((cache) => readCache(cache, attempt)));
-    if (!zip || !context) throw error;
-    return { bundle: await unpackBundle(zip), context: JSON.parse(new TextDecoder().decode(context)) };
-  }
+export async function keepModel(attempt: string, bundle: Bundle): Promise<Bundle> {
+  await writeCache(MODELS, attempt, packBundle(bundle));
+  return bundle;
+}
+
+export async function keptModel(attempt: string): Promise<Bundle | undefined> {
+  const zip = await readCache(MODELS, attempt);
+  return zip && unpackBundle(zip).catch(() => undefined);
+}
+
+export const keepContext = (attempt: string, context: ScoringContext): Promise<void> =>
+  writeCache(CONTEXTS, attempt, new TextEncoder().encode(JSON.stringify(context)));
+
+export async function keptContext(attempt: string): Promise<ScoringContext | undefined> {
+  const json = await readCache(CONTEXTS, attempt);
+  return json && JSON.parse(new TextDecoder().decode(json));
+}
+
+export async function forgetModel(attempt: string): Promise<void> {
+  await Promise.allSettled(
+    [MODELS, CONTEXTS].map(async ({ name }) => (await caches.open(name)).delete(addressOf(attempt))),
+  );
 }
 
 export async function loadWasm(url: string | URL, version = ""): Promise<Uint8Array> {

@@ -3,7 +3,6 @@ import type { Attempt } from "../../core/attempt.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { adaptOnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { ScoreOptions } from "../../core/scorer.ts";
-import { scoreInContext } from "../../protocol/score-in-context.ts";
 import { openEventStore } from "../delivery/event-store.ts";
 import { otherPages } from "../delivery/other-pages.ts";
 import type { Destination } from "../delivery/sender.ts";
@@ -25,7 +24,8 @@ export interface OnDeviceScorer {
  * heavy loads before this call, and all are kept for use offline.
  *
  * @param options As for `startCapture`, with `wasm`.
- * @returns A scorer that uses no network. Call `release` to free its memory.
+ * @returns A scorer that needs no network. Where there is one, `score` asks at most every ten seconds what has changed, and
+ * throws ApiError once the attempt has no model left. Call `release` to free its memory.
  * @throws ApiError where the token lacks the `model` grant, the test has no model, or the API is out of reach and no
  * copy is cached. Error where `wasm` does not lead to ONNX Runtime's file.
  * @example
@@ -37,23 +37,19 @@ export async function loadOnDeviceScorer(options: OnDeviceOptions): Promise<OnDe
   // Capture may not be running on this page. Where it is, it reports any fault of storage.
   const eventStore = others.join(openEventStore(options.attempt, () => {}));
   eventStore.leftovers.then(eventStore.close);
-  const [{ createScorer }, { loadModel: keptModel, loadWasm: keptWasm }, ort] = await Promise.all([
-    import("../../core/scorer.ts"),
+  const [{ followModel }, { loadWasm }, ort] = await Promise.all([
+    import("./follow-model.ts"),
     import("./cached-downloads.ts"),
     import("onnxruntime-web/wasm"),
   ]);
-  const [{ bundle, context }, wasmBinary] = await Promise.all([
-    keptModel(options),
-    keptWasm(options.wasm, ort.env.versions.web),
-  ]);
-  // More threads would need cross-origin isolation of the host's page.
-  Object.assign(ort.env.wasm, { wasmBinary, numThreads: 1 });
-  const runtime = adaptOnnxRuntime(ort, { logSeverityLevel: 3 });
-  const scorer = await createScorer(bundle, runtime);
-  const score = scoreInContext(scorer, context);
+  const { score, release } = await followModel(options, async () => {
+    // More threads would need cross-origin isolation of the host's page.
+    Object.assign(ort.env.wasm, { wasmBinary: await loadWasm(options.wasm, ort.env.versions.web), numThreads: 1 });
+    return adaptOnnxRuntime(ort, { logSeverityLevel: 3 });
+  });
   return {
     score: async (attempt, scoreOptions) =>
       score({ ...attempt, events: wholeLog(attempt.events, others.batches.values()) }, scoreOptions),
-    release: () => scorer.release(),
+    release,
   };
 }

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { bisectLeft } from "d3-array";
 import type { ObjectStore } from "../../store/object-store.ts";
 
@@ -11,6 +11,9 @@ export interface MemoryStore extends ObjectStore {
   bytesRead: number;
   /** Added to every call. */
   delayMs: number;
+  /** Has calls wait for the event loop's next turn, so that those made at once count as one of `rounds`. */
+  inRounds: boolean;
+  rounds: number;
   objects: Map<string, { body: Uint8Array; etag: string }>;
 }
 
@@ -19,9 +22,17 @@ export function memoryStore(): MemoryStore {
   const objects: MemoryStore["objects"] = new Map();
   const keys: string[] = [];
   let writes = 0;
+  let round: Promise<void> | undefined;
+  const endRound = (): void => {
+    store.rounds++;
+    round = undefined;
+  };
   const called = async (method: string, key: string): Promise<void> => {
     store.calls.push([method, key]);
     if (store.delayMs > 0) await sleep(store.delayMs);
+    if (!store.inRounds) return;
+    round ??= setImmediate().then(endRound);
+    await round;
   };
   const set = (key: string, content: Uint8Array | string): void => {
     const body = Buffer.from(content);
@@ -39,6 +50,8 @@ export function memoryStore(): MemoryStore {
     bytesWritten: 0,
     bytesRead: 0,
     delayMs: 0,
+    inRounds: false,
+    rounds: 0,
     objects,
     async get(key) {
       await called("get", key);

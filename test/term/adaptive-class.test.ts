@@ -5,7 +5,8 @@ import { asBatch, testApi } from "../support/api.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { school } from "./support.ts";
 
-const { host } = testApi(memoryStore());
+const store = memoryStore();
+const { host } = testApi(store);
 const { items, normal, markOn } = school(40);
 const calibrated = items.map(({ item, difficulty }) => ({ item, parameters: { a: 1.7, b: [difficulty] } }));
 const bank = [...calibrated, ...range(40).map((k) => ({ item: `New${k}` }))];
@@ -13,16 +14,32 @@ await host.putBank("t", bank);
 await host.publishModel("t", await train([], { bank }));
 await host.putTest({ test: "t", adaptive: { minItems: 4, maxItems: 4 } });
 
-test("a strong class that works in step keeps to the limit of exposure, on items that measure", async () => {
+const inTurn = async (students, ask) => {
+  for (const student of students) await ask(student);
+};
+const atOnce = (students, ask) => Promise.all(students.map(ask));
+
+test.each([
+  ["in turn, on one server", 1, inTurn],
+  ["in turn, on a new server each", 40, inTurn],
+  ["at once, on one server", 1, atOnce],
+  ["at once, on eight servers", 8, atOnce],
+])("a strong class that works in step keeps to the limit of exposure, asking %s", async (name, count, forAll) => {
+  await host.putTest({ test: name, bank: "t", adaptive: { minItems: 4, maxItems: 4 } });
+  const servers = range(count).map(() => testApi({ ...store }).host);
   const students = [];
   for (const k of range(40))
-    students.push({ ability: 2 + normal() / 2, ...(await host.startAttempt({ test: "t", student: `s${k}` })) });
+    students.push({ k, ability: 2 + normal() / 2, ...(await host.startAttempt({ test: name, student: `s${k}` })) });
   const served = [];
-  for (const _ of range(4)) {
-    for (const student of students) student.item = (await host.readEstimate(student.id)).next.item;
-    for (const { id, item, ability } of students) {
+  for (const step of range(4)) {
+    await forAll(students, async (student) => {
+      student.item = (await servers[(student.k + step) % count].readEstimate(student.id)).next.item;
+    });
+    for (const { k, id, item, ability } of students) {
       expect(item).toMatch(/^Q/);
-      await host.updateAttempt(id, { marks: { [item]: markOn(items[item.slice(1)], ability) } });
+      await servers[(3 * k + 1) % count].updateAttempt(id, {
+        marks: { [item]: markOn(items[item.slice(1)], ability) },
+      });
       served.push(item);
     }
   }
@@ -34,5 +51,5 @@ test("pages of directions are not items, and asking again gives the same item", 
   await host.appendEvents(id, asBatch(range(4).map((k) => ({ item: `page ${k}`, action: "enter", time: k }))));
   const { next } = await host.readEstimate(id);
   expect(next.stop).toBe(false);
-  expect((await host.readEstimate(id)).next).toEqual(next);
+  for (const server of [host, testApi({ ...store }).host]) expect((await server.readEstimate(id)).next).toEqual(next);
 });

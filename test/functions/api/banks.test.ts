@@ -199,7 +199,7 @@ test("exposure holds across servers, and counts an item once however often it is
     (item) => item,
   );
   expect([given.length, shares.has("Q1")]).toEqual([4 * students.length, false]);
-  expect(max(shares.values())).toBeLessThanOrEqual(0.4);
+  expect(max(shares.values())).toBeLessThanOrEqual(0.35);
   vi.advanceTimersByTime(6000);
   for (const server of [host, other]) await server.score({ test: "t" });
   expect((await readExposure(tenantOf({ ...store }, "north"), testId("t"))).shares).toEqual(Object.fromEntries(shares));

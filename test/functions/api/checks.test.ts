@@ -2,7 +2,8 @@ import { afterEach, expect, test, vi } from "vitest";
 import { runDueChecks } from "../../../functions/index.ts";
 import { checkStatus } from "../../../protocol/schemas/checks.ts";
 import { closeTo } from "./close-to.ts";
-import { bundle, cohortOf, freshApi, gradebook, sit, variant } from "./term-support.ts";
+import { gradebook } from "./gradebook.ts";
+import { bundle, cohortOf, freshApi, sit, variant } from "./term-support.ts";
 
 afterEach(() => void vi.useRealTimers());
 

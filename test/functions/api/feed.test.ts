@@ -10,7 +10,8 @@ import { feedPage } from "../../../protocol/schemas/results.ts";
 import { StoreError } from "../../../store/errors.ts";
 import { randomFor } from "../../faults/random.ts";
 import { asBatch, interceptStore } from "../../support/api.ts";
-import { bundle, cohortOf, freshApi, gradebook, sit, variant } from "./term-support.ts";
+import { gradebook } from "./gradebook.ts";
+import { bundle, cohortOf, freshApi, sit, variant } from "./term-support.ts";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -34,6 +35,18 @@ test("an attempt comes once it is finished, and again with each late event or ma
   expect(await sync()).toMatchObject([{ id, eventCount: 1, finishedAt: first.finishedAt, progress: { marked: 19 } }]);
   expect(await gradebook(host)()).toMatchObject([{ id, eventCount: 1 }]);
   await expect(host.readFeed("9.0")).rejects.toThrow(/has not got that far/);
+});
+
+test("it says when a finished attempt is deleted or erased, even one that is then started afresh", async () => {
+  const { host } = freshApi();
+  const ids = await Promise.all(students.map((student) => sit(host, student, { test: "t" })));
+  for (const id of ids.slice(0, 3)) await host.finishAttempt(id);
+  const { cursor } = await host.readFeed();
+  for (const id of [ids[0], ids[3]]) await host.deleteAttempt(id);
+  await sit(host, students[0], { test: "t" });
+  await host.eraseStudent(students[1].student);
+  const { attempts, removed } = await host.readFeed(cursor);
+  expect([attempts, removed.sort()]).toEqual([[], ids.slice(0, 2).sort()]);
 });
 
 test("it has flags before there is a model", async () => {

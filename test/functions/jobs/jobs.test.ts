@@ -42,6 +42,15 @@ test("a job whose model has been withdrawn does not start", async () => {
   await expect(host.resumeJob(job)).rejects.toThrow("withdrawn");
 });
 
+test("a job whose model is withdrawn as it runs gives no results", async () => {
+  const { host, submit, work } = await server();
+  const { job } = await submit();
+  await host.rollBackModel("mock");
+  await work();
+  const { state, reason, result } = await host.readJob(job);
+  expect([state, reason.code, result]).toEqual(["failed", "job-model-withdrawn", undefined]);
+});
+
 test("a teacher's sheet is scored without logs", async () => {
   const { submit, work, scored } = await server();
   const content = csvText([...marksSheetRows({ ...simulation, attempts })]);

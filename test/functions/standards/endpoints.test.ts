@@ -15,6 +15,7 @@ import {
   voiding,
 } from "../../formats/standards/fixtures.ts";
 import { KEYS } from "../../support/api.ts";
+import { gradebook } from "../api/gradebook.ts";
 import { startSite } from "./server.ts";
 
 const { url, send, host, scratch } = await startSite();
@@ -46,6 +47,18 @@ describe("xAPI", () => {
     for (const body of when === "before" ? requests.reverse() : requests) expect((await post(body)).status).toBe(200);
     expect(await stored(when)).toMatchObject({ eventCount: 1 });
     expect((await stored(when)).marks).toEqual({});
+  });
+
+  test("a voiding puts its finished attempt on the feed again, and no other", async () => {
+    const sync = gradebook(host);
+    const [voided, other] = ["voided late", "left alone"].map(sitting);
+    await post([...voided, ...other]);
+    const [{ id }, { id: otherId }] = await Promise.all(["voided late", "left alone"].map((name) => ticketOf(name)));
+    for (const one of [id, otherId]) await host.finishAttempt(one);
+    expect(await sync()).toHaveLength(2);
+    await post(voiding(voided[1].id));
+    expect((await sync()).map(({ id, marks }) => [id, marks])).toEqual([[id, {}]]);
+    expect(await sync()).toEqual([]);
   });
 
   test("H5P work that comes after its content was completed is a retake, in a later request too", async () => {

@@ -7,7 +7,7 @@ import { itemStanding } from "../item-standing.ts";
 import { maxMark } from "../marks/model.ts";
 import { type Message, wordMessage } from "../messages/index.ts";
 import type { Scorer } from "../scorer.ts";
-import { actionsChange, unknownCounts } from "./actions.ts";
+import { actionsTest, unknownActions } from "./actions.ts";
 import { purify, type WindowedItem } from "./anchors.ts";
 import { type DifficultyShift, difficultyTest } from "./difficulty.ts";
 import { keyChange, optionsChange } from "./key.ts";
@@ -107,7 +107,7 @@ function findChanges({ marks, logs }: Manifest, items: readonly WindowedItem[]):
   const inLogs = new Map(
     items.map((item) => {
       const key = firstIn(item, (window) => keyChange(item, window));
-      const actions = logs && firstIn(item, (window) => actionsChange(item, window, logs.layout, isEverywhere));
+      const actions = logs && firstIn(item, actionsTest(item, logs.layout, isEverywhere));
       // A log that has lost its answers misleads the model too, with no change of key.
       const reasons = [actions && key?.code !== "check-key-moved" ? undefined : key, actions];
       return [item, reasons.filter((message) => message !== undefined)];
@@ -173,18 +173,7 @@ function shiftMessages({ critical, among }: Window, marks?: DifficultyShift, tim
 }
 
 function platformWideActions(items: readonly CheckedItem[]): (action: string) => boolean {
-  const byItem = items.flatMap(({ logged, responses }) =>
-    logged
-      ? [
-          [
-            ...unknownCounts(
-              logged,
-              responses.flatMap(({ log }) => log?.actions ?? []),
-            ).keys(),
-          ],
-        ]
-      : [],
-  );
+  const byItem = items.filter(({ logged }) => logged).map(unknownActions);
   const counts = rollup(
     byItem.flat(),
     ({ length }) => length,

@@ -11,7 +11,7 @@ import { softmaxInPlace } from "../maths.ts";
 import type { ItemTest } from "./anchors.ts";
 import type { CheckedItem, Response } from "./responses.ts";
 import { type Shift, type Trial, testShift } from "./shift-test.ts";
-import { FEWEST_STUDENTS } from "./windows.ts";
+import { FEWEST_STUDENTS, oneClassShare } from "./windows.ts";
 
 export interface DifficultyShift extends Shift {
   students: number;
@@ -27,10 +27,9 @@ export interface DifficultyShift extends Shift {
 const ZS = Float64Array.from({ length: 45 }, (_, node) => (node - 22) / 4);
 /**
  * How far an unchanged item's difficulty differs between cohorts, as SDs in logits: always; for each SD by which the
- * students are stronger than in training; and in one class of `CLASS_SIZE`, which was taught some topics better than others.
+ * students are stronger than in training; and in one class, which was taught some topics better than others.
  */
 const DRIFT = { always: 0.1, perSd: 0.15, oneClass: 0.25 };
-const CLASS_SIZE = 28;
 /** The SD of an unchanged item's slope between cohorts, as a share of it. Real curves flatten away from where they were fitted. */
 const SLOPE_DRIFT = { always: 0.15, perSd: 0.3 };
 /** Abilities were unknown in training, so slopes were measured with only this share of the information. */
@@ -107,7 +106,7 @@ function shiftOf(all: readonly Prediction[], table: ItemTable, anchorVariance: n
     anchorVariance +
     DRIFT.always ** 2 +
     (DRIFT.perSd * ability) ** 2 +
-    DRIFT.oneClass ** 2 * Math.min(1, CLASS_SIZE / all.length);
+    DRIFT.oneClass ** 2 * oneClassShare(all.length);
   let shift = testShift(all, nullVariance);
   const { size } = shift;
   // Students who are short of time skip and guess on the last items, which makes those no harder.

@@ -1,20 +1,21 @@
 /** Turns attempts into what the checks read: for each item of the model, each student's work on it, oldest first. */
 import { maxIndex, mean } from "d3-array";
 import type { Distractor } from "../ability/model.ts";
+import type { LogReading } from "../assemble.ts";
 import { type Attempt, hasMarks } from "../attempt.ts";
 import { scopeAttempt } from "../attempt-scope.ts";
 import { checkedAttempt } from "../check-attempt.ts";
 import { isInputError } from "../errors.ts";
 import type { ItemEstimate } from "../estimate.ts";
 import type { ItemStanding } from "../item-standing.ts";
-import { extractFeatures } from "../logs/attempt-features.ts";
+import type { ItemFeatures } from "../logs/expert-features.ts";
 import { withoutIgnored } from "../logs/ignored.ts";
+import { lastAnswer } from "../logs/item-logs.ts";
 import { type FeatureIndex, indexLayout, type LoggedItem } from "../logs/layout.ts";
 import { type IrtItem, isPretest } from "../marks/model.ts";
 import { scoreOmissions } from "../marks/omissions.ts";
 import type { Message } from "../messages/index.ts";
 import { ownValue } from "../own-value.ts";
-import { scoreEach } from "../score-each.ts";
 import type { Scorer } from "../scorer.ts";
 
 export interface Response {
@@ -29,7 +30,6 @@ export interface Response {
 }
 
 interface ResponseLog {
-  actions: ReadonlySet<string>;
   option?: string;
   /** Set where the student may still be working on it, so that what the log lacks says nothing. */
   isUnderWay?: true;
@@ -48,6 +48,8 @@ export interface CheckedItem {
   logged?: LoggedItem;
   distractors: readonly Distractor[];
   responses: Response[];
+  /** For each action, known or not, the places in `responses` of the logs that have it, ascending. */
+  takers: Map<string, number[]>;
   /** Set where the latest student to work on it saw another version. */
   latestEdit?: Message;
 }
@@ -68,10 +70,10 @@ export async function gatherResponses(
   const { marks, logs, process } = scorer.bundle.manifest;
   const items = new Map<string, CheckedItem>();
   marks?.items.forEach((irt, place) => {
-    items.set(irt.id, { id: irt.id, irt, distractors: process?.distractors?.[place] ?? [], responses: [] });
+    items.set(irt.id, { id: irt.id, irt, distractors: process?.distractors?.[place] ?? [], ...noWork() });
   });
   for (const logged of logs?.layout.items ?? [])
-    items.set(logged.id, { id: logged.id, distractors: [], responses: [], ...items.get(logged.id), logged });
+    items.set(logged.id, { id: logged.id, distractors: [], ...noWork(), ...items.get(logged.id), logged });
   for (const { id } of marks?.items.filter(isPretest) ?? []) items.delete(id);
   const index = logs && indexLayout(logs.layout);
   const attempts = given.flatMap(soundAttempt).map((attempt) => {
@@ -84,21 +86,24 @@ export async function gatherResponses(
   });
   for (let start = 0; start < attempts.length; start += ATTEMPTS_AT_ONCE) {
     const some = attempts.slice(start, start + ATTEMPTS_AT_ONCE);
-    const estimates = logs?.items ? await estimatesFromLogs(scorer, some) : [];
+    const readings = await scorer.readLogs(some);
     some.forEach((attempt, row) => {
-      const own = index ? logsOf(index, attempt, estimates[row]) : new Map<string, ResponseLog>();
-      for (const id of new Set([...own.keys(), ...Object.keys(attempt.marks ?? {})])) {
-        const log = own.get(id);
+      const own = index ? logsOf(index, attempt, readings[row], items) : new Map<string, ResponseLog>();
+      const add = (id: string, log?: ResponseLog): void => {
         const choice = ownValue(attempt.choices, id);
         const option = log?.option ?? (choice === undefined ? undefined : `choose:${choice}`);
         items.get(id)?.responses.push({ attempt: start + row, mark: ownValue(attempt.marks, id), option, log });
-      }
+      };
+      for (const [id, log] of own) add(id, log);
+      for (const id in attempt.marks) if (!own.has(id)) add(id);
     });
   }
   const unmarked = attempts.map((attempt) => !hasMarks(attempt));
   for (const { responses } of items.values()) implyMarks(responses, unmarked);
   return [...items.values()];
 }
+
+const noWork = (): Pick<CheckedItem, "responses" | "takers"> => ({ responses: [], takers: new Map() });
 
 /** An attempt that the scorer would refuse says nothing of any item. */
 function soundAttempt(attempt: Attempt): Attempt[] {
@@ -110,48 +115,43 @@ function soundAttempt(attempt: Attempt): Attempt[] {
   }
 }
 
-async function estimatesFromLogs(
-  scorer: Scorer,
-  attempts: readonly Attempt[],
-): Promise<(Record<string, ItemEstimate> | undefined)[]> {
-  const logsAlone = attempts.map(({ student, events, covariates, timeAllowance }) => ({
-    student,
-    events,
-    covariates,
-    timeAllowance,
-    items: [...new Set(events.map(({ item }) => item))],
-  }));
-  return (await scoreEach(scorer, logsAlone)).map((one) => ("estimate" in one ? one.estimate.items : undefined));
-}
-
+/** Also notes each log's actions, at the place that its response is about to take. */
 function logsOf(
   index: FeatureIndex,
   attempt: Attempt,
-  estimates: Record<string, ItemEstimate> | undefined,
+  { features: { logs, fault }, estimateOf }: LogReading,
+  items: ReadonlyMap<string, CheckedItem>,
 ): Map<string, ResponseLog> {
-  const { logs, fault } = extractFeatures(index, attempt);
-  const { events } = withoutIgnored(attempt, index.layout.ignored);
-  const eventsByItem = Map.groupBy(events, ({ item }) => item);
+  const lastItem = withoutIgnored(attempt, index.layout.ignored).events.at(-1)?.item;
   const found = new Map<string, ResponseLog>();
   for (const log of logs) {
     const { id } = index.layout.items[log.item];
+    const item = items.get(id);
+    if (!item) continue;
+    noteActions(item, index, log);
     // `open` alone cannot decide: where `leave` is no longer exported, every log looks open.
-    const isUnderWay = log.open && id === events.at(-1)?.item && !attempt.finished;
-    const actions = new Set(eventsByItem.get(id)?.map(({ action }) => action));
-    if (isUnderWay && ownValue(attempt.marks, id) === undefined) {
-      found.set(id, { actions, isUnderWay, seconds: Number.NaN, isEarnest: false });
+    if (log.open && id === lastItem && !attempt.finished && ownValue(attempt.marks, id) === undefined) {
+      found.set(id, { isUnderWay: true, seconds: Number.NaN, isEarnest: false });
       continue;
     }
-    const answer = log.tokens.findLast((token) => index.tokens[token].answers);
     found.set(id, {
-      actions,
-      option: answer === undefined ? undefined : index.tokens[answer].action,
+      option: lastAnswer(index, log),
       seconds: log.open || (fault && fault !== "unknown-actions") ? Number.NaN : log.seconds,
       isEarnest: !log.open && !log.rapid && !log.unanswered,
-      estimate: ownValue(estimates, id),
+      estimate: estimateOf(id),
     });
   }
   return found;
+}
+
+function noteActions({ responses, takers }: CheckedItem, index: FeatureIndex, log: ItemFeatures): void {
+  let unknown = 0;
+  for (const token of log.tokens) {
+    const action = index.tokens[token].action ?? (log.unknownActions as string[])[unknown++];
+    const places = takers.get(action);
+    if (!places) takers.set(action, [responses.length]);
+    else if (places[places.length - 1] < responses.length) places.push(responses.length);
+  }
 }
 
 /** The estimate that a log gives of its mark, where the model could read it. */

@@ -8,6 +8,8 @@ import type { Response } from "./responses.ts";
 
 export interface Window {
   responses: readonly Response[];
+  /** The place of the first among all the item's. */
+  start: number;
   /** The |z| from which a test on it is significant. */
   critical: number;
   /** For a message about `count` of its students. */
@@ -18,6 +20,10 @@ export interface Window {
 export const FEWEST_STUDENTS = 10;
 const SMALLEST_PART = 25;
 const SHARE_FOR_ALL = 0.8;
+const CLASS_SIZE = 28;
+
+/** How much of the variance between single classes is left in the mean of so many students. */
+export const oneClassShare = (students: number): number => Math.min(1, CLASS_SIZE / students);
 
 /** Longest first. `rate` is the two-sided chance of a false alarm that one test may have, over all of them. */
 export function windowsOf(responses: readonly Response[], rate: number): Window[] {
@@ -26,6 +32,7 @@ export function windowsOf(responses: readonly Response[], rate: number): Window[
   while (sizes[sizes.length - 1] >= 2 * SMALLEST_PART) sizes.push(sizes[sizes.length - 1] >> 1);
   return sizes.map((size, place) => ({
     responses: responses.slice(-size),
+    start: responses.length - size,
     critical: -probit((rate * (place === 0 ? SHARE_FOR_ALL : (1 - SHARE_FOR_ALL) / (sizes.length - 1))) / 2),
     among: (students) => (place === 0 ? { students } : { students, latest: true }),
   }));

@@ -1,6 +1,7 @@
 import { range } from "d3-array";
 import { randomNormal } from "d3-random";
 import { beforeAll, describe, expect, test } from "vitest";
+import { actionTraits } from "../../../core/actions.ts";
 import { checkModel } from "../../../core/check/check-model.ts";
 import { changedItems } from "../../../core/check/result.ts";
 import { testCount } from "../../../core/check/shift-test.ts";
@@ -113,6 +114,20 @@ describe("logs", () => {
     ["a leak to half", { edits: [{ items: ["Q3"], leaked: 0.5 }] }, { Q3: "check-leaked" }],
   ])("%s", async (_, options, expected) => {
     expect(codesOf(await checkModel(scorer, sitting(options)))).toEqual(expected);
+  });
+
+  test("a cohort in which few use the tools names nothing, and one in which nobody can any longer is named", async () => {
+    const attempts = sitting();
+    const withToolsFor = (usesTools) =>
+      attempts.map((one, row) => ({
+        ...one,
+        events: one.events.filter(({ action }) => usesTools(row) || actionTraits(action).kind !== "tool"),
+      }));
+    const actionCodes = async (usesTools) =>
+      Object.values(codesOf(await checkModel(scorer, withToolsFor(usesTools)))).filter((code) => /missing/.test(code));
+    expect(await actionCodes((row) => row % 12 === 0)).toEqual([]);
+    expect(await actionCodes((row) => row % 5 === 0 && row < 115)).toEqual([]);
+    expect(await actionCodes((row) => row < 50)).not.toEqual([]);
   });
 
   test("a rename is named before any marks, in plain words, and an event that the player adds everywhere is not", async () => {

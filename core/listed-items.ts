@@ -3,19 +3,19 @@ import { sum } from "d3-array";
 import type { Attempt } from "./attempt.ts";
 import type { MarksModel } from "./marks/model.ts";
 
-/** A model with more items than this, of which a student saw under half, is a bank's and not one test's. */
-const LONGEST_TEST = 100;
+/** A model with more items than this, of which a student saw under half, is drawn from by forms. Listing them all would bury their own. */
+const LONGEST_PAPER = 100;
 
-const wholeTests = new WeakMap<MarksModel, readonly string[]>();
+const wholePapers = new WeakMap<MarksModel, readonly string[]>();
 
-/** Every item of a single test, and none of a bank. */
-function itemsOfOneTest(model: MarksModel): readonly string[] {
+/** Every item of a single paper, and none of a pool. */
+function itemsOfOnePaper(model: MarksModel): readonly string[] {
   const { items, students } = model;
-  let ids = wholeTests.get(model);
+  let ids = wholePapers.get(model);
   if (!ids) {
-    const isBank = items.length > LONGEST_TEST && sum(items, (item) => item.students) <= (students * items.length) / 2;
-    ids = isBank ? [] : items.map(({ id }) => id);
-    wholeTests.set(model, ids);
+    const isPool = items.length > LONGEST_PAPER && sum(items, (item) => item.students) <= (students * items.length) / 2;
+    ids = isPool ? [] : items.map(({ id }) => id);
+    wholePapers.set(model, ids);
   }
   return ids;
 }
@@ -30,6 +30,6 @@ export function listedItems(
   worked: ReadonlySet<string>,
   isRetired: (id: string) => boolean,
 ): Set<string> {
-  const ahead = adaptive ? [] : (items ?? itemsOfOneTest(model).filter((id) => worked.has(id) || !isRetired(id)));
+  const ahead = adaptive ? [] : (items ?? itemsOfOnePaper(model).filter((id) => worked.has(id) || !isRetired(id)));
   return new Set([...ahead, ...worked]);
 }

@@ -1,7 +1,7 @@
 /** Learns which items of a paper are optional, so that a blank on one is not taken for an omission. */
 import { max, sum } from "d3-array";
 import { type AttemptSoFar, type ItemsReached, itemsReachedBy, type OmissionRule } from "../../core/marks/omissions.ts";
-import { isOneTest } from "../bank/size.ts";
+import { isLargeBank } from "../bank/size.ts";
 
 /** An item that this share of students went past unseen is taken to be optional, or in only some booklets. */
 const SKIPPED_IF_NOT_GIVEN = 0.4;
@@ -12,7 +12,7 @@ const WITH_A_WHOLE_FORM = { share: 1 / 3, students: 10 };
 export function fitOmissionRule(attempts: readonly AttemptSoFar[], paper: readonly { id: string }[]): OmissionRule {
   const items = paper.map(({ id }) => id);
   const itemsAStudent = sum(attempts, ({ marks = {} }) => Object.keys(marks).length) / attempts.length;
-  if (!isOneTest(items.length, itemsAStudent)) return { items, optional: [], bank: true };
+  if (isLargeBank(items.length, itemsAStudent)) return { items, optional: [], bank: true };
   const wentPast = new Int32Array(items.length);
   const skipped = new Int32Array(items.length);
   const reached = attempts.map((attempt) => itemsReachedBy(items, attempt));

@@ -12,7 +12,7 @@ import type { OnProgress } from "../../core/progress.ts";
 import { type Random, seededRandom } from "../../core/random.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import { withAnchorItems } from "../bank/inheritance.ts";
-import { isOneTest, MAX_ITEMS } from "../bank/size.ts";
+import { isLargeBank, MAX_ITEMS } from "../bank/size.ts";
 import { anchorMixture, inStableOrder } from "./archetype-order.ts";
 import { describeArchetypes } from "./archetypes.ts";
 import { heldOutOfBank } from "./bank-figures.ts";
@@ -101,7 +101,7 @@ export async function fitMarksModels(
   const notes = messages.map((message) => wordMessage(message));
   const card: MarksCard = { students, heldOutStudents: 0, figures: [], notes, messages };
   const holdsOut = !irtOnly && blend && items.length > 1 && students >= MIN_STUDENTS_TO_HOLD_OUT;
-  if (!isOneTest(items.length, scores.columns.length / students) || students === 0) {
+  if (isLargeBank(items.length, scores.columns.length / students) || students === 0) {
     model.longestForm = Math.max(LONG_FORM, longestForm(scores), earlier?.longestForm ?? 0);
     if (holdsOut) Object.assign(card, heldOutOfBank(scores, refitting, seededRandom(seed, 2)));
     return { model, card, carried };

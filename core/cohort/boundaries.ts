@@ -18,7 +18,7 @@ const UNGRADED = "U";
  */
 export function parseBoundaries(text: string): GradeBoundaries {
   const refuse = (why: string): never => {
-    throw new InputError(`Grade boundaries: ${why}. Write them as "9=68,8=58,7=47", or "Higher: A=80%,B=70%".`);
+    throw new InputError({ code: "boundaries-invalid", values: { fault: why } });
   };
   if (text.length > LONGEST_TEXT) refuse("they are too long");
   const [, tier, list = text] = /^([^=:,;]+):([^=:,;]+[=:].*)$/.exec(text) ?? [];

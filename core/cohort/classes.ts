@@ -1,14 +1,11 @@
 /** The part of an analysis that one class's teacher may see. */
 import { InputError } from "../errors.ts";
 import type { Message } from "../messages/index.ts";
-import { formatList } from "../text.ts";
 import type { CohortAnalysis, CohortSummary, Reteach } from "./analysis.ts";
 import { withoutRemark, withoutSmallGroups } from "./disclosure.ts";
 import type { SheetStudent } from "./sheet.ts";
 import { messageAbout } from "./sheet-messages.ts";
 import { rewordAnalysis } from "./wording.ts";
-
-const MOST_LISTED = 20;
 
 /** The name of a student's entry in `groups`. A class's tiers are kept apart, because their papers differ. */
 export const classLabel = ({ group, tier }: SheetStudent, { tiers }: Pick<CohortSummary, "tiers">): string =>
@@ -53,7 +50,5 @@ function findClass({ students }: CohortAnalysis, name: string): string {
   const known = [...new Set(students.flatMap(({ group }) => group ?? []))];
   const found = known.find((group) => group.toLowerCase() === name.trim().toLowerCase());
   if (found !== undefined) return found;
-  const choice =
-    known.length > 0 ? `The classes are ${formatList(known, MOST_LISTED)}.` : "The sheet has no class column.";
-  throw new InputError(`There is no class "${name}". ${choice}`);
+  throw new InputError({ code: "no-such-class", values: { name, classes: known } });
 }

@@ -107,8 +107,6 @@ const tableLayout = z.strictObject({
   tier: name.optional(),
   /** What an empty cell means, where the program that wrote the file settles it. */
   blanks: z.enum(["zero", "missing"]).optional(),
-  /** The table's last row. In a file that ends elsewhere, the rows among the students are worked out afresh. */
-  endsAt: address.optional(),
   rows: z.array(z.strictObject({ at: address, role: z.enum(ROW_ROLES) })).max(100_000),
   /** A column that is not listed is ignored. */
   columns: z.array(columnLayout).max(5000),
@@ -124,6 +122,8 @@ const sheetLayout = z.strictObject({
 
 export const marksLayoutSchema = z.strictObject({
   version: z.literal(LAYOUT_VERSION),
+  /** Of the cells of the files that it was made for. In any others, the rows under the headings are worked out afresh. */
+  checksum: text.optional(),
   sheets: z.array(sheetLayout).max(1000),
 });
 

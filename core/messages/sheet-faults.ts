@@ -1,5 +1,5 @@
 /** Why marks could not be read or compared, where the cause is a fault and not a choice. `place` is a file, or its tab. */
-import { formatList, formatNumber, questionLabel } from "../text.ts";
+import { counted, formatList, formatNumber, questionLabel } from "../text.ts";
 import type { Advise, Catalogue, NestedMessage, WordNested } from "./catalogue.ts";
 
 type Place = { place: string };
@@ -15,6 +15,8 @@ const IN_FILES = {
     `${place}: this is not an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV.`,
   "workbook-too-large": ({ place, megabytes }: Place & { megabytes: number }): string =>
     `${place}: the workbook unpacks to over the limit of ${megabytes} MB.`,
+  "line-unreadable": ({ place, line, fault }: Place & { line: number; fault: string }): string =>
+    `${place}, line ${line}: ${fault}.`,
   "no-such-sheet": ({ name, sheets }: { name: string; sheets: string[] }): string =>
     `There is no sheet called "${name}", only ${formatList(sheets.map((each) => `"${each}"`))}.`,
   "no-such-cell": ({ cell }: { cell: string }): string => `There is no cell ${cell} to correct.`,
@@ -41,6 +43,8 @@ const IN_FILES = {
     `${place}: row ${row} has no ${lacks}.`,
   "bank-cell-invalid": ({ place, cell, text, field }: Place & Record<"cell" | "text" | "field", string>): string =>
     `${place}, cell ${cell}: ${text} is not a value for ${field}.`,
+  "bank-parameter-invalid": ({ place, cell, text, fault }: Place & Record<"cell" | "text" | "fault", string>): string =>
+    `${place}, cell ${cell}: ${text} ${fault}.`,
   "bank-item-repeated": ({ place, text }: Place & { text: string }): string =>
     `${place}: item ${text} is listed twice.`,
   "layout-repeats-sheet": ({ name }: { name?: string }): string => `The layout lists the sheet "${name}" twice.`,
@@ -51,6 +55,8 @@ const IN_FILES = {
 const IN_LAYOUTS = {
   "layout-invalid": ({ field, fault }: { field: string; fault: string }): string =>
     `The layout is not valid${field && ` at ${field}`}: ${fault}.`,
+  "option-invalid": ({ option, fault }: { option: string; fault: string }): string =>
+    `${option ? `The option ${option} is` : "The options are"} not valid: ${fault}.`,
   "layout-without-tables": (): string => 'The layout has no sheet with the role "marks" and a table.',
   "layout-without-marks": ({ place }: Place): string =>
     `${place}: the layout gives no column the role "mark" or "option".`,
@@ -63,6 +69,10 @@ const IN_LAYOUTS = {
     found,
   }: Place & { column: string; heading?: string; found?: string }): string =>
     `${place}: the layout does not fit. It has column ${column}${heading ? ` as ${JSON.stringify(heading)}` : ""}, but ${found === undefined ? "there is no such column" : `it is headed ${JSON.stringify(found)}`}.`,
+  "layout-lacks-sheet": ({ place }: Place): string =>
+    `${place} holds marks, but the layout was made for other files and does not read it. Read these files without the layout.`,
+  "layout-tables-differ": ({ place, listed, found }: Place & { listed: number; found: number }): string =>
+    `${place}: the layout was made for a sheet with ${counted(listed, "table")}, and this one has ${found}. Read it without the layout.`,
   "layout-stacks-unlike": ({ place, other }: Place & { other: string }): string =>
     `${place}: the layout makes this one paper with ${other}, but their questions differ.`,
 } satisfies Catalogue;
@@ -82,6 +92,13 @@ const IN_COMPARISONS = {
     lacking: "model" | "sheet";
   }): string =>
     `The question map pairs ${question} with ${item}, but the ${lacking} has no ${lacking === "model" ? item : question}.`,
+  "question-map-invalid": ({ text }: { text: string }): string =>
+    `The question map has "${text}", where a question and its id in the model belong.`,
+  "question-mapped-twice": ({ question }: { question: string }): string => `The question map pairs ${question} twice.`,
+  "boundaries-invalid": ({ fault }: { fault: string }): string =>
+    `Grade boundaries: ${fault}. Write them as "9=68,8=58,7=47", or "Higher: A=80%,B=70%".`,
+  "no-such-class": ({ name, classes }: { name: string; classes: string[] }): string =>
+    `There is no class "${name}". ${classes.length > 0 ? `The classes are ${formatList(classes, 20)}.` : "The sheet has no class column."}`,
   "item-matched-twice": ({ item }: { item: string }): string =>
     `Two of the sheet's questions match the model's ${item}.`,
   "maxima-differ-in-model": ({

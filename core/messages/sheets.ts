@@ -17,6 +17,8 @@ type MarkOnQuestion = {
 
 type NamedColumn = { column: string; heading: string };
 
+type AboutRows = { place: string; rows: string[] };
+
 type TableSummary = {
   shape: "wide" | "long" | "transposed";
   students: number;
@@ -35,6 +37,10 @@ const columnList = (columns: NamedColumn[]): string =>
   formatList(columns.map(({ column, heading }) => `${column} (${heading || "no heading"})`));
 const toCorrect = (advise: Advise, choice: string): string =>
   advise(`Or, to ${choice} in a corrected layout`, "layout");
+
+/** In a table with a column for each student, the layout's rows are the file's columns. */
+const rowList = (rows: string[]): string =>
+  `${/\d/.test(rows[0]) ? "row" : "column"}${rows.length > 1 ? "s" : ""} ${formatList(rows)}`;
 
 function tableSummary({ shape, students, questions, outOf, columns, totals }: TableSummary): string {
   const line = shape === "transposed" ? "row" : "column";
@@ -67,6 +73,10 @@ const NOTES = {
     `${on(sheet)}Left out of the totals, since they are not numbered like the questions and no total includes them: ${columnList(columns)}. To count them, number them or add a total.${advise("Or, to give them the role of marks", "layout")}`,
   "maxima-row": ({ sheet, row }: OnSheet & { row: string }): string =>
     `${on(sheet)}${/\d/.test(row) ? "Row" : "Column"} ${row} is read as each question's maximum, and not as a student.`,
+  "student-like-maxima": ({ sheet, row }: OnSheet & { row: string }): string =>
+    `${on(sheet)}The student in ${rowList([row])} has the top mark on every question. If these are the maxima, label them "Max marks".`,
+  "layout-rows-restored": ({ place, rows }: AboutRows): string =>
+    `${place}: the layout was made for another file, where it left out ${rowList(rows)}. Here a student is there, and is read.`,
   "key-row": ({ sheet, row }: OnSheet & { row: string }): string =>
     `${on(sheet)}${/\d/.test(row) ? "Row" : "Column"} ${row} is read as the key, and not as a student.`,
   "shares-as-marks": ({ sheet }: OnSheet): string =>
@@ -220,8 +230,21 @@ const REFUSALS = {
     `${place}: each student had the questions in another order, so no column is one question's. Download the results with a row for each answer (in Blackboard, "By Question and User").`,
   "students-too-few": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: there are too few students for their marks to show which of ${columnList(columns)} are questions. Number the questions' headings, such as Q1 and Q2.${toCorrect(advise, "say which columns are marks")}`,
-  "rows-ambiguous": ({ place, rows }: { place: string; rows: string[] }, advise: Advise): string =>
-    `${place}: ${/\d/.test(rows[0]) ? "row" : "column"}${rows.length > 1 ? "s" : ""} ${formatList(rows)} could be a student's, or the maxima, a key or an average. Label such a row "Max marks", "Key" or "Average", or move a student's in among the others.${toCorrect(advise, "say which")}`,
+  "rows-ambiguous": ({ place, rows }: AboutRows, advise: Advise): string =>
+    `${place}: ${rowList(rows)} could be a student's, or the maxima, a pass mark, a key or an average. Label such a row "Max marks", "Key" or "Average", delete it, or move a student's in among the others.${toCorrect(advise, "say which")}`,
+  "students-come-again": ({ place, rows }: AboutRows, advise: Advise): string =>
+    `${place}: the students in ${rowList(rows)} are listed already, with other marks. For resits, add a column "Attempt"; for another paper, a column "Paper". Give namesakes ids of their own.${toCorrect(advise, "leave them out")}`,
+  "layout-rows-disputed": ({ place, rows }: AboutRows, advise: Advise): string =>
+    `${place}: the layout was made for another file. It has ${rowList(rows)} describe the questions, but here a student may be there. Label such a row "Max marks", "Key" or "Topic", or read this file without the layout.${toCorrect(advise, "say which")}`,
+  "layout-lacks-columns": ({ place, columns }: AboutColumns, advise: Advise): string =>
+    `${place}: the layout was made for another file, and says nothing of ${columnList(columns)}. Read this file without it.${toCorrect(advise, "say whether they are marks")}`,
+  "total-by-rule": (
+    { place, total, count }: { place: string; total: NamedColumn; rule: string; count?: number },
+    advise: Advise,
+  ): string =>
+    count === undefined
+      ? `${place}: the total in ${columnList([total])} counts an empty cell as full marks. Fill those cells in, or correct the total.${toCorrect(advise, "count them as 0")}`
+      : `${place}: the total in ${columnList([total])} is that of each student's best ${count} questions, where a total here is that of all their marks. Clear the marks that do not count, or delete that total.${toCorrect(advise, "count them all")}`,
   "students-ambiguous": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: there is a row for each answer, but either of ${columnList(columns)} could be the students. Head the columns "Student", "Question" and "Mark".${toCorrect(advise, "say which")}`,
   "shape-ambiguous": ({ place }: { place: string }, advise: Advise): string =>

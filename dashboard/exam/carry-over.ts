@@ -10,29 +10,21 @@ type Row = TableLayout["rows"][0];
 export function carriedOver(options: SheetOptions, preview?: SheetPreview): SheetOptions {
   const { cells, joins, encoding, layout, ...kept } = options;
   if (!layout || !preview || !stillFits(layout, preview.layout)) return kept;
-  return { ...kept, layout: withEveryStudent(layout) };
+  return { ...kept, layout };
 }
-
-export const withEveryStudent = (layout: MarksLayout): MarksLayout => ({
-  ...layout,
-  sheets: layout.sheets.map((sheet) => ({ ...sheet, tables: sheet.tables?.map(headOf) })),
-});
-
-export const linesLeftOut = ({ sheets }: MarksLayout): string[] =>
-  tablesOf(sheets).flatMap((table) => leftOut(table).map(({ at }) => at));
 
 /** Whether the teacher made a correction that those files would be read without. */
 export function losesCorrections(options: SheetOptions, preview?: SheetPreview): boolean {
   const { cells, joins, layout } = options;
   if (Object.keys({ ...cells, ...joins }).length > 0) return true;
   if (!layout) return false;
-  return !carriedOver(options, preview).layout || linesLeftOut(layout).length > 0;
+  return !carriedOver(options, preview).layout || tablesOf(layout.sheets).some(leavesRowsOut);
 }
 
 const tablesOf = (sheets: SheetLayout[]): TableLayout[] =>
   sheets.flatMap(({ role, tables = [] }) => (role === "marks" ? tables : []));
 
-/** The reader checks a layout by its headings, and would not notice a new tab, question or student beyond it. */
+/** Where a tab, a question or a block may have been added, the reader would refuse the layout, and does better without. */
 function stillFits({ sheets }: MarksLayout, proposed: MarksLayout): boolean {
   const widthOf = ({ tables }: SheetLayout): number => tables?.[0]?.columns.length ?? 0;
   return (
@@ -47,15 +39,8 @@ function stillFits({ sheets }: MarksLayout, proposed: MarksLayout): boolean {
 
 const placeOf = ({ at }: Row): number => Number(at) || columnIndex(at);
 
-/** The rows under the headings that are not read. In another file a student may be there. */
-function leftOut({ rows }: TableLayout, roles: Row["role"][] = ["ignore"]): Row[] {
+/** In another file a student may be in those rows, so the reader works them out afresh. */
+function leavesRowsOut({ rows }: TableLayout): boolean {
   const headings = min(rows, (row) => (row.role === "headings" ? placeOf(row) : undefined)) ?? 0;
-  return rows.filter((row) => roles.includes(row.role) && placeOf(row) > headings);
-}
-
-/** It ends at its first row, so the reader works out those among the students afresh, even in a file of the same length. */
-function headOf(table: TableLayout): TableLayout {
-  const dropped = new Set(leftOut(table, ["ignore", "summary"]));
-  const endsAt = table.shape === "transposed" ? "A" : "1";
-  return { ...table, endsAt, rows: table.rows.filter((row) => !dropped.has(row)) };
+  return rows.some((row) => row.role === "ignore" && placeOf(row) > headings);
 }

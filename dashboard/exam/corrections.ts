@@ -164,7 +164,6 @@ export function correctTable({ words, session, ask }: Screen, shown: ShownTable)
 function startedAfresh(shown: ShownTable): TableLayout {
   return {
     ...shown.table,
-    endsAt: undefined,
     rows: linesOf(shown, "rows")
       .slice(0, 1)
       .map(({ at }) => ({ at, role: "headings" })),

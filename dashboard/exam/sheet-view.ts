@@ -1,8 +1,7 @@
 /** How the marks were read, and every way to correct that. */
 import { html, type TemplateResult } from "lit";
-import type { MarksLayout, SheetLayout } from "../../core/cohort/layout.ts";
+import type { SheetLayout } from "../../core/cohort/layout.ts";
 import { button, card, chooser, fileButton, saveFile } from "../base/controls.ts";
-import { linesLeftOut, withEveryStudent } from "./carry-over.ts";
 import { choicesUnder, correctTable } from "./corrections.ts";
 import { sheetGrid } from "./grid.ts";
 import { issuesCard } from "./issues.ts";
@@ -75,25 +74,13 @@ export const bankButton = ({ words, session }: Screen): TemplateResult =>
 export const afreshButton = ({ words, session }: Screen): Part =>
   session.options.layout && button(words["exam.layout.afresh"], () => session.change({ layout: undefined }));
 
-/** It may have been saved from another file, where someone else was in the rows that it leaves out. */
-async function takeLayout({ words, session, ask }: Screen, layout: MarksLayout): Promise<void> {
-  const list = linesLeftOut(layout);
-  if (list.length === 0) return session.change({ layout });
-  ask({
-    title: words["exam.layout.leavesOut"]({ list }),
-    confirm: words["exam.layout.readAll"],
-    answer: () => session.change({ layout: withEveryStudent(layout) }),
-    alternative: { label: words["exam.layout.leaveOut"], choose: () => session.change({ layout }) },
-  });
-}
-
 function rulesCard(screen: Screen): TemplateResult {
   const { words, session } = screen;
   const { options, isOnline } = session;
   const layout = currentLayout(session);
   const loadLayout = async ([file]: File[]): Promise<void> => {
     const saved = layoutIn(await file.text());
-    if (saved) return takeLayout(screen, saved);
+    if (saved) return session.change({ layout: saved });
     screen.ask({ title: words["exam.layout.invalid"]({ name: file.name }), confirm: words["exam.close"], answer() {} });
   };
   const hasCorrections = Object.keys({ ...options.cells, ...options.joins }).length > 0;

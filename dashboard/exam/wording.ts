@@ -180,10 +180,6 @@ const READING = {
   "exam.layout.save": "Save this layout",
   "exam.layout.load": "Use a saved layout",
   "exam.layout.afresh": "Work the layout out afresh",
-  "exam.layout.leavesOut": ({ list }: { list: string[] }): string =>
-    `This layout does not read ${/\d/.test(list[0]) ? "row" : "column"} ${formatList(list, 10)}. In this file a student may be there.`,
-  "exam.layout.readAll": "Read every student",
-  "exam.layout.leaveOut": "Leave them out here too",
   "exam.layout.invalid": ({ name }: Named): string => `${name} is not a layout that was saved here`,
   "exam.refusal.tooLarge": `This is too large. The files of one exam may hold ${LIMITS.bodyBytes / 2 ** 20} MB, with ${formatNumber(LIMITS.sheetStudents)} students and ${formatNumber(LIMITS.sheetMarks)} marks. Take out pictures and other tabs, or upload some classes at a time.`,
   "exam.refusal.unchanged": "The figures are still those from before this change.",

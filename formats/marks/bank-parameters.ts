@@ -67,7 +67,10 @@ export function parameterReader(grid: Grid, start: number): (row: Row) => ItemPa
   return ({ cells, number }) => {
     const refuse = (name: string, reason: string): InputError => {
       const column = names.indexOf(name);
-      return new InputError(`${grid.place}, cell ${grid.address(number, column)}: ${quoted(cells[column])} ${reason}.`);
+      return new InputError({
+        code: "bank-parameter-invalid",
+        values: { place: grid.place, cell: grid.address(number, column), text: quoted(cells[column]), fault: reason },
+      });
     };
     const value = (name: string): number | undefined => {
       const text = cells[names.indexOf(name)] ?? "";

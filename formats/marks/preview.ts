@@ -3,9 +3,9 @@ import { range } from "d3-array";
 import { LAYOUT_VERSION, LayoutError, type MarksLayout, type TableLayout } from "../../core/cohort/layout.ts";
 import { isInputError } from "../../core/errors.ts";
 import type { FileInput, TextOptions } from "../table/source.ts";
-import { readGrids } from "./files/open.ts";
+import { type OpenedSheets, openSheets } from "./files/open.ts";
 import { addressPrefix, type Grid, type GridRow, widthOf } from "./grid.ts";
-import { proposeTables } from "./propose/tables.ts";
+import { tablesIfAny } from "./propose/tables.ts";
 import { proposeLayout } from "./propose/workbook.ts";
 
 export interface MarksPreview {
@@ -16,26 +16,21 @@ export interface MarksPreview {
 }
 
 export async function previewMarks(files: readonly FileInput[], options: TextOptions): Promise<MarksPreview> {
-  const grids = await readGrids(files, options);
-  const proposal = unlessRefused(
-    () => proposeLayout(grids, undefined, {}).layout,
-    (error) => (error instanceof LayoutError ? error.layout : undefined),
-  );
+  const opened = await openSheets(files, options);
+  const { grids, checksum } = opened;
+  const proposal = nearestLayout(opened);
   const sheets = grids.map((grid, index) => {
     const { role = grid.isHidden ? "ignore" : "marks", tables = [] } = proposal?.sheets[index] ?? {};
     return { ...(grids.length > 1 && { name: grid.name }), role, tables: tables.length > 0 ? tables : tablesOf(grid) };
   });
   return {
-    layout: { version: LAYOUT_VERSION, sheets },
+    layout: { version: LAYOUT_VERSION, checksum, sheets },
     grids: grids.map((grid) => ({ name: grid.name, prefix: addressPrefix(grid), rows: grid.rows })),
   };
 }
 
 function tablesOf(grid: Grid): TableLayout[] {
-  const tables = unlessRefused(
-    () => proposeTables(grid, {}).map(({ layout }) => layout),
-    () => [],
-  );
+  const tables = tablesIfAny(grid).map(({ layout }) => layout);
   return tables.length > 0 ? tables : [plainTable(grid)];
 }
 
@@ -48,11 +43,11 @@ function plainTable({ rows, rowName, columnName }: Grid): TableLayout {
   };
 }
 
-function unlessRefused<T>(attempt: () => T, instead: (error: unknown) => T): T {
+function nearestLayout(opened: OpenedSheets): MarksLayout | undefined {
   try {
-    return attempt();
+    return proposeLayout(opened, undefined, {}).layout;
   } catch (error) {
     if (!isInputError(error)) throw error;
-    return instead(error);
+    return error instanceof LayoutError ? error.layout : undefined;
   }
 }

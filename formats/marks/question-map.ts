@@ -13,11 +13,9 @@ export async function readQuestionMap(sources: readonly string[]): Promise<Recor
     for (const row of rows.filter((cells) => !cells.every((cell) => HEADING.test(cell)))) {
       const [from, to] = row;
       if (row.length !== 2 || !from || !to) {
-        throw new InputError(
-          `The question map has "${row.join(",")}", where a question and its id in the model belong.`,
-        );
+        throw new InputError({ code: "question-map-invalid", values: { text: row.join(",") } });
       }
-      if (pairs.has(from)) throw new InputError(`The question map pairs ${from} twice.`);
+      if (pairs.has(from)) throw new InputError({ code: "question-mapped-twice", values: { question: from } });
       pairs.set(from, to);
     }
   }

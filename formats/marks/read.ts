@@ -1,25 +1,23 @@
 /** Reading has two steps: propose a layout and prove it by the file's own arithmetic (propose/), then apply it (apply/). */
 
+import * as z from "zod";
 import type { BankItem } from "../../core/bank/item.ts";
 import { type MarksLayout, parseLayout } from "../../core/cohort/layout.ts";
 import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Message } from "../../core/messages/index.ts";
+import { checkOptions } from "../check-options.ts";
 import type { FileInput, TextOptions } from "../table/source.ts";
-import { withoutCopies } from "./apply/copies.ts";
 import type { ReadingRules } from "./apply/paper.ts";
-import { applyTable } from "./apply/table.ts";
-import { assembleSheet, type LaidOutSheets } from "./apply/workbook.ts";
+import { assembleSheet } from "./apply/workbook.ts";
 import { correctCells } from "./corrected-cells.ts";
-import { readGrids } from "./files/open.ts";
-import type { Grid } from "./grid.ts";
-import { refitted } from "./propose/tables.ts";
+import { openSheets } from "./files/open.ts";
+import { applyLayout, sheetsCalled } from "./given-layout.ts";
 import { proposeLayout } from "./propose/workbook.ts";
 
 export interface MarksOptions extends ReadingRules, TextOptions {
   /** The names of the sheets to read. By default, every visible sheet that holds question marks. */
   sheets?: readonly string[];
-  /** A layout that an earlier reading gave, perhaps corrected. It is applied as it stands, and none is proposed. */
+  /** A layout that an earlier reading gave, perhaps corrected. In other files than it was made for, only its columns hold. */
   layout?: MarksLayout;
   /** Text to read in place of the file's, by address as in an issue: `{ H26: "2" }`. */
   cells?: Readonly<Record<string, string>>;
@@ -30,6 +28,17 @@ export interface MarksOptions extends ReadingRules, TextOptions {
   /** The heading of the column that holds each student's group, where the sheet has it. */
   groupColumn?: string;
 }
+
+const OPTION_TYPES = {
+  sheets: z.array(z.string()),
+  cells: z.record(z.string(), z.string()),
+  joins: z.record(z.string(), z.string()),
+  bank: z.array(z.object({ item: z.string() })),
+  groupColumn: z.string(),
+  blanks: z.enum(["zero", "missing"]),
+  attempt: z.enum(["first", "last", "best"]),
+  encoding: z.string(),
+};
 
 /**
  * Reads CSV files and xlsx workbooks of question marks, or of options with a key. Several files or sheets are the
@@ -47,54 +56,12 @@ export interface MarksOptions extends ReadingRules, TextOptions {
  * const nextWeek = await readMarks(["paper-1.csv", "paper-2.xlsx"], { layout: sheet.layout });
  */
 export async function readMarks(files: readonly FileInput[], options: MarksOptions = {}): Promise<MarksSheet> {
-  if (files.length === 0) throw new InputError("Give a marks sheet to read.");
-  const layout = options.layout && parseLayout(options.layout);
-  const grids = await readGrids(files, options);
+  if (!Array.isArray(files) || files.length === 0) throw new InputError("Give a list of the marks sheets to read.");
+  checkOptions(options, OPTION_TYPES);
+  const layout = options.layout === undefined || options.layout === null ? undefined : parseLayout(options.layout);
+  const opened = await openSheets(files, options);
+  const { grids } = opened;
   correctCells(grids, options.cells ?? {});
   const chosen = options.sheets?.flatMap((name) => sheetsCalled(name, grids));
-  return assembleSheet(layout ? applyLayout(grids, chosen, layout) : proposeLayout(grids, chosen, options), options);
-}
-
-function sheetsCalled(wanted: string, grids: Grid[]): Grid[] {
-  const found = grids.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  if (found.length > 0) return found;
-  throw new InputError({ code: "no-such-sheet", values: { name: wanted, sheets: grids.map(({ name }) => name) } });
-}
-
-function applyLayout(grids: Grid[], chosen: Grid[] | undefined, given: MarksLayout): LaidOutSheets {
-  // Next week's files have other names, so sheets go by their order where no name is known.
-  const byOrder =
-    given.sheets.length === grids.length && !given.sheets.some(({ name }) => grids.some((grid) => grid.name === name));
-  const left = new Set(grids);
-  const sheets = given.sheets.flatMap((sheet, index) => {
-    if (sheet.role === "ignore" && !byOrder && !grids.some(({ name }) => name === sheet.name)) return [];
-    const grid = byOrder
-      ? grids[index]
-      : sheetsCalled(sheet.name ?? grids[0].name, grids).find((each) => left.has(each));
-    if (!grid) throw new InputError({ code: "layout-repeats-sheet", values: { name: sheet.name } });
-    left.delete(grid);
-    const role = sheet.role === "marks" && chosen && !chosen.includes(grid) ? "ignore" : sheet.role;
-    return [
-      {
-        grid,
-        role,
-        layout: {
-          ...sheet,
-          role,
-          ...(role === "marks" && { tables: sheet.tables?.map((table) => refitted(grid, table)) }),
-        },
-      },
-    ];
-  });
-  const notes = [...left].map(({ place }): Message => ({ code: "sheet-not-in-layout", values: { place } }));
-  const tables = sheets.flatMap(({ grid, role, layout }) =>
-    (role === "marks" ? (layout.tables ?? []) : []).map((table) => applyTable(grid, table)),
-  );
-  if (tables.length === 0) throw new InputError({ code: "layout-without-tables", values: {} });
-  return {
-    layout: { ...given, sheets: sheets.map(({ layout }) => layout) },
-    sheets,
-    tables: withoutCopies(tables, notes),
-    notes,
-  };
+  return assembleSheet(layout ? applyLayout(opened, chosen, layout) : proposeLayout(opened, chosen, options), options);
 }

@@ -347,7 +347,6 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     await press("Replace it");
     expect(await missing()).toEqual([]);
     await upload("Use a saved layout", layout);
-    await press("Read every student");
     expect(await missing()).toEqual([]);
     await leaveOut(4);
     expect(await missing()).toEqual(["Kim Lowe"]);

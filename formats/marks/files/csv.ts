@@ -1,6 +1,6 @@
 /** Reads delimited text into rows, once a pass that keeps nothing has shown that it is within the limits. */
 import { InputError } from "../../../core/errors.ts";
-import { fileAndLine, streamRows } from "../../table/rows.ts";
+import { streamRows } from "../../table/rows.ts";
 import { type FileInput, nameOf, readText, type TextOptions } from "../../table/source.ts";
 import type { GridRow } from "../grid.ts";
 import { looksLikeQuestion, questionNumber } from "../headings.ts";
@@ -23,7 +23,8 @@ export async function readTextRows(file: FileInput, options: TextOptions): Promi
       isMeasured = true;
     }
     for (const row of batch) {
-      if (row.fault) throw new InputError(`${fileAndLine(name, row.line)}: ${row.fault}.`);
+      if (row.fault)
+        throw new InputError({ code: "line-unreadable", values: { place: name, line: row.line, fault: row.fault } });
       width = Math.max(width, row.cells.length);
       // Excel reads this first line as a setting, and numbers the rows from the next.
       if (row.number > 1 || !/^sep=.?$/i.test(row.cells[0])) rows.push(row);

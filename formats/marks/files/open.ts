@@ -1,4 +1,5 @@
 /** Opens marks files as grids, whatever their format. */
+import { createHash } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
 import { parse } from "node:path";
 import { InputError } from "../../../core/errors.ts";
@@ -8,6 +9,21 @@ import { checkLimit, MAX_BYTES } from "../limits.ts";
 import { readTextRows } from "./csv.ts";
 
 type UnaddressedGrid = Omit<Grid, "address" | "rowName" | "columnName">;
+
+export interface OpenedSheets {
+  grids: Grid[];
+  /** Of their cells as they were opened, which tells a layout whether it was made for them. */
+  checksum: string;
+}
+
+export async function openSheets(files: readonly FileInput[], options: TextOptions): Promise<OpenedSheets> {
+  const grids = await readGrids(files, options);
+  const hash = createHash("sha256");
+  // It is the same however the file is saved: with decimal commas, or with empty cells at the ends of rows.
+  for (const { number, cells } of grids.flatMap(({ rows }) => rows))
+    hash.update(`\n${number}\t${cells.join("\t").replaceAll(",", ".").trimEnd()}`);
+  return { grids, checksum: hash.digest("hex").slice(0, 16) };
+}
 
 export async function readGrids(
   files: readonly FileInput[],

@@ -4,7 +4,7 @@ import { SAMPLE_ROWS } from "../header.ts";
 import { namesStudents } from "../hints.ts";
 import { keyColumns, markPlaces, placesOf } from "./groups.ts";
 import { type KeysOf, type MarkScheme, markedByKey, negativeMarking } from "./keys.ts";
-import { type ColumnGroups, numberedSeries } from "./patterns.ts";
+import { annotations, type ColumnGroups, numberedSeries } from "./patterns.ts";
 import { type ColumnProfile, couldBeMarks, isSerialNumber, withValues } from "./profile.ts";
 
 export interface Candidates {
@@ -65,8 +65,10 @@ export function findCandidates(
     const isId = ({ max, column, distinct, filled }: ColumnProfile): boolean =>
       max === undefined && !hasNames && column === 0 && distinct >= 0.9 * filled;
     const series = seriesOrRepeats(columns);
+    const aside = annotations(series);
     const pattern = series.filter(
-      (column) => column.kind === "letters" || couldBeMarks(column) || column.max !== undefined,
+      (column) =>
+        !aside.includes(column) && (column.kind === "letters" || couldBeMarks(column) || column.max !== undefined),
     );
     return {
       ...found,

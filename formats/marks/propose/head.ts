@@ -22,7 +22,15 @@ export function findHeader(grid: Grid): Header {
     const isTitle = filled(row).length === 1 && !filled(row)[0].startsWith("#");
     roles.set(row, roleAbove(row, main) ?? (isTitle ? "title" : "ignore"));
   }
-  for (let index = start + 1; index < Math.min(rows.length, start + MOST_HEAD_ROWS); index++) {
+  return withRowsUnder(grid, headerOf(grid, roles));
+}
+
+/** Adds the rows between the headings and the first student. */
+export function withRowsUnder(grid: Grid, { main, body, roles: above }: Header): Header {
+  const { rows } = grid;
+  const roles = new Map(above);
+  const start = rows.length - body.length;
+  for (let index = start; index < Math.min(rows.length, start + MOST_HEAD_ROWS); index++) {
     const later = rows.slice(index + 1, index + SAMPLE_ROWS);
     const role = roleBelow(rows[index], main, later) ?? (headGoesOn(later, [...roles.values()]) ? "ignore" : undefined);
     if (!role) break;
@@ -94,7 +102,7 @@ export function checkIsHeader({ place }: Grid, { main, described }: Header, colu
       !texts.includes(main.cells[column]),
   );
   if (alike.length > 0 && alike.length >= 0.7 * answered.length && (namesStudent || !isNumbering))
-    throw new InputError(`${place}: the first row holds marks, not headings. Add a row that names each question.`);
+    throw new InputError({ code: "marks-for-headings", values: { place } });
 }
 
 /** Whether a row of maxima or topics is just ahead, with students under it. */

@@ -22,16 +22,19 @@ export const ODDS = {
 /** Questions stand together, and a target or an age at the edge of them or apart. */
 const BY_NEIGHBOURS = [ODDS.unknown, ODDS.unrecognised, ODDS.unrecognised + 2];
 
-export function questionOdds({ columns, pattern, open }: Candidates): (column: ColumnProfile) => number {
+/** A column at the edge is asked about once its cells are 8 times as likely from a record of something else. */
+const AS_RECORD = 3;
+
+export function questionOdds({ columns, series, pattern, open }: Candidates): (column: ColumnProfile) => number {
   const stated = open.filter(({ max }) => max !== undefined);
   const areStated = stated.length > 0 && stated.length >= open.length / 2;
-  const likeness = likenessAmong(areStated ? stated : open);
+  const compare = likenessAmong(areStated ? stated : open);
   // `P. 1 /10` is likelier to be a question than `Ocena /10`, even where it is the only one.
   const endsInNumber = ({ heading }: ColumnProfile): boolean => /\d$/.test(parseQuestionHeading(heading).id);
   const mostAreNumbered = stated.filter(endsInNumber).length >= stated.length / 2;
   const mostOpenAreNumbered =
-    open.filter(endsInNumber).length > open.length / 2 &&
-    !columns.some((column) => !open.includes(column) && endsInNumber(column));
+    open.filter(endsInNumber).length >= open.length / 2 &&
+    !columns.some((column) => !open.includes(column) && !column.hint && endsInNumber(column));
   const areTelling = columns.some(({ hint }) => hint) || (open.every(endsInNumber) && !columns.every(endsInNumber));
   const neighboursOf = ({ column }: ColumnProfile): number =>
     open.length > 1 ? open.filter((other) => Math.abs(other.column - column) === 1).length : 1;
@@ -40,14 +43,18 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
   return (column) => {
     if (pattern.includes(column)) return ODDS.numbered;
     if (!open.includes(column)) return ODDS.recognised;
+    // It is numbered, but only as a note on another column.
+    if (pattern.length > 0 && series.includes(column)) return column.filled > 0 ? 0 : ODDS.outsider;
     if (pattern.length > 0)
       return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
     if (areStated && column.max === undefined) return ODDS.outsider;
     // Cells alone cannot show that a column does not count: an essay is unlike the short questions too.
-    const isOutOfPattern = column.precedesTopics || (mostOpenAreNumbered && !endsInNumber(column));
+    const { likeness, asRecord } = compare(column);
+    const isRecord = !areStated && areTelling && neighboursOf(column) < 2 && asRecord > AS_RECORD;
+    const isOutOfPattern = isRecord || column.precedesTopics || (mostOpenAreNumbered && !endsInNumber(column));
     const unvouched = isOutOfPattern ? 1 - MARGIN : areTelling ? BY_NEIGHBOURS[neighboursOf(column)] : ODDS.unknown;
     const ofMaximum = mostAreNumbered && !endsInNumber(column) ? ODDS.unrecognised : ODDS.stated;
-    const odds = (areStated ? ofMaximum : unvouched) + likeness(column);
+    const odds = (areStated ? ofMaximum : unvouched) + (isRecord ? 0 : likeness);
     return Math.max(1 - MARGIN, Math.min(odds, ODDS.stated));
   };
 }
@@ -55,8 +62,11 @@ export function questionOdds({ columns, pattern, open }: Candidates): (column: C
 /**
  * How much likelier a column's cells are if it is one more question like its peers, than if it is a target, an age, a
  * typed answer or another test's score. Three things tell: whether it reaches 0, its size, and how it rises with the rest.
+ * `asRecord` is the reverse, against only the hardest case: a record, such as of effort, that could have been marks.
  */
-function likenessAmong(columns: readonly ColumnProfile[]): (column: ColumnProfile) => number {
+function likenessAmong(
+  columns: readonly ColumnProfile[],
+): (column: ColumnProfile) => { likeness: number; asRecord: number } {
   const standard = columns.map(({ values, mean: centre }) => {
     const spread = deviation(values, (value) => value || 0) || 1;
     return values.map((value) => ((value || 0) - centre) / spread);
@@ -76,7 +86,7 @@ function likenessAmong(columns: readonly ColumnProfile[]): (column: ColumnProfil
   return (column) => {
     const { reachesZero, size, rise, noise } = traits[columns.indexOf(column)];
     const peers = traits.filter((_, index) => columns[index] !== column);
-    if (peers.length === 0) return 0;
+    if (peers.length === 0) return { likeness: 0, asRecord: 0 };
     const alike = peers.filter((peer) => peer.reachesZero === reachesZero).length;
     const byZero = (alike + 0.5) / (peers.length + 1) / (reachesZero ? 0.15 : 0.85);
     // Other columns are of any size from 1 to 256, which is 8 doublings; and so is one question in twenty.
@@ -96,6 +106,14 @@ function likenessAmong(columns: readonly ColumnProfile[]): (column: ColumnProfil
       peers.length > 1 &&
       (widest.some((other) => other !== column && isInStep(other.values, 0.998)) ||
         (towers && isInStep(ability, 0.95)));
-    return hasTwin ? -Infinity : Math.log2(byZero * bySize * byRise);
+    // Effort or days absent hardly rise with the rest, and being of their size or reaching 0 shows nothing.
+    const peersRise = median(peers, (peer) => peer.rise) ?? 0;
+    const byFlatness =
+      rise === undefined ? 1 : normalDensity(rise, 0, noise + 0.03) / normalDensity(rise, peersRise, noise + 0.03);
+    return {
+      likeness: hasTwin ? -Infinity : Math.log2(byZero * bySize * byRise),
+      asRecord:
+        peersRise > 0 && peers.length > 2 ? Math.log2(byFlatness / Math.min(1, byZero) / Math.min(1, bySize)) : 0,
+    };
   };
 }

@@ -20,6 +20,9 @@ function tagsOf({ name, title = "" }: RawTable): { number?: string; tier?: strin
   return { number: paper?.[1], tier: tierIn(name) ?? tierName(paper?.[2]) ?? tierIn(title) };
 }
 
+export const classNameOf = (sheet: string): string | undefined =>
+  sheet.replace(PAPER, "").replace(/^[\s_-]+|[\s_-]+$/g, "") || undefined;
+
 /** Writes each table's paper, class and tier into its layout. */
 export function sortIntoPapers(tables: RawTable[]): void {
   if (tables.length === 1) return;
@@ -37,7 +40,7 @@ export function sortIntoPapers(tables: RawTable[]): void {
   papers.forEach((classes, index) => {
     const { tier } = tagsOf(classes[0]);
     for (const { layout, name } of classes) {
-      const group = classes.length > 1 && name.replace(PAPER, "").replace(/^[\s_-]+|[\s_-]+$/g, "");
+      const group = classes.length > 1 && classNameOf(name);
       Object.assign(layout, {
         paper: names?.[index] ?? `Paper ${index + 1}`,
         ...(group && { group }),

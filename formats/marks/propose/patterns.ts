@@ -1,6 +1,13 @@
 /** Patterns in a row of headings, in any language: a numbered series, or a group of columns that repeats for each question. */
 import { greatest, mode, pairs, range } from "d3-array";
-import { isLettered, looksLikeQuestion, parseQuestionHeading, questionNumber, questionRun } from "../headings.ts";
+import {
+  isLettered,
+  isPart,
+  looksLikeQuestion,
+  parseQuestionHeading,
+  questionNumber,
+  questionRun,
+} from "../headings.ts";
 import { MAX_QUESTIONS } from "../limits.ts";
 import { type ColumnProfile, couldBeMarks, isConstant, isSerialNumber } from "./profile.ts";
 
@@ -97,16 +104,35 @@ export function breaksNumbering(column: ColumnProfile, series: readonly ColumnPr
   const index = series.indexOf(column);
   if (index < 0) return false;
   const { heading } = column;
-  const isPart = (other?: ColumnProfile): boolean =>
+  const isItsPart = (other?: ColumnProfile): boolean =>
     other !== undefined &&
     other.heading !== heading &&
     other.heading.startsWith(parseQuestionHeading(heading).id) &&
     !(Math.abs(questionNumber(other.heading) - questionNumber(heading)) > 0);
-  if (isPart(series[index - 1]) || isPart(series[index + 1])) return true;
+  if (isItsPart(series[index - 1]) || isItsPart(series[index + 1])) return true;
   if (index < 2) return false;
   const [earlier, previous] = series.slice(index - 2, index).map((other) => other.heading);
-  const changesWording = templateOf(earlier) === templateOf(previous) && templateOf(previous) !== templateOf(heading);
+  const startsSection =
+    [previous, heading].every((each) => /^\p{L}\d/u.test(each)) &&
+    templateOf(series[index + 1]?.heading ?? "") === templateOf(heading);
+  const changesWording =
+    !startsSection && templateOf(earlier) === templateOf(previous) && templateOf(previous) !== templateOf(heading);
   return changesWording || questionNumber(heading) > questionNumber(previous) + 1;
+}
+
+/** Columns that alone add words to another's heading, as `Q3 remark` does to `Q3`. Each may replace that mark, add to it, or neither. */
+export function annotations(series: readonly ColumnProfile[]): ColumnProfile[] {
+  const worded = series.filter(({ heading }) => /\d\w*[ _:(-]+\p{L}/u.test(heading));
+  return series.flatMap((base) => {
+    const { id } = parseQuestionHeading(base.heading);
+    const added = worded.filter(({ heading }) => {
+      const [, words] = heading.startsWith(id) ? (/^[ _:-]+(.+)/.exec(heading.slice(id.length)) ?? []) : [];
+      return words && !isPart(words);
+    });
+    const isQuestion = ({ max, filled, texts }: ColumnProfile): boolean =>
+      max !== undefined && filled > texts.length / 2;
+    return added.length === 1 && !worded.includes(base) && !isQuestion(added[0]) ? added : [];
+  });
 }
 
 /** [question][place in the group]. A place may be missing at the table's edge. */

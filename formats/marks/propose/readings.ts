@@ -30,6 +30,8 @@ export interface Reading {
   explanations: Explanation[];
   /** Questions that no sum takes in, though some sum is there. */
   uncovered: Vector[];
+  /** Columns that are neither questions nor worked out from others. */
+  unexplained: Vector[];
   totals: Float64Array;
   bits: number;
 }
@@ -92,8 +94,9 @@ export function weighReadings(candidates: Candidates): Reading[] {
     best = next;
     // Only a total can argue for a column whose heading says that it is something else.
     const hasTotal = next?.explanations.some(({ kind }) => kind === "total");
-    for (const column of open.filter(({ odds }) => hasTotal || odds > ODDS.recognised))
-      weigh(toggled(next?.questions ?? [], [column]));
+    const mayCount = ({ odds, profile }: Vector): boolean =>
+      odds > ODDS.recognised || (hasTotal === true && !isSerialNumber(profile));
+    for (const column of open.filter(mayCount)) weigh(toggled(next?.questions ?? [], [column]));
   }
   return [...weighed.values()].sort((a, b) => b.bits - a.bits);
 }
@@ -168,9 +171,11 @@ function readingOf(
   const saved = (some: Explanation[]): number => sum(some, ({ bits }) => bits);
   const forPartialSum = uncovered.length > 0 ? Math.min(RARITY.partialSum, saved(unnumbered)) : 0;
   const isChance = forPartialSum > 0 && forPartialSum < RARITY.partialSum;
+  const kept = explanations.filter((each) => !(isChance && unnumbered.includes(each)));
   return {
     questions,
-    explanations: explanations.filter((each) => !(isChance && unnumbered.includes(each))),
+    explanations: kept,
+    unexplained: columns.filter((column) => !isQuestion.has(column) && !kept.some((each) => each.column === column)),
     uncovered: isChance ? [] : uncovered,
     totals: sums.values,
     bits: sum(questions, ({ odds }) => odds) + saved(explanations) - forPartialSum,

@@ -98,9 +98,10 @@ export function asGrade({ values, given, bits, possible }: Vector, { values: sum
     boundaries += Math.abs(step);
   }
   const asFineAsSum = direction > 0 && boundaries === gaps ? NEARLY_A_TOTAL_BITS : 0;
-  return boundaries > 0
-    ? bits - asFineAsSum - log2Choose(gaps, boundaries) - log2Choose(possible, boundaries + 1)
-    : -Infinity;
+  // Grades that run on without a gap are named by the lowest.
+  const isUnbroken = Math.abs(values[order[order.length - 1]] - values[order[0]]) === boundaries;
+  const names = Math.min(log2Choose(possible, boundaries + 1), isUnbroken ? Math.log2(possible) : Infinity);
+  return boundaries > 0 ? bits - asFineAsSum - log2Choose(gaps, boundaries) - names : -Infinity;
 }
 
 /** Less of a column's variance than this is left by rounding alone. */

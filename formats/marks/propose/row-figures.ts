@@ -135,6 +135,18 @@ export function asRoundedMeans(row: GridRow, marks: Marks): number {
   return isWholeRow(cells, marks) && holds ? surpriseOf(cells) : -Infinity;
 }
 
+const PASS_SHARES = [0.4, 0.5, 0.6];
+
+/** A pass mark for each question: the same share of every maximum, rounded alike. */
+export function asPassMarks(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
+  const holds = (share: number, round: (mark: number) => number): boolean =>
+    cells.every(({ question, given, value }) => value === round(share * (question.max ?? Math.max(...given))));
+  const varies = new Set(cells.map(({ value }) => value)).size > 1;
+  const fits = PASS_SHARES.some((share) => [Number, Math.floor, Math.round, Math.ceil].some((to) => holds(share, to)));
+  return isWholeRow(cells, marks) && varies && fits ? surpriseOf(cells) : -Infinity;
+}
+
 /** A column that is always filled in, among columns that nothing numbers, may be no question. */
 const mayBeWorkedOut = (question: ColumnProfile, marks: Marks): boolean =>
   questionRun(marks.map(({ question: { heading } }) => heading)).length === 0 &&

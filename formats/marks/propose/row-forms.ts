@@ -1,14 +1,20 @@
 /** What a row's cells outside the questions say of whether it is a student's: its label, and what it leaves empty. */
 import { sum } from "d3-array";
 import type { GridRow } from "../grid.ts";
+import { isClassName } from "../hints.ts";
 import { type ColumnProfile, commonest } from "./profile.ts";
 
 /** The bits against a student whose label is of a form that no other has. */
 const LONE = { name: 7, id: 11 };
 /** The bits against maxima or averages that are labelled in the students' form. */
 const DISGUISED = { name: 6, id: 12 };
+/** The bits against a row of figures that has words in the other columns. */
+const DETAILED = 6;
 /** A form that this share of the rows have is a usual one. */
 const USUAL = 0.3;
+
+/** Most languages write `Pass mark` so, and few people a name. It is as likely a label as a slip. */
+const PHRASE = /^\p{Lu}[^,\d]* \p{Ll}\p{L}*$/u;
 
 /** A name is one word or several. Ids such as `u7ab` and `jsmith2` have nothing in common but their digits. */
 const outlineOf = (text: string): string =>
@@ -46,12 +52,15 @@ export function formEvidence(
     [...Map.groupBy(sample, formOf)].map(([form, rows]) => [form, new Set(rows.map(labelOf))]),
   );
   const different = sum(labelsByForm.values(), ({ size }) => size);
+  const phrases = new Set(sample.map(labelOf).filter((label) => PHRASE.test(label))).size;
   const labelBits = (row: GridRow): number => {
     const alike = labelsByForm.get(formOf(row)) ?? new Set();
     const own = Number(alike.has(labelOf(row)));
     const share = different > own ? (alike.size - own) / (different - own) : 1;
     const given = labels.filter(({ column }) => row.cells[column]);
     const hasId = given.some(({ column, holdsIds }) => holdsIds && /code|email/.test(outlineOf(row.cells[column])));
+    const isPhrase = given.length === 1 && PHRASE.test(row.cells[given[0].column]);
+    if (share >= USUAL && isPhrase && phrases < USUAL * different) return 0;
     if (share >= USUAL) return hasId || given.length !== 1 ? -DISGUISED.id : -DISGUISED.name;
     const lone = labels.some(({ holdsIds }) => holdsIds) && !hasId ? LONE.id : LONE.name;
     // Among two or three students, any form may be lone.
@@ -71,8 +80,13 @@ export function formEvidence(
     // One empty cell makes the next likelier.
     return most + next / 2;
   };
+  // An average may have its class beside it, but has no house, teacher or date.
+  const worded = others.filter(({ kind }) => kind === "text" || kind === "date");
+  const detailBits = ({ cells }: GridRow): number =>
+    worded.some(({ column }) => cells[column] && !isClassName(cells[column])) ? DETAILED : 0;
   // Where the names were taken out, any label went with them.
   const areErased = naming.length > 0 && naming.every(({ filled }) => filled === 0);
   // Where nothing names the students, a gap is all that could set a row apart.
-  return (row) => (areErased || (labels.length === 0 && gapBits(row) > 0) ? 0 : labelBits(row)) + gapBits(row);
+  return (row) =>
+    (areErased || (labels.length === 0 && gapBits(row) > 0) ? 0 : labelBits(row)) + gapBits(row) - detailBits(row);
 }

@@ -14,6 +14,7 @@ import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
 import {
   asFigures,
   asMaxima,
+  asPassMarks,
   asRoundedMeans,
   asStatistic,
   type Marks,
@@ -25,22 +26,30 @@ import { formEvidence } from "./row-forms.ts";
 import { labelIn, labelledRows, namesIn } from "./row-labels.ts";
 
 type Questions = readonly ColumnProfile[];
-/** Above the first student, after a summary, in a few rows at the foot after a gap, the last of a list, or among students. */
-export type Place = "head" | "follows" | "apart" | "last" | "among";
+/**
+ * Above the first student, after a summary, in a few rows at the foot after a gap, the last of a list, the last of a
+ * class that another follows, or among students.
+ */
+export type Place = "head" | "follows" | "apart" | "last" | "closing" | "among";
+type Kind = "maxima" | "key" | "weights" | "figures" | "statistic" | "rounded" | "pass";
 
-/** How rare it is, in bits, to find each kind of row in each place. */
-const RARITY: Record<"maxima" | "key" | "weights" | "figures" | "statistic" | "rounded", Record<Place, number>> = {
-  maxima: { head: 2.5, follows: 2.5, apart: 2.5, last: 17, among: Infinity },
-  key: { head: 1, follows: 1, apart: 1, last: 1, among: Infinity },
-  weights: { head: 8, follows: Infinity, apart: Infinity, last: Infinity, among: Infinity },
-  figures: { head: 4, follows: 0, apart: 0, last: 2, among: 7 },
-  statistic: { head: 20, follows: 0, apart: 12, last: 20, among: 24 },
-  rounded: { head: 20, follows: 8, apart: 4, last: 8, among: 20 },
+/** How rare it is, in bits, to find each kind of row in each place that it can have. */
+const RARITY: Record<Kind, Partial<Record<Place, number>>> = {
+  maxima: { head: 2.5, follows: 2.5, apart: 2.5, last: 4.5 },
+  key: { head: 1, follows: 1, apart: 1, last: 1 },
+  weights: { head: 8 },
+  figures: { head: 4, follows: 0, apart: 0, last: 2, closing: 4, among: 7 },
+  statistic: { head: 20, follows: 0, apart: 12, last: 20, closing: 20, among: 24 },
+  rounded: { head: 20, follows: 8, apart: 4, last: 8, closing: 8, among: 20 },
+  pass: { head: 8, follows: 8, apart: 8, last: 10 },
 };
 /** What a label adds that may be a name: `Máx` or `Min`. */
 const SUGGESTIVE_LABEL = 11;
 /** And what it takes away where the headings are in English, and the label is no known word for the maxima. */
 const UNKNOWN_LABEL = 5;
+/** What it takes to be sure that the last of a list holds the maxima, and is no late entry with full marks. */
+const LAST_AS_MAXIMA = 4 * MARGIN;
+const FEWEST_TO_JUDGE = 5;
 /** Several versions' keys, or several rows of statistics, stand together. */
 export const MOST_TOGETHER = 5;
 
@@ -51,6 +60,9 @@ export interface RowTable {
   /** The questions that hold numbers, and the columns that name the students. */
   numeric: Questions;
   naming: Questions;
+  /** Columns of numbers that tell rows apart, whether or not they were taken for ids. */
+  serials: Questions;
+  classOf(row: GridRow): string | undefined;
   /** Those found so far. */
   roles: Map<GridRow, RowRole>;
   isInEnglish: boolean;
@@ -102,7 +114,22 @@ export function rowTable(header: Header, questions: Questions, columns: Question
   const marksBeside = (row: GridRow): Marks => marksOf(students.filter((other) => other !== row && !roles.has(other)));
   const totals = ordinary.slice(1).map((row) => sum(numeric, (question) => numberIn(row, question)));
   const isRanked = totals.length > 3 && pairs(totals).every(([a, b]) => b <= a);
-  return { header, questions, numeric, naming, roles, isInEnglish, isRanked, formBits, marksOf, marksBeside };
+  const group = others.find(({ column }) => identities.get(column) === "group");
+  const classOf = ({ cells }: GridRow): string | undefined => group && cells[group.column];
+  return {
+    header,
+    questions,
+    numeric,
+    naming,
+    serials: others.filter((other) => isSerialNumber(other) && other.low > 1),
+    classOf,
+    roles,
+    isInEnglish,
+    isRanked,
+    formBits,
+    marksOf,
+    marksBeside,
+  };
 }
 
 /**
@@ -128,24 +155,38 @@ export function weighRow(
   // Under the students, maxima that all were reached may be only the highest marks.
   const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
   const wording = suggestsMaximum(label) ? SUGGESTIVE_LABEL : form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;
+  // Under the students, and with the maxima known, the best marks are more often a student's than a summary.
+  const isNeedless = place === "last" && !lacksMaxima(table) ? 3 * MARGIN : 0;
   const asBounds =
-    maxima && (statesMaxima || place !== "head") ? (table.isRanked ? 0 : maxima.bits) + wording : -Infinity;
+    maxima && (statesMaxima || place !== "head")
+      ? (table.isRanked ? 0 : maxima.bits) + wording - isNeedless
+      : -Infinity;
 
   const isOneOfKeys = [...header.body.slice(0, MOST_TOGETHER), ...header.roles.keys()].some(
     (other) => other !== row && filled(other)[0] === filled(row)[0],
   );
   const isKey = !maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys);
-  const statistic = Math.max(asStatistic(row, marks), asStatistic(row, table.marksOf(sampleOf(block))));
+  const ofBlock = table.marksOf(sampleOf(block));
+  const statistic = Math.max(asStatistic(row, marks), asStatistic(row, ofBlock));
   const saysSummary = names.some(isSummaryLabel);
-  const hypotheses: [RowRole, keyof typeof RARITY, number][] = [
+  const hypotheses: [RowRole, Kind, number][] = [
     [statesMaxima ? "max" : "summary", "maxima", asBounds],
     ["key", "key", isKey ? 0 : -Infinity],
     ["ignore", "weights", hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
     ["summary", "figures", asFigures(row, marks) + (saysSummary ? SUGGESTIVE_LABEL : 0)],
     ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
-    ["summary", "rounded", asRoundedMeans(row, marks)],
+    ["summary", "rounded", Math.max(asRoundedMeans(row, marks), asRoundedMeans(row, ofBlock))],
+    ["ignore", "pass", asPassMarks(row, marks)],
   ];
-  const weighed = hypotheses.map(([role, kind, bits]) => ({ role, bits: form + bits - RARITY[kind][place] }));
+  const weighed = hypotheses.map(([role, kind, evidence]) => {
+    const bits = form + evidence - (RARITY[kind][place] ?? Infinity);
+    // A student may have just such marks, so they alone never take one out of the list.
+    const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && place === "last" && bits < LAST_AS_MAXIMA;
+    return { role, bits: isAnyones ? Math.min(bits, 0) : bits };
+  });
+  // The marks of a handful of students show too little of what a student's are like to outweigh a row's form.
+  const isUnjudged = form > 2 * MARGIN && place !== "among" && (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
+  if (isUnjudged) weighed.push({ role: "summary", bits: 0 });
   return greatest(weighed, ({ bits }) => bits) ?? weighed[0];
 }
 

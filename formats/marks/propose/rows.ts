@@ -7,6 +7,7 @@ import { looksLikeQuestion, questionRun } from "../headings.ts";
 import { isAlsoAName, rowHint } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import type { ColumnProfile } from "./profile.ts";
+import { secondSittings } from "./resits.ts";
 import { asMaxima, MISTYPED } from "./row-figures.ts";
 import { gapFinder, labelIn, MOST_FOOT_ROWS, namesIn } from "./row-labels.ts";
 import {
@@ -32,12 +33,16 @@ export interface ProposedRows {
   roles: Map<GridRow, RowRole>;
   /** Rows that are about as likely to be students' as not. They have no role. */
   doubtful: GridRow[];
+  /** A list of students who are all in the table already. They have no role either. */
+  resits: GridRow[];
+  /** A first or last student with the best of every mark, where nothing else gives the maxima. */
+  likeMaxima?: GridRow;
 }
 
 export function proposeRows(grid: Grid, header: Header, questions: Questions, columns: Questions): ProposedRows {
   const { body } = header;
   const table = rowTable(header, questions, columns);
-  const { roles, formBits } = table;
+  const { roles, formBits, classOf } = table;
   for (const [row, role] of headRoles(grid, table)) roles.set(row, role);
   const earlierSummaries = new Set(
     [...header.roles].flatMap(([{ number }, role]) => (role === "summary" ? number : [])),
@@ -52,7 +57,8 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     // After a class's average comes the next class's first student.
     if (follows && (formBits(row) > 0 || body.length - index < MOST_TOGETHER)) return "follows";
     const next = body.at(index + 1);
-    return !next || roles.has(next) || next.number > row.number + 1 ? "last" : "among";
+    if (!next || roles.has(next) || next.number > row.number + 1) return "last";
+    return classOf(next) !== classOf(row) && block.length > 2 ? "closing" : "among";
   };
   const doubtful: GridRow[] = [];
   let block: GridRow[] = [];
@@ -63,7 +69,7 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     const worded = place === "head" || isAtFoot ? describedInWords(table, row, place) : undefined;
     if (worded) roles.set(row, worded);
     if (roles.has(row)) continue;
-    const isOdd = (): boolean => place !== "among" || formBits(row) > 0 || hasFractions(row, table.numeric);
+    const isOdd = (): boolean => place !== "among" || formBits(row) >= 0 || hasFractions(row, table.numeric);
     if ((isAtFoot || weighed < MOST_WEIGHED) && isOdd()) {
       weighed++;
       const { role, bits } = weighRow(table, row, place, block);
@@ -71,14 +77,23 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
       else if (bits > -MARGIN) doubtful.push(row);
     }
     if (roles.has(row)) continue;
-    if (roles.has(body[index - 1])) block = [];
+    if (index > 0 && (roles.has(body[index - 1]) || followsGap(index) || classOf(body[index - 1]) !== classOf(row)))
+      block = [];
     block.push(row);
   }
   // Each class's average has the same label, though only some may show what they are.
   const labelOf = (row: GridRow): string => namesIn(row, table.naming).join();
   const labels = new Set([...roles].flatMap(([row, role]) => (role === "summary" && labelOf(row)) || []));
   const namesakes = labels.size > 0 ? body.filter((row) => !roles.has(row) && labels.has(labelOf(row))) : [];
-  return { roles, doubtful: [...new Set([...doubtful, ...namesakes])] };
+  const students = body.filter((row) => !roles.has(row));
+  const isUnreached = (row: GridRow): boolean => asMaxima(row, table.marksBeside(row), 0)?.isReached === false;
+  const edges = students.length > 3 && lacksMaxima(table) ? [students[0], students[students.length - 1]] : [];
+  return {
+    roles,
+    doubtful: [...new Set([...doubtful, ...namesakes])],
+    resits: secondSittings(table, students),
+    likeMaxima: edges.find((row) => !table.isRanked && formBits(row) > -2 * MARGIN && isUnreached(row)),
+  };
 }
 
 const hasFractions = ({ cells }: GridRow, questions: Questions): boolean =>

@@ -1,18 +1,14 @@
 /** Proposes a layout for each table on one sheet. */
-import type { TableLayout } from "../../../core/cohort/layout.ts";
 import { InputError, isInputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { rowRolesOf } from "../apply/table.ts";
 import { type Grid, tableGrid } from "../grid.ts";
-import { type Header, headerOf, sampleOf } from "../header.ts";
+import type { Header } from "../header.ts";
 import { columnHint, namesStudents } from "../hints.ts";
 import { sideBlock, splitIntoBlocks } from "./blocks.ts";
 import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
 import { firstWideRow, hasNumberedRows, hasStudentsAcross } from "./orientation.ts";
-import { profileColumns } from "./profile.ts";
-import { proposeRows } from "./rows.ts";
-import { describeRows, type ProposalOptions, proposeWide, type TableProposal } from "./wide.ts";
+import { type ProposalOptions, proposeWide, type TableProposal } from "./wide.ts";
 
 export function proposeTables(sheet: Grid, options: ProposalOptions): TableProposal[] {
   const side = sideBlock(sheet);
@@ -68,7 +64,9 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   if (evidence.pattern || (isSure && evidence.maxima)) return wide;
   const long = isSure || (evidence.maxima && evidence.total) ? undefined : proposeLong(grid, header, options, false);
   if (long) return long;
-  const transposed = hasNumberedRows(header, /^\D+/) ? transposedIfAny(grid, options) : undefined;
+  const transposed = hasNumberedRows(header, /^\D+/)
+    ? unlessRefused(() => proposeTransposed(grid, options))
+    : undefined;
   // A question's mean passes for a student's scaled total, so only maxima show which way the table lies.
   // Where other figures come before them, they are more likely counts of right and wrong answers.
   const maxima = transposed?.layout.rows.findIndex(({ role }) => role === "max") ?? -1;
@@ -82,28 +80,14 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   return { ...wide, notes: [...wide.notes, { code: "numbered-rows", values: {} }] };
 }
 
-function transposedIfAny(grid: Grid, options: ProposalOptions): TableProposal | undefined {
+/** None for a sheet that is refused outright. */
+export const tablesIfAny = (sheet: Grid): TableProposal[] => unlessRefused(() => proposeTables(sheet, {})) ?? [];
+
+function unlessRefused<T>(propose: () => T): T | undefined {
   try {
-    return proposeTransposed(grid, options);
+    return propose();
   } catch (error) {
     if (!isInputError(error)) throw error;
     return undefined;
   }
-}
-
-/** A saved layout for next week's export: its head and its columns hold, but the averages under the students have moved. */
-export function refitted(sheet: Grid, table: TableLayout): TableLayout {
-  const grid = tableGrid(sheet, table);
-  if (table.endsAt === undefined || table.endsAt === grid.rowName(grid.rows.at(-1)?.number ?? 1)) return table;
-  const listed = rowRolesOf(grid, table);
-  const firstStudent = grid.rows.find((row) => !listed.has(row))?.number ?? 0;
-  const header = headerOf(grid, new Map([...listed].filter(([{ number }]) => number < firstStudent)));
-  if (table.shape === "long") return { ...table, ...describeRows(grid, header) };
-  const profiles = profileColumns(header, sampleOf(header.body));
-  const roles = new Map(table.columns.map(({ at, role }) => [at, role]));
-  const questions = profiles.filter(({ column }) =>
-    ["mark", "option"].includes(roles.get(grid.columnName(column)) ?? ""),
-  );
-  const found = questions.length > 0 ? proposeRows(grid, header, questions, profiles).roles : [];
-  return { ...table, ...describeRows(grid, { ...header, roles: new Map([...header.roles, ...found]) }) };
 }

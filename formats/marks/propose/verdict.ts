@@ -1,15 +1,16 @@
 /** Takes the best reading of the columns, unless the sheet contradicts it or another comes near. */
-import { extent, least, mean } from "d3-array";
+import { extent, least, mean, sum } from "d3-array";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { saysOnlyTotal } from "../hints.ts";
 import { answersDoubt, startAtOne } from "./answers.ts";
 import { type Candidates, isHeadedAsTotal, namedColumns } from "./candidates.ts";
-import { MARGIN } from "./evidence.ts";
+import { log2Choose, MARGIN } from "./evidence.ts";
 import { ODDS } from "./odds.ts";
 import { type ColumnProfile, correlation } from "./profile.ts";
 import type { Explanation, Reading } from "./readings.ts";
-import type { Vector } from "./relations.ts";
+import { sumsOf, type Vector } from "./relations.ts";
+import { ruledTotal, shadowsSum } from "./total-rules.ts";
 
 export interface Verdict {
   questions: ColumnProfile[];
@@ -75,11 +76,13 @@ export function verdictOn(candidates: Candidates, readings: readonly Reading[]):
   const contradicting = [
     ...unexplainedTotals.filter((total) => !isProved && !isTooFew(total) && saysOnlyTotal(total.heading)),
     ...columns.filter((column) => !chosen.includes(column) && isMarkedByOtherKey(column, best, candidates)),
+    ...profilesOf(best.unexplained.filter((column) => !isProved && mayBeResult(column) && shadowsSum(column, best))),
   ];
   const named = (some: readonly ColumnProfile[]): ReturnType<typeof namedColumns> => namedColumns(grid, some);
   const doubt: Message | undefined =
     (isProved ? undefined : answersDoubt(candidates, questions)) ??
     (isProved ? undefined : deductionsDoubt(candidates, best)) ??
+    ruleDoubt(candidates, readings, proof) ??
     partialSumDoubt(candidates, best, proof) ??
     (contradicting.length > 0
       ? {
@@ -114,6 +117,35 @@ function deductionsDoubt({ grid }: Candidates, { explanations, totals }: Reading
   );
 }
 
+const mayBeResult = ({ profile }: Vector): boolean => profile.kind === "number" && profile.hint !== "other";
+
+/** A search for the columns that add up to such a total finds only some of them, so the numbered ones are tried too. */
+function ruleDoubt(
+  { grid, pattern }: Candidates,
+  readings: readonly Reading[],
+  proof: Explanation[],
+): Message | undefined {
+  const isNumbered = ({ questions }: Reading): boolean =>
+    questions.length === pattern.length && questions.every(({ profile }) => pattern.includes(profile));
+  const holdsThroughout = ({ column, parts }: Explanation): boolean => {
+    const { values } = sumsOf(parts);
+    return column.given.every((row) => column.values[row] === values[row]);
+  };
+  if (proof.length > 0 && proof.every(holdsThroughout)) return undefined;
+  const reading = readings.find(isNumbered) ?? readings[0];
+  const others =
+    proof.length > 0
+      ? proof.map(({ column }) => column)
+      : [...reading.unexplained, ...reading.explanations.map(({ column }) => column)];
+  const found = ruledTotal(reading, others.filter(mayBeResult));
+  if (!found) return undefined;
+  const { total, ...rule } = found;
+  return {
+    code: "total-by-rule",
+    values: { place: grid.place, total: namedColumns(grid, [total.profile])[0], ...rule },
+  };
+}
+
 /** A sum that leaves out what looks like questions, or two sums that nothing shows to be parts of one exam. */
 function partialSumDoubt({ grid, pattern }: Candidates, best: Reading, proof: Explanation[]): Message | undefined {
   const { questions, explanations, uncovered } = best;
@@ -129,9 +161,9 @@ function partialSumDoubt({ grid, pattern }: Candidates, best: Reading, proof: Ex
         (profile.hint !== "other" && parts.length > questions.length / 2)),
   );
   const omitted = dropped.length > 0 ? dropped : claimant ? profilesOf(uncovered) : [];
-  const sum = proof[0] ?? claimant ?? explanations[0];
-  if (omitted.length > 0 && sum) {
-    const [total] = namedColumns(grid, [sum.column.profile]);
+  const adding = proof[0] ?? claimant ?? explanations[0];
+  if (omitted.length > 0 && adding) {
+    const [total] = namedColumns(grid, [adding.column.profile]);
     return { code: "total-omits-columns", values: { place, total, columns: namedColumns(grid, omitted) } };
   }
   const totals = profilesOf(proof.map(({ column }) => column));
@@ -152,7 +184,15 @@ function nearTie(
   if (!isProved && places.length > 1)
     return { code: "marks-ambiguous", values: { place, columns: namedColumns(grid, firsts) } };
   // A reading that the sheet's arithmetic bears out does not yield easily to one that rests on looks.
-  const marginOf = (rival: Reading): number => (!isProved && proofOf(rival).length > 0 ? 2 * MARGIN : MARGIN);
+  const proving = proofOf(best).map(({ column }) => column);
+  // Nor does one that takes in more of the columns, and in which the supposed total is their grade.
+  const explainsMore = ({ questions, explanations }: Reading): boolean =>
+    questions.length > best.questions.length &&
+    best.questions.every((column) => questions.includes(column)) &&
+    questions.every(({ odds }) => odds > ODDS.outsider) &&
+    explanations.some(({ column, kind }) => kind !== "total" && proving.includes(column));
+  const marginOf = (rival: Reading): number =>
+    (isProved ? explainsMore(rival) : proofOf(rival).length > 0) ? 2 * MARGIN : MARGIN;
   const rivals = readings.filter(
     (rival) =>
       rival.bits > best.bits - marginOf(rival) &&
@@ -171,24 +211,29 @@ function nearTie(
     : undefined;
 }
 
+/** What each row of a total tells, where a grade or a percentage could be within a few marks of the sum anyway. */
+const BITS_A_ROW = 2;
+/** Out of this many marks or more, a percentage may be the sum of the marks and any one other column. */
+const NEARLY_100 = 60;
+
 /**
- * A few rows add up in more ways than can be weighed. So where no heading vouches for anything, the plainest reading alone
- * is believed: an exact total of all the columns that nothing else explains. Unless maxima mark those out, the total must
- * also hold a bit for each of them: over fewer rows, a percentage can be just the sum of the marks and a grade.
+ * A few rows add up in more ways than can be weighed. So where no heading vouches for anything, only an exact total is
+ * believed, and it must hold on enough rows to pay for choosing the columns like marks that it leaves out.
  */
 function tooFewRows(
   { grid, columns, pattern, open }: Candidates,
-  best: Reading,
-  proof: Explanation[],
+  { questions, unexplained, totals }: Reading,
+  [proof]: Explanation[],
 ): Message | undefined {
-  const { questions, explanations, totals } = best;
   if (totals.length >= FEWEST_TO_SEARCH || pattern.length > 0 || columns.some(({ hint }) => hint)) return undefined;
-  const accounted = profilesOf([...questions, ...explanations.map(({ column }) => column)]);
-  const isExact = proof[0]?.kind === "total" && proof[0].column.values.every((total, row) => total === totals[row]);
-  const areStated = questions.every(({ profile }) => profile.max !== undefined);
-  const isOnlyFit = (): boolean =>
-    proof[0].column.bits >= questions.length && open.every((column) => accounted.includes(column));
-  return isExact && (areStated || isOnlyFit())
+  const isExact = proof?.kind === "total" && proof.column.values.every((total, row) => total === totals[row]);
+  const leftOut = unexplained.filter(({ odds, profile }) => odds > 0 && hasScores(profile)).length;
+  const mayBePercentage =
+    sum(questions, ({ profile }) => profile.high) >= NEARLY_100 &&
+    questions.some(({ profile }) => profile.max === undefined) &&
+    totals.every((total) => total <= 100);
+  const choices = log2Choose(questions.length + leftOut, leftOut) + (mayBePercentage ? Math.log2(questions.length) : 0);
+  return isExact && choices <= BITS_A_ROW * totals.length - MARGIN
     ? undefined
     : { code: "students-too-few", values: { place: grid.place, columns: namedColumns(grid, open) } };
 }

@@ -7,7 +7,7 @@ import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { Grid, GridRow } from "../grid.ts";
-import { type Header, headerOf, sampleOf } from "../header.ts";
+import { type Header, headerOf, type RowRoles, sampleOf } from "../header.ts";
 import { LONGEST_ID, looksLikeQuestion, parseQuestionHeading, questionNumber } from "../headings.ts";
 import { namesStudents, platformBlanks } from "../hints.ts";
 import { checkLimit, MAX_QUESTIONS } from "../limits.ts";
@@ -18,7 +18,7 @@ import { attemptRole, identityRoles } from "./identity.ts";
 import type { KeysOf } from "./keys.ts";
 import { type ColumnProfile, profileColumns } from "./profile.ts";
 import { likelyQuestions, type ProposedQuestions, proposeQuestions } from "./questions.ts";
-import { proposeRows } from "./rows.ts";
+import { type ProposedRows, proposeRows } from "./rows.ts";
 
 export interface ProposalOptions {
   bank?: readonly BankItem[];
@@ -50,13 +50,12 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   let header = first;
   let columns = columnsUnder(header);
   checkIsHeader(grid, header, columns.profiles);
-  let doubtful: GridRow[] = [];
+  let rows: ProposedRows = { roles: new Map(), doubtful: [], resits: [] };
   // Each pass sees the columns and the students more clearly, without the rows that the last one took out.
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const likely = likelyQuestions(grid, columns.profiles, columns.keysOf);
     if (likely.length === 0) break;
-    const rows = proposeRows(grid, header, likely, columns.profiles);
-    doubtful = rows.doubtful;
+    rows = proposeRows(grid, header, likely, columns.profiles);
     if (rows.roles.size === 0) break;
     header = headerOf(grid, new Map([...header.roles, ...rows.roles]));
     columns = columnsUnder(header);
@@ -67,6 +66,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   if (header.body.length === 0) throw new InputError({ code: "no-students", values: { place: grid.place } });
   const roles = identityRoles(others);
   const attempt = attemptRole(others, roles, header.body);
+  if (attempt || [...roles.values()].some((role) => role === "attempt" || role === "started")) rows.resits = [];
   const all = new Map<number, ColumnReading>(readings);
   for (const [column, role] of [...roles, ...(attempt ? [attempt] : [])]) all.set(column, { role });
   for (const { column, heading } of questions) {
@@ -89,6 +89,10 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     code: "no-marks-found",
     values: { place: grid.place, headings: header.headings.filter(Boolean).map((heading) => heading.slice(0, 40)) },
   };
+  if (rows.likeMaxima)
+    notes.push({ code: "student-like-maxima", values: { row: grid.rowName(rows.likeMaxima.number) } });
+  // The nearest reading has each student's first sitting.
+  header = headerOf(grid, new Map([...header.roles, ...rows.resits.map((row) => [row, "ignore"] as const)]));
   const blanks = platformBlanks(header.headings);
   // In a log, names come again and again, and so do the few numbers that could pass for marks.
   const namesEachRow = ({ column, distinct, filled }: ColumnProfile): boolean =>
@@ -104,14 +108,15 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     notes,
     doubt: isLog
       ? { code: "rows-are-events", values: { place: grid.place } }
-      : (shuffled ?? doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, doubtful))),
+      : (shuffled ?? doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, rows))),
   };
 }
 
-const rowsDoubt = ({ place, rowName }: Grid, rows: readonly GridRow[]): Message | undefined =>
-  rows.length > 0
-    ? { code: "rows-ambiguous", values: { place, rows: rows.map(({ number }) => rowName(number)) } }
-    : undefined;
+function rowsDoubt({ place, rowName }: Grid, { doubtful, resits }: ProposedRows): Message | undefined {
+  const rows = (doubtful.length > 0 ? doubtful : resits).map(({ number }) => rowName(number));
+  const code = doubtful.length > 0 ? "rows-ambiguous" : "students-come-again";
+  return rows.length > 0 ? { code, values: { place, rows } } : undefined;
+}
 
 export const asGroup = (column: ColumnProfile, { groupColumn }: ProposalOptions): ColumnProfile => {
   if (groupColumn === undefined) return column;
@@ -120,19 +125,15 @@ export const asGroup = (column: ColumnProfile, { groupColumn }: ProposalOptions)
   return column.hint === "group" ? { ...column, hint: "form" } : column;
 };
 
-export const describeRows = (grid: Grid, { roles }: Header): Pick<TableLayout, "endsAt" | "rows"> => ({
-  endsAt: grid.rowName(grid.rows.at(-1)?.number ?? 1),
-  rows: [...roles]
-    .sort(([a], [b]) => a.number - b.number)
-    .map(([{ number }, role]) => ({ at: grid.rowName(number), role })),
-});
+export const describeRows = (grid: Grid, roles: RowRoles): TableLayout["rows"] =>
+  [...roles].sort(([a], [b]) => a.number - b.number).map(([{ number }, role]) => ({ at: grid.rowName(number), role }));
 
 export function describeTable(
   grid: Grid,
   header: Header,
   profiles: readonly ColumnProfile[],
   readings: ReadonlyMap<number, ColumnReading>,
-): Pick<TableLayout, "endsAt" | "rows" | "columns"> {
+): Pick<TableLayout, "rows" | "columns"> {
   const ignored: { role: ColumnRole } = { role: "ignore" };
   const columns = profiles
     .filter(({ column, heading, filled }) => heading || filled > 0 || readings.has(column))
@@ -141,7 +142,7 @@ export function describeTable(
       heading: header.headings[column].slice(0, LONGEST_ID),
       ...(readings.get(column) ?? ignored),
     }));
-  return { ...describeRows(grid, header), columns };
+  return { rows: describeRows(grid, header.roles), columns };
 }
 
 /** `Q3` merged across columns of marks, with no row of parts under it, heads `Q3.1` and `Q3.2`. */

@@ -7,6 +7,7 @@ import { applyTable } from "../apply/table.ts";
 import type { LaidOutSheets } from "../apply/workbook.ts";
 import { listsQuestions } from "../bank.ts";
 import { boundariesIn } from "../boundaries.ts";
+import type { OpenedSheets } from "../files/open.ts";
 import type { Grid } from "../grid.ts";
 import { sortIntoPapers, summarises, unrelatedSittings } from "./papers.ts";
 import { proposeTables } from "./tables.ts";
@@ -22,7 +23,11 @@ interface SheetProposal {
 }
 
 /** @param chosen The sheets to read, which are all of `grids` unless the user named some. */
-export function proposeLayout(grids: Grid[], chosen: Grid[] | undefined, options: ProposalOptions): LaidOutSheets {
+export function proposeLayout(
+  { grids, checksum }: OpenedSheets,
+  chosen: Grid[] | undefined,
+  options: ProposalOptions,
+): LaidOutSheets {
   const notes: Message[] = [];
   const isOptional = (grid: Grid): boolean => grid.isOneOfMany && !chosen;
   const sheets = grids.map((grid): SheetProposal => ({ grid, role: sideRole(grid, grids, chosen), tables: [] }));
@@ -31,6 +36,7 @@ export function proposeLayout(grids: Grid[], chosen: Grid[] | undefined, options
   const marked = (): SheetProposal[] => sheets.filter(({ role }) => role === "marks");
   const layout = (): MarksLayout => ({
     version: LAYOUT_VERSION,
+    checksum,
     sheets: sheets.map(({ grid, role, tables }) => ({
       ...(grids.length > 1 && { name: grid.name }),
       role,

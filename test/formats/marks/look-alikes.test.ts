@@ -196,9 +196,30 @@ describe("what a column holds", () => {
     await expect(read(text)).rejects.toThrow(/B \(Spelling\) are unlike/);
   });
 
-  it("is named in the note where nothing vouches for it and it is least like the rest", async () => {
-    const { notes } = await read(table(`Name,Fehltage,${TOPICS}`, (marks, s) => `${NAMES[s]},${s % 3},${marks}`));
-    expect(notes.join()).toContain("starting with B (Fehltage)");
+  it("is asked about where nothing vouches for it, and it does not rise with the rest", async () => {
+    const text = table(`Name,Fehltage,${TOPICS}`, (marks, s) => `${NAMES[s]},${s % 3},${marks}`);
+    await expect(read(text)).rejects.toThrow(/B \(Fehltage\) are unlike/);
+    expect(listed(await read(table(`Name,${TOPICS}`, (marks, s) => `${NAMES[s]},${marks}`)))).toEqual(TOTALS);
+  });
+
+  it("is asked about where it only adds a word to a question's heading, unless a total settles it", async () => {
+    const row = (marks, s) => `${NAMES[s]},${marks},${s % 4 ? "" : 1}`;
+    await expect(read(table(`Name,${NUMBERED},Q3 remark`, row))).rejects.toThrow(/H \(Q3 remark\)/);
+    const proved = table(`Name,${NUMBERED},Q3 remark,Summe`, (marks, s) => `${row(marks, s)},${TOTALS[s]}`);
+    expect(listed(await read(proved))).toEqual(TOTALS);
+  });
+
+  it.each([
+    [(mark, q) => (mark === MAXIMA[q] ? "" : mark), (marks) => sum(marks), /counts an empty cell as full marks/],
+    [(mark) => mark, (marks) => sum(marks.toSorted((a, b) => b - a).slice(0, 4)), /best 4 questions/],
+  ])("is asked about where the total follows another rule: %#", async (cell, total, message) => {
+    const row = (marks, s) => `${NAMES[s]},${marks.map(cell)},${total(marks)}`;
+    await expect(read(table(`Nome,${NUMBERED},Punteggio\nMax,${MAXIMA}`, row))).rejects.toThrow(message);
+  });
+
+  it("is asked about where a column follows the sum more closely than another test could", async () => {
+    const row = (marks, s) => `${NAMES[s]},${marks.map((mark) => 5 * mark)},${5 * TOTALS[s] + ((s * 3) % 4) - 1}`;
+    await expect(read(table(`Nome,${NUMBERED},Punteggio`, row))).rejects.toThrow(/H \(Punteggio\) is not the sum/);
   });
 });
 
@@ -250,7 +271,9 @@ describe("rows", () => {
     ["a question that is headed like a target", 8400654, [6, 12], true],
     ["maxima that leave out a percentage and a grade", 9500930, [2, 5], true],
     ["maxima that leave out the answers", 9501662, [2, 5], true],
-    ["students under an average", 950011, [2, 5], false],
+    ["a grade that is the sum of all but two questions", 11000319, [6, 12], false],
+    ["a percentage that is the sum of all but three questions", 138, [2, 5], false],
+    ["students under an average", 950011, [2, 5], true],
     ["a student with the mean marks under an average", 901155, [2, 5], true],
   ])("do not mislead in a small class: %s", async (_, seed, size, isRead) => {
     const made = scrambledSheet(seed, size);
@@ -284,6 +307,31 @@ describe("rows", () => {
     const means = each((q) => sum(MARKS, (marks) => marks[q]));
     const text = [`Name,${NUMBERED}`, ...tenfold.map(named), `Promedio grupal,${means}`].join("\n");
     expect(listed(await read(text))).toEqual(TOTALS.map((total) => 10 * total));
+  });
+
+  const wide = MARKS.map((marks, s) => marks.map((mark, q) => 4 * mark + ((s + q) % 3)));
+  const most = MAXIMA.map((max) => 4 * max + 4);
+  it.each([
+    ["a pass mark", [`Max,${most}`, `Pass Mark,${most.map((max) => max / 2)}`, ...wide.map(named)], /row 3 could/],
+    ["maxima in the last row", [...wide.map(named), `Täydet pisteet,${most}`], /row 12 could/],
+    ["resits", [...wide.map(named), "", "Resits", ...MARKS.slice(0, 2).map(named)], /rows 13, 14 and 15 are listed/],
+  ])("are asked about where they are labelled like names: %s", async (_, rows, message) => {
+    await expect(read([`Oppilas,${NUMBERED}`, ...rows].join("\n"))).rejects.toThrow(message);
+  });
+
+  it("are not students where they close each class with its means in whole marks", async () => {
+    const rows = ["9A", "9B"].flatMap((group, half) => {
+      const own = wide.slice(5 * half, 5 * half + 5);
+      const means = each((q) => Math.round(sum(own, (marks) => marks[q]) / 5));
+      return [...own.map((marks, s) => `${NAMES[5 * half + s]},${group},${marks}`), `Média da turma,${group},${means}`];
+    });
+    const sheet = await read([`Nome,Turma,${NUMBERED}`, ...rows].join("\n"));
+    expect(listed(sheet)).toEqual(wide.map((marks) => sum(marks)));
+  });
+
+  it("are pointed out where a student has the top mark on everything, and nothing gives the maxima", async () => {
+    const sheet = await read([`Name,${NUMBERED}`, ...wide.map(named), `Top Tree,${most}`].join("\n"));
+    expect([sheet.students.length, codes(sheet)]).toEqual([11, expect.arrayContaining(["student-like-maxima"])]);
   });
 
   it.each(["Name", "Nom"])("are not taken for a student's where the column %s was emptied", async (heading) => {

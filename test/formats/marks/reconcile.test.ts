@@ -2,9 +2,10 @@ import { sum } from "d3-array";
 import { describe, expect, it } from "vitest";
 import { LayoutError } from "../../../core/cohort/layout.ts";
 import { isInputError } from "../../../core/errors.ts";
+import { readMarks } from "../../../formats/marks/read.ts";
 import { scrambledSheet } from "./scrambled.ts";
 import { MARKS, MAXIMA, NAMES, QUESTIONS, RIGHT, TOTALS, table, typed } from "./six-questions.ts";
-import { maxima, read, totals } from "./support.ts";
+import { csv, maxima, read, totals } from "./support.ts";
 
 const listed = ({ students }) => students.map(({ total }) => total);
 const each = (cell) => QUESTIONS.map(cell).join();
@@ -14,7 +15,7 @@ const codes = ({ messages }) => messages.map(({ code }) => code);
 it.each([
   [[10, 60], 100, 0.95],
   [[6, 12], 100, 0.95],
-  [[2, 5], 60, 0.4],
+  [[2, 5], 60, 0.55],
 ])(
   "reads nonsense headings over %j students by arithmetic, and none wrongly",
   async (size, sheets, share) => {
@@ -210,9 +211,9 @@ describe("an export in any language", () => {
     expect(totals(await read(text)).Alone).toBe(5);
   });
 
-  it("keeps a last student who has one name and full marks", async () => {
+  it("asks whether a last row with one name and full marks is a student's", async () => {
     const text = table("Name,Q1,Q2,Q3,Q4,Q5,Q6", (marks, s) => `${NAMES[s]},${marks}`, `Rowan,${MAXIMA}`);
-    expect(totals(await read(text)).Rowan).toBe(10);
+    await expect(read(text)).rejects.toThrow(/row 12 could be a student/);
   });
 
   it("has a game's points read as right or wrong", async () => {
@@ -269,7 +270,7 @@ describe("a refusal names the columns and the choice", () => {
     ],
     [
       table(
-        `Nom,${each((q) => `Ex ${q + 1}`)}\nPoints prévus,${MAXIMA.map((most) => most + 2)}`,
+        `Nom,${each((q) => `Ex ${q + 1}`)}\nErreichbare Punkte,${MAXIMA.map((most) => most + 2)}`,
         (marks, s) => `${NAMES[s]},${marks}`,
       ),
       /row 2 could be a student's, or the maxima/,
@@ -332,6 +333,51 @@ describe("a layout", () => {
       ...TOTALS,
       1,
     ]);
+  });
+
+  it("leaves a row out of the file that it was made for, and of no other of the same length", async () => {
+    const text = table(head, rowOf);
+    const { layout } = await read(text);
+    layout.sheets[0].tables[0].rows.push({ at: "2", role: "ignore" }, { at: "5", role: "summary" });
+    expect((await read(text, { layout })).students).toHaveLength(8);
+    expect((await read(text, { layout, cells: { B3: "0" } })).students).toHaveLength(8);
+    const other = await read(text.replaceAll("Tree", "Wood"), { layout });
+    expect([listed(other), codes(other)[0]]).toEqual([TOTALS, "layout-rows-restored"]);
+  });
+
+  const rows = MARKS.map(rowOf);
+  it.each([
+    ["no row of maxima", [`Mock\n${head}`, ...rows], /row 3 describe the questions/],
+    ["no title", [head, `Max,${MAXIMA}`, ...rows], /layout does not fit/],
+    ["another question", [`Mock\n${head},Q7\nMax,${MAXIMA}`, ...rows.map((row) => `${row},1`)], /nothing of I \(Q7\)/],
+  ])("is refused for a file with %s", async (_, lines, message) => {
+    const { layout } = await read(table(`Mock\n${head}\nMax,${MAXIMA}`, rowOf));
+    await expect(read(lines.join("\n"), { layout })).rejects.toThrow(message);
+  });
+
+  it("follows classes that have other names and sizes in another file", async () => {
+    const blocks = (names, size) => [names[0], head, ...rows.slice(0, size), "", names[1], head, ...rows.slice(size)];
+    const { layout } = await read(blocks(["9A", "9B"], 5).join("\n"));
+    const { students } = await read(blocks(["9C", "9D"], 7).join("\n"), { layout });
+    expect(students.map(({ group }) => group)).toEqual([...Array(7).fill("9C"), ...Array(3).fill("9D")]);
+  });
+
+  it("is refused for files of which it would read only some", async () => {
+    const classes = ["9A", "9B", "9C"].map((name, at) =>
+      csv([head, ...rows.slice(3 * at, 3 * at + 3)].join("\n"), `${name}.csv`),
+    );
+    const { layout } = await readMarks(classes.slice(0, 2));
+    await expect(readMarks(classes, { layout })).rejects.toThrow(/9C.csv holds marks/);
+  });
+
+  it.each([
+    [{ sheets: "Marks" }, /option sheets is not valid/],
+    [{ blanks: "none" }, /option blanks/],
+    [{ cells: { B2: 1 } }, /option cells.B2/],
+    [{ layout: "layout.json" }, /layout/],
+  ])("or an option of the wrong type is named: %j", async (options, message) => {
+    const error = await read(table(head, rowOf), options).catch((thrown) => thrown);
+    expect([isInputError(error), error.message]).toEqual([true, expect.stringMatching(message)]);
   });
 
   it("is refused for another kind of sheet, with a wrong field, or from a later release", async () => {

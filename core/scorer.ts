@@ -121,12 +121,19 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
   };
 }
 
-export async function openModels(bundle: Bundle, runtime: OnnxRuntime): Promise<OpenModels> {
+/** `withBaseline` is as for `createMemberRunner`. */
+export async function openModels(bundle: Bundle, runtime: OnnxRuntime, withBaseline = false): Promise<OpenModels> {
   const { manifest, id } = bundle;
   const logs = manifest.logs && { model: manifest.logs, index: indexLayout(manifest.logs.layout) };
   const runner =
     logs &&
-    (await createMemberRunner(logs.model, logs.index, (target) => bundleFile(bundle, graphFile(target)), runtime));
+    (await createMemberRunner(
+      logs.model,
+      logs.index,
+      (target) => bundleFile(bundle, graphFile(target)),
+      runtime,
+      withBaseline,
+    ));
   const marks = manifest.marks && (await createMarksScorer(manifest.marks, bundle.files.get(MARKS_GRAPH), runtime));
   return {
     id,

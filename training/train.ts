@@ -9,6 +9,7 @@ import type { MatrixItem } from "../core/marks/matrix.ts";
 import { scoreOmissions } from "../core/marks/omissions.ts";
 import { type Message, wordMessage } from "../core/messages/index.ts";
 import type { OnProgress } from "../core/progress.ts";
+import { withTightHeap } from "../runtime/heap.ts";
 import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { withWorkerPool } from "../runtime/worker-pool.ts";
 import type { ParameterScale } from "./bank/import-parameters.ts";
@@ -121,11 +122,11 @@ export async function withFitContext<T>(
   const ignored = ignoredBy(options, attempts, earlierRules?.ignored);
   const actionKinds = checkedActionKinds(options.actionKinds, attempts) ?? earlierRules?.actionKinds;
   const runtime = await loadOnnxRuntime();
-  return withWorkerPool(attempts.some(hasLog) ? options.threads : 1, (threads) =>
-    work({ ...ofBank, recipe: network ?? "blend", anchor, ignored, actionKinds, seed, runtime, threads, onProgress }, [
-      ...messages,
-      ...leftOut,
-    ]),
+  const context = { ...ofBank, recipe: network ?? ("blend" as const), anchor, ignored, actionKinds, seed, runtime };
+  return withTightHeap(() =>
+    withWorkerPool(attempts.some(hasLog) ? options.threads : 1, (threads) =>
+      work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
+    ),
   );
 }
 

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { Command, InvalidArgumentError } from "commander";
 import type { ReadResult } from "../../formats/logs/read.ts";
 import { positiveNumber } from "../arguments.ts";
@@ -32,8 +31,6 @@ export const trainCommand: Command = addTrainingOptions(
 ).action(async (flags: Flags) => {
   const isBankAlone = flags.bank !== undefined && !(flags.logs ?? flags.outcomes ?? flags.marks ?? flags.covariates);
   if (!isBankAlone) checkHasInputs(flags);
-  // V8 lets a large heap grow to several times what is in use before it collects, which on a bank is gigabytes.
-  setFlagsFromString("--heap-growing-percent=25");
   const { checkBundleDestination, openBundle, saveBundle } = await import("../../runtime/bundle-folder.ts");
   await checkBundleDestination(flags.out);
   const anchor = flags.anchor === undefined ? undefined : await openBundle(flags.anchor);

@@ -99,7 +99,7 @@ function observeLogs(
     if (skip === "provisional") observation.provisional = true;
     if (response === "worked" && !log.unanswered) {
       if (timing && trustsTimes && !log.rapid) observation.time = Math.log1p(log.seconds) - timing.intensity;
-      const members = process?.get(log);
+      const members = process?.[order];
       if (model.process && members && isReadable && features.fault !== "visits-not-logged")
         observation.processScore = blendSignals(model.process.blend, members)[0];
       observation.option = lastAnswer(index, log);

@@ -26,7 +26,9 @@ export interface BlendInput {
   conditions: readonly number[];
   /** ln of each class's rate; or [0] for a z-score. */
   base: readonly number[];
-  signals: Record<string, readonly number[]>;
+  /** Each has a value for each of `base`, from `start` on, so that many inputs can share them. `start` is 0 by default. */
+  signals: Record<string, ArrayLike<number>>;
+  start?: number;
 }
 
 /** Takes the named signals at face value. With none, it gives the base. */
@@ -51,18 +53,21 @@ export function signalWeight(
 
 /** The blend's departure from the base. */
 export function blendSignals(blend: Blend, input: BlendInput): number[] {
-  if (blend.firstInherited !== undefined && input.head >= blend.firstInherited) return [...input.signals.linear];
-  const output = blend.biases[input.head]?.slice() ?? input.base.map(() => 0);
+  const { head, base, signals, start = 0 } = input;
+  if (blend.firstInherited !== undefined && head >= blend.firstInherited)
+    return base.map((_, k) => signals.linear[start + k]);
+  const output = blend.biases[head]?.slice() ?? base.map(() => 0);
   for (let signal = 0; signal < blend.signals.length; signal++) {
     const weight = signalWeight(blend, signal, input);
-    const values = input.signals[blend.signals[signal]];
-    for (let k = 0; k < output.length; k++) output[k] += weight * values[k];
+    const values = signals[blend.signals[signal]];
+    for (let k = 0; k < output.length; k++) output[k] += weight * values[start + k];
   }
   return output;
 }
 
 export function blendProbabilities(blend: Blend, input: BlendInput): number[] {
-  const logits = blendSignals(blend, input).map((departure, k) => input.base[k] + departure);
+  const logits = blendSignals(blend, input);
+  for (let k = 0; k < logits.length; k++) logits[k] += input.base[k];
   softmaxInPlace(logits);
   return logits;
 }

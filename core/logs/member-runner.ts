@@ -1,25 +1,23 @@
 /** Runs each target's ONNX graph on attempts' features, and gives each member's output before blending. */
-import type { OnnxRuntime, OnnxSession, Tensor } from "../onnx-runtime.ts";
+import type { OnnxRuntime } from "../onnx-runtime.ts";
 import { type AttemptFeatures, evidenceOfAbility, isBlank, isEffortful, progressOf } from "./attempt-features.ts";
 import type { BlendInput } from "./blend.ts";
 import type { ItemFeatures } from "./expert-features.ts";
 import { createItemCache, throughCache } from "./item-cache.ts";
 import type { FeatureIndex } from "./layout.ts";
-import type { ItemHead, ItemsModel, LogModel, PacingModel, Target, TargetModel } from "./model.ts";
+import { type MemberOutputs, type MemberSession, openMembers } from "./member-session.ts";
+import type { ItemHead, ItemsModel, LogModel, PacingModel, Target } from "./model.ts";
 import {
   type EncodedRows,
-  type ExpertColumns,
   encodeAttempts,
   encodeItems,
   encodeProcess,
   encodeSummaries,
-  type ItemEncoding,
   type ItemLogRow,
-  indexColumns,
-  withExpertColumns,
 } from "./rows.ts";
-import { sequenceBatches } from "./sequence-batches.ts";
-import type { SparseRows } from "./sparse-features.ts";
+import { SparseRowWriter } from "./sparse-features.ts";
+
+type Signals = BlendInput["signals"];
 
 export interface ItemMemberPredictions extends BlendInput {
   log: ItemFeatures;
@@ -29,8 +27,8 @@ export interface MemberPredictions {
   features: AttemptFeatures;
   /** One for each visited item that has a head. */
   items: ItemMemberPredictions[];
-  /** For each log that was worked in earnest and has a head. */
-  process?: Map<ItemFeatures, BlendInput>;
+  /** In the order of `features.logs`: for each that was worked in earnest and has a head. */
+  process?: (BlendInput | undefined)[];
   ability?: BlendInput["signals"];
   /** From the covariates alone, where there are both they and a log. */
   abilityWithoutLogs?: BlendInput["signals"];
@@ -43,9 +41,6 @@ export interface MemberRunner {
   release(): Promise<void>;
 }
 
-/** For a row, each member's outputs at the given places, less the offsets. */
-type MemberOutputs = (row: number, places: readonly number[], offsets: readonly number[]) => BlendInput["signals"];
-
 export const TARGETS: readonly Target[] = ["items", "process", "ability", "pacing"];
 
 /** With no log and no covariates, ability's members have nothing to say. */
@@ -54,66 +49,148 @@ export function noMemberPredictions({ layout, ability }: LogModel): MemberPredic
   return { features, items: [], ability: Object.fromEntries(ability?.members.map((member) => [member, [0]]) ?? []) };
 }
 
+/** By 2 × open + rapid. */
+const ITEM_CONDITIONS = [
+  [0, 0],
+  [0, 1],
+  [1, 0],
+  [1, 1],
+];
+const Z_SCORE_BASE = [0];
+const NO_CONDITIONS: number[] = [];
+
+/** Where the signals of many rows lie: together, `width` to a row, or apart. */
+type RowSignals = MemberOutputs | Signals[];
+
+const signalsOf = (all: RowSignals, row: number): Signals => (Array.isArray(all) ? all[row] : all.byMember);
+const startOf = (all: RowSignals, row: number): number => (Array.isArray(all) ? 0 : row * all.width);
+
+/** One row's signals, in arrays of their own. */
+function sliceRow({ byMember, width }: MemberOutputs, row: number): Signals {
+  const signals: Signals = {};
+  for (const member in byMember)
+    signals[member] = Array.from(byMember[member].subarray(row * width, (row + 1) * width));
+  return signals;
+}
+
+/**
+ * @param withBaseline Whether pacing's `linear` signal is wanted where its blend reads only the summary. It is not
+ * to be read otherwise.
+ */
 export async function createMemberRunner(
   model: LogModel,
   index: FeatureIndex,
   graphOf: (target: Target) => Uint8Array,
   runtime: OnnxRuntime,
+  withBaseline = false,
 ): Promise<MemberRunner> {
-  const graphs = {} as Record<Target, OpenMembers>;
+  const encodeTests = (target: "ability" | "pacing", rows: readonly AttemptFeatures[]): EncodedRows =>
+    model[target]?.summaryOnly ? encodeSummaries(index, rows) : encodeAttempts(index, rows, target);
+  const sessions = {} as Record<Target, MemberSession>;
   for (const target of TARGETS) {
     const own = model[target];
-    if (own) graphs[target] = await openMembers(index, own, graphOf(target), runtime);
+    const blank = [noMemberPredictions(model).features];
+    const rows = target === "pacing" ? encodeTests(target, blank) : encodeSummaries(index, blank);
+    if (own) sessions[target] = await openMembers(index, own, graphOf(target), rows, runtime);
   }
-  const itemHeadOf = new Map(model.items?.heads.map(({ logged }, head) => [logged, head]));
-  const processHeadOf = new Map(model.process?.heads.map((logged, head) => [logged, head]));
+  const headsByItem = (logged: readonly number[] = []): Int32Array => {
+    const heads = new Int32Array(index.layout.items.length).fill(-1);
+    for (const [head, item] of logged.entries()) heads[item] = head;
+    return heads;
+  };
+  const itemHeadOf = headsByItem(model.items?.heads.map(({ logged }) => logged));
+  const processHeadOf = headsByItem(model.process?.heads);
   const recent = { items: createItemCache(), process: createItemCache() };
   const bases = model.items?.heads.map(({ rates }) => rates.map(Math.log)) ?? [];
   const classBases = model.items?.heads.map(logClassRates) ?? [];
+  const hasNetwork = (target: Target): boolean => model[target]?.members.includes("network") ?? false;
+  /** The last call's memory for rows, unless another call is using it. */
+  let spareRoom: ConstructorParameters<typeof SparseRowWriter>[1];
 
-  const encodingOf = (target: Target): ItemEncoding => ({ withSteps: graphs[target].members.includes("network") });
-  const encodeTests = (target: "ability" | "pacing", rows: readonly AttemptFeatures[]): EncodedRows =>
-    model[target]?.summaryOnly ? encodeSummaries(index, rows) : encodeAttempts(index, rows, target);
-
-  async function runItems(items: ItemsModel, memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
-    const rows: (ItemLogRow & { predictions: MemberPredictions })[] = [];
-    for (const predictions of memberPredictions) {
-      for (const log of predictions.features.logs) {
-        const head = itemHeadOf.get(log.item);
-        if (head !== undefined) rows.push({ log, head, covariates: predictions.features.covariates, predictions });
+  /** From each class's logit to each score value's departure from its base. */
+  function toDepartures({ heads }: ItemsModel, rows: readonly ItemLogRow[], outputs: MemberOutputs): MemberOutputs {
+    const width = rows.reduce((widest, { head }) => Math.max(widest, bases[head].length), 0);
+    const byMember: MemberOutputs["byMember"] = {};
+    for (const [member, logits] of Object.entries(outputs.byMember)) {
+      const departures = new Float32Array(rows.length * width);
+      for (let row = 0; row < rows.length; row++) {
+        const { classes } = heads[rows[row].head];
+        const offsets = classBases[rows[row].head];
+        for (let k = 0; k < classes.length; k++)
+          departures[row * width + k] = logits[row * outputs.width + classes[k]] - offsets[k];
       }
+      byMember[member] = departures;
     }
-    const allSignals = await throughCache(cache && recent.items, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.items, encodeItems(index, fresh, encodingOf("items")));
-      return fresh.map(({ head }, row) => outputs(row, items.heads[head].classes, classBases[head]));
-    });
-    rows.forEach(({ log, head, predictions }, row) => {
-      const signals = allSignals[row];
-      predictions.items.push({
-        log,
-        head,
-        base: bases[head],
-        conditions: [Number(log.open), Number(log.rapid)],
-        signals,
-      });
-    });
+    return { byMember, width };
   }
 
-  async function runProcess(memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
-    const rows = memberPredictions.flatMap((predictions) =>
-      predictions.features.logs.flatMap((log) => {
-        const head = processHeadOf.get(log.item);
-        return head === undefined || !isEffortful(log) ? [] : { log, head, predictions };
-      }),
-    );
-    const allSignals = await throughCache(cache && recent.process, rows, async (fresh) => {
-      const outputs = await runMembers(graphs.process, encodeProcess(index, fresh, encodingOf("process")));
-      return fresh.map((_, row) => outputs(row, [0], [0]));
-    });
-    rows.forEach(({ log, head, predictions }, row) => {
-      predictions.process ??= new Map();
-      predictions.process.set(log, { head, base: [0], conditions: [], signals: allSignals[row] });
-    });
+  /** One row for each log, and both targets read it. A log that a target has no head for is run as its first, and ignored. */
+  async function runLogs(memberPredictions: MemberPredictions[], cache: boolean): Promise<void> {
+    const { items, process } = model;
+    const rows: ItemLogRow[] = [];
+    for (const { features } of memberPredictions) {
+      for (const log of features.logs)
+        rows.push({ log, head: Math.max(0, itemHeadOf[log.item]), covariates: features.covariates });
+    }
+    let shared: EncodedRows | undefined;
+    const encode = (some: ItemLogRow[]): EncodedRows => {
+      const withSteps = hasNetwork("items");
+      if (some !== rows) return encodeItems(index, some, { withSteps });
+      shared ??= encodeItems(index, rows, { withSteps, writer: new SparseRowWriter(index, spareRoom) });
+      spareRoom = undefined;
+      return shared;
+    };
+    const signalsFor = async (
+      target: "items" | "process",
+      run: (some: ItemLogRow[]) => Promise<MemberOutputs>,
+    ): Promise<RowSignals> => {
+      if (!cache || !sessions[target].runsGraph) return run(rows);
+      return throughCache(recent[target], rows, async (fresh) => {
+        const outputs = await run(fresh);
+        return fresh.map((_, row) => sliceRow(outputs, row));
+      });
+    };
+    const ofItems =
+      items &&
+      (await signalsFor("items", async (some) => toDepartures(items, some, await sessions.items.run(encode(some)))));
+    const ofProcess =
+      process &&
+      (await signalsFor("process", (some) => {
+        // Times and covariates were not in its training rows, so linear members give them no weight. A network would read them.
+        const encoded = hasNetwork("process") ? encodeProcess(index, some) : encode(some);
+        const heads = encoded.heads.map((_, row) => Math.max(0, processHeadOf[some[row].log.item]));
+        return sessions.process.run({ ...encoded, heads });
+      }));
+    if (shared) {
+      const { ids, values } = shared.sparse;
+      spareRoom = { ids: new Int32Array(ids.buffer), values: new Float32Array(values.buffer) };
+    }
+    let row = 0;
+    for (const predictions of memberPredictions) {
+      if (ofProcess) predictions.process = [];
+      for (const log of predictions.features.logs) {
+        const head = itemHeadOf[log.item];
+        if (ofItems && head >= 0) {
+          const conditions = ITEM_CONDITIONS[2 * Number(log.open) + Number(log.rapid)];
+          const signals = signalsOf(ofItems, row);
+          predictions.items.push({ head, base: bases[head], conditions, signals, start: startOf(ofItems, row), log });
+        }
+        if (ofProcess) predictions.process?.push(processInput(log, ofProcess, row));
+        row++;
+      }
+    }
+  }
+
+  function processInput(log: ItemFeatures, all: RowSignals, row: number): BlendInput | undefined {
+    const head = processHeadOf[log.item];
+    if (head < 0 || !isEffortful(log)) return undefined;
+    return {
+      head,
+      base: Z_SCORE_BASE,
+      conditions: NO_CONDITIONS,
+      signals: signalsOf(all, row),
+      start: startOf(all, row),
+    };
   }
 
   async function runAbility(memberPredictions: MemberPredictions[]): Promise<void> {
@@ -122,41 +199,40 @@ export async function createMemberRunner(
       ({ features }) => features.logs.length > 0 && !isBlank({ ...features, logs: [] }),
     );
     const rows = [...attemptFeatures, ...withBoth.map(({ features }) => ({ ...features, logs: [] }))];
-    const outputs = await runMembers(graphs.ability, encodeTests("ability", rows));
+    const outputs = await sessions.ability.run(encodeTests("ability", rows));
     memberPredictions.forEach((predictions, row) => {
-      predictions.ability = isBlank(rows[row]) ? noMemberPredictions(model).ability : outputs(row, [0], [0]);
+      predictions.ability = isBlank(rows[row]) ? noMemberPredictions(model).ability : sliceRow(outputs, row);
     });
     withBoth.forEach((predictions, row) => {
-      predictions.abilityWithoutLogs = outputs(attemptFeatures.length + row, [0], [0]);
+      predictions.abilityWithoutLogs = sliceRow(outputs, attemptFeatures.length + row);
     });
   }
 
-  async function runPacing(pacing: PacingModel, memberPredictions: MemberPredictions[]): Promise<void> {
-    const attemptFeatures = memberPredictions.map(({ features }) => features);
-    const outputs = await runMembers(graphs.pacing, encodeTests("pacing", attemptFeatures));
-    const base = pacing.rates.map(Math.log);
-    const classes = [...pacing.rates.keys()];
+  async function runPacing({ rates, blend }: PacingModel, memberPredictions: MemberPredictions[]): Promise<void> {
+    const rows = memberPredictions.map(({ features }) => features);
+    const isSummaryEnough =
+      !withBaseline && !sessions.pacing.runsGraph && blend.signals.every((signal) => signal === "summary");
+    const { byMember: signals, width } = await sessions.pacing.run(
+      isSummaryEnough ? encodeSummaries(index, rows) : encodeTests("pacing", rows),
+    );
+    const base = rates.map(Math.log);
+    for (const logits of Object.values(signals)) for (let k = 0; k < logits.length; k++) logits[k] -= base[k % width];
     memberPredictions.forEach((predictions, row) => {
-      predictions.pacing = {
-        head: 0,
-        base,
-        conditions: [1 - progressOf(index, predictions.features)],
-        signals: outputs(row, classes, base),
-      };
+      const conditions = [1 - progressOf(index, predictions.features)];
+      predictions.pacing = { head: 0, base, conditions, signals, start: row * width };
     });
   }
 
   return {
     async run(attemptFeatures, cache = false) {
       const memberPredictions = attemptFeatures.map((features): MemberPredictions => ({ features, items: [] }));
-      if (model.items) await runItems(model.items, memberPredictions, cache);
-      if (model.process) await runProcess(memberPredictions, cache);
+      if (model.items || model.process) await runLogs(memberPredictions, cache);
       if (model.ability) await runAbility(memberPredictions);
       if (model.pacing) await runPacing(model.pacing, memberPredictions);
       return memberPredictions;
     },
     async release() {
-      for (const { session } of Object.values(graphs)) await session.release();
+      for (const session of Object.values(sessions)) await session.release();
     },
   };
 }
@@ -164,60 +240,4 @@ export async function createMemberRunner(
 /** For each score value, ln of the rate of its class. */
 function logClassRates({ rates, classes }: ItemHead): number[] {
   return classes.map((own) => Math.log(rates.reduce((total, rate, k) => total + (classes[k] === own ? rate : 0), 0)));
-}
-
-/** One target's graph, ready to run. */
-interface OpenMembers extends ExpertColumns, Pick<TargetModel, "members"> {
-  session: OnnxSession;
-}
-
-export async function openMembers(
-  index: FeatureIndex,
-  { members, columns }: TargetModel,
-  graph: Uint8Array,
-  runtime: OnnxRuntime,
-): Promise<OpenMembers> {
-  return { members, ...indexColumns(index, columns), session: await runtime.open(graph) };
-}
-
-export async function runMembers(
-  { session, members, ...columns }: OpenMembers,
-  encoded: EncodedRows,
-): Promise<MemberOutputs> {
-  const rows = withExpertColumns(encoded, columns);
-  const outputs: Float32Array[] = [];
-  let width = 0;
-  for (const { places, feeds } of sequenceBatches(rows, undefined, session.batchScale)) {
-    const results = await session.run({ ...feeds, ...sparseFeeds(rows.sparse, places) });
-    members.forEach((member, m) => {
-      const { data, dims } = results[member];
-      width = dims[1];
-      outputs[m] ??= new Float32Array(rows.count * width);
-      for (let b = 0; b < places.length; b++) {
-        for (let k = 0; k < width; k++) outputs[m][places[b] * width + k] = data[b * width + k];
-      }
-    });
-  }
-  return (row, places, offsets) => {
-    const signals: BlendInput["signals"] = {};
-    for (let m = 0; m < members.length; m++) {
-      signals[members[m]] = places.map((place, k) => outputs[m][row * width + place] - offsets[k]);
-    }
-    return signals;
-  };
-}
-
-/** Short rows are padded with feature 0 at value 0. */
-function sparseFeeds({ starts, ids, values }: SparseRows, batch: Int32Array): Record<string, Tensor> {
-  const width = batch.reduce((widest, row) => Math.max(widest, starts[row + 1] - starts[row]), 1);
-  const paddedIds = new Int32Array(batch.length * width);
-  const paddedValues = new Float32Array(batch.length * width);
-  batch.forEach((row, b) => {
-    paddedIds.set(ids.subarray(starts[row], starts[row + 1]), b * width);
-    paddedValues.set(values.subarray(starts[row], starts[row + 1]), b * width);
-  });
-  return {
-    featureIds: { data: paddedIds, dims: [batch.length, width] },
-    featureValues: { data: paddedValues, dims: [batch.length, 1, width] },
-  };
 }

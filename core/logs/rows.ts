@@ -10,7 +10,8 @@ import { actionSteps, pacingSteps, type Steps } from "./steps.ts";
 export interface EncodedRows {
   heads: Int32Array;
   sparse: SparseRows;
-  steps: Steps;
+  /** Made when asked for, since only a graph reads them. */
+  steps(): Steps;
 }
 
 export interface FeatureRows extends SequenceRows {
@@ -37,13 +38,18 @@ export function encodeItems(
   { withSteps = true, writer = new SparseRowWriter(index) }: ItemEncoding = {},
 ): EncodedRows {
   const heads: number[] = [];
-  const logs: (readonly ItemFeatures[])[] = [];
+  const logs: ItemFeatures[] = [];
   for (const { log, covariates, head } of rows) {
     writer.writeItem(log, covariates);
     heads.push(head);
-    logs.push(withSteps ? [log] : NO_LOGS);
+    if (withSteps) logs.push(log);
   }
-  return { heads: Int32Array.from(heads), sparse: writer.finish(), steps: actionSteps(index, logs) };
+  const steps = (): Steps =>
+    actionSteps(
+      index,
+      heads.map((_, row) => (withSteps ? [logs[row]] : NO_LOGS)),
+    );
+  return { heads: new Int32Array(heads), sparse: writer.finish(), steps };
 }
 
 /** Rows for the process score, which reads neither times nor covariates. */
@@ -68,7 +74,7 @@ export function encodeAttempts(
   const writer = new SparseRowWriter(index);
   for (const features of attemptFeatures) writer.writeTest(features);
   const logs = attemptFeatures.map((features) => features.logs);
-  const steps = target === "pacing" ? pacingSteps(index, logs) : actionSteps(index, logs);
+  const steps = (): Steps => (target === "pacing" ? pacingSteps(index, logs) : actionSteps(index, logs));
   return { heads: new Int32Array(attemptFeatures.length), sparse: writer.finish(), steps };
 }
 
@@ -76,10 +82,11 @@ export function encodeAttempts(
 export function encodeSummaries(index: FeatureIndex, attemptFeatures: readonly AttemptFeatures[]): EncodedRows {
   const writer = new SparseRowWriter(index);
   for (const features of attemptFeatures) writer.writeSummary(features);
-  const steps = actionSteps(
-    index,
-    attemptFeatures.map(() => []),
-  );
+  const steps = (): Steps =>
+    actionSteps(
+      index,
+      attemptFeatures.map(() => []),
+    );
   return { heads: new Int32Array(attemptFeatures.length), sparse: writer.finish(), steps };
 }
 
@@ -97,16 +104,23 @@ export function indexColumns({ featureCount }: FeatureIndex, columns: readonly (
   return { columnOf, expertWidth: columns.reduce((widest, { length }) => Math.max(widest, length), 1) };
 }
 
-export function withExpertColumns(
-  { heads, sparse, steps }: EncodedRows,
-  { columnOf, expertWidth }: ExpertColumns,
-): FeatureRows {
+export function withExpertColumns({ heads, sparse, steps }: EncodedRows, columns: ExpertColumns): FeatureRows {
+  const { expertWidth } = columns;
   const expert = new Float32Array(heads.length * expertWidth);
-  for (let row = 0; row < heads.length; row++) {
-    for (let entry = sparse.starts[row]; entry < sparse.starts[row + 1]; entry++) {
-      const column = columnOf[sparse.ids[entry]];
-      if (column >= 0) expert[row * expertWidth + column] = sparse.values[entry];
-    }
+  for (let row = 0; row < heads.length; row++) writeExpertRow(expert, row * expertWidth, sparse, row, columns);
+  return { ...steps(), count: heads.length, heads, sparse, expert, expertWidth };
+}
+
+/** `into` holds zeros from `start` on. */
+export function writeExpertRow(
+  into: Float32Array,
+  start: number,
+  { starts, ids, values }: SparseRows,
+  row: number,
+  { columnOf }: ExpertColumns,
+): void {
+  for (let entry = starts[row], end = starts[row + 1]; entry < end; entry++) {
+    const column = columnOf[ids[entry]];
+    if (column >= 0) into[start + column] = values[entry];
   }
-  return { ...steps, count: heads.length, heads, sparse, expert, expertWidth };
 }

@@ -5,9 +5,10 @@ import { type OutcomeInput, type OutcomeModels, outcomeInput } from "../../core/
 import { outcomeTerms, predictOutcome, SUMMARY_TERM } from "../../core/ability/outcome-terms.ts";
 import { estimateTheta } from "../../core/ability/theta.ts";
 import type { AbilityModel } from "../../core/logs/model.ts";
+import type { BlendExample } from "../logs/blend-loss.ts";
 import type { TrainingData } from "../logs/build-training-sets.ts";
 import { fitPrunedBlend } from "../logs/calibrate.ts";
-import { type BlendExample, fitErrorVariance } from "../logs/fit-blend.ts";
+import { fitErrorVariance } from "../logs/fit-blend.ts";
 import { fitRidge, type RidgeRow } from "../logs/ridge.ts";
 import type { Snapshot } from "../logs/snapshots.ts";
 

@@ -99,7 +99,7 @@ async function predictHeldOut(
   fold: number,
   horizons: { minutes?: number; predictions: Predictions }[],
 ): Promise<void> {
-  const models = await openModels(bundle, await loadOnnxRuntime());
+  const models = await openModels(bundle, await loadOnnxRuntime(), true);
   try {
     const { logs, runner } = models;
     for (const slice of chunkAttempts(test)) {

@@ -52,6 +52,8 @@ export interface TargetTrainingSet {
   columns: number[][];
   /** Present where the heads are a bank's items. */
   sharing?: Sharing;
+  /** For each head whose item's logs show their end: its expert column that is 1 while a log is open. */
+  openColumns?: (number | undefined)[];
   /** The linear member of the last so many heads, which come from an anchor and have no rows. */
   inherited?: LinearHead[];
 }
@@ -112,10 +114,12 @@ export function itemsTrainingSet(
   });
   const outputs = [...heads, ...inherited.map(({ head }) => head)].map(classCount);
   const sharing = data.bank && sharingOf(index, heads, data.bank.familyOf);
-  return {
-    ...toTrainingSet(data, encodeItems(index, rows, encodingOf(data, rows)), rows, outputs, sharing),
-    inherited: inherited.map(({ linear }) => linear),
-  };
+  const built = toTrainingSet(data, encodeItems(index, rows, encodingOf(data, rows)), rows, outputs, sharing);
+  const openColumns = heads.map(({ logged }, head) => {
+    const column = built.columns[head]?.indexOf(index.firstItemBlock + logged * index.itemBlockSize + 1);
+    return index.layout.items[logged].closes && column >= 0 ? column : undefined;
+  });
+  return { ...built, openColumns, inherited: inherited.map(({ linear }) => linear) };
 }
 
 export function processTrainingSet(data: TrainingData, targets: readonly ProcessTarget[][]): TargetTrainingSet {

@@ -1,7 +1,7 @@
 /** Fits each target's blend to out-of-fold predictions, and drops the members that earn too little to be worth serving. */
 import { deviation, mean, rollup } from "d3-array";
 import { observeItems } from "../../core/ability/observations.ts";
-import { type Blend, type BlendInput, blendProbabilities } from "../../core/logs/blend.ts";
+import { type Blend, type BlendInput, blendProbabilities, plainBlend } from "../../core/logs/blend.ts";
 import { contextInput, predictMarks } from "../../core/logs/item-context.ts";
 import type { ItemMemberPredictions } from "../../core/logs/member-runner.ts";
 import type {
@@ -14,8 +14,10 @@ import type {
 } from "../../core/logs/model.ts";
 import type { MarksScorer } from "../../core/marks/scorer.ts";
 import { ownValue } from "../../core/own-value.ts";
+import type { BlendExample } from "./blend-loss.ts";
 import { type ProcessTarget, type TrainingData, unfinishedWeight } from "./build-training-sets.ts";
-import { type BlendExample, fitBlend, weightShares } from "./fit-blend.ts";
+import { fitBlend, weightShares } from "./fit-blend.ts";
+import { gainsClearly } from "./member-gain.ts";
 import type { Snapshot } from "./snapshots.ts";
 import { type PacingTargets, scoreIndex } from "./targets.ts";
 
@@ -155,9 +157,9 @@ async function calibrateContext(
 function calibrateProcess(model: ProcessScoreModel, { snapshots, process }: BlendCalibration): void {
   const targetOf = new Map(process.flat().map(({ log, value }) => [log, value]));
   const examples = snapshots.flatMap(({ kind, predictions }) =>
-    Array.from((kind === "whole" && predictions.process) || []).flatMap(([log, input]): BlendExample[] => {
-      const target = targetOf.get(log);
-      return target === undefined ? [] : [{ input, target, weight: 1 }];
+    ((kind === "whole" && predictions.process) || []).flatMap((input, order): BlendExample[] => {
+      const target = targetOf.get(predictions.features.logs[order]);
+      return !input || target === undefined ? [] : [{ input, target, weight: 1 }];
     }),
   );
   fitPrunedBlend(
@@ -172,10 +174,15 @@ function calibratePacing(model: PacingModel, { values, rates }: PacingTargets, s
     .filter(
       ({ kind, attemptIndex }) => (kind === "whole" || kind === "attempt cut") && !Number.isNaN(values[attemptIndex]),
     )
-    .map(({ attemptIndex, predictions, weight }) => ({
+    .map(({ kind, attemptIndex, predictions, weight }) => ({
+      finished: kind === "whole",
       input: predictions.pacing as BlendInput,
       target: values[attemptIndex],
       weight,
     }));
+  // The other members read every item's features, which costs as much again as scoring the items.
+  const { signals } = model.blend;
+  if (signals.includes("summary") && !gainsClearly(examples, [rates.length], signals, ["summary"]))
+    model.blend = plainBlend("summary");
   fitPrunedBlend(model, examples, [rates.length]);
 }

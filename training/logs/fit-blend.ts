@@ -1,19 +1,15 @@
 /** Fits a blend (core/logs/blend.ts) and ability's error variance to out-of-fold predictions. */
-import { sum } from "d3-array";
+import { rollup, sum } from "d3-array";
 import { errorSd, IRT_VARIANCE_TERM, type OutcomeInput } from "../../core/ability/outcome.ts";
-import { type Blend, type BlendInput, blendSignals, signalWeight } from "../../core/logs/blend.ts";
-import { softmaxInPlace } from "../../core/maths.ts";
+import { type Blend, blendSignals, signalWeight } from "../../core/logs/blend.ts";
 import { minimise } from "../optimise/lbfgs.ts";
-
-export interface BlendExample<Case extends BlendInput = BlendInput> {
-  input: Case;
-  /** A place in the case's base, or a z-score. */
-  target: number;
-  weight: number;
-}
+import { type BlendExample, blendLoss, lossInPlace, packExamples } from "./blend-loss.ts";
 
 /** Precisions of the normal priors. They keep a blend near an even mix where there are few students. */
 const PRIOR = { logWeight: 4, condition: 0.3, head: 8, bias: 60, spread: 2 };
+
+/** About the second derivative of one example's loss in a parameter. */
+const USUAL_CURVATURE = 0.05;
 
 /** `outputs` is the length of each head's base. `evenWeight` is what each signal gets before any evidence. */
 export function fitBlend(
@@ -41,44 +37,40 @@ export function fitBlend(
     const headLogWeights = groups.splice(0, outputs.length);
     return { signals, logWeights, headLogWeights, biases: groups };
   };
+  const packed = packExamples(examples, signals, outputs);
+  // A head's own parameters meet only its examples. L-BFGS is several times as quick with each scaled to its curvature.
+  const weightOf = rollup(
+    examples,
+    (own) => sum(own, ({ weight }) => weight),
+    ({ input }) => input.head,
+  );
+  const groupWeights = [
+    ...signals.map(() => sum(weightOf.values())),
+    ...[...outputs.keys(), ...outputs.keys()].map((head) => weightOf.get(head) ?? 0),
+  ];
+  const steps = shapes.flatMap(({ size, precision }, group) =>
+    new Array<number>(size).fill(1 / Math.sqrt(precision + USUAL_CURVATURE * groupWeights[group])),
+  );
+  const parametersAt = (point: Float64Array): Float64Array => point.map((value, k) => priorMean[k] + value * steps[k]);
   const objective = (point: Float64Array, gradient: Float64Array): number => {
-    const blend = asBlend(point);
-    const slopes = asBlend(gradient);
-    let loss = 0;
-    for (const example of examples) loss += addExample(blend, example, slopes);
-    [...slopes.logWeights, ...slopes.headLogWeights, ...slopes.biases].flat().forEach((slope, k) => {
-      loss += (precisions[k] * (point[k] - priorMean[k]) ** 2) / 2;
-      gradient[k] = slope + precisions[k] * (point[k] - priorMean[k]);
-    });
+    let loss = blendLoss(packed, parametersAt(point), gradient);
+    for (let k = 0; k < point.length; k++) {
+      const departure = point[k] * steps[k];
+      loss += (precisions[k] * departure * departure) / 2;
+      gradient[k] = steps[k] * (gradient[k] + precisions[k] * departure);
+    }
     return loss;
   };
-  return asBlend(Array.from(minimise(objective, priorMean, { maxIterations: 60, tolerance: 1e-5 }), rounded));
+  const fitted = minimise(objective, new Float64Array(steps.length), { maxIterations: 60, tolerance: 1e-5 });
+  return asBlend(Array.from(parametersAt(fitted), rounded));
 }
 
-/** Returns the example's loss, and adds its gradient to `slopes`. */
-function addExample(blend: Blend, { input, target, weight }: BlendExample, slopes: Blend): number {
-  const errors = blendSignals(blend, input);
-  let loss: number;
-  if (errors.length === 1) {
-    // Squared error over a typical error variance of ½, so that it weighs against the priors as a likelihood would.
-    loss = (errors[0] - target) ** 2;
-    errors[0] = 2 * (errors[0] - target);
-  } else {
-    for (let k = 0; k < errors.length; k++) errors[k] += input.base[k];
-    loss = -errors[target] + softmaxInPlace(errors);
-    errors[target] -= 1;
-  }
-  for (let k = 0; k < errors.length; k++) slopes.biases[input.head][k] += weight * errors[k];
-  for (let signal = 0; signal < blend.signals.length; signal++) {
-    const values = input.signals[blend.signals[signal]];
-    let slope = 0;
-    for (let k = 0; k < errors.length; k++) slope += errors[k] * values[k];
-    slope *= weight * signalWeight(blend, signal, input);
-    slopes.logWeights[signal][0] += slope;
-    for (let k = 0; k < input.conditions.length; k++) slopes.logWeights[signal][k + 1] += slope * input.conditions[k];
-    if (slopes.headLogWeights[input.head].length > 0) slopes.headLogWeights[input.head][signal] += slope;
-  }
-  return weight * loss;
+/** Each example's loss, unweighted. */
+export function exampleLosses(blend: Blend, examples: readonly BlendExample[]): number[] {
+  return examples.map(({ input, target }) => {
+    const outputs = blendSignals(blend, input).map((departure, k) => input.base[k] + departure);
+    return lossInPlace(outputs, target);
+  });
 }
 
 /**

@@ -3,6 +3,7 @@
  * weights are fitted to those out-of-fold predictions, and members fitted to everyone are served.
  */
 
+import { sum } from "d3-array";
 import { type ThetaModel, tabulateTheta } from "../../core/ability/likelihood.ts";
 import { MARKS_ONLY, outcomeScaleIdOf, type ProcessModel } from "../../core/ability/model.ts";
 import { type ItemObservation, observeItems } from "../../core/ability/observations.ts";
@@ -22,6 +23,7 @@ import {
 } from "../../core/logs/model.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
 import type { MarksScorer } from "../../core/marks/scorer.ts";
+import { clamp } from "../../core/maths.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
@@ -39,13 +41,12 @@ import {
   type TrainingData,
 } from "./build-training-sets.ts";
 import { type BlendCalibration, calibrate } from "./calibrate.ts";
-import { fitMembers, membersFor, type Recipe } from "./fit-members.ts";
+import { type FittedMembers, fitMembers, type Recipe } from "./fit-members.ts";
 import { type InheritedHead, inheritHeads } from "./inherit-heads.ts";
 import { type InheritedLayout, inheritLayout } from "./inherit-layout.ts";
-import { type GraphShape, type MemberModels, memberGraph } from "./member-graph.ts";
+import { memberGraph } from "./member-graph.ts";
 import { outOfFoldSnapshots, type Snapshot } from "./snapshots.ts";
 import { type AbilityTargets, itemHeads, measureTargets, pacingTargets } from "./targets.ts";
-import type { CrossFitted } from "./training-set.ts";
 
 export interface LogTraining {
   index: FeatureIndex;
@@ -77,16 +78,16 @@ export interface FittedLogModel {
   heldOut: { attempts: LabelledAttempt[]; memberPredictions: MemberPredictions[]; folds: number[] };
 }
 
-interface FittedTarget extends CrossFitted<MemberModels> {
-  shape: GraphShape;
-}
-
-type FittedTargets = Map<Target, FittedTarget>;
+type FittedTargets = Map<Target, FittedMembers>;
 
 interface Targets extends Pick<BlendCalibration, "process" | "pacing"> {
   outcome: AbilityTargets | undefined;
   inherited: InheritedHead[];
 }
+
+/** Folds are held out, up to four, until they hold about so many of both. */
+const ENOUGH_HELD_OUT = { logs: 30_000, attempts: 1000 };
+const MANY_STUDENTS = 2000;
 
 /** Undefined where the outcomes give nothing that logs could predict. */
 export async function fitLogModel(given: LogTraining): Promise<FittedLogModel | undefined> {
@@ -188,9 +189,9 @@ function fitProcess(
     marked: observe(attempts[attemptIndex], predictions),
     unmarked: observe(attempt, predictions),
   }));
-  // A bank's items need every student that they have.
+  // Times and options need no members, so students who were not held out can teach them. A bank's items need them all.
   const heldOut = new Set(whole.map(({ attemptIndex }) => attemptIndex));
-  const others = [...attempts.keys()].filter((row) => bank && !heldOut.has(row));
+  const others = [...attempts.keys()].filter((row) => !heldOut.has(row) && (bank || whole.length < MANY_STUDENTS));
   return fitProcessModel(
     ofMarks,
     students,
@@ -207,23 +208,20 @@ async function fitTargets(
   { outcome, process, pacing, inherited }: Targets,
 ): Promise<{ model: LogModel; fitted: FittedTargets }> {
   const counted = countingJobs(threads, onProgress);
-  const fits: Promise<[Target, FittedTarget]>[] = [];
+  const fits: Promise<[Target, FittedMembers]>[] = [];
+  /** Its members and blend are filled in when the fit ends. */
   const start = (target: Target, given: TargetTrainingSet, ...otherSignals: string[]): TargetModel => {
     const { trainingSet, columns, sharing } = given;
-    const hasRows = trainingSet.rows.count > 0;
-    const recipe = data.bank ? "bank" : hasRows ? training.recipe : "linear";
-    const { numberWidth, expertWidth } = trainingSet.rows;
-    const shape = { featureCount: index.featureCount, numberWidth, expertWidth, headOutputs: trainingSet.headOutputs };
-    fits.push(fitMembers(index, target, given, counted, recipe).then((fit) => [target, { ...fit, shape }]));
-    const members = membersFor(target, recipe);
-    const blend = plainBlend(...(typeof recipe === "object" ? ["network"] : members), ...otherSignals);
-    return {
-      members,
-      networks: data.heldOutFolds,
-      columns,
-      blend,
-      ...(data.bank && !sharing && { summaryOnly: true }),
-    };
+    const recipe = data.bank ? "bank" : trainingSet.rows.count > 0 ? training.recipe : "linear";
+    const own: TargetModel = { members: [], networks: data.heldOutFolds, columns, blend: plainBlend() };
+    fits.push(
+      fitMembers(index, target, given, counted, recipe).then((fit) => {
+        own.members.push(...fit.members);
+        own.blend.signals.push(...(typeof recipe === "object" ? ["network"] : fit.members), ...otherSignals);
+        return [target, fit];
+      }),
+    );
+    return { ...own, ...(data.bank && !sharing && { summaryOnly: true }) };
   };
   const students = attemptFeatures.filter(({ logs }) => logs.length > 0).length || attempts.length;
   const model: LogModel = { students, layout: index.layout };
@@ -263,7 +261,7 @@ async function fitTargets(
 
 /** The members that were fitted without a fold or, with no fold, those that are served. */
 function graphOf(model: LogModel, fitted: FittedTargets, target: Target, fold?: number): Uint8Array {
-  const { heldOut, served, shape } = fitted.get(target) as FittedTarget;
+  const { heldOut, served, shape } = fitted.get(target) as FittedMembers;
   const { members, networks } = model[target] as TargetModel;
   const models =
     fold === undefined ? { ...served, network: served.network?.slice(0, Math.max(1, networks)) } : heldOut[fold];
@@ -281,7 +279,10 @@ function trainingData(
   // A fifth of a large bank's students are enough for its blend, and each further fold costs as much as the served fit.
   const once = network || (bank && isLarge);
   const { of: folds, count } = stratifyAttempts(attempts, isLarge ? (bank ? 5 : 10) : network ? 6 : 4, seed);
-  return { index, attempts, attemptFeatures, folds, heldOutFolds: once ? 1 : Math.min(4, count), seed, bank };
+  const logsInFold = sum(attemptFeatures, ({ logs }) => logs.length) / count;
+  const enough = Math.max(ENOUGH_HELD_OUT.logs / logsInFold, (ENOUGH_HELD_OUT.attempts * count) / attempts.length);
+  const heldOutFolds = once ? 1 : clamp(Math.round(enough), 1, Math.min(4, count));
+  return { index, attempts, attemptFeatures, folds, heldOutFolds, seed, bank };
 }
 
 function countingJobs(threads: WorkerPool, onProgress: OnProgress): Pick<WorkerPool, "run"> {

@@ -4,9 +4,11 @@ import { actionFamily, type FeatureIndex } from "../../core/logs/layout.ts";
 import type { Member, Target } from "../../core/logs/model.ts";
 import { clamp } from "../../core/maths.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
+import type { Schedule } from "../network/spec.ts";
 import type { TargetTrainingSet } from "./build-training-sets.ts";
 import { featureScalesFor, type LinearHead, workerTasks as linearTasks } from "./linear.ts";
-import type { MemberModels } from "./member-graph.ts";
+import type { FittedNetwork, GraphShape, MemberModels } from "./member-graph.ts";
+import { networkGains, trialSchedule } from "./network-trial.ts";
 import {
   defaultSchedule,
   defaultSpec,
@@ -21,7 +23,9 @@ import type { CrossFitted, TrainingSet } from "./training-set.ts";
 import { type TreesInput, workerTasks as treesTasks } from "./trees.ts";
 
 /** Leaf values of all of a target's trees, at 4 bytes each. */
-const LEAF_BUDGET = 200_000;
+const LEAF_BUDGET = 100_000;
+
+type CheapMember = Exclude<Member, "network">;
 
 /** The default blend, what a bank has in its place, the linear baseline alone, or one of the study's networks. */
 export type Recipe = "blend" | "bank" | "linear" | StudyNetwork;
@@ -34,13 +38,21 @@ export function membersFor(target: Target, recipe: Recipe): Member[] {
   return target === "items" ? ["network", "trees", "linear"] : ["network", "trees", "linear", "summary"];
 }
 
+export interface FittedMembers extends CrossFitted<MemberModels> {
+  /** Those of the recipe, less a network that failed its trial. */
+  members: Member[];
+  shape: GraphShape;
+}
+
 export async function fitMembers(
   index: FeatureIndex,
   target: Target,
-  { trainingSet, sharing, inherited = [] }: TargetTrainingSet,
+  { trainingSet, sharing, openColumns, inherited = [] }: TargetTrainingSet,
   threads: Pick<WorkerPool, "run">,
   recipe: Recipe,
-): Promise<CrossFitted<MemberModels>> {
+): Promise<FittedMembers> {
+  const { numberWidth, expertWidth } = trainingSet.rows;
+  const shape = { featureCount: index.featureCount, numberWidth, expertWidth, headOutputs: trainingSet.headOutputs };
   const heads = range(trainingSet.headOutputs.length - inherited.length);
   const folds = range(trainingSet.heldOutFolds);
   const byFold = <Model>(fits: CrossFitted<Model>[]): CrossFitted<Model[]> => ({
@@ -64,7 +76,7 @@ export async function fitMembers(
       ),
     );
   };
-  const fitters: Record<Member, (member: Member) => Promise<CrossFitted<MemberModels[Member]>>> = {
+  const fitters: Record<CheapMember, (member: Member) => Promise<CrossFitted<MemberModels[Member]>>> = {
     linear: fitLinear,
     summary: fitLinear,
     async pooled() {
@@ -79,37 +91,54 @@ export async function fitMembers(
       byFold(
         await Promise.all(
           heads.map((head) =>
-            threads.run(treesTasks.fitTreesHead, { trainingSet, head, ...treeSettings(trainingSet) }),
+            threads.run(treesTasks.fitTreesHead, {
+              trainingSet,
+              head,
+              openColumn: openColumns?.[head],
+              ...treeSettings(trainingSet),
+            }),
           ),
         ),
       ),
-    // The held-out networks are served as an ensemble: each costs too much to fit again, and together they are better.
-    async network() {
-      const { rows, targets, seed } = trainingSet;
-      const study = typeof recipe === "object" && recipe;
-      const spec = study ? studySpec(index, target, trainingSet, study) : defaultSpec(index, target, trainingSet);
-      const schedule = study ? STUDY_SCHEDULE : defaultSchedule(target, trainingSet);
-      const all = trainingSet.folds.map((_, row) => row);
-      const networks = await Promise.all(
-        folds.map(async (fold) => {
-          const trainRows = all.filter((row) => trainingSet.folds[row] !== fold);
-          const validationRows = all.filter((row) => trainingSet.folds[row] === fold);
-          const task = { spec, rows, targets, trainRows, validationRows, schedule, seed: seed * 100 + fold };
-          return { spec, weights: (await threads.run(networkTasks.fitNetwork, task)).weights };
-        }),
-      );
-      return { heldOut: networks.map((network) => [network]), served: networks };
-    },
   };
   const members = membersFor(target, recipe);
-  const fits = await Promise.all(members.map((member) => fitters[member](member)));
-  const collect = (pick: (fit: (typeof fits)[number]) => MemberModels[Member]): MemberModels => {
-    const models: MemberModels = Object.fromEntries(members.map((member, m) => [member, pick(fits[m])]));
-    return { ...models, linear: models.linear?.concat(inherited) };
+  const cheap = members.filter((member) => member !== "network");
+  const fitCheap = async (): Promise<FittedMembers> => {
+    const fits = await Promise.all(cheap.map((member) => fitters[member](member)));
+    const collect = (pick: (fit: (typeof fits)[number]) => MemberModels[Member]): MemberModels => {
+      const models: MemberModels = Object.fromEntries(cheap.map((member, m) => [member, pick(fits[m])]));
+      return { ...models, linear: models.linear?.concat(inherited) };
+    };
+    const heldOut = folds.map((fold) => collect((fit) => fit.heldOut[fold]));
+    return { members: cheap, shape, heldOut, served: collect(({ served }) => served) };
   };
+  if (cheap.length === members.length) return fitCheap();
+
+  const study = typeof recipe === "object" && recipe;
+  const spec = study ? studySpec(index, target, trainingSet, study) : defaultSpec(index, target, trainingSet);
+  const fitNetwork = async (fold: number, schedule: Schedule): Promise<FittedNetwork> => {
+    const { rows, targets, seed } = trainingSet;
+    const all = trainingSet.folds.map((_, row) => row);
+    const trainRows = all.filter((row) => trainingSet.folds[row] !== fold);
+    // One epoch leaves nothing to choose between.
+    const validationRows = all.filter((row) => schedule.maxEpochs > 1 && trainingSet.folds[row] === fold);
+    const task = { spec, rows, targets, trainRows, validationRows, schedule, seed: seed * 100 + fold };
+    return { spec, weights: (await threads.run(networkTasks.fitNetwork, task)).weights };
+  };
+  const schedule = study ? STUDY_SCHEDULE : defaultSchedule(target, trainingSet);
+  const brief = study ? schedule : trialSchedule(schedule, trainingSet);
+  const [trial, others] = await Promise.all([fitNetwork(0, brief), fitCheap()]);
+  if (!study && !(await networkGains({ ...others.heldOut[0], network: [trial] }, members, trainingSet, shape)))
+    return others;
+  const networks = await Promise.all(
+    folds.map((fold) => (fold === 0 && brief === schedule ? trial : fitNetwork(fold, schedule))),
+  );
+  // The held-out networks are served as an ensemble: each costs too much to fit again, and together they are better.
   return {
-    heldOut: folds.map((fold) => collect(({ heldOut }) => heldOut[fold])),
-    served: collect(({ served }) => served),
+    members,
+    shape,
+    heldOut: others.heldOut.map((models, fold) => ({ ...models, network: [networks[fold]] })),
+    served: { ...others.served, network: networks },
   };
 }
 

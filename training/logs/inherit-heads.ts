@@ -4,8 +4,10 @@
  */
 import { type Bundle, bundleFile } from "../../core/bundle.ts";
 import type { FeatureIndex } from "../../core/logs/layout.ts";
-import { openMembers, runMembers } from "../../core/logs/member-runner.ts";
+import { noMemberPredictions } from "../../core/logs/member-runner.ts";
+import { openMembers } from "../../core/logs/member-session.ts";
 import { graphFile, type ItemHead } from "../../core/logs/model.ts";
+import { encodeSummaries } from "../../core/logs/rows.ts";
 import { actionSteps } from "../../core/logs/steps.ts";
 import type { MarkedItem } from "../../core/marks/model.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
@@ -32,7 +34,9 @@ export async function inheritHeads(
   if (!logs?.items || !marks || kept.size === 0) return [];
   const markedOf = new Map(items.map(({ id }, marked) => [id, marked]));
   const pairsOf = Map.groupBy(index.layout.pairs, (pair) => index.tokens[pair % index.tokens.length].item);
-  const graph = await openMembers(anchor.index, logs.items, bundleFile(anchor.bundle, graphFile("items")), runtime);
+  const blank = encodeSummaries(anchor.index, [noMemberPredictions(logs).features]);
+  const graph = bundleFile(anchor.bundle, graphFile("items"));
+  const session = await openMembers(anchor.index, logs.items, graph, blank, runtime);
   const inherited: InheritedHead[] = [];
   try {
     for (const [place, before] of logs.items.heads.entries()) {
@@ -43,26 +47,24 @@ export async function inheritHeads(
       const matches = matchFeatures(index, anchor.index, logged, pairsOf.get(logged) ?? []);
       // The member is linear, so a row with one feature at 1 gives its weight, and a last row with none the intercept.
       const rows = [...matches, undefined];
-      const outputs = await runMembers(graph, {
+      const { byMember, width } = await session.run({
         heads: new Int32Array(rows.length).fill(place),
         sparse: {
           starts: Int32Array.from([...rows.keys(), matches.length]),
           ids: Int32Array.from(matches, ([, feature]) => feature),
           values: new Float32Array(matches.length).fill(1),
         },
-        steps: actionSteps(
-          anchor.index,
-          rows.map(() => []),
-        ),
+        steps: () =>
+          actionSteps(
+            anchor.index,
+            rows.map(() => []),
+          ),
       });
       const classes = classCount(before);
       const free = [...new Array(classes).keys()].slice(classes - freeOutputCount(classes));
-      const intercepts = outputs(
-        matches.length,
-        free,
-        free.map(() => 0),
-      ).linear;
-      const slopes = matches.flatMap((_, row) => outputs(row, free, intercepts).linear);
+      const outputsOf = (row: number): number[] => free.map((place) => byMember.linear[row * width + place]);
+      const intercepts = outputsOf(matches.length);
+      const slopes = matches.flatMap((_, row) => outputsOf(row).map((output, k) => output - intercepts[k]));
       inherited.push({
         head: { ...before, logged, marked },
         linear: {
@@ -72,7 +74,7 @@ export async function inheritHeads(
       });
     }
   } finally {
-    await graph.session.release();
+    await session.release();
   }
   return inherited;
 }

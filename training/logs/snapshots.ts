@@ -1,7 +1,9 @@
 /** What members say of students that they never saw, at every stage of an attempt and with or without marks. */
+import { sum } from "d3-array";
 import type { LabelledAttempt } from "../../core/attempt.ts";
 import { extractFeatures } from "../../core/logs/attempt-features.ts";
 import type { MemberPredictions, MemberRunner } from "../../core/logs/member-runner.ts";
+import { clamp } from "../../core/maths.ts";
 import { seededRandom } from "../../core/random.ts";
 import { chunkAttempts } from "../../core/scorer.ts";
 import type { TrainingData } from "./build-training-sets.ts";
@@ -19,6 +21,8 @@ export interface Snapshot {
 
 /** Enough to fit a few dozen weights. */
 const MAX_STUDENTS = 8000;
+/** Over all folds, attempts are cut short about so many times, or until the attempts that were cut held so many logs. */
+const CUTS = { attempts: 4000, logs: 40_000 };
 
 function rowsOfFold({ folds, heldOutFolds }: TrainingData, fold: number): number[] {
   return [...folds.keys()]
@@ -36,7 +40,9 @@ export async function outOfFoldSnapshots(
   const { index, attempts, attemptFeatures, heldOutFolds } = data;
   const random = seededRandom(data.seed, 3, fold);
   const attemptIndexes = rowsOfFold(data, fold);
-  const cuts = Math.max(1, Math.min(wholeTests ? 5 : 2, Math.round(4000 / (attemptIndexes.length * heldOutFolds))));
+  const logs = sum(attemptIndexes, (row) => attemptFeatures[row].logs.length);
+  const room = Math.min(CUTS.attempts / attemptIndexes.length, CUTS.logs / logs) / heldOutFolds;
+  const cuts = clamp(Math.round(room), 1, wholeTests ? 5 : 2);
   const drafts = attemptIndexes.flatMap((attemptIndex) => {
     const whole = attempts[attemptIndex];
     const withMarks = (cut: LabelledAttempt): LabelledAttempt => ({ ...cut, marks: marksSoFar(whole, cut, random) });

@@ -33,11 +33,15 @@ interface Tree {
 export interface TreesHead {
   intercepts: number[];
   trees: Tree[];
+  /** What stands in for these on a row that has 1 in the column. */
+  whileOpen?: TreesHead & { column: number };
 }
 
 export interface TreesInput {
   trainingSet: TrainingSet;
   head: number;
+  /** The expert column that is 1 for an open log, where that tells it from a finished one. */
+  openColumn?: number;
   depth: number;
   maxTrees: number;
   learningRate: number;
@@ -48,25 +52,46 @@ const COLUMN_SHARE = 0.2;
 const MIN_COLUMNS = 8;
 /** Growth stops after so many trees that have not lowered the held-out loss by this share of it. */
 const PATIENCE = 15;
+/** Or fewer, whose learning rates add up to this. */
+const PATIENCE_IN_RATES = 1.8;
 const MIN_GAIN = 2e-4;
 
 export const workerTasks = defineWorkerTasks(import.meta.url, { fitTreesHead });
 
-/** Grows the held-out models side by side until their pooled loss stops falling, then the served one to that size. */
+/**
+ * A level splits every row alike, so one set of trees cannot treat unfinished logs apart, and those would blur the rest.
+ * Open logs get trees of their own. For any other unfinished row, the blend learns to rely on the other members.
+ */
 function fitTreesHead(input: TreesInput): CrossFitted<TreesHead> {
-  const { trainingSet, head, maxTrees } = input;
-  // A level splits every row alike, so trees cannot treat unfinished logs apart, and those would blur the rest.
-  // The blend learns to rely on the other members for them.
-  const rows = headRows(
-    trainingSet,
-    rowsOfHead(trainingSet, head).filter((row) => trainingSet.finished[row]),
+  const { trainingSet, head, openColumn: column } = input;
+  const { expert, expertWidth } = trainingSet.rows;
+  const rows = rowsOfHead(trainingSet, head);
+  const finished = growTrees(
+    input,
+    rows.filter((row) => trainingSet.finished[row]),
   );
+  if (column === undefined) return finished;
+  const open = growTrees(
+    input,
+    rows.filter((row) => expert[row * expertWidth + column]),
+  );
+  return {
+    heldOut: finished.heldOut.map((model, fold) => ({ ...model, whileOpen: { ...open.heldOut[fold], column } })),
+    served: { ...finished.served, whileOpen: { ...open.served, column } },
+  };
+}
+
+/** Grows the held-out models side by side until their pooled loss stops falling, then the served one to that size. */
+function growTrees(input: TreesInput, chosen: Int32Array): CrossFitted<TreesHead> {
+  const { trainingSet, head, maxTrees } = input;
+  const rows = headRows(trainingSet, chosen);
   const columns = binColumns(trainingSet, rows);
   const boosterWithout = (fold: number): Booster =>
     new Booster(rows, columns, fold, input, seededRandom(trainingSet.seed, head, fold));
   const boosters = Array.from({ length: trainingSet.heldOutFolds }, (_, fold) => boosterWithout(fold));
+  const patience = Math.min(PATIENCE, PATIENCE_IN_RATES / input.learningRate);
   let best = { size: 0, loss: Number.POSITIVE_INFINITY };
-  for (let size = 1; columns.length > 0 && size <= Math.min(maxTrees, best.size + PATIENCE); size++) {
+  for (let size = 1; columns.length > 0 && size <= Math.min(maxTrees, best.size + patience); size++) {
     const loss = boosters.reduce((total, booster) => total + booster.grow(), 0);
     if (loss < best.loss * (1 - MIN_GAIN)) best = { size, loss };
   }

@@ -118,7 +118,7 @@ describe("expert features", () => {
     await fc.assert(
       fc.property(fc.array(event), fc.constantFrom("ability", "pacing"), (rows, target) => {
         const { sparse, steps } = encodeAttempts(index, [extractFeatures(index, attemptOf(rows))], target);
-        expect([...sparse.values, ...steps.numbers].every(Number.isFinite)).toBe(true);
+        expect([...sparse.values, ...steps().numbers].every(Number.isFinite)).toBe(true);
       }),
     );
   });
@@ -159,8 +159,8 @@ describe("a bundle that names other features than this release's", () => {
     for (const name of ["longest pause", "time"])
       expect(featureValue(older, name)).toBeCloseTo(featureValue(index, name), 9);
     expect(Math.max(...encode(older).sparse.ids)).toBeLessThan(older.featureCount);
-    expect(encode(older).steps.numberWidth).toBe(2);
-    expect(encode(older).steps.numbers[2 + 1]).toBe(encode(index).steps.numbers[4]);
+    expect(encode(older).steps().numberWidth).toBe(2);
+    expect(encode(older).steps().numbers[2 + 1]).toBe(encode(index).steps().numbers[4]);
   });
 
   test("is refused where one is from a later release", () => {

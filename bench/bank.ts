@@ -8,7 +8,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { mean, median, sum } from "d3-array";
+import { parse } from "csv-parse/sync";
+import { deviation, mean, median, sum } from "d3-array";
 import type { AbilityEstimate } from "../core/estimate.ts";
 import { createScorer, type Scorer } from "../core/scorer.ts";
 import { loadOnnxRuntime, openBundle } from "../runtime/index.ts";
@@ -83,13 +84,22 @@ async function measureBank(items: number, folder: string): Promise<void> {
     "< 128 MiB",
   );
   const cohort = simulate({ ...DESIGN, items, students: NEW_STUDENTS, firstStudent: students });
-  await measureAccuracy(label, scorer, cohort);
+  // Theta has mean 0 and SD 1 among the students trained on, and a few classes are not the whole population.
+  const trainedOn = parse<{ ability: string }>(readFileSync(join(folder, "truth.csv")), { columns: true });
+  const abilities = trainedOn.map(({ ability }) => Number(ability));
+  const [origin = 0, unit = 1] = [mean(abilities), deviation(abilities)];
+  const truths = cohort.truth.map(({ ability }) => (ability - origin) / unit);
+  await measureAccuracy(label, scorer, cohort, truths);
   await measureEstimates(label, scorer, cohort);
   await scorer.release();
 }
 
-async function measureAccuracy(label: string, scorer: Scorer, { attempts, truth }: Simulation): Promise<void> {
-  const truths = truth.map(({ ability }) => ability);
+async function measureAccuracy(
+  label: string,
+  scorer: Scorer,
+  { attempts }: Simulation,
+  truths: number[],
+): Promise<void> {
   const errorOf = (estimates: readonly { estimate: number }[]): string =>
     rmse(
       estimates.map(({ estimate }) => estimate),

@@ -11,5 +11,3 @@ const LEAST_SHARE_GIVEN = 1 / 4;
  */
 export const isLargeBank = (items: number, itemsAStudent: number): boolean =>
   items > JOINT_ITEMS.possible || (items > JOINT_ITEMS.cheap && !(itemsAStudent >= LEAST_SHARE_GIVEN * items));
-
-export const isOneTest = (items: number, itemsAStudent: number): boolean => !isLargeBank(items, itemsAStudent);

@@ -9,7 +9,7 @@ import { itemStanding } from "../../core/item-standing.ts";
 import { marksMatrix } from "../../core/marks/matrix.ts";
 import { scoreOmissions } from "../../core/marks/omissions.ts";
 import { withWorkerPool } from "../../runtime/worker-pool.ts";
-import { isOneTest } from "../bank/size.ts";
+import { isLargeBank } from "../bank/size.ts";
 import { checkOutcomes } from "../check-cohort.ts";
 import { predictsMeasure } from "../fit-models.ts";
 import { evaluateMarks, type MarksEvaluation } from "../marks/evaluate.ts";
@@ -47,7 +47,7 @@ export async function evaluate(cohort: readonly LabelledAttempt[], options: Eval
     if (!model || (ofLogs.allItems ?? ofLogs.ability ?? ofLogs.criterion ?? ofLogs.pacing)) return ofLogs;
     throw new InputError("The attempts have no outcome that this model predicts, so there is nothing to judge it by.");
   }
-  const ofMarks = await (model || isLargeBank(attempts) ? evaluateServed : compareModelsOfMarks)(attempts, options);
+  const ofMarks = await (model || areOfLargeBank(attempts) ? evaluateServed : compareModelsOfMarks)(attempts, options);
   return ofLogs
     ? { ...ofMarks, ability: ofLogs.ability, criterion: ofLogs.criterion, abilityByGroup: ofLogs.byGroup }
     : ofMarks;
@@ -64,10 +64,10 @@ function readableBy(
 }
 
 /** The baselines have a weight for each pair of items, and on such a bank few pairs are ever seen together. */
-function isLargeBank(attempts: readonly LabelledAttempt[]): boolean {
+function areOfLargeBank(attempts: readonly LabelledAttempt[]): boolean {
   const marked = attempts.flatMap(({ marks }) => Object.keys(marks ?? {}));
   const { size } = new Set(marked);
-  return !isOneTest(size, marked.length / attempts.length);
+  return isLargeBank(size, marked.length / attempts.length);
 }
 
 async function evaluateServed(

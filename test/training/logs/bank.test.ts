@@ -80,11 +80,13 @@ describe("a bank whose items each meet about forty students", () => {
 
 describe("retraining on a cohort that is abler and slower", () => {
   let second;
+  let growth;
   beforeAll(async () => {
     const attempts = cohort({ ...GROWN, students: 120, sitting: 2, minutes: Number.POSITIVE_INFINITY, form: 14 }, [
       ...RESTED,
       NEW_VARIANT,
     ]);
+    growth = mean(attempts, ({ truth }) => truth);
     const edited = bank.map((row) => (row.item === "Q5" ? { ...row, version: "2" } : row));
     second = await modelOf(attempts, { anchor: first.bundle, bank: edited });
   });
@@ -117,11 +119,14 @@ describe("retraining on a cohort that is abler and slower", () => {
   test("does not pull the cohort back to the old mean", async () => {
     const scorer = second;
     const [{ ability: prior }] = await scorer.score([{ student: "new", events: [] }]);
-    expect(prior.estimate).toBeGreaterThan(GROWN.abilityShift / 2);
-    // With cohorts this small, the linked mean has an SD of about 0.15 over seeds.
+    const { linkError } = scorer.bundle.manifest.marks;
+    expect(linkError).toBeLessThan(0.12);
+    expect(Math.abs(prior.estimate - growth)).toBeLessThan(2 * linkError);
+    // Estimates are also drawn toward the cohort trained on, whose classes are not these.
+    const pull = Math.abs(mean(students, ({ truth }) => truth) - growth);
     for (const own of [students, unmarked(students)]) {
       const abilities = (await scorer.score(own)).map(({ ability }) => ability);
-      expect(Math.abs(accuracy(abilities, students, "truth").bias)).toBeLessThan(0.3);
+      expect(Math.abs(accuracy(abilities, students, "truth").bias)).toBeLessThan(2 * linkError + pull);
     }
   });
 });

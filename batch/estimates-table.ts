@@ -5,7 +5,7 @@ import type { Manifest } from "../core/bundle.ts";
 import type { Estimate, ItemEstimate } from "../core/estimate.ts";
 import type { MarkedItem } from "../core/marks/model.ts";
 import { ownValue } from "../core/own-value.ts";
-import { strategyOn } from "../core/strategies/estimate.ts";
+import { type StrategyEstimate, strategyOn } from "../core/strategies/estimate.ts";
 import type { KeyParts } from "../formats/logs/assemble.ts";
 import { itemsCell, MOST_ITEM_COLUMNS } from "../formats/logs/sitting-cells.ts";
 import { csvCell, csvLine } from "../formats/table/write.ts";
@@ -19,7 +19,8 @@ export interface EstimatesTable {
 
 const PARTS = ["ability", "pacing", "archetype", "speed", "outOfTime", "style"] as const;
 
-type CsvColumn = [name: string, cellOf: (estimate: Estimate) => string];
+/** One column, or several whose cells are written together. */
+type CsvColumn = [names: string | string[], cellOf: (estimate: Estimate) => string];
 
 export function estimatesTable(format: ResultFormat, manifest: Manifest, keyParts: KeyParts): EstimatesTable {
   if (format === "jsonl") return { header: "", line: (estimate) => `${JSON.stringify(estimate)}\n` };
@@ -39,8 +40,12 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
     ["model", ({ model }) => model],
   ];
   return {
-    header: csvLine(columns.map(([name]) => name)),
-    line: (estimate) => `${columns.map(([, cellOf]) => cellOf(estimate)).join(",")}\n`,
+    header: csvLine(columns.flatMap(([names]) => names)),
+    line(estimate) {
+      let line = columns[0][1](estimate);
+      for (let column = 1; column < columns.length; column++) line += `,${columns[column][1](estimate)}`;
+      return `${line}\n`;
+    },
   };
 }
 
@@ -77,32 +82,44 @@ function itemColumns({ marks, strategies }: Manifest): CsvColumn[] {
       ),
     ];
   }
-  return items.flatMap((item) => {
-    const column = (name: string, cellOf: (own: ItemEstimate | undefined) => string): CsvColumn => [
-      `${item.id}_${name}`,
-      (estimate) => cellOf(ownValue(estimate.items, item.id)),
-    ];
+  return items.map((item): CsvColumn => {
+    const { id } = item;
+    const hasExpected = isPartial(item);
+    const strategy = withStrategies.has(id) ? strategyCells() : undefined;
     return [
-      column("p_correct", (own) => decimal(own?.pCorrect)),
-      ...when(
-        isPartial(item),
-        column("expected", (own) => decimal(expected(own))),
-      ),
-      ...when(withStrategies.has(item.id), ...strategyColumns(item.id)),
+      [`${id}_p_correct`, ...(hasExpected ? [`${id}_expected`] : []), ...(strategy ? strategyNames(id) : [])],
+      (estimate) => {
+        const own = ownValue(estimate.items, id);
+        let cells = decimal(own?.pCorrect);
+        if (hasExpected) cells += `,${decimal(expected(own))}`;
+        return strategy ? `${cells},${strategy(own?.strategy ?? strategyOn(estimate, id))}` : cells;
+      },
     ];
   });
 }
 
-const strategyColumns = (item: string): CsvColumn[] => [
-  [`${item}_strategy`, (estimate) => csvCell(strategyOn(estimate, item)?.id)],
-  [`${item}_strategy_label`, (estimate) => csvCell(strategyOn(estimate, item)?.label)],
-];
+const strategyNames = (item: string): string[] => [`${item}_strategy`, `${item}_strategy_label`];
+
+/** For one item. Each of its few strategies is written out once. */
+function strategyCells(): (strategy: StrategyEstimate | undefined) => string {
+  const written: string[] = [];
+  return (strategy) => {
+    if (!strategy) return ",";
+    written[strategy.id] ??= `${strategy.id},${csvCell(strategy.label)}`;
+    return written[strategy.id];
+  };
+}
+
+function strategyColumns(item: string): CsvColumn {
+  const cellsOf = strategyCells();
+  return [strategyNames(item), (estimate) => cellsOf(strategyOn(estimate, item))];
+}
 
 /** For the items that have strategies and no marks. */
 function unmarkedColumns({ marks, strategies }: Manifest): CsvColumn[] {
   const marked = new Set(marks?.items.map(({ id }) => id));
   const ids = strategies?.items.flatMap(({ item, classifier }) => (classifier && !marked.has(item) ? item : [])) ?? [];
-  if (ids.length <= MOST_ITEM_COLUMNS) return ids.flatMap(strategyColumns);
+  if (ids.length <= MOST_ITEM_COLUMNS) return ids.map(strategyColumns);
   return [
     ["unmarked_items", (estimate) => listed(Object.keys(estimate.strategies ?? {}))],
     [
@@ -166,7 +183,10 @@ const paceColumns = ({ pace }: Manifest): CsvColumn[] => [
 ];
 
 function expected(item: ItemEstimate | undefined): number | undefined {
-  return item?.scoreValues.reduce((sum, score, index) => sum + score * item.scoreProbabilities[index], 0);
+  if (!item) return undefined;
+  let total = 0;
+  for (let k = 0; k < item.scoreValues.length; k++) total += item.scoreValues[k] * item.scoreProbabilities[k];
+  return total;
 }
 
 const isPartial = ({ scoreValues }: MarkedItem): boolean => scoreValues.length > 2;
@@ -176,6 +196,7 @@ const spaced = (texts?: string[]): string => (texts?.length ? csvCell(texts.join
 const listed = (ids: string[]): string => (ids.length > 0 ? csvCell(itemsCell(ids)) : "");
 
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, "0"));
+const UNDER_ONE = THREE_DIGITS.map((digits) => `0.${digits}`);
 
 /** Six places. A national cohort has millions of these, and `toFixed` takes several times as long. */
 function decimal(value: number | undefined): string {
@@ -183,6 +204,7 @@ function decimal(value: number | undefined): string {
   const millionths = Math.round(Math.abs(value) * 1e6);
   const whole = Math.floor(millionths / 1e6);
   const fraction = millionths - whole * 1e6;
-  const sign = value < 0 && millionths > 0 ? "-" : "";
-  return `${sign}${whole}.${THREE_DIGITS[Math.floor(fraction / 1000)]}${THREE_DIGITS[fraction % 1000]}`;
+  const thousandths = Math.floor(fraction / 1000);
+  const start = whole === 0 ? UNDER_ONE[thousandths] : `${whole}.${THREE_DIGITS[thousandths]}`;
+  return (value < 0 && millionths > 0 ? "-" : "") + start + THREE_DIGITS[fraction - thousandths * 1000];
 }

@@ -32,11 +32,12 @@ export async function* rowsInRange(
   if (endsFile) yield belowHeader(scanner.scan("", true));
 }
 
-export async function* rowsOfPieces(head: TableHead, pieces: readonly LogPiece[]): AsyncGenerator<CsvRow[]> {
-  for (const [start, end, linesBefore] of pieces) {
-    for await (const rows of rowsInRange(head, { start, end }, new RowScanner(head.separator), true)) {
-      for (const row of rows) row.line += linesBefore;
-      yield rows;
-    }
-  }
+export async function* rowsOfPiece(head: TableHead, [start, end, linesBefore]: LogPiece): AsyncGenerator<CsvRow[]> {
+  for await (const rows of rowsInRange(head, { start, end }, new RowScanner(head.separator), true))
+    yield movedDown(rows, linesBefore);
+}
+
+function movedDown(rows: CsvRow[], lines: number): CsvRow[] {
+  for (const row of rows) row.line += lines;
+  return rows;
 }

@@ -17,6 +17,7 @@ import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
 import { type ByteRange, rowsInRange } from "./file-ranges.ts";
 import type { LogPiece } from "./records.ts";
 import { canonicalId } from "./row-blocks.ts";
+import { GROUPS_A_SHARD } from "./sizes.ts";
 import { MAX_STUDENTS } from "./student-set.ts";
 
 /** @public Workers look it up by name. */
@@ -26,7 +27,7 @@ export interface GroupedLog {
   /** In the file's order. Piece p is shard p's, counting round and round. */
   pieces: LogPiece[];
   /** By canonical id. */
-  shardOfStudent: Map<string, number>;
+  pieceOfStudent: Map<string, number>;
 }
 
 interface LocalLog {
@@ -40,7 +41,6 @@ interface SurveyedPiece extends ByteRange {
   students: string[];
 }
 
-const PIECES_A_SHARD = 8;
 /** How far past a rough cut to look for the next student: first a little, and at most a lot. */
 const LOOKS_AHEAD = [2 ** 15, 2 ** 19, 2 ** 23];
 
@@ -51,19 +51,19 @@ export async function cutBetweenStudents(
   threads: WorkerPool,
   onProgress?: OnProgress,
 ): Promise<GroupedLog | undefined> {
-  const shardOfStudent = new Map<string, number>();
-  const count = shards * PIECES_A_SHARD;
+  const pieceOfStudent = new Map<string, number>();
+  const count = shards * GROUPS_A_SHARD;
   let isGrouped = true;
   let done = 0;
-  const surveyed = await pLimit(threads.count).map(range(0, count, PIECES_A_SHARD), async (first) => {
-    const cuts = range(first, first + PIECES_A_SHARD + 1).map((piece) => Math.floor((log.size * piece) / count));
+  const surveyed = await pLimit(threads.count).map(range(0, count, GROUPS_A_SHARD), async (first) => {
+    const cuts = range(first, first + GROUPS_A_SHARD + 1).map((piece) => Math.floor((log.size * piece) / count));
     const found = isGrouped ? await threads.run(workerTasks.surveyPieces, { ...log, cuts }) : undefined;
-    isGrouped &&= found !== undefined && shardOfStudent.size < MAX_STUDENTS;
+    isGrouped &&= found !== undefined && pieceOfStudent.size < MAX_STUDENTS;
     if (isGrouped) onProgress?.("Finding each student's rows", ++done, shards);
     return (found ?? []).map(({ students, ...piece }, place) => {
-      const known = shardOfStudent.size;
-      for (const student of students) shardOfStudent.set(student, (first + place) % shards);
-      isGrouped &&= shardOfStudent.size === known + students.length;
+      const known = pieceOfStudent.size;
+      for (const student of students) pieceOfStudent.set(student, first + place);
+      isGrouped &&= pieceOfStudent.size === known + students.length;
       return piece;
     });
   });
@@ -73,7 +73,7 @@ export async function cutBetweenStudents(
     line += lines;
     return [start, end, line - lines];
   });
-  return { pieces, shardOfStudent };
+  return { pieces, pieceOfStudent };
 }
 
 /** Moves each rough cut on to the next student, and lists the students of each piece. */

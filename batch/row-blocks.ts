@@ -173,6 +173,21 @@ export function takeBuckets(
   return sides;
 }
 
+/** The hash that puts a row in the first bucket of one of `count` equal groups of buckets. */
+export const hashInGroup = (group: number, count: number): number => Math.ceil((group * BUCKETS) / count) * 2 ** 14;
+
+/** Cuts one source's rows, which are in order of bucket, into `count` equal groups of buckets. */
+export function bucketGroups(bytes: Buffer, count: number): Buffer[] {
+  const view = viewOf(bytes);
+  let end = 0;
+  return Array.from({ length: count }, (_, group) => {
+    const start = end;
+    const nextBucket = bucketOf(hashInGroup(group + 1, count));
+    while (end < bytes.length && view.getUint16(end + 12, true) < nextBucket) end += view.getUint32(end, true);
+    return bytes.subarray(start, end);
+  });
+}
+
 /** One source's rows, in batches. */
 export function* decodeRows(bytes: Buffer): Generator<CsvRow[]> {
   const view = viewOf(bytes);

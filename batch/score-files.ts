@@ -24,7 +24,7 @@ import type { ScoringOptions } from "./job.ts";
 import { checkOutputs, describeFile, type LocalFile, writeOutput } from "./local-files.ts";
 import type { BatchTotals, MergedResults } from "./merge.ts";
 import type { PlannedSource } from "./records.ts";
-import { modelItems, readForScoring, rejectedCsv, scoredLines } from "./scoring.ts";
+import { modelItems, rejectedCsv, scoredLines, scoringReader } from "./scoring.ts";
 import { whyUseless } from "./useless-input.ts";
 
 export interface ScoreFilesOptions {
@@ -65,6 +65,8 @@ export interface PathsToScore {
 
 /** Below this much text, starting threads and writing shards would cost more than they save. */
 const SMALL_INPUT_BYTES = 16e6;
+/** So few are scored before a progress bar could be read. */
+const FEW_ATTEMPTS = 1000;
 
 /**
  * Writes an estimate for each attempt in the files. A large input is scored on worker threads, and if the run is killed
@@ -115,7 +117,7 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
   const reading = scoring.reading ?? {};
   const known = modelItems(bundle.manifest);
   const { attempts, keyParts, sources } = await withOpenInputs(paths, reading, diagnostics, async (inputs) => ({
-    attempts: await readForScoring(inputs, bundle.manifest, scoring, diagnostics),
+    attempts: await scoringReader(bundle.manifest, scoring, diagnostics)(inputs),
     keyParts: keyPartsOf(inputs, reading),
     sources: inputs.logs.map(
       (log): PlannedSource => ({ role: "logs", name: log.name, head: "columns" in log ? log : undefined }),
@@ -127,14 +129,10 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
   async function* results(changed: ChangedItem[]): AsyncGenerator<string> {
     // The header waits for the first estimates, so that a refusal prints nothing.
     let header = table.header;
-    for await (const lines of scoredLines(
-      attempts,
-      scorer,
-      table,
-      { ...scoring, changed },
-      diagnostics,
-      options.onProgress,
-    )) {
+    const onScored = (done: number): void => {
+      if (attempts.length > FEW_ATTEMPTS) options.onProgress?.("Scoring", done, attempts.length);
+    };
+    for await (const lines of scoredLines([attempts], scorer, table, { ...scoring, changed }, diagnostics, onScored)) {
       yield header + lines;
       header = "";
     }

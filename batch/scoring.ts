@@ -6,15 +6,15 @@ import type { Estimate } from "../core/estimate.ts";
 import { itemStanding } from "../core/item-standing.ts";
 import { type MarkedItem, maxMark } from "../core/marks/model.ts";
 import { type Message, wordMessage } from "../core/messages/index.ts";
-import type { OnProgress } from "../core/progress.ts";
 import { type ScoreOutcome, scoreEach } from "../core/score-each.ts";
-import { chunkAttempts, type Scorer } from "../core/scorer.ts";
+import { chunkAttempts, chunkSizeFor, type Scorer } from "../core/scorer.ts";
 import { assembleAttempts, type OpenInputs } from "../formats/logs/assemble.ts";
 import type { ReadDiagnostics, RejectedRow } from "../formats/logs/diagnostics.ts";
 import { csvText } from "../formats/table/write.ts";
 import type { EstimatesTable } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
 
+const ENOUGH_REFUSALS = 1000;
 const ROWS_REJECTED: Message = { code: "student-rows-rejected", values: {} };
 
 export function modelItems({ logs, marks, pace }: Manifest): string[] {
@@ -23,26 +23,25 @@ export function modelItems({ logs, marks, pace }: Manifest): string[] {
   ];
 }
 
-export async function readForScoring(
-  inputs: OpenInputs,
+/** Gives a function that reads inputs as attempts for this model. It may be given a large input's students a group at a time. */
+export function scoringReader(
   manifest: Manifest,
   { reading = {}, changed }: ScoringOptions,
   diagnostics: ReadDiagnostics,
-): Promise<Attempt[]> {
+): (inputs: OpenInputs) => Promise<Attempt[]> {
   const standing = itemStanding(manifest, { bank: reading.bank, changed });
   const trusted = manifest.marks?.items.filter(({ id }) => !standing.changeIn(id, {})) ?? [];
-  if (inputs.marks) checkMaxima(inputs.marks.name, inputs.marks.items ?? [], trusted);
   checkMaxima("The item bank", reading.bank?.map(({ item, max }) => ({ id: item, max })) ?? [], trusted);
-  const attempts = await assembleAttempts(inputs, { ...reading, modelItems: modelItems(manifest) }, diagnostics);
-  if (
-    !reading.tests &&
-    !reading.bank &&
-    !manifest.bank &&
-    new Set(attempts.flatMap(({ test }) => test ?? [])).size > 1
-  ) {
-    diagnostics.note({ code: "several-tests-scored", values: {} });
-  }
-  return attempts;
+  const options = { ...reading, modelItems: modelItems(manifest) };
+  const isForOneTest = !reading.tests && !reading.bank && !manifest.bank;
+  const tests = new Set<string>();
+  return async (inputs) => {
+    if (inputs.marks) checkMaxima(inputs.marks.name, inputs.marks.items ?? [], trusted);
+    const attempts = await assembleAttempts(inputs, options, diagnostics);
+    for (const { test } of attempts) if (test !== undefined) tests.add(test);
+    if (isForOneTest && tests.size > 1) diagnostics.note({ code: "several-tests-scored", values: {} });
+    return attempts;
+  };
 }
 
 /** A question that is out of another mark than in training is another question, or on another scale. */
@@ -67,32 +66,38 @@ function checkMaxima(
 /** The messages that may be stored, since no erasure has to find them. */
 export const impersonal = (messages: Message[]): Message[] => messages.filter(({ students }) => !students);
 
-/** Yields the lines of a few thousand attempts at a time, and counts their warnings in `diagnostics`. */
+/** Yields the lines of a few attempts at a time, and counts their warnings in `diagnostics`. */
 export async function* scoredLines(
-  attempts: readonly Attempt[],
+  groups: AsyncIterable<readonly Attempt[]> | Iterable<readonly Attempt[]>,
   scorer: Scorer,
   table: EstimatesTable,
-  options: ScoringOptions,
+  { minutes, changed, reading, strict }: ScoringOptions,
   diagnostics: ReadDiagnostics,
-  onProgress?: OnProgress,
+  onScored?: (attempts: number) => void,
 ): AsyncGenerator<string> {
-  const { minutes, changed, reading } = options;
   let done = 0;
-  const hasRejected = diagnostics.rejected.length > 0;
-  for (const chunk of chunkAttempts(attempts)) {
-    const outcomes = await scoreEach(scorer, chunk, { minutes, changed, bank: reading?.bank });
-    // A refusal of everyone is about the files or the options, and not about any one attempt.
-    if (options.strict && done === 0 && outcomes.every((outcome) => "refusal" in outcome)) {
-      throw new InputError(outcomes[0].refusal);
+  let lines = "";
+  // A refusal of everyone is about the files or the options, and not about any one attempt. Lines wait until that is ruled out.
+  let refusalOfAll: Message | undefined;
+  for await (const attempts of groups) {
+    for (const chunk of chunkAttempts(attempts, chunkSizeFor(scorer.bundle.manifest))) {
+      const outcomes = await scoreEach(scorer, chunk, { minutes, changed, bank: reading?.bank });
+      if (outcomes.some((outcome) => "estimate" in outcome)) refusalOfAll = undefined;
+      else if (strict && done === 0 && "refusal" in outcomes[0]) refusalOfAll = outcomes[0].refusal;
+      done += chunk.length;
+      if (refusalOfAll && done >= ENOUGH_REFUSALS) throw new InputError(refusalOfAll);
+      for (const [row, outcome] of outcomes.entries()) {
+        const estimate = estimateOf(outcome, chunk[row], scorer, diagnostics);
+        if (diagnostics.studentsWithRejections.has(estimate.student)) warn(estimate, ROWS_REJECTED);
+        lines += table.line(estimate);
+      }
+      onScored?.(done);
+      if (refusalOfAll) continue;
+      yield lines;
+      lines = "";
     }
-    const estimates = outcomes.map((outcome, index) => estimateOf(outcome, chunk[index], scorer, diagnostics));
-    for (const estimate of estimates) {
-      if (hasRejected && diagnostics.studentsWithRejections.has(estimate.student)) warn(estimate, ROWS_REJECTED);
-    }
-    done += chunk.length;
-    if (chunk.length < attempts.length) onProgress?.("Scoring", done, attempts.length);
-    yield estimates.map(table.line).join("");
   }
+  if (refusalOfAll) throw new InputError(refusalOfAll);
 }
 
 /** An attempt that the scorer refuses gets an estimate with only a warning that says why. */

@@ -2,8 +2,8 @@ import pLimit from "p-limit";
 import { InputError } from "../core/errors.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import { type BatchJob, batchKeys, padded } from "./job.ts";
-import { BlockWriter, type ShardRow, studentHash } from "./row-blocks.ts";
-import { MAX_SHARD_BYTES } from "./sizes.ts";
+import { BlockWriter, hashInGroup, type ShardRow, studentHash } from "./row-blocks.ts";
+import { GROUPS_A_SHARD, MAX_SHARD_BYTES } from "./sizes.ts";
 
 /** Rows are written out once this many bytes of them are waiting. As many again may be added meanwhile. */
 const BUFFER_BYTES = 96e6;
@@ -38,11 +38,16 @@ export class ShardWriter {
     this.#sizes = this.#buffers.map(() => 0);
   }
 
-  /** @param shard Where the student's log is read in place. By default their hash decides. */
-  add(source: number, student: string, row: ShardRow, shard?: number): void {
+  /** @param piece That of the student's log, where it is read in place. The row then goes to that piece's shard and group. */
+  add(source: number, student: string, row: ShardRow, piece?: number): void {
+    const shards = this.#buffers.length;
+    if (piece !== undefined) {
+      this.#buffers[piece % shards].add(source, hashInGroup(Math.floor(piece / shards), GROUPS_A_SHARD), row);
+      return;
+    }
     // Rows that name nobody are spread evenly.
     const hash = student === "" ? row.line : studentHash(student);
-    this.#buffers[shard ?? hash % this.#buffers.length].add(source, hash, row);
+    this.#buffers[hash % shards].add(source, hash, row);
   }
 
   get isFull(): boolean {

@@ -1,19 +1,17 @@
 /** The second step, run once or more for each shard, on a thread, a Lambda or a GPU machine. */
 import type { Attempt } from "../core/attempt.ts";
 import type { Scorer } from "../core/scorer.ts";
-import { type OpenInputs, type ParsedAttempts, parsedAttempts } from "../formats/logs/assemble.ts";
 import { ReadDiagnostics } from "../formats/logs/diagnostics.ts";
-import type { Table } from "../formats/table/table.ts";
 import type { ObjectStore } from "../store/object-store.ts";
 import { checkSample, type SampleCheck, sampleSize } from "./check-sample.ts";
 import { estimatesTable } from "./estimates-table.ts";
-import { rowsOfPieces } from "./file-ranges.ts";
 import { type BatchJob, batchKeys, readPlan } from "./job.ts";
 import { type ScoredShard, type SplitPlan, sampleChecks, scoredShards } from "./records.ts";
 import { linesWithout } from "./result-lines.ts";
-import { decodeRows, rowsBySource, type ShardPart } from "./row-blocks.ts";
+import type { ShardPart } from "./row-blocks.ts";
 import { isNamedAfterStudent, rowStudents } from "./row-students.ts";
-import { impersonal, modelItems, readForScoring, scoredLines } from "./scoring.ts";
+import { impersonal, modelItems, scoredLines, scoringReader } from "./scoring.ts";
+import { groupsOf } from "./shard-inputs.ts";
 import { forEachRow, readParts } from "./shard-rows.ts";
 import { whyUseless } from "./useless-input.ts";
 
@@ -34,8 +32,16 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
   let etag = (await store.head(keys.estimates(shard)))?.etag;
   const diagnostics = new ReadDiagnostics(!job.strict);
   const parts = await readParts(store, job, plan, shard);
-  const attempts = await readForScoring(inputsOf(plan, shard, parts), manifest, job, diagnostics);
-  const scored = scoredLines(attempts, scorer, table, { ...job, changed }, diagnostics);
+  const read = scoringReader(manifest, job, diagnostics);
+  let attempts = 0;
+  async function* groups(): AsyncGenerator<Attempt[]> {
+    for (const inputs of groupsOf(plan, shard, parts)) {
+      const group = await read(inputs);
+      attempts += group.length;
+      yield group;
+    }
+  }
+  const scored = scoredLines(groups(), scorer, table, { ...job, changed }, diagnostics);
   let lines: Uint8Array = Buffer.concat(await Array.fromAsync(scored, (text) => Buffer.from(text)));
   while (!(await store.putIf(keys.estimates(shard), lines, etag))) {
     etag = (await store.head(keys.estimates(shard)))?.etag;
@@ -47,7 +53,7 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
   await scoredShards.put(store, keys.scoredShard(shard), {
     model,
     header: table.header,
-    attempts: attempts.length,
+    attempts,
     messages: impersonal(diagnostics.messages),
     rejected: withoutStudentsNames(diagnostics, job, plan),
   });
@@ -66,13 +72,14 @@ export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scor
   let attempts: Attempt[] = [];
   // Bad rows are reported when their shard is scored.
   const diagnostics = new ReadDiagnostics(true);
+  const read = scoringReader(manifest, job, diagnostics);
   const needsMore = (): boolean =>
     job.check !== false &&
     attempts.length < sampleSize(manifest, attempts) &&
     diagnostics.rejected.length < ENOUGH_BAD_ROWS;
   for (let shard = 0; shard < plan.shards && needsMore(); shard++) {
-    const inputs = inputsOf(plan, shard, await readParts(store, job, plan, shard));
-    attempts = attempts.concat(await readForScoring(inputs, manifest, job, diagnostics));
+    for (const inputs of groupsOf(plan, shard, await readParts(store, job, plan, shard)))
+      if (needsMore()) attempts = attempts.concat(await read(inputs));
   }
   const check = await checkSample(scorer, attempts, job);
   const sample = { sources: plan.sources, attempts, diagnostics, known: modelItems(manifest), changed: check.named };
@@ -93,23 +100,4 @@ function withoutStudentsNames({ rejected }: ReadDiagnostics, job: BatchJob, plan
     plan.sources.flatMap((source, index) => (isNamedAfterStudent(source, job.reading) ? [[source.name, index]] : [])),
   );
   return rejected.map((row) => ({ ...row, file: numbers.get(row.file) ?? row.file }));
-}
-
-function inputsOf({ sources, shards }: SplitPlan, shard: number, parts: ShardPart[]): OpenInputs {
-  const bySource = rowsBySource(parts);
-  const inputs: OpenInputs = { logs: [] };
-  for (const [source, { role, name, head, items, pieces }] of sources.entries()) {
-    const batches = decodeRows(bySource.get(source) ?? Buffer.alloc(0));
-    const own = pieces?.filter((_, piece) => piece % shards === shard);
-    const table: Table | undefined = head && { ...head, batches: own ? rowsOfPieces(head, own) : batches };
-    const ready = (): ParsedAttempts =>
-      parsedAttempts(
-        name,
-        [...batches].flat().map(({ cells }) => JSON.parse(cells[1])),
-      );
-    if (role === "logs") inputs.logs.push(table ?? ready());
-    else if (role === "marks") inputs.marks = { ...ready(), items };
-    else if (table) inputs[role] = [...(inputs[role] ?? []), table];
-  }
-  return inputs;
 }

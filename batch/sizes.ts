@@ -3,6 +3,9 @@ const SHARD_BYTES = 8e6;
 const SHARD_ATTEMPTS = 10_000;
 const MAX_SHARDS = 1000;
 
+/** A shard's students are read and scored in this many groups, so that their events are collected as young garbage. */
+export const GROUPS_A_SHARD = 16;
+
 export const MAX_SHARD_BYTES = 256e6;
 
 /** Logs usually shrink 5 to 20 times. */

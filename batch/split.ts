@@ -191,7 +191,7 @@ async function writeSource(
   const isNew = newIdDetector();
   const add = (row: ShardRow): void => {
     const student = admit(row);
-    writer.add(index, student, row, grouped?.shardOfStudent.get(canonicalId(student)));
+    writer.add(index, student, row, grouped?.pieceOfStudent.get(canonicalId(student)));
     if (!students || !isNew(student)) return;
     addStudent(students, student);
     if (source.role === "marks") addStudent(students, repeatedId(student) ?? "");

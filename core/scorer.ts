@@ -7,7 +7,7 @@ import { assembleEstimates, type LogReading, type Models, readingsOf } from "./a
 import { type Attempt, firstMinutes } from "./attempt.ts";
 import { scopeAttempt } from "./attempt-scope.ts";
 import type { BankItem } from "./bank/item.ts";
-import { type Bundle, bundleFile } from "./bundle.ts";
+import { type Bundle, bundleFile, type Manifest } from "./bundle.ts";
 import type { ChangedItem } from "./check/result.ts";
 import { checkedAttempt } from "./check-attempt.ts";
 import type { Estimate } from "./estimate.ts";
@@ -15,7 +15,7 @@ import { itemStanding } from "./item-standing.ts";
 import { extractFeatures } from "./logs/attempt-features.ts";
 import { faultOf } from "./logs/estimates.ts";
 import { indexLayout } from "./logs/layout.ts";
-import { createMemberRunner, type MemberPredictions, type MemberRunner } from "./logs/member-runner.ts";
+import { createMemberRunner, type MemberPredictions, type MemberRunner, TARGETS } from "./logs/member-runner.ts";
 import { graphFile } from "./logs/model.ts";
 import { isPretest, MARKS_GRAPH } from "./marks/model.ts";
 import { scoreOmissions } from "./marks/omissions.ts";
@@ -54,8 +54,11 @@ export interface OpenModels extends Models {
   release(): Promise<void>;
 }
 
-/** Enough events for batches of like length to fill, and few enough that their features stay small. */
-const CHUNK_SIZE = 100_000;
+/**
+ * In events. Networks need enough for batches of like length to fill. Without them, a chunk is best so small that its features
+ * stay in the processor's cache, and are collected as young garbage.
+ */
+const CHUNK_SIZE = { withNetworks: 100_000, without: 10_000 };
 /** An attempt's own features and estimate weigh about as much as this many events. */
 const ATTEMPT_SIZE = 20;
 
@@ -74,6 +77,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
   const models = await openModels(bundle, runtime);
   const { logs, runner, theta } = models;
   const chooseNext = theta && createNextChooser(theta.marks, theta.itemIndexes);
+  const chunkSize = chunkSizeFor(bundle.manifest);
   const { pace } = bundle.manifest;
   const omissions = bundle.manifest.marks?.omissions;
   const pretest = new Set(theta?.marks.items.filter(isPretest).map(({ id }) => id));
@@ -90,7 +94,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
     async score(attempts, { minutes, cache, exposure, ...known } = {}) {
       const standing = itemStanding(bundle.manifest, known);
       const estimates: Estimate[] = [];
-      for (const given of chunkAttempts(attempts.map(checkedAttempt))) {
+      for (const given of chunkAttempts(attempts.map(checkedAttempt), chunkSize)) {
         const scopes = given.map((attempt) =>
           scopeAttempt(
             minutes === undefined ? scoreOmissions(omissions, attempt) : firstMinutes(attempt, minutes),
@@ -111,7 +115,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
     },
     async readLogs(attempts) {
       const readings: LogReading[] = [];
-      for (const chunk of runner ? chunkAttempts(attempts) : []) {
+      for (const chunk of runner ? chunkAttempts(attempts, chunkSize) : []) {
         const unmarked = chunk.map((attempt) => ({ ...attempt, marks: undefined, choices: undefined }));
         readings.push(...(await readingsOf(models, await runMembers(unmarked))));
       }
@@ -149,12 +153,18 @@ export async function openModels(bundle: Bundle, runtime: OnnxRuntime, withBasel
   };
 }
 
-export function* chunkAttempts<T extends Attempt>(attempts: readonly T[]): Generator<T[]> {
+export const chunkSizeFor = ({ logs }: Manifest): number =>
+  TARGETS.some((target) => logs?.[target]?.members.includes("network")) ? CHUNK_SIZE.withNetworks : CHUNK_SIZE.without;
+
+export function* chunkAttempts<T extends Attempt>(
+  attempts: readonly T[],
+  chunkSize: number = CHUNK_SIZE.withNetworks,
+): Generator<T[]> {
   let start = 0;
   let size = 0;
   for (let end = 1; end <= attempts.length; end++) {
     size += ATTEMPT_SIZE + attempts[end - 1].events.length;
-    if (size < CHUNK_SIZE && end < attempts.length) continue;
+    if (size < chunkSize && end < attempts.length) continue;
     yield attempts.slice(start, end);
     start = end;
     size = 0;

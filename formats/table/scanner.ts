@@ -4,6 +4,7 @@
  * its own line.
  */
 import { CsvError, parse } from "csv-parse/sync";
+import { LineCutter, tidy } from "./line-cutter.ts";
 
 export interface CsvRow {
   /** The line of the file that the row starts on, from 1. */
@@ -18,17 +19,13 @@ export interface CsvRow {
 
 export const MAX_ROW_LENGTH = 1_000_000;
 
-const SPACE = 32;
-const QUOTE = 34;
-const APOSTROPHE = 39;
-const EQUALS = 61;
-const DELETE = 127;
 /** How many lines csv-parse is given at first. It bounds the work that a broken row wastes. */
 const WINDOW = 64;
 
 export class RowScanner {
   readonly #separator: string;
   readonly #keyWidth: number;
+  readonly #cutter: LineCutter;
   #unread = "";
   #line = 1;
   #number = 1;
@@ -37,6 +34,7 @@ export class RowScanner {
   constructor(separator: string, keyWidth = 0) {
     this.#separator = separator;
     this.#keyWidth = keyWidth;
+    this.#cutter = new LineCutter(separator);
   }
 
   /** The line that the next row starts on. */
@@ -51,21 +49,23 @@ export class RowScanner {
 
   /** The rows that `chunk` completes, without the empty ones. */
   scan(chunk: string, isLast: boolean): CsvRow[] {
-    // Joined, and not added, so that it is one flat string. A carriage return at the very end may be half of a line break.
-    const joined = [this.#unread, chunk, isLast ? "\n" : ""].join("");
+    // A carriage return at the very end may be half of a line break.
+    const joined = this.#unread + chunk + (isLast ? "\n" : "");
     const text = joined.includes("\r") ? joined.replace(/\r\n|\r(?!$)/g, "\n") : joined;
+    const cutter = this.#cutter.startOn(text);
     const rows: CsvRow[] = [];
-    let above: string[] = [];
-    let key = "";
+    let keyStart = 0;
+    let keyLength = 0;
     let quote = text.indexOf('"');
     let start = 0;
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
       if (quote >= 0 && quote < start) quote = text.indexOf('"', start);
       const hasQuote = quote >= 0 && quote < end;
-      if (key !== "" && !hasQuote && standsAt(text, start, key)) this.#pass(1);
+      if (keyLength > 0 && !hasQuote && cutter.repeats(start, keyStart, keyLength)) this.#pass(1);
       else {
-        const cells = this.#cut(text, start, end, above, hasQuote);
-        key = this.#keyWidth > 0 && !hasQuote ? this.#keyOf(text, start, end) : "";
+        const cells = cutter.cut(start, end, hasQuote);
+        keyStart = start;
+        keyLength = this.#keyWidth > 0 && !hasQuote ? cutter.lengthOfCells(start, end, this.#keyWidth) : 0;
         if (!cells) {
           const next = this.#parseQuoted(text, start, isLast, rows);
           if (next === start) break;
@@ -73,45 +73,11 @@ export class RowScanner {
           continue;
         }
         this.#add(cells, 1, rows);
-        above = cells;
       }
       start = end + 1;
     }
     this.#unread = text.slice(start);
     return rows;
-  }
-
-  /**
-   * The tidied cells of one line, or undefined where its quotes need parsing. A cell that repeats the one above is that very
-   * string, which saves making it, and makes it quick to compare.
-   */
-  #cut(text: string, start: number, end: number, above: string[], readsQuotes: boolean): string[] | undefined {
-    const separator = this.#separator.charCodeAt(0);
-    const cells = above.slice();
-    let column = 0;
-    for (let at = start; at <= end; column++) {
-      const isQuoted = readsQuotes && text.charCodeAt(at) === QUOTE;
-      const from = isQuoted ? at + 1 : at;
-      const stop = isQuoted ? QUOTE : separator;
-      let to = from;
-      while (to < end && text.charCodeAt(to) !== stop) to++;
-      at = to + (isQuoted ? 2 : 1);
-      if (isQuoted && (to === end || (to + 1 < end && text.charCodeAt(to + 1) !== separator))) return undefined;
-      if (from < to && needsTidying(text.charCodeAt(from), text.charCodeAt(to - 1))) {
-        const cell = text.slice(from, to);
-        if (readsQuotes && /^\s+"/.test(cell)) return undefined;
-        cells[column] = tidy(cell);
-      } else if (column >= above.length || above[column].length !== to - from || !standsAt(text, from, above[column]))
-        cells[column] = text.slice(from, to);
-    }
-    if (column < cells.length) cells.length = column;
-    return cells;
-  }
-
-  /** A line's first cells as they are written, with the separator after them. Empty where it has no more than those. */
-  #keyOf(text: string, start: number, end: number): string {
-    const cells = text.slice(start, end).split(this.#separator, this.#keyWidth + 1);
-    return cells.length > this.#keyWidth ? cells.with(-1, "").join(this.#separator) : "";
   }
 
   /** Takes at least one row from `start` on, unless its closing quote may be in the next chunk. Gives the next row's start. */
@@ -131,7 +97,7 @@ export class RowScanner {
       // A quotation mark inside an unquoted cell, as in 5" or ="007", is only text.
       const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(text.slice(start, lineEnd), true).records : [];
       const fault = isOpen ? "a quotation mark is opened and never closed" : "a quotation mark is out of place";
-      const cells = relaxed?.map(tidy) ?? (this.#cut(text, start, lineEnd, [], false) as string[]);
+      const cells = relaxed?.map(tidy) ?? (this.#cutter.cut(start, lineEnd, false) as string[]);
       this.#add(cells, 1, rows, relaxed ? undefined : fault);
       return lineEnd + 1;
     }
@@ -162,13 +128,6 @@ export class RowScanner {
 
 const isFilled = (cell: string): boolean => cell.length > 0;
 
-/** As `startsWith`, at a fraction of its cost. It starts from the end, where ids and times differ. */
-function standsAt(text: string, start: number, part: string): boolean {
-  if (start + part.length > text.length) return false;
-  for (let at = part.length - 1; at >= 0; at--) if (text.charCodeAt(start + at) !== part.charCodeAt(at)) return false;
-  return true;
-}
-
 /** Where the text goes on after `count` whole lines, or after as many as it has. */
 function afterLines(text: string, start: number, count: number): number {
   let at = start;
@@ -178,16 +137,3 @@ function afterLines(text: string, start: number, count: number): number {
 
 const linesOf = (cells: string[]): number =>
   cells.reduce((lines, cell) => lines + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 1);
-
-/** From a cell's first and last characters. */
-const needsTidying = (first: number, last: number): boolean =>
-  first <= SPACE || last <= SPACE || first > DELETE || last > DELETE || first === APOSTROPHE || first === EQUALS;
-
-/** Drops padding, the apostrophe that keeps a spreadsheet from running text, and the `="007"` that keeps its zeros. */
-function tidy(cell: string): string {
-  const text = cell.trim();
-  const first = text.charCodeAt(0);
-  if (first !== APOSTROPHE && first !== EQUALS) return text;
-  if (/^'['\s]*[=+\-@]/.test(text)) return text.slice(1).trim();
-  return /^="([^"]*)"$/.exec(text)?.[1] ?? text;
-}

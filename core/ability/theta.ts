@@ -71,6 +71,7 @@ export function estimateTheta(
       ? posteriorWith(process.weights, weighEvidence(model, settled, process.weights)).mean - posterior.mean
       : 0;
   const se = standardError(marks, {
+    mean: estimate,
     variance: posterior.variance + (estimate - posterior.mean) ** 2 + provisionalShift ** 2,
   });
   return { estimate, se, fromMarks, posterior };

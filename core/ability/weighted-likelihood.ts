@@ -33,5 +33,6 @@ export function weightedLikelihoodEstimate(
   const top = thetas[node] + step * clamp((objective[node + 1] - objective[node - 1]) / (2 * bend), -1, 1);
   // The bounds on what logs may do hold here too.
   const moved = bounded - posterior.mean;
-  return { estimate: top + moved, se: standardError(marks, { variance: step ** 2 / bend + moved ** 2 }) };
+  const mean = top + moved;
+  return { estimate: mean, se: standardError(marks, { mean, variance: step ** 2 / bend + moved ** 2 }) };
 }

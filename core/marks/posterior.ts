@@ -124,7 +124,7 @@ type ScaleErrors = Pick<MarksModel, "ability" | "students" | "linkError" | "link
  */
 export function standardError(
   { ability, students, linkError = 0, linkUnitError = 0 }: ScaleErrors,
-  { mean = ability.mean, variance }: { mean?: number; variance: number },
+  { mean, variance }: Pick<Posterior, "mean" | "variance">,
 ): number {
   const perStudent = 1 / Math.max(1, students);
   const ofOrigin = ability.sd ** 2 * perStudent + linkError ** 2;

@@ -196,6 +196,12 @@ const ISSUES = {
     `${student}: the sheet's total of ${formatNumber(stated)} is kept, since the doubtful cells could make up the difference.`,
 } satisfies Catalogue;
 
+type AboutTotalRule = {
+  place: string;
+  total: NamedColumn;
+  rule: "blanks-are-full" | "running" | "best";
+  count?: number;
+};
 type AboutColumns = { place: string; columns: NamedColumn[] };
 
 /** Each names the choice that only the user can make, and how to make it in the file. */
@@ -238,13 +244,14 @@ const REFUSALS = {
     `${place}: the layout was made for another file. It has ${rowList(rows)} describe the questions, but here a student may be there. Label such a row "Max marks", "Key" or "Topic", or read this file without the layout.${toCorrect(advise, "say which")}`,
   "layout-lacks-columns": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: the layout was made for another file, and says nothing of ${columnList(columns)}. Read this file without it.${toCorrect(advise, "say whether they are marks")}`,
-  "total-by-rule": (
-    { place, total, count }: { place: string; total: NamedColumn; rule: string; count?: number },
-    advise: Advise,
-  ): string =>
-    count === undefined
-      ? `${place}: the total in ${columnList([total])} counts an empty cell as full marks. Fill those cells in, or correct the total.${toCorrect(advise, "count them as 0")}`
-      : `${place}: the total in ${columnList([total])} is that of each student's best ${count} questions, where a total here is that of all their marks. Clear the marks that do not count, or delete that total.${toCorrect(advise, "count them all")}`,
+  "total-by-rule": ({ place, total, rule, count }: AboutTotalRule, advise: Advise): string => {
+    const causes = {
+      "blanks-are-full": "counts an empty cell as full marks. Fill those cells in, or correct the total",
+      running: "is the last question's number, so each seems to be a running total. Give each question's own marks",
+      best: `is that of each student's best ${count} questions. Clear the marks that do not count, or delete that total`,
+    };
+    return `${place}: the total in ${columnList([total])} ${causes[rule]}.${toCorrect(advise, "add up the cells as they stand")}`;
+  },
   "students-ambiguous": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: there is a row for each answer, but either of ${columnList(columns)} could be the students. Head the columns "Student", "Question" and "Mark".${toCorrect(advise, "say which")}`,
   "shape-ambiguous": ({ place }: { place: string }, advise: Advise): string =>

@@ -5,7 +5,7 @@ import { normaliseOption } from "../../../core/cohort/options.ts";
 import { parseMark } from "../cell-values.ts";
 import { looksLikeQuestion, parseQuestionHeading } from "../headings.ts";
 import { type ColumnGroups, templateOf } from "./patterns.ts";
-import { type ColumnProfile, couldBeMarks, determines, isConstant } from "./profile.ts";
+import { type ColumnProfile, correlation, couldBeMarks, determines, isConstant } from "./profile.ts";
 
 export type ColumnReading = Omit<ColumnLayout, "at" | "heading">;
 
@@ -54,7 +54,10 @@ export function couldBeSections(groups: ColumnGroups): boolean {
 export function areSatTwice(groups: ColumnGroups): boolean {
   const maxima = groups.map((group) => group.map((column) => column?.max ?? column?.high));
   const isUneven = groups.length > 5 && new Set(maxima.map(([first]) => first)).size > 2;
-  return isUneven && most(maxima, (own) => new Set(own).size === 1, 0.8);
+  // In a small class the highest marks may fall short of the maxima, but the means still rise and fall together.
+  const [first, second] = placesOf(groups).map((place) => place.map(({ mean }) => mean));
+  const meansAgree = groups.length > 7 && first.length === second.length && correlation(first, second) > 0.85;
+  return isUneven && (meansAgree || most(maxima, (own) => new Set(own).size === 1, 0.8));
 }
 
 /** Whether the same wordings come under other numbers for other students, so that no column is one question's. */

@@ -72,7 +72,9 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
     const words = having("id").length > 0 ? [] : free().filter((column) => isWords(column) && varies(column));
     // Among a few students, one-word answers vary as names do.
     const full = words.find((column) => mostly(column, / /) && column.distinct >= words[0].distinct);
-    const name = words[0] && mostly(words[0], /^\S+$/) && words[0].distinct < FEW_NAMES ? (full ?? words[0]) : words[0];
+    const mayBeAnswers =
+      words[0] && mostly(words[0], /^\S+$/) && (words[0].distinct < FEW_NAMES || words[0].kind === "letters");
+    const name = mayBeAnswers ? (full ?? words[0]) : words[0];
     const second = name && mostly(name, /^\S+$/) ? beside(name) : undefined;
     if (second) assign("lastName", second);
     assign(second ? "firstName" : "name", name);

@@ -69,7 +69,9 @@ const NEARLY_A_TOTAL_BITS = 6;
 export function asProportion(column: Vector, { values: sums, rounding }: Sums): number {
   const { values, given } = column;
   const rough = median(given, (row) => (sums[row] > 0 ? values[row] / sums[row] : undefined)) ?? 0;
-  const slack = (column.rounding || (values.every(Number.isInteger) ? 0.5 : 0.005)) + rough * rounding;
+  // A mark out of 20 is often rounded to a half.
+  const step = [1, 0.5].find((each) => values.every((value) => value % each === 0)) ?? 0.01;
+  const slack = (column.rounding || step / 2) + rough * rounding;
   const near = given.filter((row) => Math.abs(rough * sums[row] - values[row]) <= 3 * slack);
   const scale = sum(near, (row) => values[row] * sums[row]) / sum(near, (row) => sums[row] ** 2);
   const holds = (row: number): boolean => scale > 0 && Math.abs(scale * sums[row] - values[row]) <= 1.4 * slack;

@@ -47,9 +47,9 @@ const RARITY: Record<Kind, Partial<Record<Place, number>>> = {
 const SUGGESTIVE_LABEL = 11;
 /** And what it takes away where the headings are in English, and the label is no known word for the maxima. */
 const UNKNOWN_LABEL = 5;
-/** What it takes to be sure that the last of a list holds the maxima, and is no late entry with full marks. */
-const LAST_AS_MAXIMA = 4 * MARGIN;
-const FEWEST_TO_JUDGE = 5;
+/** What it takes to be sure that a row under the students holds the maxima, and is no late entry with full marks. */
+const SURELY_MAXIMA = 3 * MARGIN;
+const FEWEST_TO_JUDGE = 6;
 /** Several versions' keys, or several rows of statistics, stand together. */
 export const MOST_TOGETHER = 5;
 
@@ -151,7 +151,7 @@ export function weighRow(
   // In a first row that is plainly no student's, an empty cell only shows that its column may be no question.
   const given = marks.filter(({ question }) => row.cells[question.column]);
   const bounded = place === "head" && form > 3 * MARGIN && given.length > marks.length / 2 ? given : marks;
-  const maxima = asMaxima(row, bounded, suggestsMaximum(label) || form > MARGIN ? MISTYPED : 0);
+  const maxima = asMaxima(row, bounded, suggestsMaximum(label) || (place === "head" && form > MARGIN) ? MISTYPED : 0);
   // Under the students, maxima that all were reached may be only the highest marks.
   const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
   const wording = suggestsMaximum(label) ? SUGGESTIVE_LABEL : form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;
@@ -178,10 +178,12 @@ export function weighRow(
     ["summary", "rounded", Math.max(asRoundedMeans(row, marks), asRoundedMeans(row, ofBlock))],
     ["ignore", "pass", asPassMarks(row, marks)],
   ];
+  const couldBeName = / \p{Lu}/u.test(names.join(" ")) && !suggestsMaximum(label);
   const weighed = hypotheses.map(([role, kind, evidence]) => {
     const bits = form + evidence - (RARITY[kind][place] ?? Infinity);
     // A student may have just such marks, so they alone never take one out of the list.
-    const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && place === "last" && bits < LAST_AS_MAXIMA;
+    const mayBeLate = (place === "last" || place === "apart") && (bits < SURELY_MAXIMA || couldBeName);
+    const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && mayBeLate;
     return { role, bits: isAnyones ? Math.min(bits, 0) : bits };
   });
   // The marks of a handful of students show too little of what a student's are like to outweigh a row's form.

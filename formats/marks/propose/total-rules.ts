@@ -1,17 +1,17 @@
 /** Finds a column that is the students' result, but not the plain sum of their marks. Reading past it would change them all. */
-import { greatest, range, sum, variance } from "d3-array";
+import { greatest, pairs, range, sum, variance } from "d3-array";
 import { alphaOf } from "../../../core/marks/reliability.ts";
 import { MARGIN } from "./evidence.ts";
 import { correlation } from "./profile.ts";
 import type { Reading } from "./readings.ts";
 import { asTotal, type Vector } from "./relations.ts";
 
-export type TotalRule = { rule: "blanks-are-full" } | { rule: "best"; count: number };
+export type TotalRule = { rule: "blanks-are-full" | "running" } | { rule: "best"; count: number };
 
 /** On fewer rows than this, a rule may only happen to fit a slip of the hand. */
 const FEWEST_AFFECTED = 2;
 
-/** A total of only the best few questions, or one that takes an empty cell for full marks. */
+/** A total of only the best few questions, one that takes an empty cell for full marks, or the last of a running sum. */
 export function ruledTotal(
   { questions, totals }: Reading,
   others: readonly Vector[],
@@ -24,8 +24,10 @@ export function ruledTotal(
   const bestFirst = [...totals.keys()].map((row) => questions.map(({ values }) => values[row]).sort((a, b) => b - a));
   // Of questions worth 1, the best few only cap the sum, as a grade does.
   const areRightOrWrong = questions.every(({ profile }) => profile.high <= 1);
+  const isRunning = pairs(questions).every(([a, b]) => a.values.every((value, row) => value <= b.values[row]));
   const rules: [TotalRule, Float64Array][] = [
     [{ rule: "blanks-are-full" }, filledIn],
+    [{ rule: "running" }, isRunning ? questions[questions.length - 1].values : totals],
     ...range(2, areRightOrWrong ? 0 : questions.length).map((count): [TotalRule, Float64Array] => [
       { rule: "best", count },
       Float64Array.from(bestFirst, (marks) => sum(marks.slice(0, count))),

@@ -211,10 +211,11 @@ describe("what a column holds", () => {
 
   it.each([
     [(mark, q) => (mark === MAXIMA[q] ? "" : mark), (marks) => sum(marks), /counts an empty cell as full marks/],
+    [(_, q, marks) => sum(marks.slice(0, q + 1)), (marks) => sum(marks), /running total/],
     [(mark) => mark, (marks) => sum(marks.toSorted((a, b) => b - a).slice(0, 4)), /best 4 questions/],
   ])("is asked about where the total follows another rule: %#", async (cell, total, message) => {
     const row = (marks, s) => `${NAMES[s]},${marks.map(cell)},${total(marks)}`;
-    await expect(read(table(`Nome,${NUMBERED},Punteggio\nMax,${MAXIMA}`, row))).rejects.toThrow(message);
+    await expect(read(table(`Nome,${NUMBERED},Punteggio`, row))).rejects.toThrow(message);
   });
 
   it("is asked about where a column follows the sum more closely than another test could", async () => {
@@ -273,6 +274,7 @@ describe("rows", () => {
     ["maxima that leave out the answers", 9501662, [2, 5], true],
     ["a grade that is the sum of all but two questions", 11000319, [6, 12], false],
     ["a percentage that is the sum of all but three questions", 138, [2, 5], false],
+    ["a letter grade before the names", 20367, [6, 12], true],
     ["students under an average", 950011, [2, 5], true],
     ["a student with the mean marks under an average", 901155, [2, 5], true],
   ])("do not mislead in a small class: %s", async (_, seed, size, isRead) => {
@@ -327,6 +329,12 @@ describe("rows", () => {
     });
     const sheet = await read([`Nome,Turma,${NUMBERED}`, ...rows].join("\n"));
     expect(listed(sheet)).toEqual(wide.map((marks) => sum(marks)));
+  });
+
+  it("are students after a gap, though nearly the best at everything", async () => {
+    const row = (marks, s) => `${100 + s},9A,${named(marks, s)}`;
+    const text = [`ID,Class,Name,${NUMBERED}`, ...wide.map(row), "", `,,Late Comer,${most.with(3, 9)}`].join("\n");
+    expect((await read(text)).students).toHaveLength(11);
   });
 
   it("are pointed out where a student has the top mark on everything, and nothing gives the maxima", async () => {

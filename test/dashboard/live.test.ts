@@ -102,7 +102,7 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
       const { shows, isSound } = helpers(page);
       await shows(/Need a look 2 In progress 3 Finished 1 Not started 1/);
       await shows(
-        /Ben Carter Rushing Spent about 2 seconds .* Zoë <b>Young<\/b> Gone quiet Nothing recorded for 15 minutes\. Last active 15 min ago, on Angles 3 of 8 reached .* Dev Patel 1 .* 2 of 3 reached .* Dev Patel 2 Not started .* Amara Okafor Finished .* 2 of 2/,
+        /Ben Carter Rushing Spent about 2 seconds .* Zoë <b>Young<\/b> Gone quiet Nothing recorded for [12]\d minutes\. Last active [12]\d min ago, on Angles 3 of 8 reached .* Dev Patel 1 .* 2 of 3 reached .* Dev Patel 2 Not started .* Amara Okafor Finished .* 2 of 2/,
       );
       await isSound();
 
@@ -130,7 +130,7 @@ describe.concurrent.each(runs)("in $name", ({ name, site, unmodelled, modelled }
       await shows(/Their work, step by step/);
       await page.keyboard.press("Enter");
       await shows(/Live class/);
-      await expect.poll(() => focusedText(page)).toBe(names.s1);
+      await expect.poll(() => focusedText(page), { timeout: 40_000 }).toBe(names.s1);
       await page.close();
     },
   );

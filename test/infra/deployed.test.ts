@@ -51,8 +51,10 @@ async function synthesise(name, packages) {
 
 const running = {};
 beforeAll(async () => {
-  running.minio = await startMinio();
-  running.stack = await synthesise("native");
+  await Promise.all([
+    startMinio().then((minio) => Object.assign(running, { minio })),
+    synthesise("native").then((stack) => Object.assign(running, { stack })),
+  ]);
   running.aws = await deploy(running.stack, running.minio.env);
   running.api = await running.aws.coldApi();
   running.host = running.api.as();

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { bisectLeft } from "d3-array";
-import type { ObjectStore } from "../../store/object-store.ts";
+import { checkedPrefix, type ObjectStore } from "../../store/object-store.ts";
 
 export interface MemoryStore extends ObjectStore {
   /** Each call's method and key, as S3 would count them: a listing once for each thousand keys. */
@@ -28,7 +28,7 @@ export function memoryStore(): MemoryStore {
     round = undefined;
   };
   const called = async (method: string, key: string): Promise<void> => {
-    store.calls.push([method, key]);
+    store.calls.push([method, checkedPrefix(key)]);
     if (store.delayMs > 0) await sleep(store.delayMs);
     if (!store.inRounds) return;
     round ??= setImmediate().then(endRound);

@@ -3,17 +3,26 @@ import { describe, expect, test } from "vitest";
 import { routes } from "../../../functions/routes/index.ts";
 import { folderStore } from "../../../store/folder.ts";
 import { KEYS, testApi } from "../../support/api.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { BODIES, parametersFor, urlOf } from "./route-samples.ts";
 
 const jobs = { hasGpu: false, start: async () => undefined };
-const { app, host, log } = testApi(folderStore(scratchFolder().folder), { jobs });
 const names = { test: "mock", cohort: "11A" };
-const attempt = await host.startAttempt({ ...names, student: "0042" });
-const cohort = await host.openCohort(names);
-await host.updateAttempt(attempt.id, { marks: { Q1: 1 } });
-const kept = parametersFor(attempt.id, cohort.id);
-const doomed = parametersFor((await host.startAttempt({ ...names, student: "0043" })).id, cohort.id);
+
+async function siteOn(store) {
+  const { app, host, log } = testApi(store, { jobs });
+  const { id } = await host.startAttempt({ ...names, student: "0042" });
+  const cohort = await host.openCohort(names);
+  await host.updateAttempt(id, { marks: { Q1: 1 } });
+  const doomed = await host.startAttempt({ ...names, student: "0043" });
+  return { app, log, kept: parametersFor(id, cohort.id), doomed: parametersFor(doomed.id, cohort.id) };
+}
+
+// A parameter may reach a key, and so a file's name. A body's text is only ever hashed, and its thousands need no disk.
+const onDisk = await siteOn(folderStore(scratchFolder().folder));
+const inMemory = await siteOn(memoryStore());
+const { kept, doomed } = inMemory;
 
 const AWKWARD = [
   null,
@@ -43,7 +52,7 @@ function damaged(value) {
   return fc.oneof(anyValue, ...Object.entries(value).map(withPart));
 }
 
-async function expectNoFault({ method }, url, body) {
+async function expectNoFault({ method }, url, body, { app, log } = inMemory) {
   const response = await app.request(url, { method, body, headers: { Authorization: `Bearer ${KEYS.north}` } });
   expect(response.status, log.at(-1)?.fault).toBeLessThan(500);
   if (response.status >= 400 && !url.startsWith("/v1/lti/"))
@@ -61,7 +70,7 @@ describe.each(routes)("$name never fails", (route) => {
     const property = fc.asyncProperty(fc.constantFrom(...keys), anyText, async (key, text) => {
       const query = new URLSearchParams({ [key]: text });
       const body = route.method === "GET" ? undefined : JSON.stringify(sample ?? {});
-      await expectNoFault(route, `${urlOf(route, { ...parameters, [key]: text })}&${query}`, body);
+      await expectNoFault(route, `${urlOf(route, { ...parameters, [key]: text })}&${query}`, body, onDisk);
     });
     await fc.assert(property, { numRuns: 30 });
   });

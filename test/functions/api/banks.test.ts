@@ -81,20 +81,21 @@ describe("tests on a bank", () => {
 
   test("are listed with their cohorts and banks, past one page", async () => {
     const { host } = freshApi();
-    const names = range(55).map((n) => `name ${n}`);
+    const names = range(205).map((n) => `name ${n}`);
     for (const [n, name] of names.entries()) {
       await (n % 2 ? host.putTest({ test: name, bank: `bank ${n}` }) : sit(host, students[0], { test: name }));
-      await sit(host, students[n], { test: "big", cohort: name });
+      await host.startAttempt({ test: "big", student: `s${n}`, cohort: name });
     }
-    await sit(host, students[59], { test: "big" });
-    await host.eraseStudent(students[54].student);
+    // More than a listing reads through, in a cohort with no name.
+    for (const { student } of students) await host.startAttempt({ test: "big", student });
+    await host.eraseStudent("s204");
     await host.readFeed();
     expect((await host.listTests()).map(({ test }) => test).sort()).toEqual(["big", ...names].sort());
     const cohorts = await host.listCohorts("big");
     expect(cohorts.map(({ cohort }) => cohort).sort()).toEqual(names.slice(0, -1).sort());
     expect(await host.readCohort(cohorts[0].id)).toMatchObject([{ cohort: cohorts[0].cohort }]);
     const banks = await host.listBanks();
-    expect(banks).toHaveLength(27);
+    expect(banks).toHaveLength(102);
     expect(banks).toContainEqual({ bank: "bank 1", itemCount: 0 });
   });
 });

@@ -1,8 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { folderStore } from "../../../store/folder.ts";
 import { sendAttempt, testApi } from "../../support/api.ts";
 import { smallBundle } from "../../support/bundle.ts";
-import { scratchFolder } from "../../support/scratch.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 import { closeTo } from "./close-to.ts";
 
 // Mocks do not reach worker threads, so any of this work that ran on the requests' thread would fail.
@@ -15,7 +14,7 @@ vi.mock("../../../reports/cohort/report.ts", () => ({ cohortReport: notHere }));
 vi.mock("../../../reports/cohort/workbook.ts", () => ({ cohortWorkbook: notHere }));
 vi.mock("../../../functions/scorers.ts", { spy: true });
 
-const { host, app } = testApi(folderStore(scratchFolder().folder), { sideThreads: undefined });
+const { host, app } = testApi(memoryStore(), { sideThreads: undefined });
 const names = { test: "mock", cohort: "11A" };
 const cohort = await host.openCohort(names);
 const rows = Array.from({ length: 30 }, (_, n) => `s${n},${n % 3},${n % 2},${n % 4}`);

@@ -32,13 +32,22 @@ export const AWS_ENVIRONMENT = {
 
 export const DEFAULT_RETENTION_DAYS = 400;
 const JOB_DAYS = 30;
+/** A change to a sheet writes its entries in the index again once they are this old. They are kept twice this beyond it. */
+export const REINDEX_DAYS = 15;
 
 /**
  * For how many days an object is kept after its last change, by the start of its key, in a bucket and in a folder.
  * What is not listed holds no student's work: models, settings, and the hashes that erasure relies on.
  */
 export function retentionRules(days: number): Record<string, number> {
-  return { "attempts/": days, "sheets/": days, "jobs/": Math.min(JOB_DAYS, days), "model-parts/": 1, "checks-due/": 1 };
+  return {
+    "attempts/": days,
+    "sheets/": days,
+    "sheet-index/": days + 2 * REINDEX_DAYS,
+    "jobs/": Math.min(JOB_DAYS, days),
+    "model-parts/": 1,
+    "checks-due/": 1,
+  };
 }
 
 export const TENANT_NAME: RegExp = /^[a-z0-9][a-z0-9-]{0,62}$/;

@@ -1,6 +1,6 @@
 /** An object store in a folder, with a file for each object. */
 import type { BigIntStats } from "node:fs";
-import { open, readdir, rm, stat } from "node:fs/promises";
+import { open, readdir, rm, rmdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { ifPresent, isDraftOf, replaceFile, replaceFileWithStream, withLock } from "./durable-file.ts";
@@ -70,9 +70,16 @@ export async function expireFolder(folder: string, prefix: string, before: Date)
     };
     if (isDraftOf(entry.name, "")) await removeIfExpired();
     else if (entry.name.startsWith(".")) continue;
-    else if (entry.isDirectory()) await expireFolder(folder, `${prefix}${entry.name}/`, before);
+    else if (entry.isDirectory()) await expireSubfolder(folder, `${prefix}${entry.name}/`, before);
     else if (await isExpired()) await ifPresent(withLock(path, removeIfExpired));
   }
+}
+
+/** A folder's name is part of a key, so it goes with its last object. A writer that finds it gone makes it again. */
+async function expireSubfolder(folder: string, prefix: string, before: Date): Promise<void> {
+  await expireFolder(folder, prefix, before);
+  // It is refused wherever anything is left.
+  await rmdir(join(folder, prefix)).catch(() => undefined);
 }
 
 async function* walk(root: string, parent: string, start: string, after: string): AsyncIterable<ObjectInfo> {

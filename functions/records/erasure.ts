@@ -18,8 +18,8 @@ import {
   migrateErased,
 } from "./erased.ts";
 import { cohortOf } from "./ids.ts";
-import { aliasesOf, eraseFromSheet, idAsWritten } from "./sheet-erasure.ts";
-import { completeIndex, removeEntry, sheetsWith } from "./sheet-index.ts";
+import { aliasesOf, idAsWritten } from "./sheet-erasure.ts";
+import { completeIndex, eraseFromSheet, removeEntry, sheetsWith } from "./sheet-index.ts";
 import { findSheet, type SheetAddress } from "./sheet-record.ts";
 import { attemptIdsOf, cohortOfName, setCohortOfName } from "./students.ts";
 import type { Tenant } from "./tenant.ts";

@@ -3,7 +3,7 @@ import type { SheetStudent } from "../../core/cohort/sheet.ts";
 import { mentionFinder, messageAbout, sheetIssue, sheetNotes } from "../../core/cohort/sheet-messages.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { type Alias, barredAmong, couldBeName, looksLikeName } from "./erased.ts";
-import { findSheet, type SheetAddress, type SheetRecord, sheetKey, sheetRecords } from "./sheet-record.ts";
+import { findSheet, type SheetRecord } from "./sheet-record.ts";
 import type { Tenant } from "./tenant.ts";
 
 /** Written with no space between words, so a name in a title is not a word of it. */
@@ -82,21 +82,3 @@ type Pairs = SheetRecord["earlierStudents"];
 
 const pairsWhere = (pairs: Pairs, holds: (student: string, other: string) => boolean): Pairs =>
   pairs && Object.fromEntries(Object.entries(pairs).filter(([student, other]) => holds(student, other)));
-
-/** Says whether the sheet had a row to take out. */
-export async function eraseFromSheet(tenant: Tenant, address: SheetAddress): Promise<boolean> {
-  const key = sheetKey(tenant, address);
-  let hadRow = false;
-  await sheetRecords.update(tenant.store, key, async (stored) => {
-    const erasures = (stored?.erasures ?? 0) + 1;
-    if (!stored?.sheet) return { erasures };
-    const record = await withoutErased(tenant, address.cohort, stored);
-    hadRow ||= record !== stored;
-    if (!record.earlier) return { ...record, erasures };
-    // A comparison draws on the earlier sheet's rows too.
-    const earlier = record.earlierStudents && (await earlierOf(tenant, address.cohort, record));
-    return { ...record, earlierStudents: pairsWith(record, earlier), analysis: undefined, erasures };
-  });
-  await tenant.store.eraseOldVersions(key);
-  return hadRow;
-}

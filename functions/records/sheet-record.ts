@@ -22,6 +22,8 @@ export interface SheetRecord
   /** The `revisedAt` of that sheet, when the analysis was made. */
   earlierRevisedAt?: string;
   model?: string;
+  /** When its students' entries in the index were last all written, in milliseconds since 1970. */
+  indexedAt?: number;
   /** Dropped by an erasure, and made again from the other rows when the sheet is next read. */
   analysis?: CohortAnalysis;
 }
@@ -58,3 +60,6 @@ export async function findSheet(tenant: Tenant, address: SheetAddress): Promise<
   const stored = (await sheetRecords.read(tenant.store, sheetKey(tenant, address)))?.value;
   return stored?.sheet ? stored : undefined;
 }
+
+export const sheetsOf = (...records: (SheetRecord | undefined)[]): MarksSheet[] =>
+  records.flatMap((record) => record?.sheet ?? []);

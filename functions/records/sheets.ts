@@ -2,7 +2,6 @@
 import pLimit from "p-limit";
 import type { Bundle } from "../../core/bundle.ts";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
-import type { MarksSheet } from "../../core/cohort/sheet.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { itemStanding } from "../../core/item-standing.ts";
 import type { SheetList, SheetSummary } from "../../protocol/cohorts.ts";
@@ -25,6 +24,7 @@ import {
   sheetAddressOf,
   sheetKey,
   sheetRecords,
+  sheetsOf,
 } from "./sheet-record.ts";
 import type { Tenant } from "./tenant.ts";
 import { openTest } from "./tests.ts";
@@ -157,7 +157,8 @@ async function writeAnalysed(
     const given = await cleaned(recordFrom(stored));
     const compared = await earlierOf(tenant, cohort, given);
     const wasCompared = stored?.earlier === compared?.id && stored?.earlierRevisedAt === compared?.revisedAt;
-    await indexSheet(tenant, address, sheetsOf(given, compared), sheetsOf(stored, wasCompared ? compared : undefined));
+    const indexed = sheetsOf(stored, wasCompared ? compared : undefined);
+    const indexedAt = await indexSheet(tenant, address, sheetsOf(given, compared), indexed, stored?.indexedAt);
     const [record, earlier] = await Promise.all([cleaned(given), compared && cleaned(compared)]);
     const { sheet, title, boundaries, model, questionMap } = record;
     const earlierStudents = pairsWith(record, earlier);
@@ -165,7 +166,14 @@ async function writeAnalysed(
     const changed = bundle && (await changedItems(tenant, cohort, bundle));
     const input = { changed, sheet, title, boundaries, bundle, questionMap, earlier: earlier?.sheet, earlierStudents };
     const analysis = (await runInWorker(workerTasks.analyse, input)) ?? sheetTooLarge();
-    return { ...record, earlierStudents, earlierRevisedAt: earlier?.revisedAt, analysis, erasures: found?.erasures };
+    return {
+      ...record,
+      earlierStudents,
+      earlierRevisedAt: earlier?.revisedAt,
+      analysis,
+      indexedAt,
+      erasures: found?.erasures,
+    };
   });
 }
 
@@ -175,6 +183,3 @@ async function changedItems(tenant: Tenant, cohort: string, bundle: Bundle): Pro
   const standing = itemStanding(bundle.manifest, bankOptions(bank.record, bundle));
   return bundle.manifest.marks?.items.map(({ id }) => id).filter((id) => standing.changeIn(id, {})) ?? [];
 }
-
-const sheetsOf = (...records: (SheetRecord | undefined)[]): MarksSheet[] =>
-  records.flatMap((record) => record?.sheet ?? []);

@@ -87,6 +87,7 @@ test("data outlives the stack, and only students' work and scratch files expire"
   expect(Object.fromEntries(expiring.map((rule) => [rule.Prefix, rule.ExpirationInDays]))).toEqual({
     "attempts/": 20,
     "sheets/": 20,
+    "sheet-index/": 50,
     "jobs/": 20,
     "model-parts/": 1,
     "checks-due/": 1,

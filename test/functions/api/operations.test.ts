@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, globSync, utimesSync } from "node:fs";
+import { existsSync, globSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { applyRetention } from "../../../functions/retention.ts";
@@ -122,6 +122,32 @@ describe("retention in a folder", () => {
     const folder = await folderAged(age);
     await applyRetention(folder, 100);
     expect(gone(folder)).toEqual(expected);
+  });
+
+  test("leaves no hash of an expired sheet's names, and erasure still finds a sheet that changes have kept", async () => {
+    const folder = scratch.path(randomUUID());
+    const { host } = testApi(folderStore(folder));
+    const { id: cohort } = await host.openCohort({ test: "mock", cohort: "11A" });
+    const { id } = await host.uploadSheet(cohort, "Student,Q1,Q2\ns1,0,1\ns2,1,1\ns3,1,0\ns4,0,0\ns5,1,1\ns6,0,1");
+    let passed = 0;
+    const pass = async (days) => {
+      for (const name of globSync("sheet*/**/*", { cwd: folder })) {
+        const then = new Date(statSync(join(folder, name)).mtimeMs - days * 86_400_000);
+        utimesSync(join(folder, name), then, then);
+      }
+      vi.useRealTimers();
+      await applyRetention(folder, 100);
+      passed += days;
+      vi.setSystemTime(Date.now() + passed * 86_400_000);
+    };
+    await pass(90);
+    await host.reviseSheet(cohort, id, { title: "Mock" });
+    for (const student of ["s1", "s2"]) {
+      await pass(90);
+      expect(await host.eraseStudent(student)).toMatchObject({ sheets: 1 });
+    }
+    await pass(131);
+    expect(globSync("sheet*/*", { cwd: folder })).toEqual([]);
   });
 
   test("by default takes nothing on upgrading, and counts from then", async () => {

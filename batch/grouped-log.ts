@@ -3,7 +3,6 @@
  * students into pieces, which are dealt to the shards in turn, so that each shard is a fair sample of the file. One quick
  * pass proves that no student is in two pieces. Where one is, or a cut falls in a quoted cell, the log is split like any other.
  */
-import { type FileHandle, open } from "node:fs/promises";
 import { range } from "d3-array";
 import pLimit from "p-limit";
 import { isInputError } from "../core/errors.ts";
@@ -14,7 +13,7 @@ import { type CsvRow, RowScanner } from "../formats/table/scanner.ts";
 import type { TableHead } from "../formats/table/table.ts";
 import type { WorkerPool } from "../runtime/worker-pool.ts";
 import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
-import { type ByteRange, rowsInRange } from "./file-ranges.ts";
+import { type ByteRange, nextLine, readRange, rowsInRange } from "./file-ranges.ts";
 import type { LogPiece } from "./records.ts";
 import { canonicalId } from "./row-blocks.ts";
 import { GROUPS_A_SHARD } from "./sizes.ts";
@@ -80,14 +79,13 @@ export async function cutBetweenStudents(
 async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<SurveyedPiece[] | undefined> {
   const { head, size, reading } = task;
   const { studentOf, used } = keyColumns(head, reading, true);
-  const newScanner = (): RowScanner => new RowScanner(head.separator, Math.max(0, ...used) + 1);
+  const newScanner = (): RowScanner => new RowScanner(head.separator, { keyWidth: Math.max(0, ...used) + 1 });
   const studentIn = ({ cells }: CsvRow): string => (repeatsHeader(cells, head) ? "" : studentOf(cells));
-  const file = await open(head.name);
   try {
     const pieces: SurveyedPiece[] = [];
     const cuts: number[] = [];
     for (const cut of task.cuts) {
-      const moved = cut === 0 || cut === size ? cut : await nextStudentAfter(file, cut, newScanner, studentIn);
+      const moved = cut === 0 || cut === size ? cut : nextStudentAfter(head.name, cut, newScanner, studentIn);
       if (moved === undefined || moved < (cuts.at(-1) ?? 0)) return undefined;
       cuts.push(Math.min(size, moved));
     }
@@ -95,7 +93,7 @@ async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<Survey
       const piece = { start: cuts[place - 1], end: cuts[place] };
       const scanner = newScanner();
       const students = new Set<string>();
-      for await (const rows of rowsInRange(head, piece, scanner, piece.end === size))
+      for (const rows of rowsInRange(head, piece, scanner, piece.end === size))
         for (const row of rows) students.add(canonicalId(studentIn(row)));
       if (scanner.unreadLength > 0) return undefined;
       students.delete("");
@@ -107,27 +105,24 @@ async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<Survey
     // The fault is met again when the log is split, where its line is known.
     if (isInputError(error)) return undefined;
     throw error;
-  } finally {
-    await file.close();
   }
 }
 
 /** The start of the first line after `cut` whose student is not that of the line before. It is a guess, until it is proved. */
-async function nextStudentAfter(
-  file: FileHandle,
+function nextStudentAfter(
+  path: string,
   cut: number,
   newScanner: () => RowScanner,
   studentIn: (row: CsvRow) => string,
-): Promise<number | undefined> {
+): number | undefined {
   for (const length of LOOKS_AHEAD) {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, cut);
-    const bytes = buffer.subarray(0, bytesRead);
-    let at = bytes.indexOf("\n") + 1;
+    const bytes = readRange(path, { start: cut, end: cut + length });
+    let at = nextLine(bytes, 0);
     const rows = at > 0 ? newScanner().scan(bytes.toString("utf8", at), false).filter(studentIn) : [];
     const next = rows.find((row) => studentIn(row) !== studentIn(rows[0]));
-    for (let line = 1; next && line < next.line; line++) at = bytes.indexOf(0x0a, at) + 1;
+    for (let line = 1; next && line < next.line; line++) at = nextLine(bytes, at);
     if (next) return at > 0 ? cut + at : undefined;
-    if (bytesRead < length) return cut + bytesRead;
+    if (bytes.length < length) return cut + bytes.length;
   }
   return undefined;
 }

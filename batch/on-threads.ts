@@ -3,6 +3,7 @@ import { sum } from "d3-array";
 import pLimit from "p-limit";
 import type { Bundle } from "../core/bundle.ts";
 import { InputError, isInputError } from "../core/errors.ts";
+import { clamp } from "../core/maths.ts";
 import type { Message } from "../core/messages/index.ts";
 import type { OnProgress } from "../core/progress.ts";
 import { createScorer, type Scorer } from "../core/scorer.ts";
@@ -36,12 +37,14 @@ export interface LocalJob {
 
 const RESUMED: Message = { code: "batch-resumed", values: {} };
 const MAX_TRIES = 3;
+/** Each worker compiles the scorer afresh, which takes about as long as scoring half of this much text. */
+const BYTES_A_WORKER = 128e6;
 
 export async function runOnThreads(
   local: LocalJob,
   files: InputFiles,
   tables: LocalFile[],
-  { threads: count = scoringWorkerCount(), onProgress }: { threads?: number; onProgress?: OnProgress },
+  { threads: asked, onProgress }: { threads?: number; onProgress?: OnProgress },
 ): Promise<MergedResults> {
   const { workFolder, job } = local;
   const store = folderStore(workFolder);
@@ -49,6 +52,8 @@ export async function runOnThreads(
   const tableBytes = sum(tables, ({ path, textBytes }) =>
     weightedBytes(logs.has(path) ? "logs" : "outcomes", textBytes),
   );
+  const count =
+    asked ?? clamp(Math.floor(sum(tables, ({ textBytes }) => textBytes) / BYTES_A_WORKER), 1, scoringWorkerCount());
   const { reading = {} } = job;
   // Only such a file can be read from the middle.
   const plainText = (name: string): LocalFile | undefined =>

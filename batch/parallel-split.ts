@@ -2,14 +2,13 @@
  * Splits a large log on this machine with every thread at once, a range of its bytes each. A range ends at a line
  * break, which may turn out to lie inside a quoted cell; the file is then left to be split from end to end.
  */
-import { createReadStream } from "node:fs";
 import type { OnProgress } from "../core/progress.ts";
 import { RowScanner } from "../formats/table/scanner.ts";
 import type { TableHead } from "../formats/table/table.ts";
 import type { WorkerPool } from "../runtime/worker-pool.ts";
 import { defineWorkerTasks } from "../runtime/worker-tasks.ts";
 import { folderStore } from "../store/folder.ts";
-import { type ByteRange, rowsInRange } from "./file-ranges.ts";
+import { type ByteRange, nextLine, readRange, rowsInRange } from "./file-ranges.ts";
 import { batchKeys, padded } from "./job.ts";
 import type { LocalFile } from "./local-files.ts";
 import { rowStudents } from "./row-students.ts";
@@ -38,7 +37,7 @@ export async function splitInParallel(
   onProgress?: OnProgress,
 ): Promise<WrittenRange[] | undefined> {
   const { job, split, shards } = whole.destination;
-  const starts = threads.count > 1 ? await rangeStarts(file, threads.count) : [];
+  const starts = threads.count > 1 ? rangeStarts(file, threads.count) : [];
   if (starts.length < 2) return undefined;
   let done = 0;
   const results = await Promise.allSettled(
@@ -61,14 +60,13 @@ export async function splitInParallel(
   return undefined;
 }
 
-async function rangeStarts({ path, size }: LocalFile, threads: number): Promise<number[]> {
+function rangeStarts({ path, size }: LocalFile, threads: number): number[] {
   const count = Math.min(Math.floor(size / MIN_RANGE_BYTES), threads * Math.ceil(size / MAX_RANGE_BYTES / threads));
   const starts = [0];
   for (let index = 1; index < count; index++) {
     const from = Math.floor((size * index) / count);
-    const nearby = await createReadStream(path, { start: from, end: from + 65_535 }).toArray();
-    const lineEnd = Buffer.concat(nearby).indexOf("\n");
-    if (lineEnd >= 0) starts.push(from + lineEnd + 1);
+    const line = nextLine(readRange(path, { start: from, end: from + 65_536 }), 0);
+    if (line > 0) starts.push(from + line);
   }
   return starts;
 }
@@ -78,7 +76,7 @@ async function splitRange(range: FileRange): Promise<WrittenRange | undefined> {
   const writer = new ShardWriter(folderStore(workFolder), destination);
   const { admit } = rowStudents({ role: "logs", name: head.name, head }, destination.job.reading);
   const scanner = new RowScanner(head.separator);
-  for await (const rows of rowsInRange(head, range, scanner, isLast))
+  for (const rows of rowsInRange(head, range, scanner, isLast))
     for (const row of rows) writer.add(source, admit(row), row);
   if (scanner.unreadLength > 0) return undefined;
   await writer.flush();

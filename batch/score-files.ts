@@ -44,7 +44,7 @@ export interface ScoreFilesOptions {
   check?: boolean;
   /** `cpu` by default. */
   device?: Device;
-  /** Workers for a large input. By default one a core, and at most one for each GB of memory. */
+  /** Workers for a large input. By default one for each 128 MB of it, and at most one a core and one for each GB of memory. */
   threads?: number;
   onProgress?: OnProgress;
 }

@@ -71,7 +71,7 @@ export async function* scoredLines(
   groups: AsyncIterable<readonly Attempt[]> | Iterable<readonly Attempt[]>,
   scorer: Scorer,
   table: EstimatesTable,
-  { minutes, changed, reading, strict }: ScoringOptions,
+  { minutes, changed, reading, strict, format }: ScoringOptions,
   diagnostics: ReadDiagnostics,
   onScored?: (attempts: number) => void,
 ): AsyncGenerator<string> {
@@ -81,7 +81,12 @@ export async function* scoredLines(
   let refusalOfAll: Message | undefined;
   for await (const attempts of groups) {
     for (const chunk of chunkAttempts(attempts, chunkSizeFor(scorer.bundle.manifest))) {
-      const outcomes = await scoreEach(scorer, chunk, { minutes, changed, bank: reading?.bank });
+      const outcomes = await scoreEach(scorer, chunk, {
+        minutes,
+        changed,
+        bank: reading?.bank,
+        next: format === "jsonl",
+      });
       if (outcomes.some((outcome) => "estimate" in outcome)) refusalOfAll = undefined;
       else if (strict && done === 0 && "refusal" in outcomes[0]) refusalOfAll = outcomes[0].refusal;
       done += chunk.length;

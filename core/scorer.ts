@@ -38,6 +38,8 @@ export interface ScoreOptions {
   changed?: readonly ChangedItem[];
   /** The share of students so far who were given each item, for adaptive tests' exposure control. */
   exposure?: Readonly<Record<string, number>>;
+  /** Whether to choose the item to serve next. True by default. */
+  next?: boolean;
 }
 
 export interface Scorer {
@@ -91,7 +93,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
       : [];
   return {
     bundle,
-    async score(attempts, { minutes, cache, exposure, ...known } = {}) {
+    async score(attempts, { minutes, cache, exposure, next = true, ...known } = {}) {
       const standing = itemStanding(bundle.manifest, known);
       const estimates: Estimate[] = [];
       for (const given of chunkAttempts(attempts.map(checkedAttempt), chunkSize)) {
@@ -104,7 +106,7 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
         );
         const chunk = scopes.map(({ trusted }) => trusted);
         const memberPredictions = await runMembers(chunk, cache);
-        const serving = { scopes, standing, exposure, chooseNext };
+        const serving = { scopes, standing, exposure, chooseNext: next ? chooseNext : undefined };
         for (const [row, estimate] of (await assembleEstimates(models, chunk, memberPredictions, serving)).entries()) {
           // Pace reads the whole attempt: an item that has changed still takes time.
           const doubt = memberPredictions[row] && faultOf(memberPredictions[row].features);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
 import type { ResultFormat } from "../../batch/estimates-table.ts";
 import type { BatchSummary } from "../../batch/score-files.ts";
@@ -29,10 +30,16 @@ export const scoreCommand: Command = addInputOptions(
   .option("--rejected <file>", "list rows that cannot be read here and score the rest, instead of stopping")
   .option("--no-check", "trust every item, without first looking for changed ones in a sample")
   .addOption(new Option("--device <device>", "where the model runs").choices(DEVICES).default("cpu"))
-  .option("--threads <n>", "workers for a large input (default: one a core, as memory allows)", wholeNumber(1, 256))
+  .option(
+    "--threads <n>",
+    "workers for a large input (default: as its size, the cores and memory allow)",
+    wholeNumber(1, 256),
+  )
   .action(score);
 
 async function score(folder: string, options: Options): Promise<void> {
+  // The check keeps its sample for a while. V8 would learn from that to put every later event straight in the old heap.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const [{ scoreFiles }, { openBundle }] = await Promise.all([
     import("../../batch/score-files.ts"),
     import("../../runtime/bundle-folder.ts"),

@@ -17,6 +17,12 @@ export interface CsvRow {
   fault?: string;
 }
 
+interface ScanOptions {
+  /** Where it is above 0, a row may be left out if this many of its first cells are those of the row above. */
+  keyWidth?: number;
+  firstLine?: number;
+}
+
 export const MAX_ROW_LENGTH = 1_000_000;
 
 /** How many lines csv-parse is given at first. It bounds the work that a broken row wastes. */
@@ -27,11 +33,11 @@ export class RowScanner {
   readonly #keyWidth: number;
   readonly #cutter: LineCutter;
   #unread = "";
-  #line = 1;
+  #line: number;
   #number = 1;
 
-  /** @param keyWidth Where it is above 0, a row may be left out if this many of its first cells are those of the row above. */
-  constructor(separator: string, keyWidth = 0) {
+  constructor(separator: string, { keyWidth = 0, firstLine = 1 }: ScanOptions = {}) {
+    this.#line = firstLine;
     this.#separator = separator;
     this.#keyWidth = keyWidth;
     this.#cutter = new LineCutter(separator);

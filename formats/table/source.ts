@@ -20,7 +20,7 @@ export interface TextOptions {
 }
 
 /** Small enough for a chunk's rows to be collected as young garbage. */
-const CHUNK_BYTES = 64 * 1024;
+export const CHUNK_BYTES = 64 * 1024;
 
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file.",

@@ -51,12 +51,12 @@ describe("the scanner", () => {
         .map(({ line, cells }) => [line, cells]);
     fc.assert(
       fc.property(text, (some) => {
-        const [all, keyed] = [0, 1].map((width) => new RowScanner(",", width).scan(some, true));
+        const [all, keyed] = [0, 1].map((width) => new RowScanner(",", { keyWidth: width }).scan(some, true));
         expect(changesOfKey(keyed)).toEqual(changesOfKey(all));
       }),
       { numRuns: 500 },
     );
-    expect(new RowScanner(",", 1).scan("a,1\na,2\nb,3", true)).toHaveLength(2);
+    expect(new RowScanner(",", { keyWidth: 1 }).scan("a,1\na,2\nb,3", true)).toHaveLength(2);
   });
 
   test("numbers lines through empty rows and cells with line breaks", () => {

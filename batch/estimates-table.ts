@@ -28,9 +28,9 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
     ...csvColumns(manifest, keyParts),
     ...itemColumns(manifest),
     ...unmarkedColumns(manifest),
-    ["thin", (estimate) => spaced([...PARTS.filter((part) => estimate[part]?.thin), ...itemsWith(estimate, "thin")])],
+    ["thin", (estimate) => spaced([...PARTS.filter((part) => estimate[part]?.thin), ...thinItems(estimate)])],
     ["warnings", ({ warnings }) => spaced(warnings)],
-    ...when(manifest.marks, ["changed", (estimate) => listed(itemsWith(estimate, "changed"))]),
+    ...when(manifest.marks, ["changed", (estimate) => listed(changedItems(estimate))]),
     ...paceColumns(manifest),
     ...when(givesAbility(manifest), [
       "ability_without_prior",
@@ -51,11 +51,13 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
 
 const when = (present: unknown, ...columns: CsvColumn[]): CsvColumn[] => (present ? columns : []);
 
-function itemsWith({ items }: Estimate, field: "thin" | "changed"): string[] {
+function thinItems({ items }: Estimate): string[] {
   const ids: string[] = [];
-  for (const id in items) if (items[id][field]) ids.push(id);
+  for (const id in items) if (items[id].thin) ids.push(id);
   return ids;
 }
+
+const changedItems = ({ items = {} }: Estimate): string[] => Object.keys(items).filter((id) => items[id].changed);
 
 /** A large bank would have thousands of columns, nearly all empty. Its items are listed in a few cells instead, in one order. */
 function itemColumns({ marks, strategies }: Manifest): CsvColumn[] {

@@ -1,5 +1,6 @@
 /** Reads some of the lines of a large table on this machine, which is plain UTF-8 text. */
 import { closeSync, openSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { InputError } from "../core/errors.ts";
 import { type CsvRow, MAX_ROW_LENGTH, RowScanner } from "../formats/table/scanner.ts";
 import { CHUNK_BYTES } from "../formats/table/source.ts";
@@ -34,13 +35,12 @@ export const nextLine = (bytes: Buffer, at: number): number => bytes.indexOf(LIN
  */
 export function* rowsInRange(
   { name, headerLine }: TableHead,
-  range: ByteRange,
+  { start: offset, bytes }: { start: number; bytes: Buffer },
   scanner: RowScanner,
   endsFile: boolean,
 ): Generator<CsvRow[]> {
   const belowHeader = (rows: CsvRow[]): CsvRow[] =>
-    range.start === 0 && rows[0]?.line <= headerLine ? rows.filter(({ line }) => line > headerLine) : rows;
-  const bytes = readRange(name, range);
+    offset === 0 && rows[0]?.line <= headerLine ? rows.filter(({ line }) => line > headerLine) : rows;
   for (let start = 0, end = 0; start < bytes.length; start = end) {
     end = nextLine(bytes, start + CHUNK_BYTES) || bytes.length;
     yield belowHeader(scanner.scan(decodeLines(name, bytes.subarray(start, end)), false));
@@ -60,5 +60,9 @@ function decodeLines(file: string, bytes: Buffer): string {
   }
 }
 
-export const rowsOfPiece = (head: TableHead, [start, end, linesBefore]: LogPiece): Iterable<CsvRow[]> =>
-  rowsInRange(head, { start, end }, new RowScanner(head.separator, { firstLine: linesBefore + 1 }), true);
+/** @throws InputError where the piece is no longer what it was when the log was cut. */
+export function rowsOfPiece(head: TableHead, [start, end, linesBefore, checksum]: LogPiece): Iterable<CsvRow[]> {
+  const bytes = readRange(head.name, { start, end });
+  if (crc32(bytes) !== checksum) throw new InputError(`${head.name} changed while it was being scored.`);
+  return rowsInRange(head, { start, bytes }, new RowScanner(head.separator, { firstLine: linesBefore + 1 }), true);
+}

@@ -3,6 +3,7 @@
  * students into pieces, which are dealt to the shards in turn, so that each shard is a fair sample of the file. One quick
  * pass proves that no student is in two pieces. Where one is, or a cut falls in a quoted cell, the log is split like any other.
  */
+import { crc32 } from "node:zlib";
 import { range } from "d3-array";
 import pLimit from "p-limit";
 import { isInputError } from "../core/errors.ts";
@@ -37,6 +38,7 @@ interface LocalLog {
 
 interface SurveyedPiece extends ByteRange {
   lines: number;
+  checksum: number;
   students: string[];
 }
 
@@ -68,9 +70,9 @@ export async function cutBetweenStudents(
   });
   if (!isGrouped) return undefined;
   let line = 0;
-  const pieces = surveyed.flat().map(({ start, end, lines }): LogPiece => {
+  const pieces = surveyed.flat().map(({ start, end, lines, checksum }): LogPiece => {
     line += lines;
-    return [start, end, line - lines];
+    return [start, end, line - lines, checksum];
   });
   return { pieces, pieceOfStudent };
 }
@@ -91,14 +93,20 @@ async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<Survey
     }
     for (let place = 1; place < cuts.length; place++) {
       const piece = { start: cuts[place - 1], end: cuts[place] };
+      const bytes = readRange(head.name, piece);
       const scanner = newScanner();
       const students = new Set<string>();
-      for (const rows of rowsInRange(head, piece, scanner, piece.end === size))
+      for (const rows of rowsInRange(head, { ...piece, bytes }, scanner, piece.end === size))
         for (const row of rows) students.add(canonicalId(studentIn(row)));
       if (scanner.unreadLength > 0) return undefined;
       students.delete("");
       // A cell is a slice of the text that it was cut from, and would keep all of that in memory.
-      pieces.push({ ...piece, lines: scanner.line - 1, students: structuredClone([...students]) });
+      pieces.push({
+        ...piece,
+        lines: scanner.line - 1,
+        checksum: crc32(bytes),
+        students: structuredClone([...students]),
+      });
     }
     return pieces;
   } catch (error) {

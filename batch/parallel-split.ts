@@ -76,7 +76,8 @@ async function splitRange(range: FileRange): Promise<WrittenRange | undefined> {
   const writer = new ShardWriter(folderStore(workFolder), destination);
   const { admit } = rowStudents({ role: "logs", name: head.name, head }, destination.job.reading);
   const scanner = new RowScanner(head.separator);
-  for (const rows of rowsInRange(head, range, scanner, isLast))
+  const bytes = readRange(head.name, range);
+  for (const rows of rowsInRange(head, { start: range.start, bytes }, scanner, isLast))
     for (const row of rows) writer.add(source, admit(row), row);
   if (scanner.unreadLength > 0) return undefined;
   await writer.flush();

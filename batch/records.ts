@@ -20,7 +20,7 @@ export interface PlannedSource {
 }
 
 /** Some students' rows, by their bytes in the file. */
-export type LogPiece = [start: number, end: number, linesBefore: number];
+export type LogPiece = [start: number, end: number, linesBefore: number, crc32: number];
 
 /** What the split found and wrote. Its messages, like a shard's, are about no student. */
 export interface SplitPlan {

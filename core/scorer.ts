@@ -60,7 +60,7 @@ export interface OpenModels extends Models {
  * In events. Networks need enough for batches of like length to fill. Without them, a chunk is best so small that its features
  * stay in the processor's cache, and are collected as young garbage.
  */
-const CHUNK_SIZE = { withNetworks: 100_000, without: 10_000 };
+const CHUNK_SIZE = { withNetworks: 100_000, without: 20_000 };
 /** An attempt's own features and estimate weigh about as much as this many events. */
 const ATTEMPT_SIZE = 20;
 

@@ -119,8 +119,9 @@ export function rushing({ progress, norms, basisOf }: Situation): ScheduledFlag 
   );
   const isQuick = ({ seconds, time }: ItemProgress): boolean => {
     if (!time) return seconds < unknown;
+    if (seconds >= Math.exp(time.intensity) * RUSHING.share) return false;
     const rare = Math.exp(-RUSHING.z * Math.sqrt(time.noiseVariance + norms.speedVariance));
-    return seconds < Math.exp(time.intensity) * Math.min(RUSHING.share, rare);
+    return seconds < Math.exp(time.intensity) * rare;
   };
   const quick = pattern(answered, isQuick);
   if (!quick) return undefined;

@@ -17,6 +17,9 @@ const RECENT_ITEMS = 5;
 const USUAL_PACE_VARIANCE = 0.7;
 const PRIOR_ITEMS = 8;
 
+const LOG_OF_COUNT = Float64Array.from({ length: 256 }, (_, count) => Math.log1p(count));
+const logCount = (count: number): number => (count < LOG_OF_COUNT.length ? LOG_OF_COUNT[count] : Math.log1p(count));
+
 /** A log with its expert features as z-scores. */
 export type ItemFeatures = ItemLog;
 
@@ -68,20 +71,20 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
   const spread = Math.sqrt(Math.max(0, squares / pauses - (sum / pauses) ** 2));
   return [
     Math.log1p(log.seconds),
-    Math.log1p(log.tokens.length),
-    Math.log1p(distinctCount(index, log.tokens)),
+    logCount(log.tokens.length),
+    logCount(distinctCount(index, log.tokens)),
     first,
     last,
     sum / pauses,
     spread,
     longest,
     Number(log.rapid),
-    Math.log1p(log.visits),
-    Math.log1p(Math.max(0, changes)),
-    Math.log1p(repeats),
-    Math.log1p(onItem),
-    Math.log1p(onTools),
-    Math.log1p(log.tokens.length - onItem - onTools),
+    logCount(log.visits),
+    logCount(Math.max(0, changes)),
+    logCount(repeats),
+    logCount(onItem),
+    logCount(onTools),
+    logCount(log.tokens.length - onItem - onTools),
     Math.log1p(toolSeconds(index, log)),
   ];
 }

@@ -93,11 +93,12 @@ export interface ItemsAhead {
 
 /** What is still to do, or undefined where the test's length is not known. A skipped item is not: many stay blank. */
 export function itemsAhead(work: Work, progress: readonly ItemProgress[], norms: Norms): ItemsAhead | undefined {
-  const seen = new Set(progress.map(({ item }) => item));
   const isFixed = !work.adaptive && norms.length !== undefined && norms.length >= norms.items.length;
   const form = work.form ?? (isFixed ? norms.items.map(({ id }) => id) : undefined);
   const length = form ? 0 : lengthOf(work, norms);
   if (length === undefined) return undefined;
+  const seen = new Set<string>();
+  for (const { item } of progress) seen.add(item);
   const unseen = (form ?? []).filter((item) => !seen.has(item));
   const others = Math.max(0, length - seen.size);
   const begun = progress

@@ -35,13 +35,7 @@ export async function addLogRows(table: Table, destination: LogDestination, opti
   const layout = logLayout(table, options);
   diagnostics.note(...layout.messages);
   const reader = new LogRowReader(table, layout, destination, options);
-  for await (const rows of table.batches) {
-    diagnostics.tally("rows-read", { file: layout.file }, rows.length);
-    for (const row of rows) {
-      const fault = shapeFault(row, table, layout.width) ?? reader.add(row);
-      if (fault) diagnostics.reject(table.name, row.line, fault, layout.key.studentOf(row.cells));
-    }
-  }
+  for await (const rows of table.batches) reader.addAll(rows);
 }
 
 class LogRowReader {
@@ -70,7 +64,17 @@ class LogRowReader {
       layout.answers && answerReader({ ...head, name: layout.file }, layout.answers, options, maxima, diagnostics);
   }
 
-  add({ cells, line }: CsvRow): RowFault | undefined {
+  addAll(rows: readonly CsvRow[]): void {
+    const { file, width, key } = this.#layout;
+    this.#diagnostics.tally("rows-read", { file }, rows.length);
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at];
+      const fault = shapeFault(row, this.#head, width) ?? this.#add(row);
+      if (fault) this.#diagnostics.reject(this.#head.name, row.line, fault, key.studentOf(row.cells));
+    }
+  }
+
+  #add({ cells, line }: CsvRow): RowFault | undefined {
     const { key, itemOf, actionOf, time, order, itemType, itemVersion, block, kind } = this.#layout;
     const student = key.studentOf(cells);
     const test = optionalCell(cells, key.test);

@@ -11,15 +11,27 @@ import { isCalendarTime } from "./times.ts";
 const timeOf = (event: LoggedEvent): number => event.time ?? 0;
 const byOrder = (a: LoggedEvent, b: LoggedEvent): number => (a.order ?? 0) - (b.order ?? 0);
 const isTimed = (event: LoggedEvent): boolean => event.time !== undefined;
+const hasExtra = (event: LoggedEvent): boolean =>
+  event.order !== undefined || event.monthFirst !== undefined || event.offItem === true;
+
+/** Most attempts need nothing done, which one pass shows: their times are seconds, and each is later than the last. */
+function isPlainlyInOrder(events: readonly LoggedEvent[]): boolean {
+  let latest = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < events.length; index++) {
+    const { time = Number.NaN } = events[index];
+    if (!(time > latest) || hasExtra(events[index])) return false;
+    latest = time;
+  }
+  return !isCalendarTime(latest);
+}
 
 /** Dates are counted from the attempt's start. `startTime` is given where the clock started before the first event on a question. */
 export function putInOrder(
   logged: LoggedEvent[],
   diagnostics: ReadDiagnostics,
 ): { events: ActionEvent[]; startTime?: number } {
-  const hasExtras = logged.some(
-    (event) => event.order !== undefined || event.monthFirst !== undefined || event.offItem,
-  );
+  if (isPlainlyInOrder(logged)) return { events: logged };
+  const hasExtras = logged.some(hasExtra);
   if (hasExtras) resolveDayMonthOrder(logged);
   const ordered = logged.some(isTimed) ? byTime(logged, diagnostics) : byNumber(logged);
   const origin = ordered.find(isTimed)?.time ?? 0;

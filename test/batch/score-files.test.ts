@@ -156,6 +156,14 @@ describe("a large input", () => {
     expect(fromMarks("joined.csv")).toEqual(fromMarks("joined-small.csv"));
   });
 
+  test("that is rewritten while it is read in place is refused", async () => {
+    const logs = write("moving.csv", textOf("large.csv"));
+    const onProgress = (stage, done) => {
+      if (stage === "Scoring" && done === 0) write("moving.csv", textOf("large.csv").replace(",Q1,", ",Q2,"));
+    };
+    await expect(scoreFiles(bundle, { logs }, { out: path("no.csv"), onProgress })).rejects.toThrow(/changed while/);
+  });
+
   test("of another test is refused, and leaves no shards", async () => {
     const logs = write("large-other.csv", textOf("large.csv").replaceAll(",Q", ",R"));
     await expect(scoreFiles(bundle, { logs }, { out: path("no.csv"), threads: 1 })).rejects.toThrow(/another test/);

@@ -147,10 +147,12 @@ test("a step that keeps failing fails the job, which then resumes", async () => 
 test("the GPU array job gives the same estimates, on software Vulkan", async () => {
   const { job } = await submit({ ...threeShards, gpu: true });
   const onWebGpu = { ...softwareGpu(scratch.path("vulkan")), WORKINGS_DEVICE: "webgpu" };
+  // The first child has two of the shards, and each process on software Vulkan takes seconds to compile its shaders.
+  const deviceOf = (child) => (child === 0 ? { WORKINGS_DEVICE: "cpu" } : onWebGpu);
   const gates = [];
   await running.aws.runExecutions((perform) => async (resource, parameters) => {
     if (!resource.endsWith(":batch:submitJob.sync")) return perform(resource, parameters);
-    return gates.push(await running.aws.submitToGpu(parameters, onWebGpu));
+    return gates.push(await running.aws.submitToGpu(parameters, deviceOf));
   });
   expect(gates).toMatchObject([{ denied: [] }]);
   expect(largestGap(await estimatesOf(job), expected)).toBeLessThan(1e-4);

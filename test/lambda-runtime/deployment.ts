@@ -19,8 +19,8 @@ export interface Deployment {
   sweep(): Promise<unknown>;
   /** Starts the checker, and calls it as the stack's schedule does. */
   check(): Promise<unknown>;
-  /** Runs one array job's children as processes, with `environment` over the job definition's. */
-  submitToGpu(parameters: Json, environment: Record<string, string>): Promise<Gate>;
+  /** Runs one array job's children as processes, each with its `environment` over the job definition's. */
+  submitToGpu(parameters: Json, environment: (child: number) => Record<string, string>): Promise<Gate>;
   stop(): Promise<void>;
 }
 
@@ -76,11 +76,11 @@ export async function deploy(stack: ResolvedStack, minio: Record<string, string>
       const gate = await openGate(statements, endpoint);
       // In place of the image's own install of ONNX Runtime.
       await symlink(join(worker.asset, "node_modules"), join(asset, "node_modules")).catch(() => undefined);
-      const env = { ...environment, ...variables(ContainerOverrides.Environment), ...behind(gate), ...overrides };
+      const env = { ...environment, ...variables(ContainerOverrides.Environment), ...behind(gate) };
       const children = Array.from({ length: ArrayProperties.Size }, (_, index) =>
         promisify(execFile)(process.execPath, ["gpu.mjs"], {
           cwd: asset,
-          env: { ...env, AWS_BATCH_JOB_ARRAY_INDEX: String(index) },
+          env: { ...env, ...overrides(index), AWS_BATCH_JOB_ARRAY_INDEX: String(index) },
         }),
       );
       await Promise.all(children).finally(() => gate.close());

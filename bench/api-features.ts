@@ -26,9 +26,11 @@ const [first, second] = [
   await train(simulated.slice(0, 150).map((attempt) => ({ ...attempt, events: [] }))),
 ];
 const costs = new Map<string, string[]>();
-for (const scale of SCALES) await measure(scale);
+const peakMemory = (): string => `${Math.round(process.resourceUsage().maxRSS / 1024)} MB`;
+const peaks = [peakMemory()];
+for (const scale of SCALES) peaks.push(await measure(scale).then(peakMemory));
 for (const [feature, sizes] of costs) printRow(`API: ${feature}`, sizes.join("; "));
-printRow("API: peak memory of all those, with the store", `${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);
+printRow("API: peak memory with the store, once the models are trained; after each size", peaks.join("; "));
 
 async function measure(scale: number): Promise<void> {
   const random = randomLcg(scale);

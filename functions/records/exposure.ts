@@ -10,6 +10,7 @@ import { LRUCache } from "lru-cache";
 import { hashText } from "../../core/random.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ignoreStoreFault } from "../../store/errors.ts";
+import { keyedMutex } from "../../store/keyed-mutex.ts";
 import { keySegment } from "../../store/object-store.ts";
 import { perStore } from "../../store/per-store.ts";
 import { recordKind } from "../../store/records.ts";
@@ -32,9 +33,19 @@ export interface Tally {
 
 type Shard = Tally & { revision?: number };
 
+interface Claim {
+  tally: Tally;
+  agrees(exposure: Exposure): Promise<boolean>;
+}
+
+type WaitingClaim = Claim & { isCounted?: boolean };
+
 interface Counter {
   /** As last read or written. */
   shards: Shard[];
+  /** For each shard: the claims that await their turn, and what is on its way to the store. */
+  waiting: WaitingClaim[][];
+  writing: Tally[];
   unsaved: { students: number; items: Map<string, number> };
   syncedAt: number;
   firstSync?: Promise<void>;
@@ -50,6 +61,7 @@ const STALENESS = 0.01;
 const NOBODY: Tally = { students: 0, items: [] };
 
 const shardRecords = recordKind<Shard>("count of items given");
+const mutexOf = perStore(keyedMutex);
 const counters = perStore(() => new LRUCache<string, Counter>({ max: 500 }));
 
 const folderOf = (tenant: Tenant, test: string): string => `${tenant.folder("tests")}${test}/exposure/`;
@@ -58,6 +70,8 @@ function counterOf(tenant: Tenant, test: string): Counter {
   const key = folderOf(tenant, test);
   const counter = counters(tenant.store).get(key) ?? {
     shards: Array(SHARDS).fill(NOBODY),
+    waiting: Array.from({ length: SHARDS }, () => []),
+    writing: Array(SHARDS).fill(NOBODY),
     unsaved: { students: 0, items: new Map() },
     syncedAt: 0,
     slack: 0,
@@ -94,30 +108,51 @@ export function countLater(tenant: Tenant, test: string, { students, items }: Ta
 }
 
 /**
- * Adds `tally` to the item's own shard if `agrees`, given the shares as that shard now has them. Every server's offers of
- * one item thus take turns, and each sees all that came before. Says whether it was added.
+ * Adds a claim's tally to the item's own shard if it `agrees`, given the shares as that shard now has them. Every server's
+ * offers of one item thus take turns, and each sees all that came before. Those that wait in one process share a write.
+ *
+ * @returns Whether it was added. Undefined where the store failed.
  */
-export async function countIf(
-  tenant: Tenant,
-  test: string,
-  item: string,
-  tally: Tally,
-  agrees: (exposure: Exposure) => Promise<boolean>,
-): Promise<boolean> {
+export async function countIf(tenant: Tenant, test: string, item: string, claim: Claim): Promise<boolean | undefined> {
   const counter = counterOf(tenant, test);
   const place = (hashText(item) >>> 0) % SHARDS;
-  let isAgreed = false;
-  const written = await shardRecords.update<Shard | undefined>(
-    tenant.store,
-    folderOf(tenant, test) + place,
-    async (shard) => {
+  const key = folderOf(tenant, test) + place;
+  const own: WaitingClaim = { ...claim };
+  counter.waiting[place].push(own);
+  await mutexOf(tenant.store)(key, async () => {
+    const claims = counter.waiting[place].splice(0);
+    if (claims.length > 0) await settle(tenant, key, counter, place, claims).catch(ignoreStoreFault);
+  });
+  return own.isCounted;
+}
+
+async function settle(
+  { store }: Tenant,
+  key: string,
+  counter: Counter,
+  place: number,
+  claims: WaitingClaim[],
+): Promise<void> {
+  const agreed = new Set<Claim>();
+  try {
+    const written = await shardRecords.update<Shard | undefined>(store, key, async (shard) => {
       remember(counter, place, shard);
-      isAgreed = await agrees(exposureOf(counter));
-      return isAgreed ? withTally(shard, tally) : shard;
-    },
-  );
-  remember(counter, place, written);
-  return isAgreed;
+      counter.writing[place] = NOBODY;
+      counter.slack -= agreed.size;
+      agreed.clear();
+      for (const claim of claims) {
+        if (!(await claim.agrees(exposureOf(counter)))) continue;
+        agreed.add(claim);
+        counter.writing[place] = total(counter.writing[place], claim.tally);
+        counter.slack--;
+      }
+      return agreed.size > 0 ? withTally(shard, counter.writing[place]) : shard;
+    });
+    remember(counter, place, written);
+    for (const claim of claims) claim.isCounted = agreed.has(claim);
+  } finally {
+    counter.writing[place] = NOBODY;
+  }
 }
 
 /** It is only advice, so a fault of the store leaves it stale and fails nothing. */
@@ -142,7 +177,7 @@ const unsavedOf = ({ unsaved }: Counter): Tally => ({ students: unsaved.students
 
 function exposureOf(counter: Counter): Exposure {
   if (counter.exposure && counter.slack >= 0) return counter.exposure;
-  const { students, items } = total(...counter.shards, unsavedOf(counter));
+  const { students, items } = total(...counter.shards, ...counter.writing, unsavedOf(counter));
   const counted = items.filter(([, count]) => count > 0);
   const shares = Object.fromEntries(counted.map(([item, count]) => [item, count / Math.max(count, students)]));
   const checksum = sum(counted, ([item, count]) => count * (hashText(item) & 0xffff));

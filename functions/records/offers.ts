@@ -34,14 +34,15 @@ export async function scoreAndOffer(
   for (let tries = 0; !counted && tries < MAX_TRIES && exposure.students < TAKE_TURNS_UNTIL; tries++) {
     const offered = offerIn(estimate);
     if (offered === undefined || offered === record.offered) break;
-    const change = changeBetween(record, { ...record, offered });
-    const isCounted = await countIf(tenant, test, offered, change, async (latest) => {
+    const tally = changeBetween(record, { ...record, offered });
+    const agrees = async (latest: Exposure): Promise<boolean> => {
       if (latest.version !== exposure.version) estimate = await score(sharesFor(record, latest));
       exposure = latest;
       return offerIn(estimate) === offered;
-    }).catch(ignoreStoreFault);
+    };
+    const isCounted = await countIf(tenant, test, offered, { tally, agrees });
     if (isCounted === undefined) break;
-    if (isCounted) counted = change;
+    if (isCounted) counted = tally;
   }
   const offered = offerIn(estimate);
   if (offered === record.offered) return estimate;

@@ -58,7 +58,10 @@ function checkMaxima(
     // Where training was told no maximum, its highest mark may have fallen short of the true one, though hardly by two thirds.
     const isPlausible = known.maxInferred && stated.max > highest && stated.max <= 3 * highest;
     if (stated.max !== highest && !isPlausible) {
-      throw new InputError(`${name}: ${stated.id} is out of ${stated.max} here, but out of ${highest} in the model.`);
+      throw new InputError({
+        code: "job-maxima-differ",
+        values: { file: name, item: stated.id, max: stated.max, itemMax: highest },
+      });
     }
   }
 }

@@ -61,9 +61,7 @@ export class ShardWriter {
     const taken = this.#buffers.map((buffer) => buffer.take());
     for (const [shard, blocks] of taken.entries()) for (const { length } of blocks) this.#sizes[shard] += length;
     if (this.#sizes.some((bytes) => bytes > MAX_SHARD_BYTES)) {
-      throw new InputError(
-        `Over ${MAX_SHARD_BYTES / 1e6} MB of rows fall in one shard. Check that the student column tells students apart.`,
-      );
+      throw new InputError({ code: "job-shard-too-large", values: { megabytes: MAX_SHARD_BYTES / 1e6 } });
     }
     const write = async (blocks: Buffer[], shard: number): Promise<void> => {
       if (blocks.length > 0)

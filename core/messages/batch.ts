@@ -30,6 +30,11 @@ export const BATCH_MESSAGES = {
   "job-items-differ": ({ differing, of }: { differing: number; of: number }) =>
     `This seems to be another test's work, or to be logged in another way: ${formatNumber(differing)} of its ${counted(of, "item")} ` +
     "no longer behave as they did when the model was trained.",
+  "job-upload-missing": ({ file }: { file: string }) => `${file} has not been uploaded, or has expired.`,
+  "job-maxima-differ": ({ file, item, max, itemMax }: { file: string; item: string; max: number; itemMax: number }) =>
+    `${file}: ${item} is out of ${max} here, but out of ${itemMax} in the model.`,
+  "job-shard-too-large": ({ megabytes }: { megabytes: number }) =>
+    `Over ${megabytes} MB of rows fall in one shard. Check that the student column tells students apart.`,
   "job-model-withdrawn": () => "The model for these results has been withdrawn. Score the files again.",
   "job-worker-failed": () => "A worker failed, and the server's log says why. Start the job again to resume it.",
   "job-worker-died": () =>

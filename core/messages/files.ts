@@ -95,6 +95,8 @@ const ANSWER_COLUMN_ROLES: Record<string, string> = {
   time: "when it was given",
 };
 
+export const IDS_MUST_MATCH = "Ids must match exactly, leading zeros included.";
+
 export const FILE_MESSAGES = {
   ...ROW_TALLIES,
   "attempts-read": overall("Attempts"),
@@ -144,6 +146,18 @@ export const FILE_MESSAGES = {
     `There is nothing to read.${advise("For events", "logs")}${advise("For a marks sheet", "marks")}`,
   "no-attempts": ({ messages }: { messages: NestedMessage[] }, _, word) =>
     ["The files hold no attempts.", ...messages.map((message) => word(message))].join("\n"),
+  "file-too-large": ({ file, megabytes }: InFile & { megabytes: number }) =>
+    `${file}: the file is over the limit of ${megabytes} MB.`,
+  "gzip-cut-short": ({ file }: InFile) => `${file}: the gzip file is cut short.`,
+  "gzip-damaged": ({ file }: InFile) => `${file}: the gzip file is damaged.`,
+  "line-too-long": ({ place, limit }: { place: string; limit: number }) =>
+    `${place}: the line is longer than ${formatNumber(limit)} characters.`,
+  "row-unreadable": ({ place, fault }: { place: string; fault: string }) => `${place}: ${fault}.`,
+  "column-named-twice": ({ place, heading }: { place: string; heading: string }) =>
+    `${place}: two columns are called ${heading}.`,
+  "ids-unmatched": ({ files, logged, other }: { files: string[]; logged: string; other?: string }) =>
+    `${files.join(", ")}: none of the logs' students has a value here. ` +
+    `The logs have ${logged}${other ? ` and this file has ${other}` : ""}. ${IDS_MUST_MATCH}`,
   "wrong-encoding": ({ file, encoding }: InFile & { encoding: string }, advise) =>
     `${file}: this is not ${encoding.toUpperCase()} text. Save it as "CSV UTF-8".` +
     advise("To read it as it is, in an encoding such as windows-1252 or utf-16", "encoding"),

@@ -58,7 +58,10 @@ export function columnsToOffer(heads: readonly TableHead[]): string[] {
 }
 
 export function repeatedColumn(head: TableHead, name: string): InputError {
-  return new InputError(`${fileAndLine(head.name, head.headerLine)}: two columns are called ${quoted(name)}.`);
+  return new InputError({
+    code: "column-named-twice",
+    values: { place: fileAndLine(head.name, head.headerLine), heading: quoted(name) },
+  });
 }
 
 /** A note on the columns that have a name and are not among `used`, if there are any. */

@@ -82,7 +82,7 @@ export interface ParseFailure {
 export type RowFault = string | (ParseFailure & { column: string; text: string });
 
 function rowError(place: string, fault: RowFault): InputError {
-  if (typeof fault === "string") return new InputError(`${place}: ${fault}.`);
+  if (typeof fault === "string") return new InputError({ code: "row-unreadable", values: { place, fault } });
   const values = { ...fault, place, column: quoted(fault.column), text: quoted(fault.text) };
   return new InputError({ code: "unreadable-cell", values });
 }

@@ -2,6 +2,7 @@ import type { LabelledAttempt } from "../../core/attempt.ts";
 import type { BankItem } from "../../core/bank/item.ts";
 import { InputError } from "../../core/errors.ts";
 import type { MatrixItem } from "../../core/marks/matrix.ts";
+import { IDS_MUST_MATCH } from "../../core/messages/files.ts";
 import type { Message } from "../../core/messages/index.ts";
 import { quoted } from "../table/rows.ts";
 import type { FileInput } from "../table/source.ts";
@@ -87,8 +88,6 @@ export async function withBank(options: ReadOptions, file?: FileInput): Promise<
   return { ...options, bank: await readBank(file, options) };
 }
 
-const IDS_MUST_MATCH = "Ids must match exactly, leading zeros included.";
-
 export const noAttemptsError = (diagnostics: ReadDiagnostics): InputError =>
   new InputError({
     code: "no-attempts",
@@ -104,8 +103,6 @@ function checkJoin(
   const logged = attempts.filter(({ events }) => events.length > 0);
   if (files.length === 0 || logged.length === 0 || logged.some(joined)) return;
   const other = attempts.find(joined);
-  const examples = `The logs have ${quoted(logged[0].student)}${other ? ` and this file has ${quoted(other.student)}` : ""}`;
-  throw new InputError(
-    `${files.map(({ name }) => name).join(", ")}: none of the logs' students has a value here. ${examples}. ${IDS_MUST_MATCH}`,
-  );
+  const examples = { logged: quoted(logged[0].student), other: other && quoted(other.student) };
+  throw new InputError({ code: "ids-unmatched", values: { files: files.map(({ name }) => name), ...examples } });
 }

@@ -30,7 +30,11 @@ export async function readRows(file: FileInput, options?: TextOptions): Promise<
   const { separator, batches } = await streamRows(file, options);
   const rows = (await Array.fromAsync(batches)).flat();
   const broken = rows.find((row) => row.fault);
-  if (broken) throw new InputError(`${fileAndLine(nameOf(file), broken.line)}: ${broken.fault}.`);
+  if (broken?.fault)
+    throw new InputError({
+      code: "row-unreadable",
+      values: { place: fileAndLine(nameOf(file), broken.line), fault: broken.fault },
+    });
   return { separator, rows };
 }
 
@@ -39,8 +43,8 @@ async function* scanRows(name: string, chunks: AsyncIterable<string>, separator:
   for await (const chunk of chunks) {
     yield scanner.scan(chunk, false);
     if (scanner.unreadLength > MAX_ROW_LENGTH) {
-      const limit = MAX_ROW_LENGTH.toLocaleString("en");
-      throw new InputError(`${fileAndLine(name, scanner.line)}: the line is longer than ${limit} characters.`);
+      const place = fileAndLine(name, scanner.line);
+      throw new InputError({ code: "line-too-long", values: { place, limit: MAX_ROW_LENGTH } });
     }
   }
   yield scanner.scan("", true);

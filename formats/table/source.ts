@@ -26,8 +26,6 @@ const FILE_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file.",
   EISDIR: "this is a folder, not a file.",
   EACCES: "you do not have permission to read this file.",
-  Z_BUF_ERROR: "the gzip file is cut short.",
-  Z_DATA_ERROR: "the gzip file is damaged.",
 };
 
 export const nameOf = (file: FileInput): string => (typeof file === "string" ? file : file.name);
@@ -46,7 +44,8 @@ export async function* readText(file: FileInput, options: TextOptions = {}): Asy
     let size = 0;
     for await (const bytes of unzippedChunks(file)) {
       size += bytes.length;
-      if (size > maxBytes) throw new InputError(`${nameOf(file)}: the file is over the limit of ${maxBytes / 1e6} MB.`);
+      if (size > maxBytes)
+        throw new InputError({ code: "file-too-large", values: { file: nameOf(file), megabytes: maxBytes / 1e6 } });
       yield decoder.decode(bytes, { stream: true });
     }
     yield decoder.decode();
@@ -55,6 +54,8 @@ export async function* readText(file: FileInput, options: TextOptions = {}): Asy
     if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
       throw new InputError({ code: "wrong-encoding", values: { file: nameOf(file), encoding } });
     }
+    if (code === "Z_BUF_ERROR") throw new InputError({ code: "gzip-cut-short", values: { file: nameOf(file) } });
+    if (code === "Z_DATA_ERROR") throw new InputError({ code: "gzip-damaged", values: { file: nameOf(file) } });
     const fault = faults[code];
     throw fault ? new InputError(`${nameOf(file)}: ${fault}`) : error;
   }

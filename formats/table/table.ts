@@ -46,7 +46,7 @@ export async function openTable(
 ): Promise<Table> {
   const { separator, batches } = await streamRows(file, options);
   const top = (await takeAtLeast(batches, SAMPLE_ROWS)).flat();
-  if (top.length === 0) throw new InputError(`${nameOf(file)}: the file is empty.`);
+  if (top.length === 0) throw new InputError({ code: "sheet-empty", values: { place: nameOf(file), kind: "file" } });
   const candidates = top.slice(0, MAX_TITLE_ROWS);
   const header = candidates.find((row) => isHeader(row.cells)) ?? firstFullRow(candidates);
   const below = top.slice(top.indexOf(header) + 1);

@@ -41,7 +41,7 @@ async function trySplit(tenant: Tenant, record: JobRecord): Promise<void> {
   const poll = setInterval(() => check().catch(() => undefined), POLL_MS);
   let shards: number;
   try {
-    if ("missing" in uploads) throw new InputError(`${uploads.missing} has not been uploaded, or has expired.`);
+    if ("missing" in uploads) throw new InputError({ code: "job-upload-missing", values: { file: uploads.missing } });
     const students = new Set<string>();
     const plan = await splitStored(store, batch, uploads, { students, signal: unwanted.signal });
     const erased = await erasedInJob(tenant, record, students);

@@ -3,7 +3,7 @@
  * among them would hide each other and put the blame on the rest. They are taken out, worst first, and the rest judged
  * again: the iterative purification of Candell and Drasgow (1988).
  */
-import { greatest, max } from "d3-array";
+import { descending, greatest } from "d3-array";
 import type { CheckedItem } from "./responses.ts";
 import type { Window } from "./windows.ts";
 
@@ -17,8 +17,9 @@ export type ItemTest<Result> = (item: CheckedItem, window: Window) => Result | u
 /** As shares of the critical z: an anchor is dropped above the first, and taken back under the second. */
 const SUSPECT = 0.7;
 const CLEARED = 0.6;
-/** Items this near to the worst go with it, so that a large bank needs no more rounds than a short test. */
+/** Items this near to the worst go with it. So does this share of a bank, which is too little to have misled the rest. */
 const NEAR_WORST = 0.85;
+const HARMLESS_SHARE = 0.02;
 const MOST_ROUNDS = 8;
 
 /**
@@ -41,11 +42,14 @@ export function purify<Result extends { z: number }>(
   for (let round = 0; round < MOST_ROUNDS && 2 * anchors.size > candidates.length; round++) {
     const suspects = Array.from(anchors, (item) => ({ item, z: misfit(item) }))
       .filter(({ z }) => Math.abs(z) > SUSPECT)
-      .map(({ item, z }) => ({ item, suspicion: Math.abs(z) * (z * leakSign > 0 ? 1.5 : 1) }));
-    const worst = max(suspects, ({ suspicion }) => suspicion);
-    if (worst === undefined) break;
-    for (const { item, suspicion } of suspects) if (suspicion >= NEAR_WORST * worst) anchors.delete(item);
+      .map(({ item, z }) => ({ item, suspicion: Math.abs(z) * (z * leakSign > 0 ? 1.5 : 1) }))
+      .sort((a, b) => descending(a.suspicion, b.suspicion));
+    if (suspects.length === 0) break;
+    const harmless = Math.floor(HARMLESS_SHARE * candidates.length);
+    for (const [rank, { item, suspicion }] of suspects.entries())
+      if (rank < harmless || suspicion >= NEAR_WORST * suspects[0].suspicion) anchors.delete(item);
     test = against(anchors);
+    if (suspects.length <= harmless) break;
   }
   const cleared = candidates.filter((item) => !anchors.has(item) && Math.abs(misfit(item)) < CLEARED);
   return cleared.length > 0 ? against(new Set([...anchors, ...cleared])) : test;

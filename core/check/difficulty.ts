@@ -65,7 +65,7 @@ export function difficultyTest(
     ),
   );
   return (anchors) => {
-    const posteriors = posteriorsOf([...tables].filter(([item]) => anchors.has(item)));
+    const posteriorOf = posteriorsOf([...tables].filter(([item]) => anchors.has(item)));
     const precisionOf = (item: CheckedItem): number => {
       const table = tables.get(item);
       if (!table || !anchors.has(item)) return 0;
@@ -73,18 +73,21 @@ export function difficultyTest(
       return table.slope ** 2 / (table.variance + 5 / marked + DRIFT.always ** 2);
     };
     const cohortPrecision = 1 + sum(anchors, precisionOf);
-    const predictions = new Map<Response, Prediction>();
-    for (const [item, table] of tables) {
-      for (const response of item.responses) {
-        if (response.mark === undefined) continue;
-        const posterior = posteriors.byAttempt.get(response.attempt) ?? posteriors.prior;
-        predictions.set(response, predict(item.irt as IrtItem, table, response, posterior, anchors.has(item)));
-      }
-    }
-    return (item, { responses }) => {
+    // An item's windows are tested one after another, so only the last item's predictions are kept.
+    let latest: { item: CheckedItem; predictions: (Prediction | undefined)[] } | undefined;
+    return (item, { start }) => {
       const table = tables.get(item);
-      const own = responses.flatMap((response) => predictions.get(response) ?? []);
-      if (!table || own.length < FEWEST_STUDENTS) return undefined;
+      if (!table) return undefined;
+      if (latest?.item !== item) {
+        const predictions = item.responses.map((response) =>
+          response.mark === undefined
+            ? undefined
+            : predict(item.irt as IrtItem, table, response, posteriorOf(response.attempt), anchors.has(item)),
+        );
+        latest = { item, predictions };
+      }
+      const own = latest.predictions.slice(start).filter((one) => one !== undefined);
+      if (own.length < FEWEST_STUDENTS) return undefined;
       // With few anchors the cohort's strength is itself unsure, and with none it cannot be told from the item's ease.
       return shiftOf(own, table, table.slope ** 2 / (cohortPrecision - precisionOf(item)));
     };
@@ -168,27 +171,22 @@ function tabulate(item: IrtItem, thetas: Float64Array): ItemTable {
   };
 }
 
-/** EM for the cohort's normal distribution. One imagined student from training keeps it defined. */
-function posteriorsOf(anchors: readonly [CheckedItem, ItemTable][]): {
-  prior: Float64Array;
-  byAttempt: Map<number, Float64Array>;
-} {
+/** EM for the cohort's normal distribution. One imagined student from training keeps it defined. Gives an attempt's posterior. */
+function posteriorsOf(anchors: readonly [CheckedItem, ItemTable][]): (attempt: number) => Float64Array {
   const byAttempt = new Map<number, Float64Array>();
   for (const [{ responses }, table] of anchors) {
     for (const { attempt, mark } of responses) {
       if (mark === undefined) continue;
-      if (!byAttempt.has(attempt)) byAttempt.set(attempt, new Float64Array(ZS.length).fill(1));
-      multiply(byAttempt.get(attempt) as Float64Array, table.likelihoodOf(mark));
+      const soFar = byAttempt.get(attempt);
+      if (soFar) multiply(soFar, table.likelihoodOf(mark));
+      else byAttempt.set(attempt, table.likelihoodOf(mark).slice());
     }
   }
   let cohort = { mean: 0, sd: 1 };
   for (let round = 0, moved = 1; round < 60 && moved > 0.002; round++) {
     const prior = normalWeights(cohort);
     const counts = TRAINING_WEIGHTS.slice();
-    for (const likelihood of byAttempt.values()) {
-      const total = expectation(prior, likelihood);
-      for (let node = 0; node < ZS.length; node++) counts[node] += (prior[node] * likelihood[node]) / total;
-    }
+    for (const likelihood of byAttempt.values()) addPosterior(counts, prior, likelihood);
     const mean = expectation(counts, ZS) / (byAttempt.size + 1);
     const sd = Math.sqrt(sum(counts, (count, node) => count * (ZS[node] - mean) ** 2) / (byAttempt.size + 1));
     moved = Math.abs(mean - cohort.mean) + Math.abs(sd - cohort.sd);
@@ -196,13 +194,18 @@ function posteriorsOf(anchors: readonly [CheckedItem, ItemTable][]): {
   }
   const prior = normalWeights(cohort);
   for (const likelihood of byAttempt.values()) multiply(likelihood, prior);
-  return { prior, byAttempt };
+  return (attempt) => byAttempt.get(attempt) ?? prior;
+}
+
+function addPosterior(counts: Float64Array, prior: Float64Array, likelihood: Float64Array): void {
+  const scale = 1 / expectation(prior, likelihood);
+  for (let node = 0; node < counts.length; node++) counts[node] += prior[node] * likelihood[node] * scale;
 }
 
 /** In place, and scaled to add up to 1, so that a long test does not underflow. */
 function multiply(weights: Float64Array, by: Float64Array): void {
-  const total = expectation(weights, by);
-  for (let node = 0; node < weights.length; node++) weights[node] *= by[node] / total;
+  const scale = 1 / expectation(weights, by);
+  for (let node = 0; node < weights.length; node++) weights[node] *= by[node] * scale;
 }
 
 function predict(
@@ -214,15 +217,16 @@ function predict(
 ): Prediction {
   const mark = response.mark as number;
   const own = isAnchor ? table.likelihoodOf(mark) : undefined;
+  const { mean: shares, meanSquare: squares } = table;
   let total = 0;
   let share = 0;
   let square = 0;
   let ability = 0;
-  for (let node = 0; node < ZS.length; node++) {
+  for (let node = 0; node < posterior.length; node++) {
     const weight = own ? posterior[node] / own[node] : posterior[node];
     total += weight;
-    share += weight * table.mean[node];
-    square += weight * table.meanSquare[node];
+    share += weight * shares[node];
+    square += weight * squares[node];
     ability += weight * ZS[node];
   }
   const expected = share / total;

@@ -108,8 +108,9 @@ export function linkScale(
       if (disagree(gaps, drifted.size / shared.length) || !(error < anchor.ability.sd)) throw unlike;
       return { cohort, error, unitError, drifted: shared.filter((item) => drifted.has(item)) };
     }
-    // Only the worst go at once, since they pull the link and make sound items look bad.
-    for (const { item } of suspects.slice(0, Math.ceil(suspects.length / 6))) drifted.add(item);
+    // Only the worst go at once, since they pull the link and make sound items look bad. One in fifty hardly can.
+    const atOnce = Math.max(Math.ceil(suspects.length / 6), Math.floor(shared.length / 50));
+    for (const { item } of suspects.slice(0, atOnce)) drifted.add(item);
     if (drifted.size > MOST_DRIFTED * shared.length || shared.length - drifted.size < MIN_SHARED_ITEMS) throw unlike;
   }
 }

@@ -105,6 +105,8 @@ export interface MarksModel extends IrtModel {
   linkError?: number;
   /** The same for its SD, as a share of it. */
   linkUnitError?: number;
+  /** The standard error of the scale's unit, as a share of it: 1 / √2n for n students, and that of the links. */
+  unitError?: number;
   /** The change of scale to make to a cohort that is linked through these items. See training/marks/cohort-scale.ts. */
   linkCorrection?: AbilityDistribution;
   /** How many forms with no item in common it was trained on, where that is more than one. Every ability is then thin. */

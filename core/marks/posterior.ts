@@ -112,24 +112,22 @@ export function expectation(weights: Float64Array, curve: Float64Array): number 
   return total;
 }
 
-type ScaleErrors = Pick<MarksModel, "ability" | "students" | "linkError" | "linkUnitError">;
+type ScaleErrors = Pick<MarksModel, "ability" | "students" | "linkError" | "unitError">;
 
 /**
  * The posterior's SD, widened by the error that the items' parameters share. With n students, the scale's origin has the
- * variance 1 / n and its unit 1 / 2n, and any link adds to both. An error in the unit grows with the distance from the mean:
+ * variance 1 / n, and any link adds to that. An error in the unit grows with the distance from the mean:
  *
- *   se² = variance + sd² / n + linkError² + (θ − mean)² · (1 / 2n + linkUnitError²)
+ *   se² = variance + sd² / n + linkError² + (θ − mean)² · unitError²
  *
  * Each item's own error is in the posterior already, since a curve that is unsure is fitted flatter.
  */
 export function standardError(
-  { ability, students, linkError = 0, linkUnitError = 0 }: ScaleErrors,
+  { ability, students, linkError = 0, unitError = 0 }: ScaleErrors,
   { mean, variance }: Pick<Posterior, "mean" | "variance">,
 ): number {
-  const perStudent = 1 / Math.max(1, students);
-  const ofOrigin = ability.sd ** 2 * perStudent + linkError ** 2;
-  const ofUnit = (mean - ability.mean) ** 2 * (perStudent / 2 + linkUnitError ** 2);
-  return Math.sqrt(variance + ofOrigin + ofUnit);
+  const ofOrigin = ability.sd ** 2 / Math.max(1, students) + linkError ** 2;
+  return Math.sqrt(variance + ofOrigin + ((mean - ability.mean) * unitError) ** 2);
 }
 
 const guessingByItems = new WeakMap<MarksModel["items"], boolean>();

@@ -148,6 +148,7 @@ export function calibrate(marks: SparseMarks, options: CalibrateOptions = {}): C
     model.linkError = Math.hypot(error, linkError, linkUnitError * (model.ability.mean - ability.mean));
     model.linkUnitError = Math.hypot((link?.unitError ?? 0) * unshared, linkUnitError);
   }
+  model.unitError = Math.hypot(1 / Math.sqrt(2 * Math.max(1, model.students)), model.linkUnitError ?? 0);
   const messages = link ? linkMessages(link, scale, error) : [];
   if (repeatedShare > 0) {
     const code = inheritance?.repeatsAttempts ? "marks-seen-before" : "marks-like-earlier-ones";

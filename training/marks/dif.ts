@@ -6,10 +6,12 @@
  *
  * Its first part is uniform DIF: the item is easier for the group. Its second is crossing DIF: the item is steeper.
  */
-import { sum } from "d3-array";
+import { max, range, sum } from "d3-array";
 import { inverse, Matrix } from "ml-matrix";
+import { type IrtModel, maxMark } from "../../core/marks/model.ts";
 import { chiSquareTail } from "./chi-square.ts";
-import { type ItemResiduals, standardisedScores } from "./item-residuals.ts";
+import { type ItemResiduals, itemResiduals, standardisedScores } from "./item-residuals.ts";
+import type { SparseScores } from "./sparse-scores.ts";
 
 /** Gaps are shares of the item's maximum. */
 export interface Dif {
@@ -28,13 +30,41 @@ const MIN_STUDENTS = 25;
 /** z is set high because every item is tested in every group. */
 const LIMITS = { moderate: 0.05, large: 0.1, z: 3 };
 
+/** Items whose DIF is this near to the worst are set aside with it. */
+const NEAR_WORST = 0.7;
+const MOST_ROUNDS = 3;
+
+/**
+ * For each item and group. A biased item would shift the group's abilities, and make the fair ones seem biased the other way.
+ * So flagged items stop counting toward ability, worst first, and all are judged again (Candell and Drasgow 1988).
+ */
+export function difByItem(groups: readonly SparseScores[], model: IrtModel): (Dif | undefined)[][] {
+  const suspects = new Set<number>();
+  for (let round = 0; ; round++) {
+    const byGroup = groups.map((scores) => itemResiduals(scores, model, suspects));
+    const difs = model.items.map((item, j) => {
+      const sums = byGroup.map((own) => own[j]);
+      return sums.map((own, g) => difOf(own, sums.toSpliced(g, 1), maxMark(item)));
+    });
+    const sizes = difs.map((own, j) => (suspects.has(j) ? 0 : (max(own, flaggedSize) ?? 0)));
+    const worst = max(sizes) ?? 0;
+    const next = range(sizes.length).filter((j) => sizes[j] >= NEAR_WORST * worst);
+    if (worst === 0 || round === MOST_ROUNDS || 2 * (suspects.size + next.length) >= sizes.length) return difs;
+    for (const j of next) suspects.add(j);
+  }
+}
+
+const flaggedSize = (dif: Dif | undefined): number =>
+  dif && dif.flag !== "none" ? Math.hypot(dif.gap, dif.crossingGap) : 0;
+
 /** Undefined where either side has too few students. */
-export function difOf(own: ItemResiduals, others: readonly ItemResiduals[], max: number): Dif | undefined {
+function difOf(own: ItemResiduals, others: readonly ItemResiduals[], outOf: number): Dif | undefined {
   const rest = (field: "students" | "total" | "variances"): number => sum(others, (sums) => sums[field]);
   if (Math.min(own.students, rest("students")) < MIN_STUDENTS) return undefined;
   const [z, crossingZ] = standardisedScores(contrast(own, others));
-  const gap = (own.total / own.students - rest("total") / rest("students")) / max;
-  const standardError = Math.sqrt(own.variances / own.students ** 2 + rest("variances") / rest("students") ** 2) / max;
+  const gap = (own.total / own.students - rest("total") / rest("students")) / outOf;
+  const standardError =
+    Math.sqrt(own.variances / own.students ** 2 + rest("variances") / rest("students") ** 2) / outOf;
   const crossingGap = crossingZ * standardError;
   const size = Math.hypot(Math.abs(z) >= LIMITS.z ? gap : 0, Math.abs(crossingZ) >= LIMITS.z ? crossingGap : 0);
   const flag = size >= LIMITS.large ? "large" : size >= LIMITS.moderate ? "moderate" : "none";

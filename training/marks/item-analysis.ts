@@ -5,7 +5,7 @@ import type { MarksMatrix } from "../../core/marks/matrix.ts";
 import { type IrtItem, type IrtModel, maxMark } from "../../core/marks/model.ts";
 import { type AttemptSoFar, type BlankCause, blanksOf } from "../../core/marks/omissions.ts";
 import { fitOmissionRule } from "./blanks.ts";
-import { type Dif, difOf } from "./dif.ts";
+import { type Dif, difByItem } from "./dif.ts";
 import { largestGroups } from "./groups.ts";
 import { type FitStatistic, misfits, pValueOf, scoreTestOfFit, summedScoreFit } from "./item-fit.ts";
 import { type ItemResiduals, itemResiduals } from "./item-residuals.ts";
@@ -48,7 +48,10 @@ export function analyseItems(
   const residuals = itemResiduals(scores, model);
   const summedScores = summedScoreFit(scores, model);
   const named = largestGroups(groups);
-  const byGroup = named.map(({ rows }) => itemResiduals(sortScores(selectScores(encoded, rows)), model));
+  const byItem = difByItem(
+    named.map(({ rows }) => sortScores(selectScores(encoded, rows))),
+    model,
+  );
   const blanks = countBlanks(marks, attempts);
   const totals = new Float64Array(counts.length);
   for (const [i, mark] of marks.marks.entries()) totals[marks.columns[i]] += mark;
@@ -58,10 +61,7 @@ export function analyseItems(
     const place = places.get(item) ?? -1;
     const students = counts[columns[j]];
     const { omitted, notReached } = blanks.get(item.id) as Record<BlankCause, number>;
-    const ofGroups = byGroup.map((sums) => sums[place]);
-    const difs = named.map(({ group }, g) =>
-      difColumns(group, ofGroups[g] && difOf(ofGroups[g], ofGroups.toSpliced(g, 1), maxMark(item))),
-    );
+    const difs = named.map(({ group }, g) => difColumns(group, byItem[place]?.[g]));
     return {
       item: item.id,
       max: maxMark(item),

@@ -12,7 +12,7 @@ import type { AbilityDistribution, IrtModel } from "../../core/marks/model.ts";
 import { addTo, posteriorOf } from "../../core/marks/posterior.ts";
 import { seededRandom } from "../../core/random.ts";
 import { fitCohortAbility } from "./irt-fit.ts";
-import { type SparseScores, sampleScores } from "./sparse-scores.ts";
+import { type SparseScores, sampleScores, withoutMarksOn } from "./sparse-scores.ts";
 
 /** Sums over one item's students. */
 export interface ItemResiduals {
@@ -32,22 +32,31 @@ const POWERS = 4;
 const MAX_STUDENTS = 20_000;
 const NEGLIGIBLE_WEIGHT = 1e-8;
 
-/** The students get their own distribution of ability, or a group that is simply abler would seem favoured by every item. */
-export function itemResiduals(all: SparseScores, model: IrtModel): ItemResiduals[] {
+/**
+ * The students get their own distribution of ability, or a group that is simply abler would seem favoured by every item.
+ *
+ * @param suspects Items whose marks are judged, but do not count toward ability.
+ */
+export function itemResiduals(
+  all: SparseScores,
+  model: IrtModel,
+  suspects: ReadonlySet<number> = new Set(),
+): ItemResiduals[] {
   const sample = sampleScores(all, MAX_STUDENTS, seededRandom(0));
   const { starts, columns, scores } = sample;
   const { items } = model;
-  const curves = tabulateCurves(fitCohortAbility(sample, model));
+  const curves = tabulateCurves(fitCohortAbility(withoutMarksOn(sample, suspects), model));
   const bounded = curves.thetas.map((theta) => boundedAbility(theta, model.ability));
   const sums = items.map(noResiduals);
   const byScore = new Float64Array((max(items, ({ scoreValues }) => scoreValues.length) ?? 0) * (POWERS + 1));
   for (let row = 0; row < sample.students; row++) {
     const logPosterior = curves.logPrior.slice();
     for (let i = starts[row]; i < starts[row + 1]; i++)
-      addTo(logPosterior, curves.items[columns[i]].logProbabilities[scores[i]]);
+      if (!suspects.has(columns[i])) addTo(logPosterior, curves.items[columns[i]].logProbabilities[scores[i]]);
     const { weights } = posteriorOf(logPosterior, curves.thetas);
     for (let i = starts[row]; i < starts[row + 1]; i++) {
-      integrate(byScore, curves.items[columns[i]], scores[i], weights, bounded);
+      const item = curves.items[columns[i]];
+      integrate(byScore, item, suspects.has(columns[i]) ? undefined : item.probabilities[scores[i]], weights, bounded);
       addStudent(sums[columns[i]], byScore, items[columns[i]].scoreValues, scores[i]);
     }
   }
@@ -62,18 +71,22 @@ function noResiduals(): ItemResiduals {
   return { ...sums, scores: zeros(), covariance: zeros().map(zeros) };
 }
 
-/** For each score value, fills in the scores that it would have given and then its chance, not yet normalised. */
+/**
+ * For each score value, fills in the scores that it would have given and then its chance, not yet normalised.
+ *
+ * @param own The likelihood of the item's own mark, where that is in `weights`.
+ */
 function integrate(
   byScore: Float64Array,
   { scoreValues, probabilities, mean }: ItemCurves,
-  observed: number,
+  own: Float64Array | undefined,
   weights: Float64Array,
   bounded: Float64Array,
 ): void {
   byScore.fill(0, 0, scoreValues.length * (POWERS + 1));
   for (let node = 0; node < weights.length; node++) {
     if (weights[node] < NEGLIGIBLE_WEIGHT) continue;
-    const fromOthers = weights[node] / probabilities[observed][node];
+    const fromOthers = own ? weights[node] / own[node] : weights[node];
     for (let k = 0, start = 0; k < scoreValues.length; k++, start += POWERS + 1) {
       const chance = fromOthers * probabilities[k][node];
       let term = chance * (scoreValues[k] - mean[node]);

@@ -56,6 +56,16 @@ export function selectScores(all: SparseScores, rows: ArrayLike<number>): Sparse
   return { students: rows.length, items: all.items, starts, columns, scores, populations };
 }
 
+/** The same students and items, with no marks on some of the items. */
+export function withoutMarksOn(all: SparseScores, items: ReadonlySet<number>): SparseScores {
+  if (items.size === 0) return all;
+  const isKept = (_: number, i: number): boolean => !items.has(all.columns[i]);
+  const starts = new Int32Array(all.starts.length);
+  for (let row = 0, kept = 0; row < all.students; starts[++row] = kept)
+    for (let i = all.starts[row]; i < all.starts[row + 1]; i++) if (!items.has(all.columns[i])) kept++;
+  return { ...all, starts, columns: all.columns.filter(isKept), scores: all.scores.filter(isKept) };
+}
+
 /** The students who have a mark, in an order set by their marks alone, so that no fit depends on the order of the file. */
 export function sortScores(all: SparseScores): SparseScores {
   const { starts, columns, scores, populations } = all;

@@ -76,6 +76,13 @@ test("S-X² agrees with mirt's", async () => {
   }
 });
 
+test("on a short test, one large bias does not make the fair items seem biased the other way", async () => {
+  const shift = (student, item) => (student % 2 && item === 2 ? -2.5 : 0);
+  const { matrix } = simulatedMarks({ students: 3000, maxima: [1, 2, 3, 1, 2, 1], shift });
+  const rows = await analysed(matrix, { groups: range(3000).map((row) => "AB"[row % 2]) });
+  expect(flagged(rows, "difFlag:B")).toEqual(["Q3"]);
+});
+
 test("an adaptive test's routing is not taken for misfit or for bias", async () => {
   const { sit, forms } = probitBank();
   const [weaker, abler] = [-0.4, 0.4].map((shift) => sit(1500, forms.adaptive(8), shift).matrix);

@@ -100,6 +100,8 @@ async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<Survey
         for (const row of rows) students.add(canonicalId(studentIn(row)));
       if (scanner.unreadLength > 0) return undefined;
       students.delete("");
+      // A shuffled log shows itself at once.
+      if (pieces.at(-1)?.students.some((student) => students.has(student))) return undefined;
       // A cell is a slice of the text that it was cut from, and would keep all of that in memory.
       pieces.push({
         ...piece,

@@ -7,7 +7,7 @@ import { countAhead, itemsAhead, progressOn } from "../pace/progress.ts";
 import { speedOf } from "../pace/speed.ts";
 import type { Work } from "../pace/work.ts";
 import type { ScheduledFlag } from "./flag.ts";
-import { idle, idleAfter, rushing, type Situation, shortOfTime, skipping, stuck } from "./rules.ts";
+import { idle, rushing, type Situation, shortOfTime, skipping, stuck } from "./rules.ts";
 
 /**
  * Each student's flags, and those that will come if their log stays as it is. Students are compared with the model on the
@@ -57,11 +57,12 @@ export function scheduleOf(situation: Situation): ScheduledFlag[] {
   const { work, ahead } = situation;
   const timeLeft = Math.floor((work.secondsAllowed ?? Number.POSITIVE_INFINITY) - (work.elapsed ?? 0));
   const isOver = work.finished || timeLeft <= 0 || (ahead !== undefined && countAhead(ahead) === 0);
-  const stops = isOver ? 0 : Math.min(timeLeft, idleAfter(situation));
+  const goesIdle = isOver ? undefined : idle(situation);
+  const stops = goesIdle ? Math.min(timeLeft, goesIdle.after) : 0;
   const live = isOver
     ? []
     : [
-        during(idle(situation), 0, timeLeft),
+        during(goesIdle, 0, timeLeft),
         work.elapsed === undefined ? undefined : during(stuck(situation), 0, stops),
         during(shortOfTime(situation, stops), 0, stops),
       ];

@@ -42,11 +42,14 @@ const STYLE_WORDS = {
 
 export type StyleLevels = Partial<Record<keyof typeof STYLE_WORDS, StyleLevel>>;
 
+const STYLE_PARTS = Object.entries(STYLE_WORDS);
+
 export function styleLabel(levels: StyleLevels): string {
-  const notable = Object.entries(STYLE_WORDS).flatMap(([part, words]) => {
+  const notable: string[] = [];
+  for (const [part, words] of STYLE_PARTS) {
     const level = levels[part as keyof StyleLevels] ?? "usual";
-    return level === "usual" ? [] : words[level];
-  });
+    if (level !== "usual") notable.push(words[level]);
+  }
   const text = notable.join("; ") || "works much as others do";
   return text[0].toUpperCase() + text.slice(1);
 }

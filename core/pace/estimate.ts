@@ -60,7 +60,8 @@ const FEWEST_STUDENTS = 20;
 export function paceParts(model: PaceModel, whole: Attempt, { minutes, doubt }: PaceOptions = {}): PaceParts {
   const cut = minutes === undefined ? whole : firstMinutes(whole, minutes);
   // A test that was handed in before that moment has not gone quiet.
-  const attempt = cut.events.length === whole.events.length ? { ...cut, finished: whole.finished } : cut;
+  const attempt =
+    cut !== whole && cut.events.length === whole.events.length ? { ...cut, finished: whole.finished } : cut;
   if (attempt.events.length === 0) return {};
   const situation = situationOf(summariseWork(attempt, model), model, model);
   const { work, progress, speed, ahead } = situation;

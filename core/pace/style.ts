@@ -3,7 +3,7 @@
  * say nothing: a form full of calculator questions does not make a user of tools.
  */
 import { clamp, Z_90 } from "../maths.ts";
-import { type StyleLevel, type StyleLevels, styleLabel } from "../messages/flags.ts";
+import { type StyleLevel, styleLabel } from "../messages/flags.ts";
 import { SHOWS_HABIT } from "./fit-norms.ts";
 import { HABITS, type Habit, type Norms } from "./norms.ts";
 import type { ItemProgress } from "./progress.ts";
@@ -40,20 +40,26 @@ export function styleOf(
   norms: Norms,
   isOver: boolean,
 ): Style {
-  const parts: Omit<Style, "label"> = {};
+  const style: Style = { label: "" };
   if (speed.items > 0 && norms.anyItem) {
     const notable = Math.max(NOTABLE_SPEED.least, NOTABLE_SPEED.sds * Math.sqrt(norms.speedVariance));
     // Using extra time is not slow, and leaving it unused is not fast.
     const beyond = speed.mean - clamp(speed.mean, 0, Math.max(0, Math.log(timeAllowance)));
-    parts.pace = { level: levelOf(beyond, notable, Z_90 * Math.sqrt(speed.variance)) };
+    style.pace = { level: levelOf(beyond, notable, Z_90 * Math.sqrt(speed.variance)) };
   }
   for (const habit of HABITS) {
     const own = habitOf(habit, progress);
     if (habit === "revisiting" && own?.level === "less" && !isOver) own.level = "usual";
-    if (own) parts[habit] = own;
+    if (own) style[habit] = own;
   }
-  const levels: StyleLevels = Object.fromEntries(Object.entries(parts).map(([name, { level }]) => [name, level]));
-  return { label: styleLabel(levels), ...parts };
+  const { pace, revisiting, tools, skipping } = style;
+  style.label = styleLabel({
+    pace: pace?.level,
+    revisiting: revisiting?.level,
+    tools: tools?.level,
+    skipping: skipping?.level,
+  });
+  return style;
 }
 
 function habitOf(habit: Habit, progress: readonly ItemProgress[]): HabitEstimate | undefined {

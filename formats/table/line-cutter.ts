@@ -18,12 +18,13 @@ let codes = new Uint16Array(1 << 17);
 /** For each slot: where in that text its cell was last met, and the cell. */
 const starts = new Int32Array(COLUMNS * SLOTS_A_COLUMN);
 const lengths = new Int32Array(starts.length);
+const remembered: string[] = Array.from(starts, () => "");
 
 export class LineCutter {
   readonly #separator: number;
-  #remembered: string[] = [];
   #text = "";
-  #width = 0;
+  /** As many empty cells as the last line had. */
+  #blanks = [""];
 
   constructor(separator: string) {
     this.#separator = separator.charCodeAt(0);
@@ -34,7 +35,6 @@ export class LineCutter {
     if (codes.length < text.length) codes = new Uint16Array(2 * text.length);
     Buffer.from(codes.buffer).write(text, "utf16le");
     lengths.fill(-1);
-    this.#remembered = new Array(starts.length);
     this.#text = text;
     return this;
   }
@@ -42,9 +42,10 @@ export class LineCutter {
   /** Undefined where the line has quotes that do not just stand round whole cells. */
   cut(start: number, end: number, readsQuotes: boolean): string[] | undefined {
     const units = codes;
-    const cells = new Array<string>(this.#width);
+    const cells = this.#blanks.slice();
     let column = 0;
     for (let at = start; at <= end; column++) {
+      if (column === cells.length) cells.push("");
       const isQuoted = readsQuotes && units[at] === QUOTE;
       const from = isQuoted ? at + 1 : at;
       const stop = isQuoted ? QUOTE : this.#separator;
@@ -63,12 +64,12 @@ export class LineCutter {
       if (lengths[slot] !== to - from || !this.repeats(from, starts[slot], to - from)) {
         starts[slot] = from;
         lengths[slot] = to - from;
-        this.#remembered[slot] = this.#text.slice(from, to);
+        remembered[slot] = this.#text.slice(from, to);
       }
-      cells[column] = this.#remembered[slot];
+      cells[column] = remembered[slot];
     }
     if (column < cells.length) cells.length = column;
-    this.#width = column;
+    if (column !== this.#blanks.length) this.#blanks = cells.slice().fill("");
     return cells;
   }
 

@@ -5,19 +5,20 @@
  *
  *     RCI = (z_now − z_then) / √(2 − reliability_now − reliability_then)
  */
+
 import { deviation, mean } from "d3-array";
 import type { CohortChange, StudentChange, StudentResult } from "../core/cohort/analysis.ts";
 import { averagedAmong, roundFigure, shareOf } from "../core/cohort/averages.ts";
 import type { StudentMatches } from "../core/cohort/match-students.ts";
 import type { MarksSheet } from "../core/cohort/sheet.ts";
 import { InputError } from "../core/errors.ts";
+import { Z_95 } from "../core/maths.ts";
 import type { FittedCohort } from "./fit.ts";
 import { facilityOf, sheetMatrix } from "./marks.ts";
 import { findNotReached } from "./not-reached.ts";
 import { cronbachAlpha } from "./summary.ts";
 import { topicsOf } from "./topics.ts";
 
-const Z_95 = 1.96;
 const FEWEST_STUDENTS = 8;
 
 /** `rows` and `doubts` are by the later mock's students. */

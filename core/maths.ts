@@ -4,6 +4,8 @@ export const clamp = (value: number, low: number, high: number): number => Math.
 
 /** A 90% interval is the mean ± this many standard errors. */
 export const Z_90 = 1.6448536269514722;
+/** And a 95% interval. */
+export const Z_95 = 1.959963984540054;
 
 /** Turns `count` logits from `start` into probabilities, in place. Returns ln Σ exp(logit). */
 export function softmaxInPlace(

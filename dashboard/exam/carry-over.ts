@@ -8,15 +8,15 @@ type Row = TableLayout["rows"][0];
 
 /** @param preview Of the new files, where they can be opened. */
 export function carriedOver(options: SheetOptions, preview?: SheetPreview): SheetOptions {
-  const { cells, joins, encoding, layout, ...kept } = options;
+  const { cells, joins, earlierStudents, encoding, layout, ...kept } = options;
   if (!layout || !preview || !stillFits(layout, preview.layout)) return kept;
   return { ...kept, layout };
 }
 
 /** Whether the teacher made a correction that those files would be read without. */
 export function losesCorrections(options: SheetOptions, preview?: SheetPreview): boolean {
-  const { cells, joins, layout } = options;
-  if (Object.keys({ ...cells, ...joins }).length > 0) return true;
+  const { cells, joins, earlierStudents, layout } = options;
+  if (Object.keys({ ...cells, ...joins, ...earlierStudents }).length > 0) return true;
   if (!layout) return false;
   return !carriedOver(options, preview).layout || tablesOf(layout.sheets).some(leavesRowsOut);
 }

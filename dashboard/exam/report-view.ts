@@ -27,7 +27,7 @@ export function reportView(screen: Screen, shown: CohortAnalysis): TemplateResul
         ${shown.grades.length === 0 ? button(words["exam.boundaries.enter"], () => go({ tab: "settings" }, ".panel")) : undefined}
         ${button(words["exam.print.report"], () => print(printed(shown, words)))}
         ${button(words["exam.download.html"], () => save("html", reportPage(shown, words), "text/html"))}
-        ${button(words["exam.download.xlsx"], async () => save("xlsx", (await cohortWorkbook(forExport())) as BlobPart, XLSX))}
+        ${button(words["exam.download.xlsx"], async () => save("xlsx", (await cohortWorkbook(forExport(), { wording: words })) as BlobPart, XLSX))}
         ${button(words["exam.download.json"], () => save("json", JSON.stringify(forExport()), "application/json"))}
       </div>
     </div>

@@ -1,31 +1,17 @@
 import { type CSSResult, css } from "lit";
 
 export const examStyles: CSSResult = css`
-  .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.9rem; align-content: start; }
   .exam { position: relative; overflow-wrap: break-word; }
   .exam:focus-visible, .panel:focus-visible, .issues:focus-visible { outline: none; }
   .exam.over { border-radius: var(--radius); outline: 3px dashed var(--accent); outline-offset: 4px; }
   .spread { justify-content: space-between; }
   .spread > * { min-width: 0; max-width: 100%; }
   .bottom { align-items: end; }
-  .drop { padding-block: 3rem; border: 2px dashed var(--rule); justify-items: center; text-align: center; }
-  .drop p { max-width: 36rem; }
-  .drop .actions { justify-content: center; }
   .busy { position: fixed; z-index: 3; inset: auto 0 1.5rem; text-align: center; pointer-events: none; }
   .busy span { padding: 0.5rem 1.2rem; border-radius: 99px; color: var(--card); background: var(--ink); }
 
-  label.button { position: relative; display: inline-block; background: var(--card); }
-  label.button.primary { background: var(--accent); }
-  label.button:has(:focus-visible) { outline: 3px solid var(--accent); outline-offset: 2px; }
   .button[aria-pressed="true"] { border-color: var(--accent); background: var(--accent-wash); box-shadow: inset 0 0 0 1px var(--accent); }
-  .fault .button:not(.primary), .fault .field { color: var(--ink); }
   .tag.faint { color: var(--soft); background: none; box-shadow: inset 0 0 0 1px var(--rule); }
-  .field { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.15rem; min-width: 0; max-width: 100%; }
-  .field > span { color: var(--soft); font-size: 0.85em; }
-  input:not([type="checkbox"], [type="file"]), select { width: 100%; min-width: 0; min-height: 2.3rem; padding: 0.3rem 0.5rem; border: 1px solid var(--soft); border-radius: calc(0.5 * var(--radius)); }
-  .check { display: inline-flex; align-items: center; gap: 0.35rem; cursor: pointer; }
-  .check input { flex: none; width: 1.15rem; height: 1.15rem; accent-color: var(--accent); }
-  .fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(13rem, 100%), 1fr)); gap: 0.7rem 1rem; align-items: end; }
   .fields.top { align-items: start; }
   .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); gap: 0.9rem; }
 
@@ -37,7 +23,6 @@ export const examStyles: CSSResult = css`
   .issues li { display: flex; flex-wrap: wrap; align-items: center; gap: 0.3rem 1rem; padding: 0.5rem 0; border-top: 1px solid var(--rule); }
   .issues b { min-width: 3rem; }
   .issues b + span { flex: 1 1 20rem; min-width: 0; }
-  .notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0.3rem; padding-left: 1.2rem; }
 
   .grid { position: relative; max-height: 70vh; overflow: auto; border: 1px solid var(--rule); border-radius: calc(0.5 * var(--radius)); scroll-padding: 4rem 1rem 1rem 8rem; }
   .grid table { border-collapse: separate; border-spacing: 0; font-size: 0.85em; font-variant-numeric: tabular-nums; }
@@ -56,7 +41,6 @@ export const examStyles: CSSResult = css`
   .grid .corrected { color: var(--good); background: var(--good-wash); font-weight: 700; text-decoration: underline; }
 
   @media (max-width: 34rem) {
-    .button { padding-inline: 0.6rem; font-size: 0.85em; }
     .tabs { display: grid; grid-template-columns: 1fr 1fr; gap: 0 0.8rem; border: 0; font-size: 0.92em; }
     .tabs button { margin: 0; border-color: var(--rule); text-align: left; }
   }

@@ -35,7 +35,7 @@ const GENERAL = {
   "exam.replace.lead": "The new file's marks would take the place of this exam's, and that cannot be undone.",
   "exam.replace.otherStudents": "Most of this exam's students are not in the new file. It may be another class's.",
   "exam.replace.corrections":
-    "Some corrections that you made on screen would be dropped, as their rows or columns may have moved. Make them again, unless the new file has them.",
+    "Some corrections or pairings that you made on screen would be dropped, as their rows or columns may have moved. Make them again, unless the new file has them.",
   "exam.working": "Working…",
   "exam.apply": "Apply",
   "exam.cancel": "Cancel",

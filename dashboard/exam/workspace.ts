@@ -15,6 +15,7 @@ import { MessageElement } from "../base/message-element.ts";
 import { distinctNames } from "../base/namesakes.ts";
 import { type StoredValue, tabValue } from "../base/stored-value.ts";
 import { baseStyles } from "../base/styles.ts";
+import { workspaceStyles } from "../base/workspace-styles.ts";
 import { questionDialog } from "./dialog.ts";
 import { type Labeller, labellerFor } from "./labels.ts";
 import { ReportMarkup } from "./markup.ts";
@@ -32,7 +33,7 @@ import { EXAM_WORDING } from "./wording.ts";
 const FIRST_VIEW: View = { tab: "report", classes: [] };
 
 class ExamWorkspace extends MessageElement<typeof EXAM_WORDING> {
-  static override styles: CSSResultGroup = [baseStyles, examStyles];
+  static override styles: CSSResultGroup = [baseStyles, workspaceStyles, examStyles];
 
   protected readonly english = EXAM_WORDING;
   #session?: ExamSession;

@@ -1,7 +1,10 @@
 /** Takes the students who have been erased out of one marks sheet. */
+
 import type { SheetStudent } from "../../core/cohort/sheet.ts";
 import { mentionFinder, messageAbout, sheetIssue, sheetNotes } from "../../core/cohort/sheet-messages.ts";
 import type { Message } from "../../core/messages/index.ts";
+import { ownValue } from "../../core/own-value.ts";
+import { keySegment } from "../../store/object-store.ts";
 import { type Alias, barredAmong, couldBeName, looksLikeName } from "./erased.ts";
 import { findSheet, type SheetRecord } from "./sheet-record.ts";
 import type { Tenant } from "./tenant.ts";
@@ -72,10 +75,31 @@ export async function earlierOf(tenant: Tenant, cohort: string, record: SheetRec
   return found ? withoutErased(tenant, cohort, found) : undefined;
 }
 
-/** The pairs whose students are on both sheets. An erasure would not find any other. */
-export function pairsWith({ sheet, earlierStudents }: SheetRecord, earlier?: SheetRecord): Pairs {
-  const [now, then] = [sheet, earlier?.sheet].map((each) => new Set(each?.students.map(({ student }) => student)));
-  return pairsWhere(earlierStudents, (student, other) => now.has(student) && then.has(other));
+/**
+ * The pairs whose students are on both sheets, since an erasure would not find any other. A pair also lapses once the
+ * earlier row is not the one that it was made with: in another file, two namesakes may have each other's ids.
+ *
+ * @param before The record as it was stored. A pair that it lacks has only just been made.
+ */
+export function pairsWith(
+  { sheet, earlierStudents }: SheetRecord,
+  earlier?: SheetRecord,
+  before?: SheetRecord,
+): Pick<SheetRecord, "earlierStudents" | "pairedRows"> {
+  const now = new Set(sheet.students.map(({ student }) => student));
+  const then = new Map(earlier?.sheet.students.map((row) => [row.student, row]));
+  const hashOf = (other: string): string => {
+    const { name, group, marks } = then.get(other) ?? {};
+    return keySegment(JSON.stringify([other, name, group, marks]));
+  };
+  const known = before?.pairedRows && new Set(before.pairedRows);
+  const isSame = (student: string, other: string): boolean =>
+    !known || ownValue(before?.earlierStudents, student) !== other || known.has(hashOf(other));
+  const pairs = pairsWhere(
+    earlierStudents,
+    (student, other) => now.has(student) && then.has(other) && isSame(student, other),
+  );
+  return { earlierStudents: pairs, pairedRows: pairs && Object.values(pairs).map(hashOf) };
 }
 
 type Pairs = SheetRecord["earlierStudents"];

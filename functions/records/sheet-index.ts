@@ -72,7 +72,7 @@ export async function eraseFromSheet(tenant: Tenant, address: SheetAddress): Pro
     const indexedAt = isRecent(record.indexedAt)
       ? record.indexedAt
       : await indexSheet(tenant, address, sheetsOf(record, earlier));
-    const compared = record.earlier ? { earlierStudents: pairsWith(record, earlier), analysis: undefined } : {};
+    const compared = record.earlier ? { ...pairsWith(record, earlier, record), analysis: undefined } : {};
     return { ...record, ...compared, indexedAt, erasures };
   });
   await tenant.store.eraseOldVersions(key);

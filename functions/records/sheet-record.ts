@@ -21,6 +21,8 @@ export interface SheetRecord
   earlier?: string;
   /** The `revisedAt` of that sheet, when the analysis was made. */
   earlierRevisedAt?: string;
+  /** A hash of each row of that sheet that is in `earlierStudents`, as it was when it was paired. */
+  pairedRows?: string[];
   model?: string;
   /** When its students' entries in the index were last all written, in milliseconds since 1970. */
   indexedAt?: number;

@@ -161,7 +161,11 @@ async function writeAnalysed(
     const indexedAt = await indexSheet(tenant, address, sheetsOf(given, compared), indexed, stored?.indexedAt);
     const [record, earlier] = await Promise.all([cleaned(given), compared && cleaned(compared)]);
     const { sheet, title, boundaries, model, questionMap } = record;
-    const earlierStudents = pairsWith(record, earlier);
+    const { earlierStudents, pairedRows } = pairsWith(
+      record,
+      earlier,
+      stored?.earlier === record.earlier ? stored : undefined,
+    );
     const bundle = model ? await loadBundle(tenant, model) : undefined;
     const changed = bundle && (await changedItems(tenant, cohort, bundle));
     const input = { changed, sheet, title, boundaries, bundle, questionMap, earlier: earlier?.sheet, earlierStudents };
@@ -169,6 +173,7 @@ async function writeAnalysed(
     return {
       ...record,
       earlierStudents,
+      pairedRows,
       earlierRevisedAt: earlier?.revisedAt,
       analysis,
       indexedAt,

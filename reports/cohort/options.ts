@@ -10,7 +10,7 @@ export interface ReportOptions {
   classes?: readonly string[];
   /** How the reader sets an option that a note advises. By default they can set none, and get no such advice. */
   spell?: OptionSpelling;
-  /** Entries that replace the English of the HTML report. */
+  /** Entries that replace the English of the report and the workbook. */
   wording?: Partial<ReportWording>;
 }
 

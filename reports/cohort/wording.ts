@@ -5,6 +5,7 @@
 import type { CohortArchetypes, StudentResult } from "../../core/cohort/analysis.ts";
 import { archetypeLabel } from "../../core/marks/archetype-label.ts";
 import { counted, decimal, formatList, formatNumber, percent } from "../../core/text.ts";
+import { WORKBOOK_WORDING } from "./workbook-wording.ts";
 
 type Count = { count: number };
 type Listed = { list: string[] };
@@ -326,6 +327,15 @@ const STUDENT = {
   "report.student.chancesNote": "If it were sat today. This is not a forecast of the final exam.",
 };
 
-export const REPORT_WORDING = { ...GENERAL, ...OVERVIEW, ...ADVICE, ...RESULTS, ...QUESTIONS, ...PATTERNS, ...STUDENT };
+export const REPORT_WORDING = {
+  ...GENERAL,
+  ...OVERVIEW,
+  ...ADVICE,
+  ...RESULTS,
+  ...QUESTIONS,
+  ...PATTERNS,
+  ...STUDENT,
+  ...WORKBOOK_WORDING,
+};
 
 export type ReportWording = typeof REPORT_WORDING;

@@ -10,9 +10,12 @@ import { clamp } from "../../core/maths.ts";
 import { html } from "../page/html.ts";
 import { analysisToShow, type ReportOptions } from "./options.ts";
 import { cohortTables, type DataColumn, type DataTable, type DataValue } from "./tables.ts";
+import { REPORT_WORDING } from "./wording.ts";
 
 const EXCEL_ROWS = 1_048_576;
 const EXCEL_TEXT_LENGTH = 32_767;
+/** 31, less room for a number. */
+const EXCEL_TAB_LENGTH = 28;
 const ROWS_PER_CHUNK = 256;
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = "http://schemas.openxmlformats.org";
@@ -49,7 +52,9 @@ export async function cohortWorkbook(analysis: CohortAnalysis, options: ReportOp
     if (error) throw error;
     chunks.push(chunk as Uint8Array<ArrayBuffer>);
   });
-  for (const [path, xml] of partsOf(cohortTables(analysisToShow(analysis, options)))) {
+  for (const [path, xml] of partsOf(
+    cohortTables(analysisToShow(analysis, options), { ...REPORT_WORDING, ...options.wording }),
+  )) {
     const part = new ZipDeflate(path, { level: 1 });
     zip.add(part);
     part.push(strToU8(DECLARATION));
@@ -77,7 +82,10 @@ function partsOf(tables: DataTable[]): [string, Iterable<string>][] {
     type("workbook.xml", "sheet.main") + type("styles.xml", "styles") + each(({ path }) => type(path, "worksheet")),
     "</Types>",
   ];
-  const tabs = each(({ table, number }) => `<sheet name="${table.name}" sheetId="${number}" r:id="rId${number}"/>`);
+  const names = tabNames(tables);
+  const tabs = each(
+    ({ number }) => `<sheet name="${html`${names[number - 1]}`}" sheetId="${number}" r:id="rId${number}"/>`,
+  );
   return [
     ["[Content_Types].xml", types],
     ["_rels/.rels", links(link(1, "officeDocument", "xl/workbook.xml"))],
@@ -96,6 +104,18 @@ function partsOf(tables: DataTable[]): [string, Iterable<string>][] {
     ["xl/styles.xml", [STYLES]],
     ...sheets.map(({ table, path }): [string, Iterable<string>] => [`xl/${path}`, sheetXml(table)]),
   ];
+}
+
+/** Excel calls a workbook damaged if a tab's name is empty, long or repeated, or has one of a few signs in it. */
+function tabNames(tables: DataTable[]): string[] {
+  const names = tables.map(({ name }) =>
+    name
+      .replace(/[\p{Cc}\\/?*:[\]]|^'|'$/gu, " ")
+      .trim()
+      .slice(0, EXCEL_TAB_LENGTH),
+  );
+  const firstLike = (name: string): number => names.findIndex((other) => other.toLowerCase() === name.toLowerCase());
+  return names.map((name, index) => (name && firstLike(name) === index ? name : `${name} ${index + 1}`));
 }
 
 function* sheetXml({ rows, columns }: DataTable): Generator<string> {

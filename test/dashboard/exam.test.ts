@@ -173,7 +173,9 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     expect(await teacher.download("Save for Excel")).toMatch(/^PK.*worksheets/s);
     await press("Students");
     await press("Print 6 students");
-    expect(await pagesPrinted()).toBe(6);
+    // Making a PDF is slow, and what is printed does not depend on how the button was pressed.
+    if (device === "mouse") expect(await pagesPrinted()).toBe(6);
+    else await page.waitForSelector("body > workings-exam-markup");
     await press("Cara Dunn");
     await sees(/Cara Dunn, 2 of 6.*Earlier mock/);
     await press("Print this student");
@@ -221,7 +223,7 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     }, csv(rows));
     await page.waitForFunction(() => exam.root().querySelector("dialog[open]"));
     await teacher.press("Replace it");
-    expect(await teacher.text()).toMatch(/corrections that you made on screen would be dropped/);
+    expect(await teacher.text()).toMatch(/corrections or pairings that you made on screen would be dropped/);
     await teacher.press("Replace it");
     expect(await teacher.text()).not.toMatch(/\d (cells )?to check/);
     expect(await site.host.listSheets(id)).toHaveLength(1);

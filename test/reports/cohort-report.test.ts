@@ -148,6 +148,19 @@ it("writes a workbook with the same figures, no formulas, and marks that read ba
   expect(again.students.map(({ marks }) => marks)).toEqual(analysis.students.map(({ marks }) => marks));
 });
 
+it("writes a workbook in the host's wording, with tabs that Excel can open whatever they are called", async () => {
+  const wording = {
+    "workbook.tab.summary": "Élèves",
+    "workbook.tab.students": "élèves",
+    "workbook.tab.marks": "Notes <a/b>",
+    "workbook.student": "Élève",
+  };
+  const sheets = await readXlsxFile(await cohortWorkbook(analysis, { wording }));
+  const names = sheets.map(({ sheet }) => sheet);
+  expect(names).toEqual(expect.arrayContaining(["Élèves", "élèves 3", "Notes <a b>"]));
+  expect(sheets[2].data[0][0]).toBe("Élève");
+});
+
 it("draws its charts inside a dashboard's own page", async () => {
   const { outputFiles } = await build({
     entryPoints: ["reports/index.ts"],

@@ -130,6 +130,20 @@ test("a sheet follows its earlier one's replacement, and erasure reaches correct
   expect((await host.readSheet(id, later.id)).analysis.change).toBeUndefined();
 });
 
+test("a pairing lapses when the earlier mock's namesakes change places, and no other does", async () => {
+  const { id } = await open("11K");
+  const twins = ["Sam Twin,0", "Sam Twin,2"].map((row) => `${row},1,1`);
+  const november = (rows) => Buffer.from(["Name,Q1,Q2,Q3", ...rows, "Al Other,1,0,1", "Bo Same,1,1,0"].join("\n"));
+  const earlier = (await host.uploadSheet(id, november(twins))).id;
+  const march = Buffer.from("Name,Q1,Q2,Q3\nSamuel Twin,2,1,0\nAlan Other,1,1,1\nBo Same,0,1,1");
+  const earlierStudents = { "Samuel Twin": "Sam Twin (2)", "Alan Other": "Al Other" };
+  const later = await host.uploadSheet(id, march, { earlier, earlierStudents });
+  expect(later.settings.earlierStudents).toEqual(earlierStudents);
+  await host.uploadSheet(id, november(twins.toReversed()), { replaces: earlier });
+  expect((await host.readSheet(id, later.id)).settings.earlierStudents).toEqual({ "Alan Other": "Al Other" });
+  expect((await host.reviseSheet(id, later.id, { earlier, earlierStudents })).analysis.change.matched).toBe(3);
+});
+
 test("a preview shows a file that is refused, in the encoding that is asked for, and keeps nothing", async () => {
   const { id } = await open("11J");
   const file = Buffer.from("Zoë\nnothing else", "latin1");

@@ -7,6 +7,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { max, mean, range } from "d3-array";
+import { tabulateCurves } from "../core/marks/curves.ts";
 import { markEvidence } from "../core/marks/evidence.ts";
 import { isPass, type MarksMatrix, marksMatrix, selectStudents } from "../core/marks/matrix.ts";
 import { MARKS_GRAPH } from "../core/marks/model.ts";
@@ -65,12 +66,9 @@ async function heldOutPasses(
   return { models, cases };
 }
 
-/** Everything that a student's estimate takes from the marks. Returns their abilities. */
-async function score(
-  { model, graphs }: TrainedMarksModel,
-  matrix: MarksMatrix,
-): Promise<{ ability: number; se: number }[]> {
-  const { curves, predictEach } = await createMarksScorer(model, graphs[MARKS_GRAPH], runtime);
+/** Each item's chances and the archetype, which mirt's scores do not include. */
+async function predictItems({ model, graphs }: TrainedMarksModel, matrix: MarksMatrix): Promise<void> {
+  const { predictEach } = await createMarksScorer(model, graphs[MARKS_GRAPH], runtime);
   const evidence = matrix.students.map((student, row) =>
     model.items.flatMap((_, item) => {
       const mark = matrix.marks[row * matrix.items.length + item];
@@ -78,6 +76,10 @@ async function score(
     }),
   );
   await predictEach(evidence);
+}
+
+function abilitiesOf({ model }: TrainedMarksModel, matrix: MarksMatrix): { ability: number; se: number }[] {
+  const curves = tabulateCurves(model);
   return matrix.students.map((_, row) => {
     const posterior = posteriorFromMarks(curves, matrix.marks.subarray(row * matrix.items.length));
     return { ability: posterior.mean, se: standardError(model, posterior) };
@@ -91,9 +93,9 @@ const secondsOf = (peer: Row): string => seconds(Number(peer.cpuSeconds));
 
 for (const [name, target] of Object.entries({ matura: "r ≥ 0.999, SE within 0.01", "pisa-us-maths": "r ≥ 0.995" })) {
   const matrix = readMarks(name);
-  const { result, cpuSeconds } = await timed(async () =>
-    score(await trainMarksModel(matrix, { irtOnly: true }), matrix),
-  );
+  const fitted = await timed(() => trainMarksModel(matrix, { irtOnly: true }));
+  const { result, cpuSeconds } = await timed(() => abilitiesOf(fitted.result, matrix));
+  const predicted = await timed(() => predictItems(fitted.result, matrix));
   const mirt = runPeer("mirt.R", join(data, name));
   if (mirt.length > 0) {
     const rowOf = new Map(matrix.students.map((student, row) => [student, row]));
@@ -112,8 +114,8 @@ for (const [name, target] of Object.entries({ matura: "r ≥ 0.999, SE within 0.
   }
   if (name !== "matura") continue;
   printRow(
-    "IRT fit and scores, matura, first call",
-    beside(cpuSeconds, mirt[0]),
+    "IRT fit and abilities, matura, first call",
+    `${beside(fitted.cpuSeconds + cpuSeconds, mirt[0])}; predicting every item adds ${seconds(predicted.cpuSeconds)}`,
     mirt[0] && `mirt ${secondsOf(mirt[0])}`,
     "≥ 10x",
   );
@@ -161,7 +163,10 @@ if (!process.argv.includes("--quick")) {
   for (const students of [30, 2000, 120_000]) {
     const matrix = selectStudents(cohort, range(students));
     const trained = await timed(() => trainMarksModel(matrix, { runtime }));
-    const scored = await timed(() => score(trained.result, matrix));
+    const scored = await timed(async () => {
+      await predictItems(trained.result, matrix);
+      return abilitiesOf(trained.result, matrix);
+    });
     printRow(
       `Train, then score, ${students} simulated students x 30 marks`,
       `${seconds(trained.cpuSeconds)}, ${seconds(scored.cpuSeconds)}`,

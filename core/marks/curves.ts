@@ -35,7 +35,10 @@ export function tabulateCurves(model: IrtModel, { thetas, weights }: AbilityGrid
 
 export function itemCurves(item: IrtItem, thetas: Float64Array): ItemCurves {
   const { scoreValues } = item;
-  const curve = (): Float64Array => new Float64Array(thetas.length);
+  // One buffer for them all, since a fit tabulates every item in every round.
+  const all = new Float64Array((2 * scoreValues.length + 3) * thetas.length);
+  let made = 0;
+  const curve = (): Float64Array => all.subarray(made * thetas.length, ++made * thetas.length);
   const probabilities = scoreValues.map(curve);
   const logProbabilities = scoreValues.map(curve);
   const curves = {

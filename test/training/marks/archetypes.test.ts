@@ -65,8 +65,9 @@ test("a student who passes only the hard items fits none", async () => {
 });
 
 test("the same rows in reverse order give the same model, byte for byte", async () => {
-  const matrix = planted({ students: 300, missing: 0.05 });
+  const matrix = planted({ students: 300, missing: 0.05, maxima: Array(12).fill(1) });
   const [forward, backward] = [await trained(matrix), await trained(selectStudents(matrix, range(300).reverse()))];
+  expect(forward.model.archetypes).toBeDefined();
   expect(backward.model).toEqual(forward.model);
   expect(Buffer.compare(backward.graphs["marks.onnx"], forward.graphs["marks.onnx"])).toBe(0);
 });

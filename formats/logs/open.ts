@@ -28,12 +28,17 @@ export interface InputFiles {
 
 const MAX_CELL_NOTES = 20;
 
+const hasValue = (value: unknown): boolean =>
+  typeof value === "object" && value !== null ? Object.values(value).some(hasValue) : value !== undefined;
+
 export async function withOpenInputs<T>(
   files: InputFiles,
   options: ReadOptions,
   diagnostics: ReadDiagnostics,
   use: (inputs: OpenInputs) => Promise<T>,
 ): Promise<T> {
+  // The check takes a while to load, and most runs set no option.
+  if (hasValue(options)) (await import("./option-types.ts")).checkReadOptions(options);
   const [logFiles, outcomeFiles, covariateFiles] = [files.logs, files.outcomes, files.covariates].map((given) => [
     ...new Set([given ?? []].flat()),
   ]);

@@ -187,3 +187,7 @@ describe("joining", () => {
     ["student,Q1\nA1,1", /The logs have "a" and this file has "A1"/],
   ])("refuses outcomes %j", (outcomes, message) => expect(read({ logs, outcomes })).rejects.toThrow(message));
 });
+
+test("an option of the wrong shape is refused by name", async () => {
+  await expect(stepsOf(["a,Q1,go,1"], HEADER, { columns: { student: "student" } })).rejects.toThrow(/columns\.student/);
+});

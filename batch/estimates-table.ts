@@ -9,21 +9,34 @@ import { type StrategyEstimate, strategyOn } from "../core/strategies/estimate.t
 import type { KeyParts } from "../formats/logs/assemble.ts";
 import { itemsCell, MOST_ITEM_COLUMNS } from "../formats/logs/sitting-cells.ts";
 import { csvCell, csvLine } from "../formats/table/write.ts";
+import { type Cell, LineWriter } from "./line-writer.ts";
 
 export type ResultFormat = "csv" | "jsonl";
 
 export interface EstimatesTable {
   header: string;
-  line(estimate: Estimate): string;
+  /** One for each estimate, as UTF-8. */
+  lines(estimates: readonly Estimate[]): Buffer;
 }
 
 const PARTS = ["ability", "pacing", "archetype", "speed", "outOfTime", "style"] as const;
 
-/** One column, or several whose cells are written together. */
-type CsvColumn = [names: string | string[], cellOf: (estimate: Estimate) => string];
+/** A column of one item names it, and is given its estimate. */
+type CsvColumn = [name: string, cellOf: (estimate: Estimate, own?: ItemEstimate) => Cell, item?: string];
 
 export function estimatesTable(format: ResultFormat, manifest: Manifest, keyParts: KeyParts): EstimatesTable {
-  if (format === "jsonl") return { header: "", line: (estimate) => `${JSON.stringify(estimate)}\n` };
+  const writer = new LineWriter();
+  const tableOf = (header: string, writeLine: (estimate: Estimate) => void): EstimatesTable => ({
+    header,
+    lines(estimates) {
+      for (const estimate of estimates) {
+        writeLine(estimate);
+        writer.write("\n");
+      }
+      return writer.take();
+    },
+  });
+  if (format === "jsonl") return tableOf("", (estimate) => writer.write(JSON.stringify(estimate)));
   const columns: CsvColumn[] = [
     ...csvColumns(manifest, keyParts),
     ...itemColumns(manifest),
@@ -32,21 +45,20 @@ export function estimatesTable(format: ResultFormat, manifest: Manifest, keyPart
     ["warnings", ({ warnings }) => spaced(warnings)],
     ...when(manifest.marks, ["changed", (estimate) => listed(changedItems(estimate))]),
     ...paceColumns(manifest),
-    ...when(givesAbility(manifest), [
-      "ability_without_prior",
-      ({ ability }) => decimal(ability?.withoutPrior?.estimate),
-    ]),
+    ...when(givesAbility(manifest), ["ability_without_prior", ({ ability }) => ability?.withoutPrior?.estimate]),
     ...when(givesAbility(manifest), ["ability_scale_id", ({ ability }) => csvCell(ability?.scaleId)]),
     ["model", ({ model }) => model],
   ];
-  return {
-    header: csvLine(columns.flatMap(([names]) => names)),
-    line(estimate) {
-      let line = columns[0][1](estimate);
-      for (let column = 1; column < columns.length; column++) line += `,${columns[column][1](estimate)}`;
-      return `${line}\n`;
-    },
-  };
+  return tableOf(csvLine(columns.map(([name]) => name)), (estimate) => {
+    let own: ItemEstimate | undefined;
+    for (let place = 0; place < columns.length; place++) {
+      const column = columns[place];
+      const item = column[2];
+      if (item !== undefined && item !== columns[place - 1][2]) own = ownValue(estimate.items, item);
+      if (place > 0) writer.write(",");
+      writer.write(column[1](estimate, own));
+    }
+  });
 }
 
 const when = (present: unknown, ...columns: CsvColumn[]): CsvColumn[] => (present ? columns : []);
@@ -64,64 +76,51 @@ function itemColumns({ marks, strategies }: Manifest): CsvColumn[] {
   const items = marks?.items ?? [];
   const withStrategies = new Set(strategies?.items.flatMap((own) => (own.strategies.length > 0 ? own.item : [])));
   if (items.length > MOST_ITEM_COLUMNS) {
-    const list = (name: string, cellOf: (own: ItemEstimate) => string): CsvColumn => [
-      name,
-      (estimate) =>
-        Object.values(estimate.items ?? {})
-          .map(cellOf)
-          .join(";"),
-    ];
+    const all = ({ items }: Estimate): ItemEstimate[] => Object.values(items ?? {});
     return [
       ["items", (estimate) => listed(Object.keys(estimate.items ?? {}))],
-      list("items_p_correct", (own) => decimal(own.pCorrect)),
-      ...when(
-        items.some(isPartial),
-        list("items_expected", (own) => decimal(expected(own))),
-      ),
-      ...when(
-        withStrategies.size,
-        list("items_strategy", (own) => String(own.strategy?.id ?? "")),
-      ),
+      ["items_p_correct", (estimate) => all(estimate).map(({ pCorrect }) => pCorrect)],
+      ...when(items.some(isPartial), ["items_expected", (estimate) => all(estimate).map(expected)]),
+      ...when(withStrategies.size, [
+        "items_strategy",
+        (estimate) =>
+          all(estimate)
+            .map(({ strategy }) => strategy?.id)
+            .join(";"),
+      ]),
     ];
   }
-  return items.map((item): CsvColumn => {
-    const { id } = item;
-    const hasExpected = isPartial(item);
-    const strategy = withStrategies.has(id) ? strategyCells() : undefined;
-    return [
-      [`${id}_p_correct`, ...(hasExpected ? [`${id}_expected`] : []), ...(strategy ? strategyNames(id) : [])],
-      (estimate) => {
-        const own = ownValue(estimate.items, id);
-        let cells = decimal(own?.pCorrect);
-        if (hasExpected) cells += `,${decimal(expected(own))}`;
-        return strategy ? `${cells},${strategy(own?.strategy ?? strategyOn(estimate, id))}` : cells;
+  return items.flatMap((item): CsvColumn[] => [
+    [`${item.id}_p_correct`, (_, own) => own?.pCorrect, item.id],
+    ...when(isPartial(item), [`${item.id}_expected`, (_, own) => own && expected(own), item.id]),
+    ...when(withStrategies.has(item.id), ...strategyColumns(item.id)),
+  ]);
+}
+
+function strategyColumns(item: string): CsvColumn[] {
+  const strategyOf = (estimate: Estimate, own?: ItemEstimate): StrategyEstimate | undefined =>
+    own?.strategy ?? strategyOn(estimate, item);
+  // Each of an item's few labels is escaped and encoded once.
+  const labels: Buffer[] = [];
+  const labelOf = ({ id, label }: StrategyEstimate): Buffer => (labels[id] ??= Buffer.from(csvCell(label)));
+  return [
+    [`${item}_strategy`, (estimate, own) => csvCell(strategyOf(estimate, own)?.id), item],
+    [
+      `${item}_strategy_label`,
+      (estimate, own) => {
+        const strategy = strategyOf(estimate, own);
+        return strategy && labelOf(strategy);
       },
-    ];
-  });
-}
-
-const strategyNames = (item: string): string[] => [`${item}_strategy`, `${item}_strategy_label`];
-
-/** For one item. Each of its few strategies is written out once. */
-function strategyCells(): (strategy: StrategyEstimate | undefined) => string {
-  const written: string[] = [];
-  return (strategy) => {
-    if (!strategy) return ",";
-    written[strategy.id] ??= `${strategy.id},${csvCell(strategy.label)}`;
-    return written[strategy.id];
-  };
-}
-
-function strategyColumns(item: string): CsvColumn {
-  const cellsOf = strategyCells();
-  return [strategyNames(item), (estimate) => cellsOf(strategyOn(estimate, item))];
+      item,
+    ],
+  ];
 }
 
 /** For the items that have strategies and no marks. */
 function unmarkedColumns({ marks, strategies }: Manifest): CsvColumn[] {
   const marked = new Set(marks?.items.map(({ id }) => id));
   const ids = strategies?.items.flatMap(({ item, classifier }) => (classifier && !marked.has(item) ? item : [])) ?? [];
-  if (ids.length <= MOST_ITEM_COLUMNS) return ids.map(strategyColumns);
+  if (ids.length <= MOST_ITEM_COLUMNS) return ids.flatMap(strategyColumns);
   return [
     ["unmarked_items", (estimate) => listed(Object.keys(estimate.strategies ?? {}))],
     [
@@ -144,28 +143,28 @@ function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
     ...(["student", ...keyParts] as const).map((part): CsvColumn => [part, (estimate) => csvCell(estimate[part])]),
     ...when(
       givesAbility(manifest),
-      ["ability", ({ ability }) => decimal(ability?.estimate)],
-      ["ability_se", ({ ability }) => decimal(ability?.se)],
-      ["ability_low", ({ ability }) => decimal(ability?.interval[0])],
-      ["ability_high", ({ ability }) => decimal(ability?.interval[1])],
-      ["ability_from_marks", ({ ability }) => decimal(ability?.fromMarks.estimate)],
-      ["ability_from_marks_se", ({ ability }) => decimal(ability?.fromMarks.se)],
+      ["ability", ({ ability }) => ability?.estimate],
+      ["ability_se", ({ ability }) => ability?.se],
+      ["ability_low", ({ ability }) => ability?.interval[0]],
+      ["ability_high", ({ ability }) => ability?.interval[1]],
+      ["ability_from_marks", ({ ability }) => ability?.fromMarks.estimate],
+      ["ability_from_marks_se", ({ ability }) => ability?.fromMarks.se],
     ),
-    ...when(logs?.pacing ?? pace?.efficiency, ["p_efficient", ({ pacing }) => decimal(pacing?.pEfficient)]),
+    ...when(logs?.pacing ?? pace?.efficiency, ["p_efficient", ({ pacing }) => pacing?.pEfficient]),
     ...when(
       ((logs?.pacing ?? pace?.efficiency)?.rates.length ?? 0) > 2,
-      ["p_too_fast", ({ pacing }) => decimal(pacing?.pTooFast)],
-      ["p_too_slow", ({ pacing }) => decimal(pacing?.pTooSlow)],
+      ["p_too_fast", ({ pacing }) => pacing?.pTooFast],
+      ["p_too_slow", ({ pacing }) => pacing?.pTooSlow],
     ),
     ...when(
       marks?.archetypes,
       ["archetype", ({ archetype }) => csvCell(archetype?.id)],
       ["archetype_label", ({ archetype }) => csvCell(archetype?.label)],
-      ["archetype_p", ({ archetype }) => decimal(archetype?.probabilities[archetype.id])],
+      ["archetype_p", ({ archetype }) => archetype?.probabilities[archetype.id]],
     ),
     ...when(logs?.layout.speedVariance || logs?.layout.items.some(({ answeredBy }) => answeredBy), [
       "effort",
-      ({ effort }) => decimal(effort),
+      ({ effort }) => effort,
     ]),
   ];
 }
@@ -173,9 +172,9 @@ function csvColumns(manifest: Manifest, keyParts: KeyParts): CsvColumn[] {
 const paceColumns = ({ pace }: Manifest): CsvColumn[] => [
   ...when(
     pace?.anyItem,
-    ["speed", ({ speed }) => decimal(speed?.estimate)],
-    ["speed_se", ({ speed }) => decimal(speed?.se)],
-    ["p_out_of_time", ({ outOfTime }) => decimal(outOfTime?.probability)],
+    ["speed", ({ speed }) => speed?.estimate],
+    ["speed_se", ({ speed }) => speed?.se],
+    ["p_out_of_time", ({ outOfTime }) => outOfTime?.probability],
   ),
   ...when(
     pace,
@@ -184,8 +183,7 @@ const paceColumns = ({ pace }: Manifest): CsvColumn[] => [
   ),
 ];
 
-function expected(item: ItemEstimate | undefined): number | undefined {
-  if (!item) return undefined;
+function expected(item: ItemEstimate): number {
   let total = 0;
   for (let k = 0; k < item.scoreValues.length; k++) total += item.scoreValues[k] * item.scoreProbabilities[k];
   return total;
@@ -196,17 +194,3 @@ const isPartial = ({ scoreValues }: MarkedItem): boolean => scoreValues.length >
 const spaced = (texts?: string[]): string => (texts?.length ? csvCell(texts.join(" ")) : "");
 
 const listed = (ids: string[]): string => (ids.length > 0 ? csvCell(itemsCell(ids)) : "");
-
-const THREE_DIGITS = Array.from({ length: 1000 }, (_, digits) => String(digits).padStart(3, "0"));
-const UNDER_ONE = THREE_DIGITS.map((digits) => `0.${digits}`);
-
-/** Six places. A national cohort has millions of these, and `toFixed` takes several times as long. */
-function decimal(value: number | undefined): string {
-  if (value === undefined) return "";
-  const millionths = Math.round(Math.abs(value) * 1e6);
-  const whole = Math.floor(millionths / 1e6);
-  const fraction = millionths - whole * 1e6;
-  const thousandths = Math.floor(fraction / 1000);
-  const start = whole === 0 ? UNDER_ONE[thousandths] : `${whole}.${THREE_DIGITS[thousandths]}`;
-  return (value < 0 && millionths > 0 ? "-" : "") + start + THREE_DIGITS[fraction - thousandths * 1000];
-}

@@ -126,14 +126,14 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
   if (scoring.strict && attempts.length === 0) throw noAttemptsError(diagnostics);
   const table = estimatesTable(scoring.format, bundle.manifest, keyParts);
   const scorer = await createScorer(bundle, await loadOnnxRuntime(options.device));
-  async function* results(changed: ChangedItem[]): AsyncGenerator<string> {
+  async function* results(changed: ChangedItem[]): AsyncGenerator<string | Buffer> {
     // The header waits for the first estimates, so that a refusal prints nothing.
     let header = table.header;
     const onScored = (done: number): void => {
       if (attempts.length > FEW_ATTEMPTS) options.onProgress?.("Scoring", done, attempts.length);
     };
     for await (const lines of scoredLines([attempts], scorer, table, { ...scoring, changed }, diagnostics, onScored)) {
-      yield header + lines;
+      yield* [header, lines];
       header = "";
     }
     yield header;

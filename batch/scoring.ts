@@ -77,9 +77,9 @@ export async function* scoredLines(
   { minutes, changed, reading, strict, format }: ScoringOptions,
   diagnostics: ReadDiagnostics,
   onScored?: (attempts: number) => void,
-): AsyncGenerator<string> {
+): AsyncGenerator<Buffer> {
   let done = 0;
-  let lines = "";
+  const waiting: Buffer[] = [];
   // A refusal of everyone is about the files or the options, and not about any one attempt. Lines wait until that is ruled out.
   let refusalOfAll: Message | undefined;
   for await (const attempts of groups) {
@@ -94,15 +94,12 @@ export async function* scoredLines(
       else if (strict && done === 0 && "refusal" in outcomes[0]) refusalOfAll = outcomes[0].refusal;
       done += chunk.length;
       if (refusalOfAll && done >= ENOUGH_REFUSALS) throw new InputError(refusalOfAll);
-      for (const [row, outcome] of outcomes.entries()) {
-        const estimate = estimateOf(outcome, chunk[row], scorer, diagnostics);
+      const estimates = outcomes.map((outcome, row) => estimateOf(outcome, chunk[row], scorer, diagnostics));
+      for (const estimate of estimates)
         if (diagnostics.studentsWithRejections.has(estimate.student)) warn(estimate, ROWS_REJECTED);
-        lines += table.line(estimate);
-      }
+      waiting.push(table.lines(estimates));
       onScored?.(done);
-      if (refusalOfAll) continue;
-      yield lines;
-      lines = "";
+      if (!refusalOfAll) yield* waiting.splice(0);
     }
   }
   if (refusalOfAll) throw new InputError(refusalOfAll);

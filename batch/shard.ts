@@ -42,7 +42,7 @@ export async function scoreShard(store: ObjectStore, job: BatchJob, shard: numbe
     }
   }
   const scored = scoredLines(groups(), scorer, table, { ...job, changed }, diagnostics);
-  let lines: Uint8Array = Buffer.concat(await Array.fromAsync(scored, (text) => Buffer.from(text)));
+  let lines: Uint8Array = Buffer.concat(await Array.fromAsync(scored));
   while (!(await store.putIf(keys.estimates(shard), lines, etag))) {
     etag = (await store.head(keys.estimates(shard)))?.etag;
     // Scoring afresh could lose a race with a run of erasures for ever. Dropping their lines is quick.

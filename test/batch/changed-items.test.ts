@@ -78,7 +78,8 @@ test("workings check prints each item, and why it has changed", async () => {
 
 test("a large bank's CSV lists each attempt's items in a few cells", () => {
   const manifest = { marks: { items: range(5000).map((n) => ({ id: `Q${n}`, scoreValues: [0, 1] })) } };
-  const { header, line } = estimatesTable("csv", manifest, []);
+  const { header, lines } = estimatesTable("csv", manifest, []);
+  const line = (one) => lines([one]).toString();
   const items = { Q7: { pCorrect: 0.25 }, Q4000: { pCorrect: 0.5, changed: true } };
   const [row] = parse(header + line({ student: "s", model: "m", items }), { columns: true });
   expect(row).toMatchObject({ items: "Q7;Q4000", items_p_correct: "0.250000;0.500000", changed: "Q4000" });

@@ -186,7 +186,8 @@ describe("scoring", () => {
     const [{ id, label, students }] = bundle.manifest.strategies?.items[0].strategies ?? [];
     const own = estimates.filter(({ strategies }) => strategies?.Q1.id === id);
     expect(own).toHaveLength(students);
-    const { header, line } = estimatesTable("csv", bundle.manifest, []);
+    const { header, lines } = estimatesTable("csv", bundle.manifest, []);
+    const line = (one) => lines([one]).toString();
     expect(header).toContain("Q1_strategy,Q1_strategy_label");
     expect(line(own[0])).toContain(`,${id},${label},`);
   });

@@ -6,7 +6,7 @@ import type { RowRole } from "../../core/cohort/layout.ts";
 
 const PERSON = "student|pupil|learner|candidate|cand|examinee|respondent|participant|user|person|child";
 const MAX =
-  "(max|maximum|possible|available)(possible|available)?(marks?|scores?|points?|pts)?(possible|available|perquestion)?|(total)?(marks?|points?)(available|possible|outof|perquestion)|(out|marked?out)of|fullmarks?|(question)?(worth|tariff)|marks?(scheme|allocation|allocated)|(max)?(punkte|punten|puntos)|bar[eè]me";
+  "(max|maximum|possible|available)(possible|available)?(marks?|scores?|points?|pts)?(possible|available|perquestion)?|(total)?(marks?|points?)(available|possible|outof|perquestion)|(out|marked?out)of|fullmarks?|(question)?(worth|tariff)|marks?(scheme|allocation|allocated)";
 const TOPIC = "(main)?(topics?|skills?|strands?|domains?|objectives?|contents?)(area|name|tested|assessed)?";
 const QUESTION = "(question|item|problem|q|qu|qn)s?(id|no|num|number|name|ref|#)?";
 
@@ -49,7 +49,7 @@ const ROWS = {
   text: "description|title|question(text|title|description)|subtopic",
   key: `${KEY}|answers?|solutions?`,
   ignore:
-    "ao|assessmentobjective|(non)?calc(ulator)?|difficulty|grade|level|type|tier|spec(ref)?|page(s|no|number)?|section|.*(clip|video|code)s?(no|number)?|sparx|hegarty|mathswatch",
+    "ao|assessmentobjective|(non)?calc(ulator)?|difficulty|grade|level|type|tier|spec(ref)?|page(s|no|number)?|section",
 } satisfies Partial<Record<RowRole, string>>;
 
 const SUMMARY =
@@ -81,9 +81,7 @@ export function columnHint(whole = ""): ColumnHint | undefined {
   // Blackboard's settings, after a column's name, speak of a total whatever the column is.
   const heading = /\] ?\|\d+$/.test(whole) ? whole.slice(0, whole.lastIndexOf("[")) : whole;
   if (/^(grade|marks?|scores?) ?(\/|\(|out of)[^%]*$/i.test(heading)) return "total";
-  const aside =
-    /^q? ?\d[\w.]{0,9} (comments?|notes?|feedback|answer|response|rag|rank|grade|max( marks?)?|out of)$/i.exec(heading);
-  if (aside) return namedRole(aside[1]) === "max" ? "max" : "other";
+  if (/^q? ?\d[\w.]{0,9} (max( marks?)?|out of)$/i.test(heading)) return "max";
   return /^q? ?\d[\w.]{0,9}: |^q? ?\d[\w.]{0,9} (?!total|%)\D/i.test(heading) ? undefined : namedRole(heading);
 }
 

@@ -40,11 +40,18 @@ export function questionOdds({ columns, series, pattern, open }: Candidates): (c
     open.length > 1 ? open.filter((other) => Math.abs(other.column - column) === 1).length : 1;
   const standsAmongPattern = ({ column, max }: ColumnProfile): boolean =>
     max !== undefined && column > pattern[0].column && column < pattern[pattern.length - 1].column;
+  // Marks for presentation stand just after the questions, with a maximum like theirs. So may marks for homework.
+  const mayEndPaper = (column: ColumnProfile): boolean =>
+    column.column === pattern[pattern.length - 1].column + 1 &&
+    !endsInNumber(column) &&
+    !isUnnumberedQuestion(column.heading) &&
+    pattern.some(({ max = 0 }) => (column.max ?? Infinity) <= max);
   return (column) => {
     if (pattern.includes(column)) return ODDS.numbered;
     if (!open.includes(column)) return ODDS.recognised;
     // It is numbered, but only as a note on another column.
     if (pattern.length > 0 && series.includes(column)) return column.filled > 0 ? 0 : ODDS.outsider;
+    if (pattern.length > 0 && mayEndPaper(column)) return 0;
     if (pattern.length > 0)
       return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
     if (areStated && column.max === undefined) return ODDS.outsider;
@@ -82,7 +89,6 @@ function likenessAmong(
       noise: 1 / (filled - 3),
     };
   });
-  const widest = columns.toSorted((a, b) => b.high - a.high).slice(0, 4);
   return (column) => {
     const { reachesZero, size, rise, noise } = traits[columns.indexOf(column)];
     const peers = traits.filter((_, index) => columns[index] !== column);
@@ -98,20 +104,17 @@ function likenessAmong(
       rise === undefined
         ? byNoSpread
         : 0.03 + (0.97 * normalDensity(rise, usualRise, noise + 0.06)) / normalDensity(rise, 0, noise + 0.5);
-    // A total is in step with its percentage, and a weighted one with the rest, as no question is.
-    const isInStep = (values: number[], least: number): boolean => correlation(column.values, values) > least;
-    const towers = column === widest[0] && column.high > 2 * widest[1].high && peers.length > 3;
-    const hasTwin =
-      column.distinct > 4 &&
-      peers.length > 1 &&
-      (widest.some((other) => other !== column && isInStep(other.values, 0.998)) ||
-        (towers && isInStep(ability, 0.95)));
+    // A total that is out of date is still far larger than any question, and in step with the rest as none is.
+    const towers =
+      peers.length > 3 &&
+      columns.every((other) => other === column || column.high > 2 * other.high) &&
+      column.distinct > 4;
     // Effort or days absent hardly rise with the rest, and being of their size or reaching 0 shows nothing.
     const peersRise = median(peers, (peer) => peer.rise) ?? 0;
     const byFlatness =
       rise === undefined ? 1 : normalDensity(rise, 0, noise + 0.03) / normalDensity(rise, peersRise, noise + 0.03);
     return {
-      likeness: hasTwin ? -Infinity : Math.log2(byZero * bySize * byRise),
+      likeness: towers && correlation(column.values, ability) > 0.95 ? -Infinity : Math.log2(byZero * bySize * byRise),
       asRecord:
         peersRise > 0 && peers.length > 2 ? Math.log2(byFlatness / Math.min(1, byZero) / Math.min(1, bySize)) : 0,
     };

@@ -32,7 +32,9 @@ function sureness(cells: string[], isAcross: boolean): number {
   const run = questionRun(cells);
   if (run.length === 0 || run.length < cells.filter(Boolean).length / 3) return 0;
   // Numbers that start again for each student are those of a table with a row for each answer.
-  if (!isAcross && pairs(run.map(questionNumber)).filter(([a, b]) => b < a).length >= MOST_PAPERS) return 0;
+  const restarts = pairs(run.map(questionNumber)).filter(([a, b]) => b < a).length;
+  const repeatsExactly = new Set(run).size * (restarts + 1) === run.length;
+  if (!isAcross && restarts >= (repeatsExactly ? MOST_PAPERS / 2 : MOST_PAPERS)) return 0;
   const before = cells.slice(0, cells.indexOf(run[0])).filter(Boolean);
   const label = columnHint(before.at(-1));
   // Classes and seats also go 1A, 1B, 2A, so a `3a` counts for less than a `Q3`, or than a row that heads the students.

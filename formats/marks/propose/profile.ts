@@ -88,6 +88,8 @@ export const couldBeMarks = ({ kind, values, max: stated }: ColumnProfile): bool
   (kind === "percent" && stated !== undefined && stated !== 100) ||
   (kind === "number" && values.filter((value) => Math.abs(value) > 2 * MAX_MARK).length <= values.length / 2);
 
+export const hasScores = ({ low, high, kind }: ColumnProfile): boolean => low !== 0 || high !== 0 || kind === "letters";
+
 export const isConstant = ({ distinct, kind, texts }: ColumnProfile): boolean =>
   distinct <= 1 || (kind !== "number" && new Set(texts.filter(Boolean)).size === 1);
 

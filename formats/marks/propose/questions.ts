@@ -19,9 +19,9 @@ import type { KeysOf } from "./keys.ts";
 import { withOverridesMerged } from "./overrides.ts";
 import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.ts";
 import { type ColumnProfile, couldBeMarks } from "./profile.ts";
-import { weighReadings } from "./readings.ts";
+import { proofOf, weighReadings } from "./readings.ts";
 import { CONVERSIONS, unitOf } from "./units.ts";
-import { proofOf, type Verdict, verdictOn } from "./verdict.ts";
+import { type Verdict, verdictOn } from "./verdict.ts";
 
 export interface ProposedQuestions {
   /** The questions, the columns that belong to them, and the totals, by column. */

@@ -101,6 +101,21 @@ export function weighReadings(candidates: Candidates): Reading[] {
   return [...weighed.values()].sort((a, b) => b.bits - a.bits);
 }
 
+/** The total; or else each paper's total, where between them they take in every question; or else a percentage. */
+export function proofOf({ explanations, questions }: Reading): Explanation[] {
+  const ofKind = (kind: Explanation["kind"]): Explanation[] =>
+    explanations.filter((each) => each.kind === kind).sort((a, b) => b.bits - a.bits);
+  const left = new Set(questions.filter(({ values }) => values.some(Boolean)));
+  const papers = ofKind("subtotal")
+    .sort((a, b) => b.parts.length - a.parts.length)
+    .filter(({ parts }) => {
+      const scored = parts.filter(({ values }) => values.some(Boolean));
+      return scored.every((part) => left.has(part)) && scored.every((part) => left.delete(part));
+    });
+  const proofs = [ofKind("total").slice(0, 1), left.size === 0 ? papers : [], ofKind("proportion").slice(0, 1)];
+  return proofs.find(({ length }) => length > 0) ?? [];
+}
+
 function vectorsOf(candidates: Candidates): Vector[] {
   const { columns, pattern, open } = candidates;
   const oddsOf = questionOdds(candidates);

@@ -15,7 +15,7 @@ import { namedColumns } from "./candidates.ts";
 import { checkIsHeader, withRowsUnder } from "./head.ts";
 import { classNameOf } from "./papers.ts";
 import { type ColumnProfile, profileColumns } from "./profile.ts";
-import { proposeRows } from "./rows.ts";
+import { proposeRows, rowsDoubt } from "./rows.ts";
 import { proposeTables } from "./tables.ts";
 import { describeRows, type TableProposal } from "./wide.ts";
 
@@ -84,13 +84,11 @@ function refitTable(sheet: Grid, table: TableLayout): RefittedTable {
   const doubts: (Message | false)[] = [
     added.length > 0 && { code: "layout-lacks-columns", values: { place, columns: namedColumns(grid, added) } },
     disputed.length > 0 && { code: "layout-rows-disputed", values: named(disputed) },
-    unsettled.length > 0 && { code: "rows-ambiguous", values: named(unsettled) },
-    resits.length > 0 && { code: "students-come-again", values: named(resits) },
   ];
   return {
     layout: { ...table, rows: describeRows(grid, roles) },
     notes: restored.length > 0 ? [{ code: "layout-rows-restored", values: named(restored) }] : [],
-    doubt: doubts.find(Boolean) || undefined,
+    doubt: doubts.find(Boolean) || rowsDoubt(grid, { doubtful: unsettled, resits }),
   };
 }
 

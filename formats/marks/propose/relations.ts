@@ -31,6 +31,8 @@ export function vectorOf(profile: ColumnProfile, rows: readonly number[], odds: 
   };
 }
 
+export const profilesOf = (vectors: readonly Vector[]): ColumnProfile[] => vectors.map(({ profile }) => profile);
+
 /** Each row's sum of some columns, and how far their rounding could have moved it. */
 export type Sums = Pick<Vector, "values" | "rounding">;
 

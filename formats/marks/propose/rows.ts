@@ -1,5 +1,6 @@
 /** Finds the rows that are not students': by their labels where those are known, and otherwise by weighing each. */
 import type { RowRole } from "../../../core/cohort/layout.ts";
+import type { Message } from "../../../core/messages/index.ts";
 import { parseCell } from "../cell-values.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import type { Header } from "../header.ts";
@@ -94,6 +95,15 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     resits: secondSittings(table, students),
     likeMaxima: edges.find((row) => !table.isRanked && formBits(row) > -2 * MARGIN && isUnreached(row)),
   };
+}
+
+export function rowsDoubt(
+  { place, rowName }: Grid,
+  { doubtful, resits }: Pick<ProposedRows, "doubtful" | "resits">,
+): Message | undefined {
+  const rows = (doubtful.length > 0 ? doubtful : resits).map(({ number }) => rowName(number));
+  const code = doubtful.length > 0 ? "rows-ambiguous" : "students-come-again";
+  return rows.length > 0 ? { code, values: { place, rows } } : undefined;
 }
 
 const hasFractions = ({ cells }: GridRow, questions: Questions): boolean =>

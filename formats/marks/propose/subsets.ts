@@ -6,7 +6,7 @@
  * Recht, 2011, "Probability of unique integer solution to a system of linear equations"). That answer, and the sets
  * that are likely beforehand, are each improved by local search. Whether a fit is more than chance is weighed elsewhere.
  */
-import { least, mean, range, sum } from "d3-array";
+import { mean, range, sum } from "d3-array";
 import { correlation } from "./profile.ts";
 import { add, dot, type Vector } from "./relations.ts";
 
@@ -45,23 +45,7 @@ export function likelySubsets(total: Vector, others: readonly Vector[], isScaled
   const starts = relaxed ? [relaxed, likely, ...(target.length < pool.length ? [pool.map(() => true)] : [])] : [];
   const searched = starts.map((start) => improved(equations, start));
   const sets = [likely, ...searched].map((set) => pool.filter((_, index) => set[index]));
-  return [...sets, ...(isScaled ? [] : neighbouringRuns(total, others))].filter(({ length }) => length > 0);
-}
-
-/** The columns just before a total, and just after it, as far as their means add up to its own. */
-function neighbouringRuns({ profile: total }: Vector, others: readonly Vector[]): Vector[][] {
-  const sides = [
-    others.filter(({ profile }) => profile.column < total.column).reverse(),
-    others.filter(({ profile }) => profile.column > total.column),
-  ];
-  return sides.map((side) => {
-    let running = 0;
-    const gaps = side.map(({ profile }) => {
-      running += profile.mean;
-      return Math.abs(running - total.mean);
-    });
-    return side.slice(0, 1 + (least(range(side.length), (index) => gaps[index]) ?? 0));
-  });
+  return sets.filter(({ length }) => length > 0);
 }
 
 /** Coordinate descent, on centred columns with the means as one more row, since marks all rise together. */

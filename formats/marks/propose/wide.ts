@@ -18,7 +18,7 @@ import { attemptRole, identityRoles } from "./identity.ts";
 import type { KeysOf } from "./keys.ts";
 import { type ColumnProfile, profileColumns } from "./profile.ts";
 import { likelyQuestions, type ProposedQuestions, proposeQuestions } from "./questions.ts";
-import { type ProposedRows, proposeRows } from "./rows.ts";
+import { type ProposedRows, proposeRows, rowsDoubt } from "./rows.ts";
 
 export interface ProposalOptions {
   bank?: readonly BankItem[];
@@ -110,12 +110,6 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
       ? { code: "rows-are-events", values: { place: grid.place } }
       : (shuffled ?? doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, rows))),
   };
-}
-
-function rowsDoubt({ place, rowName }: Grid, { doubtful, resits }: ProposedRows): Message | undefined {
-  const rows = (doubtful.length > 0 ? doubtful : resits).map(({ number }) => rowName(number));
-  const code = doubtful.length > 0 ? "rows-ambiguous" : "students-come-again";
-  return rows.length > 0 ? { code, values: { place, rows } } : undefined;
 }
 
 export const asGroup = (column: ColumnProfile, { groupColumn }: ProposalOptions): ColumnProfile => {

@@ -141,7 +141,10 @@ it("says which way it read a sheet that could be either", async () => {
   expect(notes.join()).toContain("The numbered rows were read as students");
 });
 
-it("does not take a row of page numbers for a student", () => expectThePaper(`${HEAD}\nPage,1,1,2,2\n${rows()}`));
+it.each(["Page,1,1,2,2", "Hegarty clip,45,120,388,17", "Sparx code,U736,U417,M120,U888"])(
+  "does not take %s for a student",
+  (row) => expectThePaper(`${HEAD}\n${row}\n${rows()}`),
+);
 
 it("reads a row for each answer with merged names and totals", async () => {
   const sheet = await read("Student,Question,Mark\na,Q1,1\n,Q2,2\n,Total,3\nb,Q1,0\n,Q2,1\n,Total,1");

@@ -288,6 +288,14 @@ describe("a refusal names the columns and the choice", () => {
 });
 
 describe("a column outside the pattern", () => {
+  it("is asked about where it ends the paper with a maximum like a question's", async () => {
+    const text = table(
+      `Nom,${each((q) => `Ex ${q + 1}`)},Soin\nBarème,${MAXIMA},1`,
+      (marks, s) => `${NAMES[s]},${marks},${s % 2}`,
+    );
+    await expect(read(text)).rejects.toThrow(/H \(Soin\)/);
+  });
+
   const head = `Name,${each((q) => `Q${q + 1}`)},Homework 1`;
   it("is left out, with a note, unless the total includes it", async () => {
     const alone = await read(table(`${head}\nMax,${MAXIMA},20`, (marks, s) => `${NAMES[s]},${marks},${s}`));

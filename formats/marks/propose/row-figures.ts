@@ -169,8 +169,9 @@ export function asMaxima(
     most === undefined ? [] : { most, question, ...rest },
   );
   // A percentage or a grade may stand among the questions, with no maximum.
-  const isUnexplained = ({ most, question }: (typeof cells)[0]): boolean =>
-    most === undefined && !mayBeWorkedOut(question, marks);
+  const unstated = cells.filter(({ most, question }) => most === undefined && !mayBeWorkedOut(question, marks));
+  // One cell may be spoilt, as by a spreadsheet's error, however few the questions are.
+  const isSpoilt = mistyped > 0 && stated.length > 2 && unstated.length === 1 && row.cells[unstated[0].question.column];
   const students = [...(marks[0]?.values.keys() ?? [])];
   if (students.length === 0 || stated.length < Math.max(1, cells.length / 3)) return undefined;
   const arePercentages =
@@ -190,7 +191,7 @@ export function asMaxima(
     !row.cells.some(suggestsMaximum) &&
     scaled.every(({ most, values }) => most >= sum(values) && most <= 1.1 * sum(values));
   if (
-    sound.length < (1 - mistyped) * (scaled.length + cells.filter(isUnexplained).length) ||
+    sound.length < (1 - mistyped) * (scaled.length + (isSpoilt ? 0 : unstated.length)) ||
     exceeding.length > allowed ||
     areSums
   )

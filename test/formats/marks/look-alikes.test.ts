@@ -248,6 +248,11 @@ describe("rows", () => {
     expect(listed(await read(text))).toEqual(TOTALS);
   });
 
+  it("give the maxima though one of only four is an error", async () => {
+    const text = table("Name,Q1,Q2,Q3,Q4\nMax,1,#REF!,2,3", (marks, s) => `${NAMES[s]},${marks.slice(0, 4)}`);
+    expect((await read(text)).students).toHaveLength(10);
+  });
+
   it("give the maxima under a label like an id", async () => {
     const rows = MARKS.slice(0, 6).map((marks, s) => `S1${s},${marks}`);
     expect(listed(await read([`Code,${NUMBERED}`, `M00,${MAXIMA}`, ...rows].join("\n")))).toEqual(TOTALS.slice(0, 6));

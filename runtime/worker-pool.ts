@@ -4,6 +4,8 @@ import { disableTelemetry } from "./telemetry.ts";
 import { outputOf, workerUrl } from "./worker.ts";
 import type { WorkerTask } from "./worker-tasks.ts";
 
+const LEAN = { minThreads: 0, idleTimeout: 1000, resourceLimits: { maxYoungGenerationSizeMb: 6 } };
+
 export interface WorkerPool {
   readonly count: number;
   /** Inputs and outputs are copied as by `structuredClone`; arrays on a `SharedArrayBuffer` are shared. */
@@ -14,12 +16,21 @@ export interface WorkerPool {
 /**
  * A pool of worker threads. With a count of 1, tasks run one after another on the calling thread. A server uses
  * `startProcessPool` instead.
+ *
+ * @param lean For tasks that work in typed arrays. A thread then has little room for new objects, in place of V8's 128 MB, and
+ * ends when it falls idle, since until it next collects garbage it holds on to every array that was shared with it.
  */
-export function startWorkerPool(count: number = availableParallelism()): WorkerPool {
+export function startWorkerPool(count: number = availableParallelism(), lean = false): WorkerPool {
   if (count <= 1) return callingThread();
   disableTelemetry();
   // Some of the parent's flags, such as `--input-type`, would stop a worker from starting.
-  const pool = new Tinypool({ filename: workerUrl, minThreads: count, maxThreads: count, execArgv: [] });
+  const pool = new Tinypool({
+    filename: workerUrl,
+    minThreads: count,
+    maxThreads: count,
+    execArgv: [],
+    ...(lean && LEAN),
+  });
   // A worker that cannot start must fail the tasks, and not end the process.
   let fault: unknown;
   pool.on("error", (error) => {
@@ -44,8 +55,12 @@ export function startWorkerPool(count: number = availableParallelism()): WorkerP
   };
 }
 
-export async function withWorkerPool<T>(count: number | undefined, work: (pool: WorkerPool) => Promise<T>): Promise<T> {
-  const pool = startWorkerPool(count);
+export async function withWorkerPool<T>(
+  count: number | undefined,
+  work: (pool: WorkerPool) => Promise<T>,
+  lean = false,
+): Promise<T> {
+  const pool = startWorkerPool(count, lean);
   try {
     return await work(pool);
   } finally {

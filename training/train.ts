@@ -124,8 +124,10 @@ export async function withFitContext<T>(
   const runtime = await loadOnnxRuntime();
   const context = { ...ofBank, recipe: network ?? ("blend" as const), anchor, ignored, actionKinds, seed, runtime };
   return withTightHeap(() =>
-    withWorkerPool(attempts.some(hasLog) ? options.threads : 1, (threads) =>
-      work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
+    withWorkerPool(
+      attempts.some(hasLog) ? options.threads : 1,
+      (threads) => work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
+      true,
     ),
   );
 }

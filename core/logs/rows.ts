@@ -70,8 +70,8 @@ export function encodeAttempts(
   index: FeatureIndex,
   attemptFeatures: readonly AttemptFeatures[],
   target: "ability" | "pacing",
+  writer: SparseRowWriter = new SparseRowWriter(index),
 ): EncodedRows {
-  const writer = new SparseRowWriter(index);
   for (const features of attemptFeatures) writer.writeTest(features);
   const logs = attemptFeatures.map((features) => features.logs);
   const steps = (): Steps => (target === "pacing" ? pacingSteps(index, logs) : actionSteps(index, logs));
@@ -104,9 +104,13 @@ export function indexColumns({ featureCount }: FeatureIndex, columns: readonly (
   return { columnOf, expertWidth: columns.reduce((widest, { length }) => Math.max(widest, length), 1) };
 }
 
-export function withExpertColumns({ heads, sparse, steps }: EncodedRows, columns: ExpertColumns): FeatureRows {
+export function withExpertColumns(
+  { heads, sparse, steps }: EncodedRows,
+  columns: ExpertColumns,
+  Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
+): FeatureRows {
   const { expertWidth } = columns;
-  const expert = new Float32Array(heads.length * expertWidth);
+  const expert = new Float32Array(new Memory(Float32Array.BYTES_PER_ELEMENT * heads.length * expertWidth));
   for (let row = 0; row < heads.length; row++) writeExpertRow(expert, row * expertWidth, sparse, row, columns);
   return { ...steps(), count: heads.length, heads, sparse, expert, expertWidth };
 }

@@ -50,7 +50,7 @@ export async function logsCard(
 }
 
 async function heldOutPredictions(fitted: FittedWithLogs, { runtime }: FitContext): Promise<Predictions> {
-  const models = await openModels(await bundleOf(fitted), runtime);
+  const models = await openModels(await bundleOf({ ...fitted, strategies: undefined }), runtime);
   const { attempts, memberPredictions, folds } = fitted.logs.heldOut;
   const predictions = noPredictions();
   await addPredictions(predictions, models, attempts, memberPredictions, folds).finally(models.release);
@@ -70,7 +70,7 @@ async function sensitivity(
   );
   const marks = fitted.marks?.model;
   const sd = model.ability?.sd ?? (marks && marks.items.length >= MIN_ITEMS_FOR_THETA ? marks.ability.sd : undefined);
-  const scorer = await createScorer(await bundleOf(fitted), runtime);
+  const scorer = await createScorer(await bundleOf({ ...fitted, strategies: undefined }), runtime);
   try {
     return {
       scripted: sd && sample.some(hasLog) ? await scriptedBehaviour(scorer, indexLayout(model.layout), sample, sd) : [],
@@ -121,6 +121,7 @@ async function measureAnswerLeaks(
     items,
     recipe: "linear",
     irtOnly: true,
+    findsStrategies: false,
     anchor: undefined,
     omissions: undefined,
     onProgress: () => {},

@@ -1,4 +1,5 @@
 /** Two bundles on the same held-out students. Each student is their own control, so a small difference shows. */
+
 import { deviation, mean, rollup } from "d3-array";
 import { hasLog, type LabelledAttempt } from "../../core/attempt.ts";
 import { workedItems } from "../../core/attempt-scope.ts";
@@ -10,6 +11,7 @@ import { InputError } from "../../core/errors.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import { itemStanding } from "../../core/item-standing.ts";
 import { isPass } from "../../core/marks/matrix.ts";
+import { Z_95 } from "../../core/maths.ts";
 import { ownValue } from "../../core/own-value.ts";
 import type { ScoreOptions } from "../../core/scorer.ts";
 import { negativeLog } from "./figures.ts";
@@ -44,7 +46,6 @@ export interface ModelComparison {
 }
 
 const FEWEST_STUDENTS = 10;
-const Z_95 = 1.959963984540054;
 /** A loss counts if it is beyond doubt and more than a trifle, or if it is large and beyond one standard error. */
 const WORSE_BY = { trifle: 0.01, large: 0.1 };
 

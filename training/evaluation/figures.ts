@@ -1,4 +1,5 @@
 /** Measures of predictions against what happened. A figure that the data cannot give, such as AUC on one class, is NaN. */
+import { bisectLeft, bisectRight } from "d3-array";
 import { sampleCorrelation } from "simple-statistics";
 import type { CalibrationBin } from "../../core/figures.ts";
 
@@ -12,36 +13,37 @@ export function meanOf(count: number, term: (index: number) => number): number {
   return total / count;
 }
 
-function ascendingOrder(values: Numbers): Int32Array {
-  return Int32Array.from({ length: values.length }, (_, i) => i).sort((a, b) => values[a] - values[b]);
+/** The predictions for the negative cases, then the positive, each in ascending order. Typed arrays sort with no comparator. */
+function sortedByTruth(predicted: Numbers, truth: Numbers): [Float64Array, Float64Array] {
+  const both = new Float64Array(predicted.length);
+  let negatives = 0;
+  for (let i = 0, last = both.length; i < both.length; i++) both[truth[i] ? --last : negatives++] = predicted[i];
+  return [both.subarray(0, negatives).sort(), both.subarray(negatives).sort()];
 }
 
 /** The chance that a positive case outranks a negative one, ties counting half. `truth` is 0 or 1. */
 export function auc(predicted: Numbers, truth: Numbers): number {
-  const order = ascendingOrder(predicted);
-  let positives = 0;
-  let negatives = 0;
+  const [negatives, positives] = sortedByTruth(predicted, truth);
   let wins = 0;
-  for (let start = 0, end = 0; start < order.length; start = end) {
-    let tiedPositives = 0;
-    do tiedPositives += truth[order[end++]];
-    while (end < order.length && predicted[order[end]] === predicted[order[start]]);
-    const tiedNegatives = end - start - tiedPositives;
-    wins += tiedPositives * (negatives + tiedNegatives / 2);
-    positives += tiedPositives;
-    negatives += tiedNegatives;
+  let below = 0;
+  let notAbove = 0;
+  for (const value of positives) {
+    while (below < negatives.length && negatives[below] < value) below++;
+    while (notAbove < negatives.length && negatives[notAbove] <= value) notAbove++;
+    wins += (below + notAbove) / 2;
   }
-  return wins / (positives * negatives);
+  return wins / (positives.length * negatives.length);
 }
 
 /** For partial credit: the mean over the scores seen of each one's AUC against the rest. */
 export function meanAuc(truth: Numbers, chanceOf: (row: number, value: number) => number): number {
-  const distinct = [...new Set(Array.from(truth))];
+  const scores = Array.from(truth);
+  const distinct = [...new Set(scores)];
   const values = distinct.length === 2 ? distinct.slice(1) : distinct;
   return meanOf(values.length, (k) =>
     auc(
-      Array.from(truth, (_, row) => chanceOf(row, values[k])),
-      Array.from(truth, (score) => Number(score === values[k])),
+      scores.map((_, row) => chanceOf(row, values[k])),
+      scores.map((score) => Number(score === values[k])),
     ),
   );
 }
@@ -64,21 +66,19 @@ export function kappa(predicted: Numbers, truth: Numbers): number {
 
 /** Ten equal-count bins. Equal predictions share a bin, so that the order of the rows cannot matter. */
 export function calibrationBins(predicted: Numbers, truth: Numbers, binCount = 10): CalibrationBin[] {
-  const order = ascendingOrder(predicted);
-  const bins: CalibrationBin[] = [];
-  for (let bin = 1, start = 0; bin <= binCount; bin++) {
-    let end = Math.round((bin * order.length) / binCount);
-    if (end <= start) continue;
-    while (end < order.length && predicted[order[end]] === predicted[order[end - 1]]) end++;
-    const rows = order.subarray(start, end);
-    bins.push({
-      predicted: meanOf(rows.length, (i) => predicted[rows[i]]),
-      observed: meanOf(rows.length, (i) => truth[rows[i]]),
-      count: rows.length,
-    });
-    start = end;
+  const sorted = Float64Array.from(predicted).sort();
+  const ends: number[] = [];
+  for (let bin = 1; bin <= binCount; bin++) {
+    const end = Math.round((bin * sorted.length) / binCount);
+    if (end > (ends.at(-1) ?? 0)) ends.push(Math.max(end, bisectRight(sorted, sorted[end - 1])));
   }
-  return bins;
+  const highest = ends.map((end) => sorted[end - 1]);
+  const observed = new Float64Array(ends.length);
+  for (let i = 0; i < sorted.length; i++) observed[bisectLeft(highest, predicted[i])] += truth[i];
+  return ends.map((end, bin) => {
+    const own = sorted.subarray(ends[bin - 1] ?? 0, end);
+    return { predicted: meanOf(own.length, (i) => own[i]), observed: observed[bin] / own.length, count: own.length };
+  });
 }
 
 /** The mean gap between predicted and observed rates. */

@@ -18,7 +18,7 @@ export interface ExplainOptions {
   target?: ExplainTarget;
   /** At most this many attempts are explained, drawn at random. 100 by default. */
   sample?: number;
-  /** Mirrored pairs of orders for each attempt. By default 32 for one attempt, falling to 1 for many. */
+  /** Mirrored pairs of orders for each attempt. By default 128 for one attempt, falling to 1 for many. */
   pairs?: number;
   seed?: number;
   onProgress?: OnProgress;
@@ -76,7 +76,7 @@ export async function explain(
       events.some(({ item }) => typeof target === "string" || item === target.item),
     );
     const drawn = new Set(shuffler(seededRandom(seed))(logged.slice()).slice(0, sample));
-    const pairs = options.pairs ?? Math.ceil(32 / drawn.size);
+    const pairs = options.pairs ?? Math.ceil(128 / drawn.size);
     const students: StudentExplanation[] = [];
     for (const attempt of logged.filter((own) => drawn.has(own))) {
       onProgress?.("Explaining", students.length, drawn.size);

@@ -19,21 +19,45 @@ export function binColumns({ rows: { expert, expertWidth } }: TrainingSet, { row
   const binned: BinnedColumn[] = [];
   const values = new Float32Array(rows.length);
   const bins = new Uint8Array(rows.length);
-  const indexes = rows.map((_, index) => index);
+  const sorted = new Float32Array(rows.length);
   for (let column = 0; column < expertWidth; column++) {
-    for (let index = 0; index < rows.length; index++) values[index] = expert[rows[index] * expertWidth + column];
-    const thresholds = thresholdsOf(values.toSorted());
-    if (thresholds.length === 0) continue;
-    const counts = new Array<number>(thresholds.length + 1).fill(0);
+    // Only the values other than 0 are sorted, since most columns have few.
+    let count = 0;
     for (let index = 0; index < rows.length; index++) {
-      bins[index] = bisectLeft(thresholds, values[index]);
-      counts[bins[index]]++;
+      values[index] = expert[rows[index] * expertWidth + column];
+      if (values[index] !== 0) sorted[count++] = values[index];
     }
-    const commonBin = counts.indexOf(Math.max(...counts));
-    const uncommon = indexes.filter((index) => bins[index] !== commonBin);
-    binned.push({ column, thresholds, commonBin, rows: uncommon, bins: bins.filter((bin) => bin !== commonBin) });
+    const negatives = bisectLeft(sorted.subarray(0, count).sort(), 0);
+    const zeros = rows.length - count;
+    sorted.copyWithin(negatives + zeros, negatives, count).fill(0, negatives, negatives + zeros);
+    const thresholds = thresholdsOf(sorted);
+    if (thresholds.length > 0) binned.push({ column, thresholds, ...binValues(values, thresholds, bins) });
   }
   return binned;
+}
+
+/** `all` is working space. */
+function binValues(
+  values: Float32Array,
+  thresholds: number[],
+  all: Uint8Array,
+): Pick<BinnedColumn, "commonBin" | "rows" | "bins"> {
+  const counts = new Array<number>(thresholds.length + 1).fill(0);
+  for (let index = 0; index < values.length; index++) {
+    let bin = 0;
+    while (bin < thresholds.length && values[index] > thresholds[bin]) bin++;
+    all[index] = bin;
+    counts[bin]++;
+  }
+  const commonBin = counts.indexOf(Math.max(...counts));
+  const rows = new Int32Array(values.length - counts[commonBin]);
+  const bins = new Uint8Array(rows.length);
+  for (let index = 0, count = 0; index < values.length; index++) {
+    if (all[index] === commonBin) continue;
+    rows[count] = index;
+    bins[count++] = all[index];
+  }
+  return { commonBin, rows, bins };
 }
 
 /** Midway between neighbouring values, so that rounding on another machine cannot move a common value across one. */

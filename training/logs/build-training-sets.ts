@@ -36,6 +36,8 @@ export interface TrainingData extends Pick<TrainingSet, "heldOutFolds" | "seed">
   attemptFeatures: readonly AttemptFeatures[];
   /** By attempt. */
   folds: Int32Array;
+  /** Whether there are so many logs that a costly member must show a clear gain to be kept. */
+  needsProof: boolean;
   /** Present where the items are a bank's. It gives each item's family, where it has one. */
   bank?: { familyOf: ReadonlyMap<string, string> };
 }
@@ -47,7 +49,7 @@ export interface ProcessTarget {
   value: number;
 }
 
-export interface TargetTrainingSet {
+export interface TargetTrainingSet extends Pick<TrainingData, "needsProof"> {
   trainingSet: TrainingSet;
   columns: number[][];
   /** Present where the heads are a bank's items. */
@@ -160,24 +162,31 @@ export function attemptsTrainingSet(
     ];
   });
   const read = rows.map(({ features }) => (target === "ability" ? evidenceOfAbility(features) : features));
+  const { firstSummary, featureCount } = index;
+  const most = sum(read, ({ logs }) => featureCount - firstSummary + sum(logs, (log) => mostItemEntries(index, log)));
   // Too few students have any one item of a bank to tell what its own features say of a whole test.
-  return toTrainingSet(data, data.bank ? encodeSummaries(index, read) : encodeAttempts(index, read, target), rows, [
-    outputs,
-  ]);
+  const encoded = data.bank
+    ? encodeSummaries(index, read)
+    : encodeAttempts(index, read, target, sharedWriter(index, most));
+  return toTrainingSet(data, encoded, rows, [outputs]);
+}
+
+function encodingOf({ index, bank }: TrainingData, rows: readonly { log: ItemFeatures }[]): ItemEncoding {
+  const most = sum(rows, ({ log }) => mostItemEntries(index, log));
+  return { withSteps: !bank, writer: sharedWriter(index, most) };
 }
 
 /** The rows are written straight into the memory that threads share. What is not used of it is never touched, and costs nothing. */
-function encodingOf({ index, bank }: TrainingData, rows: readonly { log: ItemFeatures }[]): ItemEncoding {
-  const bytes = Int32Array.BYTES_PER_ELEMENT * sum(rows, ({ log }) => mostItemEntries(index, log));
-  const room = {
+function sharedWriter(index: FeatureIndex, mostEntries: number): SparseRowWriter {
+  const bytes = Int32Array.BYTES_PER_ELEMENT * mostEntries;
+  return new SparseRowWriter(index, {
     ids: new Int32Array(new SharedArrayBuffer(bytes)),
     values: new Float32Array(new SharedArrayBuffer(bytes)),
-  };
-  return { withSteps: !bank, writer: new SparseRowWriter(index, room) };
+  });
 }
 
 function toTrainingSet(
-  { index, folds, heldOutFolds, seed }: TrainingData,
+  { index, folds, heldOutFolds, needsProof, seed }: TrainingData,
   encoded: EncodedRows,
   labels: readonly RowLabel[],
   headOutputs: number[],
@@ -186,7 +195,7 @@ function toTrainingSet(
   // No member of a bank's items reads expert columns.
   const columns = sharing ? [] : chooseExpertColumns(index, encoded, headOutputs.length);
   const trainingSet: TrainingSet = {
-    rows: withExpertColumns(encoded, indexColumns(index, columns)),
+    rows: withExpertColumns(encoded, indexColumns(index, columns), SharedArrayBuffer),
     targets: {
       values: Float32Array.from(labels, ({ value }) => value),
       weights: Float32Array.from(labels, ({ weight }) => weight),
@@ -197,5 +206,5 @@ function toTrainingSet(
     heldOutFolds,
     seed,
   };
-  return { trainingSet: shareArrays(trainingSet), columns, sharing };
+  return { trainingSet: shareArrays(trainingSet), columns, sharing, needsProof };
 }

@@ -17,7 +17,7 @@ import { ownValue } from "../../core/own-value.ts";
 import type { BlendExample } from "./blend-loss.ts";
 import { type ProcessTarget, type TrainingData, unfinishedWeight } from "./build-training-sets.ts";
 import { fitBlend, weightShares } from "./fit-blend.ts";
-import { gainsClearly } from "./member-gain.ts";
+import { earnsItsCost } from "./member-gain.ts";
 import type { Snapshot } from "./snapshots.ts";
 import { type PacingTargets, scoreIndex } from "./targets.ts";
 
@@ -37,7 +37,7 @@ const MAX_EXAMPLES = 100_000;
 
 /** Fills in the blends of items, the process score and pacing, each of which arrives naming the signals that it may use. */
 export async function calibrate(model: LogModel, calibration: BlendCalibration): Promise<void> {
-  const { data, snapshots, marks, pacing } = calibration;
+  const { data, marks, pacing } = calibration;
   if (model.process) calibrateProcess(model.process, calibration);
   if (model.items && marks) {
     const examples = itemExamples(model.items, calibration, marks);
@@ -45,7 +45,7 @@ export async function calibrate(model: LogModel, calibration: BlendCalibration):
     if (marks.model.items.length > 1 && examples.length > 0)
       await calibrateContext({ model, index: data.index }, examples, calibration, marks);
   }
-  if (model.pacing && pacing) calibratePacing(model.pacing, pacing, snapshots);
+  if (model.pacing && pacing) calibratePacing(model.pacing, pacing, calibration);
 }
 
 type ItemExample = BlendExample<ItemMemberPredictions> & { row: number; finished: boolean };
@@ -169,7 +169,11 @@ function calibrateProcess(model: ProcessScoreModel, { snapshots, process }: Blen
   );
 }
 
-function calibratePacing(model: PacingModel, { values, rates }: PacingTargets, snapshots: readonly Snapshot[]): void {
+function calibratePacing(
+  model: PacingModel,
+  { values, rates }: PacingTargets,
+  { data, snapshots }: BlendCalibration,
+): void {
   const examples = snapshots
     .filter(
       ({ kind, attemptIndex }) => (kind === "whole" || kind === "attempt cut") && !Number.isNaN(values[attemptIndex]),
@@ -182,7 +186,10 @@ function calibratePacing(model: PacingModel, { values, rates }: PacingTargets, s
     }));
   // The other members read every item's features, which costs as much again as scoring the items.
   const { signals } = model.blend;
-  if (signals.includes("summary") && !gainsClearly(examples, [rates.length], signals, ["summary"]))
+  if (
+    signals.includes("summary") &&
+    !earnsItsCost(examples, [rates.length], { signals, cheap: ["summary"] }, data.needsProof)
+  )
     model.blend = plainBlend("summary");
   fitPrunedBlend(model, examples, [rates.length]);
 }

@@ -62,7 +62,7 @@ export interface LogTraining {
   /** The items that are still what the anchor learnt. One that few students had this time keeps what was known of it. */
   carried?: ReadonlySet<string>;
   recipe: Recipe;
-  /** Skips the archetypes, the blend of marks models and the process model. */
+  /** Fits only what the held-out figures of the linear baseline need: no archetypes, blend or process model. */
   irtOnly?: boolean;
   seed: number;
   runtime: OnnxRuntime;
@@ -87,7 +87,10 @@ interface Targets extends Pick<BlendCalibration, "process" | "pacing"> {
 
 /** Folds are held out, up to four, until they hold about so many of both. */
 const ENOUGH_HELD_OUT = { logs: 30_000, attempts: 1000 };
+/** Held-out students enough to fit times and options alone. */
 const MANY_STUDENTS = 2000;
+/** From here on, networks take tens of seconds to fit. */
+const MANY_LOGS = 35_000;
 
 /** Undefined where the outcomes give nothing that logs could predict. */
 export async function fitLogModel(given: LogTraining): Promise<FittedLogModel | undefined> {
@@ -115,17 +118,18 @@ export async function fitLogModel(given: LogTraining): Promise<FittedLogModel | 
   });
   if (fitted.size === 0) return undefined;
 
+  const stages = training.irtOnly ? "finished" : outcome || pacing ? "tests" : "items";
   let snapshots: Snapshot[] = [];
   for (let fold = 0; fold < data.heldOutFolds; fold++) {
     onProgress("Blending and calibrating", fold, data.heldOutFolds + 1);
     const runner = await createMemberRunner(model, index, (target) => graphOf(model, fitted, target, fold), runtime);
     try {
-      snapshots = snapshots.concat(await outOfFoldSnapshots(data, fold, runner, Boolean(outcome || pacing)));
+      snapshots = snapshots.concat(await outOfFoldSnapshots(data, fold, runner, stages));
     } finally {
       await runner.release();
     }
   }
-  await calibrate(model, { data, snapshots, marks, process: processScores, pacing });
+  if (!training.irtOnly) await calibrate(model, { data, snapshots, marks, process: processScores, pacing });
   const whole = snapshots.filter(({ kind }) => kind === "whole");
   const logs = { model, index };
 
@@ -270,7 +274,7 @@ function graphOf(model: LogModel, fitted: FittedTargets, target: Target, fold?: 
 
 /** A small cohort needs every student for the blend. A large one can spare most, and its networks gain from more rows. */
 function trainingData(
-  { index, attempts, attemptFeatures, recipe, seed }: LogTraining,
+  { index, attempts, attemptFeatures, recipe, irtOnly, seed }: LogTraining,
   familyOf: ReadonlyMap<string, string>,
 ): TrainingData {
   const network = typeof recipe === "object";
@@ -279,10 +283,14 @@ function trainingData(
   // A fifth of a large bank's students are enough for its blend, and each further fold costs as much as the served fit.
   const once = network || (bank && isLarge);
   const { of: folds, count } = stratifyAttempts(attempts, isLarge ? (bank ? 5 : 10) : network ? 6 : 4, seed);
-  const logsInFold = sum(attemptFeatures, ({ logs }) => logs.length) / count;
-  const enough = Math.max(ENOUGH_HELD_OUT.logs / logsInFold, (ENOUGH_HELD_OUT.attempts * count) / attempts.length);
+  const logCount = sum(attemptFeatures, ({ logs }) => logs.length);
+  const logsInFold = logCount / count;
+  const enough = Math.max(
+    irtOnly ? 0 : ENOUGH_HELD_OUT.logs / logsInFold,
+    (ENOUGH_HELD_OUT.attempts * count) / attempts.length,
+  );
   const heldOutFolds = once ? 1 : clamp(Math.round(enough), 1, Math.min(4, count));
-  return { index, attempts, attemptFeatures, folds, heldOutFolds, seed, bank };
+  return { index, attempts, attemptFeatures, folds, heldOutFolds, needsProof: logCount >= MANY_LOGS, seed, bank };
 }
 
 function countingJobs(threads: WorkerPool, onProgress: OnProgress): Pick<WorkerPool, "run"> {

@@ -47,7 +47,7 @@ export interface FittedMembers extends CrossFitted<MemberModels> {
 export async function fitMembers(
   index: FeatureIndex,
   target: Target,
-  { trainingSet, sharing, openColumns, inherited = [] }: TargetTrainingSet,
+  { trainingSet, sharing, openColumns, needsProof, inherited = [] }: TargetTrainingSet,
   threads: Pick<WorkerPool, "run">,
   recipe: Recipe,
 ): Promise<FittedMembers> {
@@ -128,7 +128,10 @@ export async function fitMembers(
   const schedule = study ? STUDY_SCHEDULE : defaultSchedule(target, trainingSet);
   const brief = study ? schedule : trialSchedule(schedule, trainingSet);
   const [trial, others] = await Promise.all([fitNetwork(0, brief), fitCheap()]);
-  if (!study && !(await networkGains({ ...others.heldOut[0], network: [trial] }, members, trainingSet, shape)))
+  if (
+    !study &&
+    !(await networkGains({ ...others.heldOut[0], network: [trial] }, members, trainingSet, shape, needsProof))
+  )
     return others;
   const networks = await Promise.all(
     folds.map((fold) => (fold === 0 && brief === schedule ? trial : fitNetwork(fold, schedule))),

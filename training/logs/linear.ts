@@ -37,6 +37,9 @@ interface PenaltyWalk {
   leastGain: number;
 }
 
+/** With over so many entries for all heads, the penalty is chosen on only as many folds as hold about so many finished rows. */
+const COSTLY_ENTRIES = 1e6;
+const ENOUGH_JUDGES = 600;
 const PENALTY_STEP = 3;
 const USUAL_WALK: PenaltyWalk = { steps: 7, leastGain: 0.002 };
 
@@ -50,8 +53,13 @@ export function fitLinearHead({ trainingSet, head, ...rule }: LinearInput): Cros
     start.set(flatOutputs(design, fold), design.ids.length * design.freeOutputs);
     return { design, fold, start };
   });
-  const best = choosePenalty(trials, strongPenalty(design));
-  const mean = best.fits[0].map((_, k) => best.fits.reduce((total, fit) => total + fit[k], 0) / trials.length);
+  const judges = sum(design.rows, (row, k) => Number(design.folds[k] === 0) * trainingSet.finished[row]);
+  const isCostly = design.entries.length * trainingSet.headOutputs.length > COSTLY_ENTRIES;
+  const walked = isCostly ? trials.slice(0, Math.max(1, Math.round(ENOUGH_JUDGES / judges))) : trials;
+  const { fits, penalty } = choosePenalty(walked, strongPenalty(design));
+  // From flat, since the other folds' fits have seen this one's targets.
+  for (const { fold, start } of trials.slice(walked.length)) fits.push(fitWithout(design, fold, penalty, start));
+  const mean = fits[0].map((_, k) => fits.reduce((total, fit) => total + fit[k], 0) / fits.length);
   const unscaled = (fit: Float64Array): LinearHead => ({
     ids: design.ids,
     weights: Float32Array.from(
@@ -60,8 +68,8 @@ export function fitLinearHead({ trainingSet, head, ...rule }: LinearInput): Cros
     ),
   });
   return {
-    heldOut: best.fits.map(unscaled),
-    served: unscaled(fitWithout(design, NO_FOLD, best.penalty, mean)),
+    heldOut: fits.map(unscaled),
+    served: unscaled(fitWithout(design, NO_FOLD, penalty, mean)),
   };
 }
 

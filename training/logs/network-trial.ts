@@ -4,16 +4,17 @@
  */
 import { runGraph } from "../../core/logs/member-session.ts";
 import type { Member } from "../../core/logs/model.ts";
+import { seededRandom } from "../../core/random.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import type { Schedule } from "../network/spec.ts";
-import { gainsClearly, type JudgedExample } from "./member-gain.ts";
+import { earnsItsCost, type JudgedExample } from "./member-gain.ts";
 import { type GraphShape, type MemberModels, memberGraph } from "./member-graph.ts";
 import type { TrainingSet } from "./training-set.ts";
 
 /** A trial has this share of the epochs, or more where it would then read fewer steps, or take fewer updates, than these. */
 const TRIAL = { share: 0.25, steps: 100_000, updates: 50 };
 /** Enough to measure a gain of a thousandth. */
-const MOST_ROWS = 16_000;
+const MOST_ROWS = 30_000;
 
 export function trialSchedule(schedule: Schedule, { rows }: TrainingSet): Schedule {
   const { maxEpochs, batchSize, averagedEpochs } = schedule;
@@ -29,13 +30,15 @@ export function trialSchedule(schedule: Schedule, { rows }: TrainingSet): Schedu
 export async function networkGains(
   models: MemberModels,
   members: Member[],
-  { rows, targets, finished, folds, headOutputs }: TrainingSet,
+  { rows, targets, finished, folds, headOutputs, seed }: TrainingSet,
   shape: GraphShape,
+  needsProof: boolean,
 ): Promise<boolean> {
+  const random = seededRandom(seed, 11);
   const heldOut = folds
     .map((_, row) => row)
     .filter((row) => folds[row] === 0)
-    .filter((_, place, { length }) => place % Math.ceil(length / MOST_ROWS) === 0);
+    .filter((_, __, { length }) => random() < MOST_ROWS / length);
   const session = await (await loadOnnxRuntime()).open(memberGraph(models, members, shape));
   const { byMember, width } = await runGraph(session, members, rows, heldOut).finally(session.release);
   const zeros = headOutputs.map((count) => new Array<number>(count).fill(0));
@@ -44,6 +47,6 @@ export async function networkGains(
     const input = { head, base: zeros[head], conditions: [1 - finished[row]], signals: byMember, start: place * width };
     return { input, target: targets.values[row], weight: targets.weights[row], finished: finished[row] === 1 };
   });
-  const others = members.filter((member) => member !== "network");
-  return gainsClearly(examples, headOutputs, members, others);
+  const cheap = members.filter((member) => member !== "network");
+  return earnsItsCost(examples, headOutputs, { signals: members, cheap }, needsProof);
 }

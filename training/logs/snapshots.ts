@@ -30,14 +30,15 @@ function rowsOfFold({ folds, heldOutFolds }: TrainingData, fold: number): number
     .slice(0, Math.ceil(MAX_STUDENTS / heldOutFolds));
 }
 
-/** `wholeTests` adds the snapshots that only ability and pacing need. */
+/** `stages`: finished attempts alone; also the unfinished ones that items need; or also those that ability and pacing need. */
 export async function outOfFoldSnapshots(
   data: TrainingData,
   fold: number,
   runner: MemberRunner,
-  wholeTests: boolean,
+  stages: "finished" | "items" | "tests",
 ): Promise<Snapshot[]> {
   const { index, attempts, attemptFeatures, heldOutFolds } = data;
+  const wholeTests = stages === "tests";
   const random = seededRandom(data.seed, 3, fold);
   const attemptIndexes = rowsOfFold(data, fold);
   const logs = sum(attemptIndexes, (row) => attemptFeatures[row].logs.length);
@@ -49,6 +50,7 @@ export async function outOfFoldSnapshots(
     const own: Omit<Snapshot, "predictions">[] = [
       { attemptIndex, kind: "whole", attempt: { ...whole, marks: undefined }, weight: 1 },
     ];
+    if (stages === "finished") return own;
     own.push({ attemptIndex, kind: "items cut", attempt: withMarks(cutItems(index, whole, random)), weight: 0.5 });
     if (!wholeTests && index.layout.items.every(({ closes }) => closes)) return own;
     for (let cut = 0; cut < cuts; cut++) {

@@ -43,7 +43,9 @@ export const freeOutputCount = (outputs: number): number => (outputs === 2 ? 1 :
 
 /** Every row, where no head is given. */
 export function rowsOfHead({ rows: { heads } }: SparseTrainingSet, head: number | undefined): Int32Array {
-  return heads.map((_, row) => row).filter((row) => head === undefined || heads[row] === head);
+  const rows: number[] = [];
+  for (let row = 0; row < heads.length; row++) if (head === undefined || heads[row] === head) rows.push(row);
+  return new Int32Array(rows);
 }
 
 /** `rows` are those of one head, or of heads that have the same classes. */
@@ -54,8 +56,8 @@ export function headRows(
   const outputs = headOutputs[heads[rows[0]] ?? 0];
   return {
     rows,
-    values: Float32Array.from(rows, (row) => targets.values[row]),
-    weights: Float32Array.from(rows, (row) => targets.weights[row]),
+    values: new Float32Array(rows.length).map((_, k) => targets.values[rows[k]]),
+    weights: new Float32Array(rows.length).map((_, k) => targets.weights[rows[k]]),
     folds: rows.map((row) => folds[row]),
     outputs,
     freeOutputs: freeOutputCount(outputs),

@@ -226,8 +226,10 @@ class Booster {
       let left = 0;
       let right = 0;
       for (let k = leaf; k < leaf + last; k++) {
-        left += below[start + k] ** 2;
-        right += (totals[k] - below[start + k]) ** 2;
+        const lower = below[start + k];
+        const upper = totals[k] - lower;
+        left += lower * lower;
+        right += upper * upper;
       }
       const hessian = below[start + leaf + last];
       gain += left / (hessian + this.#lambda) + right / (totals[leaf + last] - hessian + this.#lambda);

@@ -8,7 +8,7 @@ import type { ReadDiagnostics } from "./diagnostics.ts";
 import { orderTies, withoutDuplicates } from "./ties.ts";
 import { isCalendarTime } from "./times.ts";
 
-const timeOf = (event: LoggedEvent): number => event.time ?? 0;
+const timeOf = (event: LoggedEvent): number => event.time || 0;
 const byOrder = (a: LoggedEvent, b: LoggedEvent): number => (a.order ?? 0) - (b.order ?? 0);
 const isTimed = (event: LoggedEvent): boolean => event.time !== undefined;
 const hasExtra = (event: LoggedEvent): boolean =>
@@ -88,22 +88,27 @@ function isMonotonic(direction: number, events: readonly LoggedEvent[]): boolean
   return true;
 }
 
-const SHORT_LOG = 128;
-const sortedTimes = new Float64Array(SHORT_LOG);
+let sortedTimes = new Float64Array(1024);
+let taken = new Int32Array(sortedTimes.length);
 
-/** Stable. On the usual short log, insertion takes a fraction of the time of a sort that calls a comparer. */
+/** Stable. The times are sorted alone and each event then finds its place, in a fraction of the time that a comparer takes. */
 function sortedByTime(events: readonly LoggedEvent[]): LoggedEvent[] {
-  if (events.length > SHORT_LOG) return events.toSorted((a, b) => timeOf(a) - timeOf(b));
+  const { length } = events;
+  if (sortedTimes.length < length) {
+    sortedTimes = new Float64Array(2 * length);
+    taken = new Int32Array(2 * length);
+  }
+  const times = sortedTimes.subarray(0, length);
+  for (let index = 0; index < length; index++) times[index] = timeOf(events[index]);
+  times.sort();
+  taken.fill(0, 0, length);
   const sorted = events.slice();
-  for (let next = 0; next < events.length; next++) {
-    const time = timeOf(events[next]);
-    let at = next;
-    for (; at > 0 && sortedTimes[at - 1] > time; at--) {
-      sortedTimes[at] = sortedTimes[at - 1];
-      sorted[at] = sorted[at - 1];
-    }
-    sortedTimes[at] = time;
-    sorted[at] = events[next];
+  for (const event of events) {
+    const time = timeOf(event);
+    let first = 0;
+    for (let span = length; span > 1; span -= span >> 1)
+      first += (span >> 1) * Number(times[first + (span >> 1) - 1] < time);
+    sorted[first + taken[first]++] = event;
   }
   return sorted;
 }

@@ -37,7 +37,7 @@ export interface TrainingData extends Pick<TrainingSet, "heldOutFolds" | "seed">
   /** By attempt. */
   folds: Int32Array;
   /** Whether there are so many logs that a costly member must show a clear gain to be kept. */
-  needsProof: boolean;
+  hasManyLogs: boolean;
   /** Present where the items are a bank's. It gives each item's family, where it has one. */
   bank?: { familyOf: ReadonlyMap<string, string> };
 }
@@ -49,7 +49,7 @@ export interface ProcessTarget {
   value: number;
 }
 
-export interface TargetTrainingSet extends Pick<TrainingData, "needsProof"> {
+export interface TargetTrainingSet extends Pick<TrainingData, "hasManyLogs"> {
   trainingSet: TrainingSet;
   columns: number[][];
   /** Present where the heads are a bank's items. */
@@ -186,7 +186,7 @@ function sharedWriter(index: FeatureIndex, mostEntries: number): SparseRowWriter
 }
 
 function toTrainingSet(
-  { index, folds, heldOutFolds, needsProof, seed }: TrainingData,
+  { index, folds, heldOutFolds, hasManyLogs, seed }: TrainingData,
   encoded: EncodedRows,
   labels: readonly RowLabel[],
   headOutputs: number[],
@@ -206,5 +206,5 @@ function toTrainingSet(
     heldOutFolds,
     seed,
   };
-  return { trainingSet: shareArrays(trainingSet), columns, sharing, needsProof };
+  return { trainingSet: shareArrays(trainingSet), columns, sharing, hasManyLogs };
 }

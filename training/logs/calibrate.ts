@@ -17,7 +17,7 @@ import { ownValue } from "../../core/own-value.ts";
 import type { BlendExample } from "./blend-loss.ts";
 import { type ProcessTarget, type TrainingData, unfinishedWeight } from "./build-training-sets.ts";
 import { fitBlend, weightShares } from "./fit-blend.ts";
-import { earnsItsCost } from "./member-gain.ts";
+import { gainsClearly, isJudged } from "./member-gain.ts";
 import type { Snapshot } from "./snapshots.ts";
 import { type PacingTargets, scoreIndex } from "./targets.ts";
 
@@ -186,10 +186,7 @@ function calibratePacing(
     }));
   // The other members read every item's features, which costs as much again as scoring the items.
   const { signals } = model.blend;
-  if (
-    signals.includes("summary") &&
-    !earnsItsCost(examples, [rates.length], { signals, cheap: ["summary"] }, data.needsProof)
-  )
-    model.blend = plainBlend("summary");
+  const mayDrop = signals.includes("summary") && isJudged(1, data.hasManyLogs);
+  if (mayDrop && !gainsClearly(examples, [rates.length], signals, ["summary"])) model.blend = plainBlend("summary");
   fitPrunedBlend(model, examples, [rates.length]);
 }

@@ -290,7 +290,7 @@ function trainingData(
     (ENOUGH_HELD_OUT.attempts * count) / attempts.length,
   );
   const heldOutFolds = once ? 1 : clamp(Math.round(enough), 1, Math.min(4, count));
-  return { index, attempts, attemptFeatures, folds, heldOutFolds, needsProof: logCount >= MANY_LOGS, seed, bank };
+  return { index, attempts, attemptFeatures, folds, heldOutFolds, hasManyLogs: logCount >= MANY_LOGS, seed, bank };
 }
 
 function countingJobs(threads: WorkerPool, onProgress: OnProgress): Pick<WorkerPool, "run"> {

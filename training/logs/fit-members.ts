@@ -7,6 +7,7 @@ import type { WorkerPool } from "../../runtime/worker-pool.ts";
 import type { Schedule } from "../network/spec.ts";
 import type { TargetTrainingSet } from "./build-training-sets.ts";
 import { featureScalesFor, type LinearHead, workerTasks as linearTasks } from "./linear.ts";
+import { isJudged } from "./member-gain.ts";
 import type { FittedNetwork, GraphShape, MemberModels } from "./member-graph.ts";
 import { networkGains, trialSchedule } from "./network-trial.ts";
 import {
@@ -47,7 +48,7 @@ export interface FittedMembers extends CrossFitted<MemberModels> {
 export async function fitMembers(
   index: FeatureIndex,
   target: Target,
-  { trainingSet, sharing, openColumns, needsProof, inherited = [] }: TargetTrainingSet,
+  { trainingSet, sharing, openColumns, hasManyLogs, inherited = [] }: TargetTrainingSet,
   threads: Pick<WorkerPool, "run">,
   recipe: Recipe,
 ): Promise<FittedMembers> {
@@ -126,22 +127,24 @@ export async function fitMembers(
     return { spec, weights: (await threads.run(networkTasks.fitNetwork, task)).weights };
   };
   const schedule = study ? STUDY_SCHEDULE : defaultSchedule(target, trainingSet);
-  const brief = study ? schedule : trialSchedule(schedule, trainingSet);
-  const [trial, others] = await Promise.all([fitNetwork(0, brief), fitCheap()]);
-  if (
-    !study &&
-    !(await networkGains({ ...others.heldOut[0], network: [trial] }, members, trainingSet, shape, needsProof))
-  )
-    return others;
-  const networks = await Promise.all(
-    folds.map((fold) => (fold === 0 && brief === schedule ? trial : fitNetwork(fold, schedule))),
-  );
+  const others = fitCheap();
+  const fitAll = (first?: FittedNetwork): Promise<FittedNetwork[]> =>
+    Promise.all(folds.map((fold) => (fold === 0 && first ? first : fitNetwork(fold, schedule))));
+  const fitAfterTrial = async (): Promise<FittedNetwork[] | undefined> => {
+    const brief = trialSchedule(schedule, trainingSet);
+    const [trial, { heldOut }] = await Promise.all([fitNetwork(0, brief), others]);
+    const gains = await networkGains({ ...heldOut[0], network: [trial] }, members, trainingSet, shape);
+    return gains ? fitAll(brief === schedule ? trial : undefined) : undefined;
+  };
+  const hasTrial = !study && isJudged(heads.length, hasManyLogs);
+  const [networks, fitted] = await Promise.all([hasTrial ? fitAfterTrial() : fitAll(), others]);
+  if (!networks) return fitted;
   // The held-out networks are served as an ensemble: each costs too much to fit again, and together they are better.
   return {
     members,
     shape,
-    heldOut: others.heldOut.map((models, fold) => ({ ...models, network: [networks[fold]] })),
-    served: { ...others.served, network: networks },
+    heldOut: fitted.heldOut.map((models, fold) => ({ ...models, network: [networks[fold]] })),
+    served: { ...fitted.served, network: networks },
   };
 }
 

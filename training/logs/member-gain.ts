@@ -9,40 +9,34 @@ import { exampleLosses, fitBlend } from "./fit-blend.ts";
  */
 const LEAST_GAIN = { overall: { gain: 0.0015, standardErrors: 1.5 }, part: { gain: 0.02, standardErrors: 3.5 } };
 
-/** One head has one row for each student, which seldom proves anything. There it is enough that the gain could well be this. */
-const POSSIBLE_GAIN = { gain: 0.004, standardErrors: 1 };
+/**
+ * A target with one head has one row for each student, which is too few to show the small gain that a blend has from each
+ * further member. So its members are judged only where there are so many logs that they cost much.
+ */
+export const isJudged = (headCount: number, hasManyLogs: boolean): boolean => headCount > 1 || hasManyLogs;
 
 export interface JudgedExample extends BlendExample {
   finished: boolean;
 }
 
-/**
- * Whether a blend of all the `signals` is enough better than one of the `cheap` ones. `outputs` is as for `fitBlend`.
- *
- * @param needsProof Set where the members cost too much to have the benefit of any doubt.
- */
-export function earnsItsCost(
+/** Whether a blend of all the `signals` is clearly better than one of the `cheap` ones. `outputs` is as for `fitBlend`. */
+export function gainsClearly(
   examples: readonly JudgedExample[],
   outputs: readonly number[],
-  { signals, cheap }: Record<"signals" | "cheap", string[]>,
-  needsProof: boolean,
+  signals: string[],
+  cheap: string[],
 ): boolean {
   const [withAll, withCheap] = [signals, cheap].map((own) =>
     exampleLosses(fitBlend(examples, own, outputs, 1 / own.length), examples),
   );
   const gains = examples.map((example, k) => ({ ...example, gain: withCheap[k] - withAll[k] }));
-  const meanOf = (some: typeof gains): { mean: number; se: number } => {
+  const isClear = (some: typeof gains, least: { gain: number; standardErrors: number }): boolean => {
     const total = sum(some, ({ weight }) => weight);
     const mean = sum(some, ({ weight, gain }) => weight * gain) / total;
-    return { mean, se: Math.sqrt(sum(some, ({ weight, gain }) => (weight * (gain - mean)) ** 2)) / total };
-  };
-  const isClear = (some: typeof gains, least: typeof POSSIBLE_GAIN): boolean => {
-    const { mean, se } = meanOf(some);
+    const se = Math.sqrt(sum(some, ({ weight, gain }) => (weight * (gain - mean)) ** 2)) / total;
     return mean > Math.max(least.gain, least.standardErrors * se);
   };
   const finished = gains.filter((own) => own.finished);
-  const { mean, se } = meanOf(finished);
-  if (!needsProof && outputs.length === 1 && mean + POSSIBLE_GAIN.standardErrors * se > POSSIBLE_GAIN.gain) return true;
   const parts = [gains.filter((own) => !own.finished), ...Map.groupBy(finished, ({ input }) => input.head).values()];
   return isClear(finished, LEAST_GAIN.overall) || parts.some((part) => isClear(part, LEAST_GAIN.part));
 }

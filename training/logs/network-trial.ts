@@ -7,7 +7,7 @@ import type { Member } from "../../core/logs/model.ts";
 import { seededRandom } from "../../core/random.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
 import type { Schedule } from "../network/spec.ts";
-import { earnsItsCost, type JudgedExample } from "./member-gain.ts";
+import { gainsClearly, type JudgedExample } from "./member-gain.ts";
 import { type GraphShape, type MemberModels, memberGraph } from "./member-graph.ts";
 import type { TrainingSet } from "./training-set.ts";
 
@@ -32,7 +32,6 @@ export async function networkGains(
   members: Member[],
   { rows, targets, finished, folds, headOutputs, seed }: TrainingSet,
   shape: GraphShape,
-  needsProof: boolean,
 ): Promise<boolean> {
   const random = seededRandom(seed, 11);
   const heldOut = folds
@@ -48,5 +47,5 @@ export async function networkGains(
     return { input, target: targets.values[row], weight: targets.weights[row], finished: finished[row] === 1 };
   });
   const cheap = members.filter((member) => member !== "network");
-  return earnsItsCost(examples, headOutputs, { signals: members, cheap }, needsProof);
+  return gainsClearly(examples, headOutputs, members, cheap);
 }

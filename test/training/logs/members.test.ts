@@ -8,7 +8,7 @@ import { createMemberRunner } from "../../../core/logs/member-runner.ts";
 import { graphFile } from "../../../core/logs/model.ts";
 import { seededRandom } from "../../../core/random.ts";
 import { loadOnnxRuntime } from "../../../runtime/onnx.ts";
-import { earnsItsCost } from "../../../training/logs/member-gain.ts";
+import { gainsClearly } from "../../../training/logs/member-gain.ts";
 import { memberGraph } from "../../../training/logs/member-graph.ts";
 import { simulate } from "../../../training/simulate/simulate.ts";
 import { train } from "../../../training/train.ts";
@@ -104,7 +104,7 @@ describe("where the order of actions says little", () => {
 
 describe("a costly member", () => {
   /** The target is the cheap signal and noise, and on the first head also `strength` times the costly signal. */
-  function earns({ heads, rows, strength, needsProof = true }) {
+  function earns({ heads, rows, strength }) {
     const draw = seededRandom(2);
     const examples = range(rows).map((row) => {
       const [cheap, costly, noise] = range(3).map(() => 2 * draw() - 1);
@@ -113,18 +113,12 @@ describe("a costly member", () => {
       const target = cheap + (head === 0 ? strength * costly : 0) + noise;
       return { input, target, weight: 1, finished: true };
     });
-    const signals = { signals: ["cheap", "costly"], cheap: ["cheap"] };
-    return earnsItsCost(examples, Array(heads).fill(1), signals, needsProof);
+    return gainsClearly(examples, Array(heads).fill(1), ["cheap", "costly"], ["cheap"]);
   }
 
   test("is dropped where it adds nothing, and kept where it adds to one item of many", () => {
-    expect(earns({ heads: 1, rows: 3000, strength: 0, needsProof: false })).toBe(false);
+    expect(earns({ heads: 1, rows: 3000, strength: 0 })).toBe(false);
     expect(earns({ heads: 20, rows: 6000, strength: 0 })).toBe(false);
     expect(earns({ heads: 20, rows: 6000, strength: 0.6 })).toBe(true);
-  });
-
-  test("has the benefit of the doubt on few students only while it costs little", () => {
-    expect(earns({ heads: 1, rows: 400, strength: 0.15, needsProof: false })).toBe(true);
-    expect(earns({ heads: 1, rows: 400, strength: 0.15 })).toBe(false);
   });
 });

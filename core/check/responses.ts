@@ -56,7 +56,8 @@ export interface CheckedItem {
 
 /** An item's log states its mark where the model is on average this sure of it. */
 const DECISIVE = 0.9;
-const ATTEMPTS_AT_ONCE = 500;
+/** So few that their features are collected as young garbage. */
+const ATTEMPTS_AT_ONCE = 50;
 
 /**
  * Work on an item that was not given, or not in the version that the model learnt, is left out. So is a pretest item, which

@@ -4,12 +4,12 @@
  *
  *   node --conditions=workings-source bench/items.ts [PART...] [--quick] [--keep FOLDER]
  *
- * The parts are `variants` (marks, JSON Lines, one thread, shuffled rows and the library) and `million`, which needs 14 GB
+ * The parts are `variants` (marks, JSON Lines, every core, shuffled rows and the library) and `million`, which needs 14 GB
  * of disk. `headline` alone leaves both out, and the default is `variants`. `--keep` keeps the simulated files for another run.
  */
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { max, shuffler } from "d3-array";
@@ -112,7 +112,7 @@ async function variants(): Promise<void> {
   const report = (what: string, run: Measured): void => printRow(what, `${timeText(run)}, ${memoryText(run)}`);
   report("The same with a marks sheet", await score(logs, "--marks", join(test, "marks.csv")));
   report("The same as JSON Lines", await score(logs, "--format", "jsonl"));
-  report("The same on one thread", await score(logs, "--threads", "1"));
+  report("The same with a worker for each core", await score(logs, "--threads", String(availableParallelism())));
   const { header, lines } = await logLines();
   await writeFile(otherLogs, `${header}\n${shuffler(seededRandom(1))(lines).join("\n")}\n`);
   lines.length = 0;

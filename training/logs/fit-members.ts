@@ -32,7 +32,7 @@ type CheapMember = Exclude<Member, "network">;
 export type Recipe = "blend" | "bank" | "linear" | StudyNetwork;
 
 /** The linear member is always there: it is the baseline that every report shows. */
-export function membersFor(target: Target, recipe: Recipe): Member[] {
+function membersFor(target: Target, recipe: Recipe): Member[] {
   if (recipe === "bank") return target === "items" || target === "process" ? ["linear"] : ["trees", "linear"];
   if (recipe !== "blend") return recipe === "linear" ? ["linear"] : ["network", "linear"];
   if (target === "process") return ["network", "pooled", "linear"];

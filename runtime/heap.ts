@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 
 let running = 0;
 
@@ -13,4 +14,11 @@ export async function withTightHeap<T>(work: () => Promise<T>): Promise<T> {
   } finally {
     if (--running === 0) setFlagsFromString("--heap-growing-percent=0");
   }
+}
+
+/** Gives back this thread's garbage, and its room for new objects, which V8 would keep through a wait on other threads. */
+export function shrinkHeap(): void {
+  // Only contexts that are made from here on have the function.
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")({ type: "major", execution: "sync", flavor: "last-resort" });
 }

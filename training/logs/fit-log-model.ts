@@ -26,6 +26,7 @@ import type { MarksScorer } from "../../core/marks/scorer.ts";
 import { clamp } from "../../core/maths.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
+import { shrinkHeap } from "../../runtime/heap.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
 import { fitOutcome, withoutFormEffects } from "../ability/fit-outcome.ts";
 import { fitProcessModel } from "../ability/fit-process-model.ts";
@@ -260,6 +261,7 @@ async function fitTargets(
     const { values, rates } = pacing;
     model.pacing = { ...start("pacing", attemptsTrainingSet(data, "pacing", values, rates.length)), rates };
   }
+  if (data.hasManyLogs) shrinkHeap();
   return { model, fitted: new Map(await Promise.all(fits)) };
 }
 

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import type { ActionKinds } from "../core/actions.ts";
 import { hasLog, type LabelledAttempt, studentCount } from "../core/attempt.ts";
 import type { BankItem } from "../core/bank/item.ts";
@@ -24,6 +25,9 @@ import { observeCohort } from "./inspect/observe.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
 import { fitOmissionRule } from "./marks/blanks.ts";
 import { checkedActionKinds } from "./pace/action-kinds.ts";
+
+/** In events and marks. Below it the heap stays small, and collecting it sooner would only take time. */
+const LARGE_COHORT = 100_000;
 
 export interface TrainOptions {
   /** Items' maxima, topics, families and numbers of options, where known. Any other item is out of the highest mark seen. */
@@ -123,13 +127,14 @@ export async function withFitContext<T>(
   const actionKinds = checkedActionKinds(options.actionKinds, attempts) ?? earlierRules?.actionKinds;
   const runtime = await loadOnnxRuntime();
   const context = { ...ofBank, recipe: network ?? ("blend" as const), anchor, ignored, actionKinds, seed, runtime };
-  return withTightHeap(() =>
+  const onThreads = (): Promise<T> =>
     withWorkerPool(
       attempts.some(hasLog) ? options.threads : 1,
       (threads) => work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
       true,
-    ),
-  );
+    );
+  const size = sum(attempts, ({ events, marks = {} }) => events.length + Object.keys(marks).length);
+  return size < LARGE_COHORT ? onThreads() : withTightHeap(onThreads);
 }
 
 /** A misspelt name is refused: the user would believe that the action was left out. What is not stated is as in the anchor. */

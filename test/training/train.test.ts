@@ -31,7 +31,10 @@ describe("what is learnt", () => {
 
   test("ability whose 90% intervals cover the truth early and late, with marks and without", async () => {
     const { attempts, truth } = simulate({ students: 1600, items: 8, seed: 2 });
-    const bundle = await train(attempts.slice(0, 600).map(({ efficient, ...attempt }) => attempt));
+    const bundle = await train(
+      attempts.slice(0, 600).map(({ efficient, ...attempt }) => attempt),
+      alone,
+    );
     const errors = [];
     for (const [items, marked] of [
       [1, false],

@@ -22,7 +22,7 @@ describe("where a fifth of the students leave blank what they would fail, and om
       criterion: student.ability,
       covariates: { sex_code: 1 + (row % 2), sampling_weight: 20 + (row % 7) },
     }));
-  const model = sharedModel(attempts, { items, omittedAsZero: true });
+  const model = sharedModel(attempts, { items, omittedAsZero: true, withCard: true });
   const students = drawCohort({ bank, students: 300, seed: 2 });
 
   test("the bundle carries the rule: a blank that was visited scores as a 0 does", async () => {
@@ -124,7 +124,7 @@ describe("a bank with fractional marks and no stated maxima", () => {
     });
     return drawCohort({ bank, students, seed, form }).map(behaving(fraction));
   };
-  const model = sharedModel(() => inFractions(1, 250).map(attemptOf));
+  const model = sharedModel(() => inFractions(1, 250).map(attemptOf), { withCard: true });
 
   test("a student who beats the highest training mark is scored, and no lower for it", async () => {
     const [student] = inFractions(2, 1);

@@ -104,7 +104,7 @@ describe("with marks and no logs", () => {
 test("a measure that too few students have is not dropped in silence", async () => {
   const students = drawCohort({ bank: makeBank(6), students: 20, seed: 1 });
   const attempts = () => students.map((student, row) => (row < 5 ? measured : attemptOf)(student));
-  const { card, abilities } = await sharedModel(attempts)();
+  const { card, abilities } = await sharedModel(attempts, { withCard: true })();
   expect((await abilities(students))[0].scale).toBe("theta");
   expect(card.unused).toContainEqual(expect.stringContaining("ability column was not used"));
 });

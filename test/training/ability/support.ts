@@ -2,16 +2,21 @@ import { mean } from "d3-array";
 import { expect } from "vitest";
 import { createScorer } from "../../../core/index.ts";
 import { loadOnnxRuntime } from "../../../runtime/index.ts";
-import { train } from "../../../training/index.ts";
+import { bundleOf, fitModels } from "../../../training/fit-models.ts";
+import { train, withFitContext } from "../../../training/train.ts";
 import { attemptOf } from "./cohorts.ts";
 
 export const ONE_THREAD = { threads: 1 };
 
+/** What `train` serves, without the card and the strategies, which take a fifth of its time. */
+const fitOnly = (attempts, options) =>
+  withFitContext(attempts, options, async (context) => bundleOf(await fitModels(attempts, context)));
+
 /** Trains when a test first asks, so that tests share a model and one test can be run alone. */
-export function sharedModel(attempts, options = {}) {
+export function sharedModel(attempts, { withCard, ...options } = {}) {
   let opening;
   const open = async () => {
-    const bundle = await train(attempts(), { ...ONE_THREAD, ...options });
+    const bundle = await (withCard ? train : fitOnly)(attempts(), { ...ONE_THREAD, ...options });
     const scorer = await createScorer(bundle, await loadOnnxRuntime());
     const estimates = (students) => scorer.score(students.map(attemptOf));
     const abilities = async (students) => (await estimates(students)).map(({ ability }) => ability);

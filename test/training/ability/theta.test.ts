@@ -20,17 +20,17 @@ const BANK = makeBank(20);
 const PAPER = BANK.filter((_, index) => index % 2 === 0);
 
 /** Each is a population and the model trained on a sample of it. */
-function population(settings, students) {
+function population(settings, students, withCard = false) {
   const attempts = () => drawCohort({ ...settings, students, seed: 1 }).map(attemptOf);
   return {
-    model: sharedModel(attempts, { items: describeItems(settings.bank) }),
+    model: sharedModel(attempts, { items: describeItems(settings.bank), withCard }),
     newcomers: (count, form = settings.form) => drawCohort({ ...settings, form, students: count, seed: 2 }),
   };
 }
 
 const POPULATIONS = {
   fixed: population({ bank: PAPER }, 500),
-  random: population({ bank: BANK, form: randomForm(8), paceCorrelation: 0.4 }, 600),
+  random: population({ bank: BANK, form: randomForm(8), paceCorrelation: 0.4 }, 600, true),
   adaptive: population({ bank: BANK, form: adaptiveForm(8), paceCorrelation: -0.3 }, 800),
   noise: population({ bank: PAPER, logs: "noise" }, 400),
 };

@@ -34,6 +34,7 @@ const SIMULATED = [
   "batch",
   "api",
   "api-bank",
+  "api-features",
   "api-storage",
   "sdk",
   "dashboard",

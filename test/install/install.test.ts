@@ -38,7 +38,7 @@ describe("the packed file", () => {
     const unwanted = /(?<!\.d)\.ts$|\.(map|node|wasm)$|node_modules/;
     const names = stdout.trim().split("\n");
     expect(names.filter((name) => !wanted.test(name) || unwanted.test(name))).toEqual([]);
-    expect(statSync(tarball).size).toBeLessThan(3.5e6);
+    expect(statSync(tarball).size).toBeLessThan(3e6);
   });
 
   test("passes publint and are-the-types-wrong", async () => {

@@ -256,7 +256,7 @@ test("an erasure that dies at any one of its store calls is finished by a repeat
       events: Array.from({ length: 600 }, (_, seq) => batch("leaver-act", seq).events[0]),
     });
   const cohort = (await host.openCohort(names)).id;
-  const earlier = (await host.uploadSheet(cohort, `${sheetOf(...OTHERS)}\nleaver one,1,leaver-cell,1`)).id;
+  const earlier = (await host.uploadSheet(cohort, `${sheetOf(...OTHERS)}\nleaver one,1,leaver-cell,1\ns6,1,0,2`)).id;
   await host.uploadSheet(cohort, sheetOf(...OTHERS), { earlier });
   let status = 0;
   for (let allowed = 0; status !== 200; allowed++) {

@@ -98,7 +98,9 @@ async function surveyPieces(task: LocalLog & { cuts: number[] }): Promise<Survey
       const students = new Set<string>();
       for (const rows of rowsInRange(head, { ...piece, bytes }, scanner, piece.end === size))
         for (const row of rows) students.add(canonicalId(studentIn(row)));
-      if (scanner.unreadLength > 0) return undefined;
+      // Only the first piece leaves out the header, and any title above it.
+      const endsAboveRows = piece.start === 0 && piece.end > 0 && scanner.line <= head.headerLine;
+      if (scanner.unreadLength > 0 || endsAboveRows) return undefined;
       students.delete("");
       // A shuffled log shows itself at once.
       if (pieces.at(-1)?.students.some((student) => students.has(student))) return undefined;

@@ -156,6 +156,14 @@ describe("a large input", () => {
     expect(fromMarks("joined.csv")).toEqual(fromMarks("joined-small.csv"));
   });
 
+  test("may have a short log whose title is longer than a piece", async () => {
+    const title = "Exported by,Acme\nRegion,North\nSitting,January\n";
+    const logs = write("titled.csv", `${title}student,item,action,time\na,Q1,enter,1\nb,Q1,enter,1\n`);
+    const rows = Array.from({ length: 40 }, (_, row) => `s${row},1,${"x".repeat(17e6 / 40)}\n`);
+    const outcomes = write("wide-marks.csv", `student,Q1,extra\n${rows.join("")}`);
+    expect((await scoreFiles(bundle, { logs, outcomes }, { out: path("titled-out.csv") })).attempts).toBe(42);
+  });
+
   test("that is rewritten while it is read in place is refused", async () => {
     const logs = write("moving.csv", textOf("large.csv"));
     const onProgress = (stage, done) => {

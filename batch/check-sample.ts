@@ -30,14 +30,18 @@ export function sampleSize({ marks, logs }: Manifest, attempts: readonly Attempt
   return clamp(Math.ceil((SAMPLE.forEachItem * items) / each), SAMPLE.least, SAMPLE.most);
 }
 
-/** The sample is spread evenly, since a file is often in order of school or of time. */
+/** At most `most` of them. A file is often in order of school or of time, so its first will not do. */
+export function evenlySpread(attempts: readonly Attempt[], most: number): Attempt[] {
+  const size = Math.min(attempts.length, most);
+  return range(size).map((place) => attempts[Math.floor((place * attempts.length) / size)]);
+}
+
 export async function checkSample(
   scorer: Scorer,
   attempts: readonly Attempt[],
   { reading, changed, check = true }: ScoringOptions,
 ): Promise<SampleCheck> {
-  const size = check ? Math.min(attempts.length, sampleSize(scorer.bundle.manifest, attempts)) : 0;
-  const sample = range(size).map((place) => attempts[Math.floor((place * attempts.length) / size)]);
+  const sample = evenlySpread(attempts, check ? sampleSize(scorer.bundle.manifest, attempts) : 0);
   const found = await checkModel(scorer, sample, { bank: reading?.bank, changed });
   const named = found.items.filter((item) => item.changed);
   const messages = named

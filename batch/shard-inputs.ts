@@ -11,9 +11,13 @@ import { GROUPS_A_SHARD } from "./sizes.ts";
 /** Each group reads every file's header afresh, which is worth it only for so many bytes of rows. */
 const LEAST_BYTES_A_FILE = 100_000;
 
-export function* groupsOf({ sources, shards }: SplitPlan, shard: number, parts: ShardPart[]): Generator<OpenInputs> {
+/** Whether each group is a piece of a log, read where it lies. */
+export const isInPlace = ({ sources }: SplitPlan): boolean => sources.some(({ pieces }) => pieces);
+
+export function* groupsOf(plan: SplitPlan, shard: number, parts: ShardPart[]): Generator<OpenInputs> {
+  const { sources, shards } = plan;
   const worthwhile = Math.floor(sum(parts, ({ body }) => body.length) / sources.length / LEAST_BYTES_A_FILE);
-  const count = sources.some(({ pieces }) => pieces) ? GROUPS_A_SHARD : clamp(worthwhile, 1, GROUPS_A_SHARD);
+  const count = isInPlace(plan) ? GROUPS_A_SHARD : clamp(worthwhile, 1, GROUPS_A_SHARD);
   const bySource = rowsBySource(parts);
   const grouped = sources.map((_, source) => bucketGroups(bySource.get(source) ?? Buffer.alloc(0), count));
   for (let group = 0; group < count; group++) {

@@ -3,7 +3,7 @@ import type { Attempt } from "../core/attempt.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { ReadDiagnostics } from "../formats/logs/diagnostics.ts";
 import type { ObjectStore } from "../store/object-store.ts";
-import { checkSample, type SampleCheck, sampleSize } from "./check-sample.ts";
+import { checkSample, evenlySpread, type SampleCheck, sampleSize } from "./check-sample.ts";
 import { estimatesTable } from "./estimates-table.ts";
 import { type BatchJob, batchKeys, readPlan } from "./job.ts";
 import { type ScoredShard, type SplitPlan, sampleChecks, scoredShards } from "./records.ts";
@@ -11,8 +11,9 @@ import { linesWithout } from "./result-lines.ts";
 import type { ShardPart } from "./row-blocks.ts";
 import { isNamedAfterStudent, rowStudents } from "./row-students.ts";
 import { impersonal, modelItems, scoredLines, scoringReader } from "./scoring.ts";
-import { groupsOf } from "./shard-inputs.ts";
+import { groupsOf, isInPlace } from "./shard-inputs.ts";
 import { forEachRow, readParts } from "./shard-rows.ts";
+import { GROUPS_A_SHARD } from "./sizes.ts";
 import { whyUseless } from "./useless-input.ts";
 
 /** A file with no readable row would otherwise be sampled to its end. */
@@ -78,8 +79,13 @@ export async function checkBatch(store: ObjectStore, job: BatchJob, scorer: Scor
     attempts.length < sampleSize(manifest, attempts) &&
     diagnostics.rejected.length < ENOUGH_BAD_ROWS;
   for (let shard = 0; shard < plan.shards && needsMore(); shard++) {
-    for (const inputs of groupsOf(plan, shard, await readParts(store, job, plan, shard)))
-      if (needsMore()) attempts = attempts.concat(await read(inputs));
+    for (const inputs of groupsOf(plan, shard, await readParts(store, job, plan, shard))) {
+      if (!isInPlace(plan) && !needsMore()) break;
+      const group = await read(inputs);
+      // A piece of a log holds neighbours, perhaps of one school or one day, so each gives only its share.
+      const share = isInPlace(plan) ? Math.ceil(sampleSize(manifest, group) / GROUPS_A_SHARD) : group.length;
+      attempts = attempts.concat(evenlySpread(group, share));
+    }
   }
   const check = await checkSample(scorer, attempts, job);
   const sample = { sources: plan.sources, attempts, diagnostics, known: modelItems(manifest), changed: check.named };

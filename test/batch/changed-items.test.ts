@@ -3,15 +3,17 @@ import { parse } from "csv-parse/sync";
 import { range } from "d3-array";
 import { expect, test } from "vitest";
 import { estimatesTable } from "../../batch/estimates-table.ts";
+import { cutBetweenStudents } from "../../batch/grouped-log.ts";
 import { batchKeys } from "../../batch/job.ts";
 import { mergeResults } from "../../batch/merge.ts";
 import { scoreFiles } from "../../batch/score-files.ts";
-import { scoreShard } from "../../batch/shard.ts";
+import { checkBatch, scoreShard } from "../../batch/shard.ts";
 import { splitFiles } from "../../batch/split.ts";
 import { createScorer } from "../../core/scorer.ts";
 import { logsCsv, outcomesCsv } from "../../formats/logs/write.ts";
 import { saveBundle } from "../../runtime/bundle-folder.ts";
 import { loadOnnxRuntime } from "../../runtime/onnx.ts";
+import { withWorkerPool } from "../../runtime/worker-pool.ts";
 import { folderStore } from "../../store/folder.ts";
 import { simulate } from "../../training/simulate/simulate.ts";
 import { smallBundle } from "../support/bundle.ts";
@@ -57,6 +59,23 @@ test("a changed item is named and not trusted, in memory and in every shard alik
   const brief = (all) =>
     all.map(({ student, ability, changed }) => [student, Number(ability).toFixed(3), changed]).sort();
   expect(brief(sharded)).toEqual(brief(rows));
+});
+
+test("the sample of a log that is read in place comes from all over it", async () => {
+  const early = simulate({ students: 1500, items: 4, firstStudent: 2000 }).attempts;
+  const late = range(2500).map((copy) => ({ ...attempts[copy % attempts.length], student: `late${copy}` }));
+  const text = [...logsCsv([...early, ...late])].join("");
+  const paths = {
+    logs: scratch.write("late.csv", text),
+    outcomes: scratch.write("late-outcomes.csv", [...outcomesCsv([...early, ...late])].join("")),
+  };
+  const store = folderStore(scratch.path("late-store"));
+  const job = { folder: "job/", format: "csv" };
+  const inPlace = (head, shards) =>
+    withWorkerPool(1, (threads) => cutBetweenStudents({ head, size: text.length, reading: {} }, shards, threads));
+  const { plan } = await splitFiles(store, job, paths, 0, { shards: 1, inPlace });
+  expect(plan.sources[0].pieces).toBeDefined();
+  expect((await checkBatch(store, job, await createScorer(bundle, await loadOnnxRuntime()))).named).toContain("Q2");
 });
 
 test("without the check only the bank's edits count, and a new version may have a new maximum", async () => {

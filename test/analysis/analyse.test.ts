@@ -245,10 +245,10 @@ describe("a class against a larger cohort's model", async () => {
       ),
       analyse(
         [
-          ["ID", "2", "end"],
+          ["ID", "2", "7"],
           ["a", 1, 2],
         ],
-        { bundle, questionMap: { 2: "3", end: "2" } },
+        { bundle, questionMap: { 2: "3", 7: "2" } },
       ),
     ]);
     expect(byId.students[0]).toMatchObject({ outOf: 5, ability: byMap.students[0].ability });

@@ -106,7 +106,7 @@ describe("grades", () => {
   const boundaries = [parseBoundaries("A=8,B=6,C=3")];
   const rows = [
     ["ID", "Q1 (2)", "Q2 (4)", "Q3 (4)"],
-    ["a", 22, 3, 2],
+    ["s9", 22, 3, 2],
     ...range(5).map((mark) => [`s${mark}`, 1, mark, 4 - mark]),
   ];
 

@@ -89,7 +89,7 @@ async function erasureAmongMany(): Promise<void> {
   const first = JSON.stringify(await findSheet(tenant, { cohort: cohortAt(0), id }));
   for (const n of range(1, SHEETS)) {
     const copy = { ...JSON.parse(first.replaceAll("c0-s", `c${n}-s`)), id: keySegment(`${n}`) };
-    await saveSheet(tenant, cohortAt(n), copy, runInline);
+    await saveSheet(tenant, cohortAt(n), copy, runInline, {});
   }
   const { attempts } = simulate({ students: 100, items: 3 });
   await host.publishModel(test, await train(attempts.map((attempt) => ({ ...attempt, events: [] }))));

@@ -14,6 +14,7 @@ export type CohortItem = z.infer<typeof cohorts.cohortItem>;
 export type CohortPage = z.infer<typeof cohorts.cohortPage>;
 export type SheetQuery = z.infer<typeof sheets.sheetQuery>;
 export type SheetSettings = z.infer<typeof sheets.sheetSettings>;
+export type SheetRevision = z.infer<typeof sheets.sheetRevision>;
 export type SheetReading = z.infer<typeof sheets.sheetReading>;
 export type AttemptsSheetRequest = z.infer<typeof sheets.attemptsSheetRequest>;
 export type SheetPreview = z.infer<typeof sheets.sheetPreview>;

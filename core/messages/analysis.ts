@@ -57,6 +57,8 @@ export const ANALYSIS_MESSAGES = {
   "earlier-mock-note": ({ note }: { note: NestedMessage }, _: Advise, word: WordNested): string =>
     `Earlier mock: ${word(note)}`,
   "earlier-is-same": (): string => "An exam cannot be compared with itself. Choose the earlier one's marks.",
+  "sheet-changed-since": (): string =>
+    "This exam has been changed since you opened it. Look at it as it now stands, and then make your change again.",
   "no-marks-online": (): string => "Nobody in this class has marks from the online test yet.",
   "marks-awaited": ({ count }: { count: number }, advise: Advise): string =>
     `${counted(count, "student")} had not finished, or had answers still to be marked.${advise("To count what has no mark as 0", "blanks", "zero")}`,

@@ -1,5 +1,5 @@
 /** What the teacher has asked for, and the call that saves it. It is ahead of the server during a call, and after a refusal. */
-import type { AnalysedSheet, SheetOptions, SheetSettings } from "../../protocol/cohorts.ts";
+import type { AnalysedSheet, SheetOptions, SheetRevision } from "../../protocol/cohorts.ts";
 import type { Client } from "../../sdk/client/index.ts";
 
 const SETTINGS = ["title", "boundaries", "earlier", "model", "questionMap", "earlierStudents"] as const;
@@ -53,9 +53,11 @@ export class ExamDraft {
 
   #send(client: Client, cohort: string, files?: File[], saved?: AnalysedSheet): Promise<AnalysedSheet> | undefined {
     const { options, mustRead } = this;
-    if (files && mustRead) return client.uploadSheet(cohort, files, { ...options, replaces: saved?.id });
+    // Each call sends all of the exam's corrections, so it would undo any that a colleague has made meanwhile.
+    const ifRevisedAt = saved && (saved.revisedAt ?? "never");
+    if (files && mustRead) return client.uploadSheet(cohort, files, { ...options, replaces: saved?.id, ifRevisedAt });
     if (!saved) return undefined;
-    const settings: SheetSettings = Object.fromEntries(SETTINGS.map((setting) => [setting, options[setting]]));
+    const settings: SheetRevision = { ...Object.fromEntries(SETTINGS.map((key) => [key, options[key]])), ifRevisedAt };
     if (!saved.reading?.fromAttempts || !mustRead) return client.reviseSheet(cohort, saved.id, settings);
     const { blanks, attempt } = options;
     return client.analyseAttempts(cohort, { ...settings, blanks, attempt, name: saved.name, replaces: saved.id });

@@ -28,6 +28,8 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
       button(words["exam.close"], () => session.dismissFailure()),
     ]);
   const { files, saved, canUndo, preview } = session;
+  if (reason?.code === "sheet-changed-since")
+    return box(cause, [button(words["exam.refusal.reopen"], () => session.open(saved?.id))]);
   const controls = [
     reason ? remedyFor(screen, reason) : code === "no-model" && comparisons(screen),
     layout &&

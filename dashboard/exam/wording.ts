@@ -188,6 +188,7 @@ const READING = {
   "exam.refusal.papers": "Add them together",
   "exam.refusal.showSheet": "Correct the sheet",
   "exam.refusal.otherFile": "Choose another file",
+  "exam.refusal.reopen": "Show the exam as it now stands",
   "exam.refusal.keepOld": "Keep the marks that I had",
   "exam.refusal.compareWithNothing": "Go on with no comparison",
 } satisfies WordingTable;

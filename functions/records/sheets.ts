@@ -4,7 +4,7 @@ import type { Bundle } from "../../core/bundle.ts";
 import type { CohortAnalysis } from "../../core/cohort/analysis.ts";
 import { InputError, isInputError } from "../../core/errors.ts";
 import { itemStanding } from "../../core/item-standing.ts";
-import type { SheetList, SheetSummary } from "../../protocol/cohorts.ts";
+import type { SheetList, SheetQuery, SheetSummary } from "../../protocol/cohorts.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { keySegment } from "../../store/object-store.ts";
 import { HttpError } from "../http/http-error.ts";
@@ -34,15 +34,14 @@ export type AnalysedRecord = SheetRecord & { analysis: CohortAnalysis };
 /** A record may be tens of megabytes. */
 const READS_AT_ONCE = 8;
 
-/** @param replaces The id of a sheet whose place it takes. */
 export async function saveSheet(
   tenant: Tenant,
   cohort: string,
   upload: Omit<SheetRecord, "uploadedAt">,
   runInWorker: RunInWorker,
-  replaces?: string,
+  { replaces, ifRevisedAt }: Pick<SheetQuery, "replaces" | "ifRevisedAt">,
 ): Promise<AnalysedRecord> {
-  if (replaces) return reviseSheet(tenant, { cohort, id: replaces }, upload, runInWorker);
+  if (replaces) return reviseSheet(tenant, { cohort, id: replaces }, upload, runInWorker, ifRevisedAt);
   let { id } = upload;
   // The same file, uploaded as new, must not undo the corrections that were made to it.
   while ((await findSheet(tenant, { cohort, id }))?.revisedAt) id = keySegment(id);
@@ -57,10 +56,18 @@ export async function reviseSheet(
   address: SheetAddress,
   changes: Partial<SheetRecord>,
   runInWorker: RunInWorker,
+  ifRevisedAt?: string,
 ): Promise<AnalysedRecord> {
   await checkEarlier(tenant, address, changes);
   const changed = { ...changes, id: address.id, revisedAt: new Date().toISOString(), analysis: undefined };
-  const revise = (stored?: SheetRecord): SheetRecord => ({ ...(stored ?? noSuchSheet(address)), ...changed });
+  const revise = (stored?: SheetRecord): SheetRecord => {
+    const current = stored ?? noSuchSheet(address);
+    if (ifRevisedAt && ifRevisedAt !== (current.revisedAt ?? "never"))
+      throw new HttpError("conflict", "The sheet has changed.", {
+        reason: { code: "sheet-changed-since", values: {} },
+      });
+    return { ...current, ...changed };
+  };
   const record = await writeAnalysed(tenant, address, revise, runInWorker);
   await tenant.store.eraseOldVersions(sheetKey(tenant, address));
   return record;

@@ -66,7 +66,7 @@ export const sheetRoutes: Route[] = [
       const settings = await asStored(tenant, cohort, query);
       const replaced = replaces ? await existingSheet(tenant, { cohort, id: replaces }) : undefined;
       const upload = await readUpload(request, query, runInWorker, replaced);
-      return sheetPage(await saveSheet(tenant, cohort, { ...settings, ...upload }, runInWorker, replaces));
+      return sheetPage(await saveSheet(tenant, cohort, { ...settings, ...upload }, runInWorker, query));
     },
   }),
   route({
@@ -95,7 +95,7 @@ export const sheetRoutes: Route[] = [
     json: schemas.attemptsSheetRequest,
     returns: schemas.sheetPage,
     async handle({ services: { runInWorker }, tenant, params: { cohort }, body }) {
-      const { name = "attempts", replaces, blanks, attempt } = body;
+      const { name = "attempts", blanks, attempt } = body;
       const settings = await asStored(tenant, cohort, body);
       const sheet = await sheetOfAttempts(tenant, cohort, body);
       const reading = { blanks, attempt, fromAttempts: true } as const;
@@ -107,7 +107,7 @@ export const sheetRoutes: Route[] = [
         reading,
         bank: undefined,
       };
-      return sheetPage(await saveSheet(tenant, cohort, record, runInWorker, replaces));
+      return sheetPage(await saveSheet(tenant, cohort, record, runInWorker, body));
     },
   }),
   route({
@@ -117,11 +117,11 @@ export const sheetRoutes: Route[] = [
     summary: "Set a marks sheet's title, boundaries, earlier sheet and model, and get its new analysis",
     allow: ["host", "cohort"],
     params: schemas.sheetPath,
-    json: schemas.sheetSettings,
+    json: schemas.sheetRevision,
     returns: schemas.sheetPage,
     async handle({ services, tenant, params, body }) {
       const settings = await asStored(tenant, params.cohort, body);
-      return sheetPage(await reviseSheet(tenant, addressOf(params), settings, services.runInWorker));
+      return sheetPage(await reviseSheet(tenant, addressOf(params), settings, services.runInWorker, body.ifRevisedAt));
     },
   }),
   route({

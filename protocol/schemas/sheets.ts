@@ -43,7 +43,13 @@ const rules = {
   attempt: z.enum(["first", "last", "best"]).optional(),
 };
 
+const condition = {
+  /** The sheet's `revisedAt` as you last read it, or `never`. Where it has been changed since, the answer is 409. */
+  ifRevisedAt: z.string().max(40).optional().describe("The revisedAt that this change is made to, or never."),
+};
+
 const listing = {
+  ...condition,
   /** What the sheet is listed as. A `File` brings its own. */
   name: name.optional().describe("The file's name."),
   /** A sheet whose place this one takes. It keeps that id, so a sheet that is compared with it follows. */
@@ -61,6 +67,8 @@ const corrections = {
 
 /** What can be changed without the file. One that is left out is unset. */
 export const sheetSettings = strictObject({ ...settings, ...pairings });
+
+export const sheetRevision = strictObject({ ...sheetSettings.shape, ...condition });
 
 export const sheetQuery = object({
   ...listing,

@@ -26,7 +26,7 @@ export interface SheetCalls {
   /** Keeps the marks of the cohort's attempts, as they stand, as a sheet with its analysis. */
   analyseAttempts(cohort: string, options?: Wire.AttemptsSheetRequest): Promise<Wire.AnalysedSheet>;
   /** Analyses a sheet again, with these settings in place of all that it had. */
-  reviseSheet(cohort: string, sheet: string, settings: Wire.SheetSettings): Promise<Wire.AnalysedSheet>;
+  reviseSheet(cohort: string, sheet: string, settings: Wire.SheetRevision): Promise<Wire.AnalysedSheet>;
   /** Oldest first. */
   listSheets(cohort: string): Promise<Wire.SheetSummary[]>;
   readSheet(cohort: string, sheet: string): Promise<Wire.AnalysedSheet>;

@@ -413,6 +413,24 @@ describe.each(Object.entries(BROWSERS))("in %s", (name, launch) => {
     expect(await site.host.listSheets(id)).toHaveLength(1);
   });
 
+  test("a change does not undo one that a colleague made meanwhile", async () => {
+    const { id, teacher } = await arrive("colleague");
+    const retitle = async () => {
+      await teacher.press("Grades and comparisons");
+      await teacher.press("Change the title");
+      await teacher.type("Title", "Mine");
+      await teacher.press("Apply");
+    };
+    await teacher.upload("Upload marks", november);
+    const [sheet] = await site.host.listSheets(id);
+    await site.host.reviseSheet(id, sheet.id, { boundaries: "A=3,U=0", ifRevisedAt: "never" });
+    await retitle();
+    expect(await teacher.text()).toContain("has been changed since you opened it");
+    await teacher.press("Show the exam as it now stands");
+    await retitle();
+    expect((await site.host.readSheet(id, sheet.id)).settings).toMatchObject({ boundaries: "A=3,U=0", title: "Mine" });
+  });
+
   test("a withdrawn model leaves the report, and a mock is not compared with itself", async () => {
     await site.host.publishModel({ test: "withdrawn" }, await openBundle(MODEL));
     const { id, teacher } = await arrive("withdrawn", "mouse", { test: "withdrawn" });

@@ -214,6 +214,10 @@ const REFUSALS = {
     `${place}: these are students' answers, not marks${score ? `, and ${columnList([score])} is only their overall score` : ""}. Download the report that has each question's marks (in Moodle, the Grades report), or add a row labelled "Key" with the right answers.${advise("Or, to give the keys in a file", "bank")}`,
   "options-or-marks": ({ place, columns }: AboutColumns, advise: Advise): string =>
     `${place}: nobody has 0 in ${columnList(columns)}, so these could be options chosen and not marks. Add a row labelled "Key" with the right options, or one labelled "Max marks".${toCorrect(advise, "say which")}`,
+  "marks-unlikely": ({ place, columns }: AboutColumns, advise: Advise): string =>
+    `${place}: there is a row for each answer, but hardly any has 0 in ${columnList(columns)}, so those could be times or options chosen. Head the column of marks "Mark", or head the options "Answer" and add a column "Key".${toCorrect(advise, "say which")}`,
+  "papers-unjoinable": ({ papers }: { papers: string[] }): string =>
+    `${formatList(papers)} cannot be joined, since they have no ids, email addresses or names in common to go by. Give both the same column of students.`,
   "key-missing": ({ place, questions }: { place: string; questions: string[] }, advise: Advise): string =>
     `${place}: ${questionList(questions)} hold options chosen, not marks, and there is no key. Add a row labelled "Key" with the right options.${advise("Or, to give the keys in a file", "bank")}`,
   "keys-ambiguous": ({ place, rows }: { place: string; rows: string[] }): string =>

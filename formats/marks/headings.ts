@@ -3,12 +3,19 @@ import { parseMark, parseMaximum } from "./cell-values.ts";
 
 export const LONGEST_ID = 200;
 
-/** `3a`, `Q. 12`, `Item07`, `P1 Q4`. */
-const NUMBERED = /^((paper|p) ?\d[fh]?[ _:.-]{0,3})?(question|item|task|problem|qu|qn|q)?[ ._#-]{0,2}(\d+)/i;
+/** `3a`, `Q. 12`, `Item07`, `P1 Q4`. `P12` is not paper 1's second question. */
+const NUMBERED = /^((paper|p) ?\d(?!\d)[fh]?[ _:.-]{0,3})?(question|item|task|problem|qu|qn|q)?[ ._#-]{0,2}(\d+)/i;
 const MAX_IN_HEADING =
   /(?:[([] ?(?:max(?:imum)?[.:]? ?|out of |\/ ?)?([\d.,]{1,9}) ?(?:marks?|mks?|m|pts?|points?)? ?[)\]]|(?:\/|\bout of|\bmax[.:]?) ?([\d.,]{1,9})(?: marks?)?| ([\d.,]{1,9}) ?(?:marks?|pts?|points?))$/i;
-/** A number of marks in any language: `(3 P.)`, `[2 баллов]`, `（3分）`. `(5 min)` is a time, and `(3a)` a part. */
-const MAX_WITH_UNIT = /[([（] ?(\d{1,3}(?:[.,]\d\d?)?)(?: (?!min|sec|part)|(?=[p\P{ASCII}]))\p{L}{1,8}\.?[)\]）]$/iu;
+const AMOUNT = String.raw`(\d{1,3}(?:[.,]\d\d?)?)`;
+/** `(5 min)` is a time, and `(3a)` a part. */
+const UNIT = String.raw`(?: (?!min|sec|part)|(?=[pP\P{ASCII}]))\p{L}{1,8}\.?`;
+const UP_TO = String.raw`(?:0 ?[-–] ?|[Mm](?:[aá]x|aks)\p{L}*[.:]? ?|\p{Ll}{2,3} )`;
+/** A number of marks in any language: `(3 P.)`, `（3分）`, `(max. 3 P.)`, `(sur 3)`, `(0–3)`, `/ 3 p`. */
+const MAX_WITH_UNIT = RegExp(
+  `(?:[([（] ?(?:${AMOUNT}${UNIT}|${UP_TO}${AMOUNT}(?:${UNIT})?)[)\\]）]|/ ?${AMOUNT}${UNIT})$`,
+  "u",
+);
 /** Brightspace and Blackboard append a column's settings to its name: `<… MaxPoints:3>` and `[Total Pts: 3 Score] |1204`. */
 const WITH_SETTINGS = [
   /^([^<]{1,200}?)(?: Points Grade)? ?<[^>]*MaxPoints: ?([\d.,]+)/,

@@ -97,7 +97,7 @@ export const headsSummary = (text = ""): boolean =>
 export const isAlsoAName = (label = ""): boolean => /^(max|min|mark)$/i.test(label);
 
 /** Many languages share the root. It begins names too, so the row must also bound the marks. */
-export const suggestsMaximum = (label: string): boolean => /^(m[aá]x|maks|макс)|m[aá]xim/i.test(label);
+export const suggestsMaximum = (label: string): boolean => /^(m[aá]x|maks|макс)|m[aá](x|ks)im/i.test(label);
 
 /** `Total /80` claims to be this paper's total, where `Previous total` and `Paper 2` need not be. */
 export const saysOnlyTotal = (heading: string): boolean =>

@@ -3,6 +3,7 @@ import { sum } from "d3-array";
 import { matchStudents, type StudentIdentity } from "../../../core/cohort/match-students.ts";
 import { type MarkCell, roundMark, type SheetIssue, type SheetStudent } from "../../../core/cohort/sheet.ts";
 import { sheetIssue } from "../../../core/cohort/sheet-messages.ts";
+import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { checkLimit, MAX_CELLS, MAX_QUESTIONS } from "../limits.ts";
 import type { ReadPaper } from "./paper.ts";
@@ -61,6 +62,7 @@ function joinStudents(papers: NamedPaper[], issues: SheetIssue[], joins?: Joins)
   const taken = new Set<string>();
   papers.forEach((paper, index) => {
     const { rows, doubts } = matchStudents(paper.students, joined, joins && ((row) => joins[paper.addressOf(row)]));
+    if (index > 0 && rows.every((row) => row === undefined)) checkComparable(papers[0], paper);
     const own = paper.students.map((row, position) => {
       const found = joined[rows[position] ?? -1];
       let student = row.student;
@@ -89,6 +91,21 @@ function joinStudents(papers: NamedPaper[], issues: SheetIssue[], joins?: Joins)
     }
   });
   return joined;
+}
+
+/** Papers that share no student may be alternatives, unless one lists ids, say, and the other only names. */
+function checkComparable(a: NamedPaper, b: NamedPaper): void {
+  const [first, second] = [a, b].map(
+    ({ students }) =>
+      new Set(
+        students.flatMap(({ student, name }) => [
+          student.includes("@") ? "email" : /\d/.test(student) ? "id" : "name",
+          ...(name ? ["name"] : []),
+        ]),
+      ),
+  );
+  if (first.isDisjointFrom(second) && a.students[0].tier === b.students[0].tier)
+    throw new InputError({ code: "papers-unjoinable", values: { papers: [a.name, b.name] } });
 }
 
 const sat = (row: SheetStudent | undefined): row is SheetStudent => typeof row?.total === "number";

@@ -110,7 +110,7 @@ function markQuestion({ rows }: RawTable, question: RawQuestion, column: number)
 }
 
 /** A, AB, O and X are options here, though among marks they are codes. */
-function isNoAnswer(text: string): boolean {
+export function isNoAnswer(text: string): boolean {
   const value = parseCell(text);
   return (
     value === "empty" ||

@@ -49,7 +49,7 @@ export function readPaper(whole: RawTable, rules: ReadingRules): ReadPaper {
     table.blanks ??
     (hasCrosses ? "zero" : usualBlankRule(table, entries, (row) => designOf(row).notSet));
   const parts = [...Map.groupBy(questions.keys(), (column) => questions[column].paper).values()];
-  const mostIssues = 20 + MOST_DOUBTFUL * rows.length * questions.length;
+  const mostIssues = Math.max(20, MOST_DOUBTFUL * rows.length * questions.length);
   const students = rows.map((row, index) =>
     validateRow(row, entries[index], { questions, parts, blanks }, designOf(index), (message, column) => {
       if (

@@ -61,13 +61,13 @@ export function questionsOfColumns(
   return columns.map(({ main, option, max }, index): RawQuestion => {
     const { column } = main;
     const title = main.question ? undefined : parsed[index].text;
-    const key = main.key ?? (option && described.key?.cells[option.column]);
+    const key = option && (main.key ?? described.key?.cells[option.column]);
     const beside = max && sample.find(({ cells }) => cells[max.column])?.cells[max.column];
     return {
       id:
         main.question ??
         ((areParts ? headings[column].slice(0, LONGEST_ID) : parsed[index].id) || grid.columnName(column)),
-      max: main.max ?? statedMaximum(header, column, sample) ?? parseMaximum(beside),
+      max: main.max ?? statedMaximum(header, column, main.role === "option" ? [] : sample) ?? parseMaximum(beside),
       maxCell: grid.address((described.max ?? header.main).number, column),
       min: main.min,
       topic: (main.topic ?? topics[index] ?? (areTopics ? title : undefined))?.slice(0, LONGEST_ID),

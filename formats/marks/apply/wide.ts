@@ -1,12 +1,13 @@
 /** Reads a table with a row for each student and a column for each question. */
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { isMark, parseCell } from "../cell-values.ts";
+import { isMark, parseCell, parseMark } from "../cell-values.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, sampleOf } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
 import { columnHint, isClassName, namesStudents, rowHint } from "../hints.ts";
 import { keyRowFinder } from "../versions.ts";
+import { isNoAnswer } from "./options.ts";
 import { questionColumns, questionsOfColumns, unmerge } from "./questions.ts";
 import { identityReader, type PlacedColumn, type RawQuestion, type RawRow, type TableContents } from "./raw-table.ts";
 
@@ -14,7 +15,9 @@ export function readWide(grid: Grid, header: Header, columns: readonly PlacedCol
   const notes: Message[] = [];
   const sources = questionColumns(columns);
   const questions = questionsOfColumns(grid, header, sources, notes);
-  const converters = sources.map(({ main }, index) => inMarks(main.unit, questions[index], grid.place));
+  const converters = sources.map(({ main, option }, index) =>
+    main.key && !option ? byWord(main.key, questions[index]) : inMarks(main.unit, questions[index], grid.place),
+  );
   const totals = columns.filter(({ role }) => role === "total");
   const identify = identityReader(columns);
   const naming = columns.find(({ role }) => namesStudents(role))?.column ?? 0;
@@ -66,6 +69,15 @@ export function readWide(grid: Grid, header: Header, columns: readonly PlacedCol
       students: columns.filter(({ role }) => namesStudents(role)).map(({ at }) => at),
     },
     notes: [...leftOut(grid, header, columns), ...notes],
+  };
+}
+
+/** Rewrites the word for right as full marks, and any other as 0. */
+function byWord(right: string, question: RawQuestion): (text: string) => string {
+  question.max ??= 1;
+  return (text) => {
+    if (text.toLowerCase() === right.toLowerCase()) return String(question.max);
+    return text !== "-" && (isNoAnswer(text) || parseMark(text) !== undefined) ? text : "0";
   };
 }
 

@@ -3,20 +3,31 @@ import { maxIndex, range, sum } from "d3-array";
 import { alphaOf } from "../../../core/marks/reliability.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { type Candidates, namedColumns } from "./candidates.ts";
+import { templateOf } from "./patterns.ts";
 import { type ColumnProfile, commonest, correlation } from "./profile.ts";
+
+/** Fewer students than this cannot show whether numbers are levels or options. */
+const FEWEST_TO_COMPARE = 8;
 
 export function answersDoubt(candidates: Candidates, questions: ColumnProfile[]): Message | undefined {
   const { grid, columns, pattern, places, series, keyed } = candidates;
   const { place } = grid;
   const areStated = keyed.size > 0 || questions.filter(({ max }) => max).length > 1;
-  const score = areStated ? undefined : scoreOfAnswers(columns, pattern);
+  const score = areStated ? undefined : scoreOfAnswers(columns, pattern, series);
   const afterLoneScore =
     questions.length === 1 ? columns.filter(({ column, hint }) => column > questions[0].column && !hint) : [];
   const areTyped = [places.length > 0 ? [] : series, afterLoneScore.slice(1)].some(
     (some) => some.filter(({ kind }) => kind === "text").length > Math.max(1, questions.length),
   );
+  // Where one numbered column holds words, numbers under the same kind of heading are answers too.
+  const templates = new Set(questions.map(({ heading }) => templateOf(heading)));
+  const areAmongWords =
+    !areStated &&
+    places.length === 0 &&
+    series.filter(({ kind, heading }) => kind === "text" && templates.has(templateOf(heading))).length >
+      questions.length / 4;
   const overallMaxima = columns.flatMap((column) => (questions.includes(column) ? [] : (column.max ?? [])));
-  if (score || areTyped || (!areStated && areTypedNumbers(questions, overallMaxima)))
+  if (score || areTyped || areAmongWords || (!areStated && areTypedNumbers(questions, overallMaxima)))
     return { code: "answers-not-marks", values: { place, ...(score && { score: namedColumns(grid, [score])[0] }) } };
   return !areStated && startAtOne(questions) && behaveAsOptions(questions)
     ? { code: "options-or-marks", values: { place, columns: namedColumns(grid, questions) } }
@@ -30,6 +41,7 @@ export function answersDoubt(candidates: Candidates, questions: ColumnProfile[])
 function scoreOfAnswers(
   columns: readonly ColumnProfile[],
   pattern: readonly ColumnProfile[],
+  series: readonly ColumnProfile[],
 ): ColumnProfile | undefined {
   const repeated = columns.filter(
     ({ kind, distinct, texts }) =>
@@ -49,7 +61,7 @@ function scoreOfAnswers(
       score.distinct < 3 ||
       (score.hint && score.hint !== "total" && score.hint !== "mark") ||
       answers.length < 0.6 * unhinted.length ||
-      pattern.includes(score) ||
+      series.includes(score) ||
       score.filled < Math.max(5, 0.7 * score.texts.length) ||
       answers.length < 3 ||
       likeMarks.length >= answers.length / 2
@@ -103,13 +115,14 @@ export function startAtOne(columns: readonly ColumnProfile[]): boolean {
     max === undefined &&
     low >= 1 &&
     high <= 9 &&
-    filled >= 8 &&
+    (filled >= FEWEST_TO_COMPARE || (high <= 5 && filled * columns.length >= 24)) &&
     !values.some((value) => value % 1 > 0);
   return columns.length > 3 && columns.every(isNumbered) && columns.some(({ high }) => high > 2);
 }
 
 /** On a rubric, a student who is high in one column is high in the others. With options, one who agrees with most is. */
 function behaveAsOptions(columns: readonly ColumnProfile[]): boolean {
+  if (columns[0].filled < FEWEST_TO_COMPARE) return true;
   const asLevels = cronbachAlpha(columns.map(({ values, mean }) => values.map((value) => value || mean)));
   const asOptions = columns.map(({ texts }) => {
     const usual = commonest(texts);

@@ -3,8 +3,8 @@ import type { Grid } from "../grid.ts";
 import { SAMPLE_ROWS } from "../header.ts";
 import { namesStudents } from "../hints.ts";
 import { keyColumns, markPlaces, placesOf } from "./groups.ts";
-import { type KeysOf, type MarkScheme, markedByKey, negativeMarking } from "./keys.ts";
-import { annotations, type ColumnGroups, numberedSeries } from "./patterns.ts";
+import { type KeysOf, type MarkScheme, markedByKey, negativeMarking, repeatedByKey } from "./keys.ts";
+import { annotations, type ColumnGroups, numberedSeries, strayLetters } from "./patterns.ts";
 import { type ColumnProfile, couldBeMarks, isSerialNumber, withValues } from "./profile.ts";
 
 export interface Candidates {
@@ -28,6 +28,10 @@ export interface Candidates {
 export const isHeadedAsTotal = ({ hint, kind }: ColumnProfile): boolean =>
   kind === "number" && (hint === "total" || hint === "mark");
 
+/** A key's own score is no key. */
+const isResult = (column: ColumnProfile): boolean =>
+  isHeadedAsTotal(column) || (column.hint === "other" && column.kind !== "letters");
+
 export const namedColumns = (
   { columnName }: Grid,
   columns: readonly ColumnProfile[],
@@ -44,7 +48,9 @@ export function findCandidates(
   const keysBeside = hasMarks ? undefined : keyColumns(groups);
   const marked = markedByKey(
     profiles,
-    (column) => (hasMarks || namesStudents(column.hint) ? undefined : keysOf(column)) ?? keysBeside?.get(column)?.texts,
+    (column) =>
+      (hasMarks || namesStudents(column.hint) || isResult(column) ? undefined : keysOf(column)) ??
+      keysBeside?.get(column)?.texts,
   );
   const scheme = negativeMarking(
     [...marked.values()],
@@ -56,7 +62,12 @@ export function findCandidates(
       marked.set(index, withValues(column, column.values.map(earned)));
     }
   }
-  const columns = profiles.map((column) => marked.get(column.column) ?? column);
+  const repeated = repeatedByKey(marked, profiles);
+  for (const column of repeated) marked.delete(column);
+  const columns = profiles.map(
+    (column): ColumnProfile =>
+      marked.get(column.column) ?? (repeated.has(column.column) ? { ...column, kind: "text", hint: "other" } : column),
+  );
   const found = { grid, columns, keyed: new Set(marked.keys()), scheme, groups };
   if (groups.length === 0) {
     const hasNames = columns.some(
@@ -65,7 +76,7 @@ export function findCandidates(
     const isId = ({ max, column, distinct, filled }: ColumnProfile): boolean =>
       max === undefined && !hasNames && column === 0 && distinct >= 0.9 * filled;
     const series = seriesOrRepeats(columns);
-    const aside = annotations(series);
+    const aside = [...annotations(series), ...strayLetters(series)];
     const pattern = series.filter(
       (column) =>
         !aside.includes(column) && (column.kind === "letters" || couldBeMarks(column) || column.max !== undefined),

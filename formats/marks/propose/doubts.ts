@@ -155,18 +155,22 @@ export function tooFewRows(
     : { code: "students-too-few", values: { place: grid.place, columns: namedColumns(grid, open) } };
 }
 
-/** A scanner's own score stays within a mark or two of ours, where its key differs on a question or two. */
-export function isMarkedByOtherKey(
-  column: ColumnProfile,
-  { questions }: Reading,
-  { keyed, scheme }: Candidates,
-): boolean {
-  if (keyed.size < 5 || scheme || column.kind !== "number" || column.hint === "other" || column.filled < 5)
+/**
+ * A scanner's own score stays within a mark or two of ours, where its key differs on a question or two. Where it weights
+ * the questions, it is out of more, or follows ours more closely than another test's would.
+ */
+export function isMarkedByOtherKey(column: ColumnProfile, reading: Reading, { keyed, scheme }: Candidates): boolean {
+  const { questions, explanations } = reading;
+  if (keyed.size < 3 || scheme || column.kind !== "number" || column.hint === "other" || column.filled < 5)
     return false;
   const sums = column.values.map((_, row) =>
     questions.reduce((all, { profile }) => all + (profile.values[row] || 0), 0),
   );
   const gaps = column.values.map((value, row) => Math.abs(value - sums[row]) || 0);
   const usualGap = mean(gaps) ?? 0;
-  return Math.max(...gaps) <= 2 && usualGap > 0.15 && usualGap <= 1 && correlation(column.values, sums) > 0.7;
+  const fit = correlation(column.values, sums);
+  const isNear = keyed.size >= 5 && Math.max(...gaps) <= 2 && usualGap > 0.15 && usualGap <= 1 && fit > 0.7;
+  const isGrade = explanations.some((each) => each.column.profile === column && each.kind === "grade");
+  const isWeighted = !isGrade && fit > (column.max === undefined ? 0.9 : 0.6);
+  return fit < 0.999 && (isNear || (isWeighted && proofOf(reading).length === 0));
 }

@@ -21,14 +21,15 @@ export const placesOf = (groups: ColumnGroups): ColumnProfile[][] =>
 const most = <T>(things: readonly T[], test: (thing: T) => boolean, share = 0.7): boolean =>
   things.length > 0 && things.filter(test).length >= share * things.length;
 
+/** A maximum or a key is the same for every student. */
+export const describesQuestions = (place: readonly ColumnProfile[]): boolean =>
+  place.every((column) => isConstant(column) && column.filled > 2 && column.max === undefined);
+
 /** The places that could hold the marks, where no total says which does. One is an answer, and two are a doubt. */
 export function markPlaces(groups: ColumnGroups): ColumnProfile[][] {
-  const numeric = placesOf(groups).filter(
-    (place) =>
-      most(place, couldBeMarks) &&
-      !place.every((column) => isConstant(column) && column.filled > 2 && column.max === undefined),
-  );
+  const numeric = placesOf(groups).filter((place) => most(place, couldBeMarks) && !describesQuestions(place));
   const tests: ((place: ColumnProfile[]) => boolean)[] = [
+    (place) => place.some(({ kind }) => kind !== "empty"),
     (place) => most(place, (column) => column.max !== undefined),
     (place) => most(place, ({ heading }) => SAYS_MARK.test(heading)),
     (place) => most(place, ({ low, kind }) => low <= 0 || kind === "empty", 0.5),
@@ -137,7 +138,7 @@ export function readGroups(
     other.kind === "number" && isConstant(other) && other.high >= mark.high && ![...keys.values()].includes(other);
   const reachedAt = placeWhere(
     (other, mark) => bounds(other, mark) && (other.high === mark.high || other.hint === "max"),
-    0.5,
+    0.1,
   );
   const maxAt = marked.every((group, index) => !group[reachedAt] || bounds(group[reachedAt], marks[index]))
     ? reachedAt

@@ -44,10 +44,22 @@ function mainRow({ rows, place }: Grid): GridRow {
   const top = rows.slice(0, MOST_HEAD_ROWS);
   const widest = Math.max(...top.map((row) => filled(row).length));
   const isWide = (row: GridRow): boolean => filled(row).length >= Math.max(2, widest / 2);
-  const naming = top.filter(({ cells }) => cells.some((cell) => namesStudents(columnHint(cell))));
-  const wide = top.filter((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
   const holdsMarks = (row: GridRow): boolean =>
     filled(row).filter((cell) => cell.length < 2 || isMark(parseCell(cell))).length >= 0.3 * filled(row).length;
+  // A word that runs on down its column, as "email" does for how a form was sent, heads nothing.
+  const runsOn = (cell: string, column: number): boolean =>
+    pairs(top).filter((both) => both.every(({ cells }) => cells[column] === cell)).length > 1;
+  // Nor does a student called Sid or Child, under another's marks.
+  const isAmongMarks = (index: number): boolean =>
+    index > 1 &&
+    top
+      .slice(index - 1, index + 1)
+      .every((row) => isWide(row) && holdsMarks(row) && questionRun(row.cells).length === 0 && !labelOf(row));
+  const naming = top.filter(
+    ({ cells }, index) =>
+      cells.some((cell, column) => namesStudents(columnHint(cell)) && !runsOn(cell, column)) && !isAmongMarks(index),
+  );
+  const wide = top.filter((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
   const marked = wide.findIndex(holdsMarks);
   const worded = greatest(wide.slice(0, marked < 0 ? 1 : marked), (row) => new Set(filled(row)).size);
   const mayNumber = (row: GridRow): boolean => numbersQuestions(row, worded === undefined);
@@ -74,6 +86,10 @@ function numbersQuestions({ cells }: GridRow, isFirst: boolean): boolean {
   return run.length > 2 && (run.slice(1).some(isLettered) || counts);
 }
 
+/** 1.2 after 1.1, and 2 or 2.1 after either. */
+const isNextPart = (a: number, b: number): boolean =>
+  [a + 0.1, Math.floor(a) + 1, Math.floor(a) + 1.1].some((next) => Math.abs(next - b) < 1e-6);
+
 /** Refuses a header whose cells are like those under them, unless it numbers the questions and names no student. */
 export function checkIsHeader({ place }: Grid, { main, described }: Header, columns: readonly ColumnProfile[]): void {
   if (described.question || main.cells.some((cell) => namesStudents(columnHint(cell)))) return;
@@ -88,9 +104,9 @@ export function checkIsHeader({ place }: Grid, { main, described }: Header, colu
   const ordinals = cells.map((cell) => Number(cell) || cell.toUpperCase().charCodeAt(0) - 64);
   // Numbering may start again for a second paper.
   const slips = pairs(ordinals).filter(([a, b]) => b <= a && !(b === 1 && a > 1)).length;
-  const steps = pairs(ordinals).filter(([a, b]) => b === a + 1).length;
+  const steps = pairs(ordinals).filter(([a, b]) => isNextPart(a, b)).length;
   const isNumbering =
-    (ordinals[0] === 1 || ordinals.length > 3) &&
+    (ordinals[0] === 1 || ordinals[0] === 1.1 || ordinals.length > 3) &&
     ordinals.length > alike.length / 2 &&
     slips <= (ordinals.length - 1) / 5 &&
     steps >= 0.6 * (ordinals.length - 1);

@@ -4,6 +4,7 @@ import { type ColumnRole, IDENTITY_ROLES } from "../../../core/cohort/layout.ts"
 import { parseTimestamp } from "../../table/times.ts";
 import type { GridRow } from "../grid.ts";
 import { type ColumnHint, isClassName } from "../hints.ts";
+import { MAX_MARK } from "../limits.ts";
 import { type ColumnProfile, determines, isSerialNumber } from "./profile.ts";
 
 /** Fewer different words than this may be the answers to a question. */
@@ -17,6 +18,16 @@ const isWords = (column: ColumnProfile): boolean =>
   (column.kind === "text" || (column.kind === "letters" && column.distinct > 0.8 * column.filled)) &&
   mostly(column, /^\p{L}[^:]{0,60}$/u) &&
   !isCode(column);
+
+/** Beside an id, words are taken for names only if they are written as names are, and few come twice. */
+const areNames = (column: ColumnProfile, students = column.filled): boolean =>
+  column.distinct > 0.6 * students &&
+  mostly(column, /^[\p{Lu}\p{Lo}]\S*((,? \S+){0,3},? [\p{Lu}\p{Lo}]\S*)?$/u) &&
+  (column.distinct >= FEW_NAMES || column.column < 3 || mostly(column, / /));
+
+const areClasses = (column: ColumnProfile): boolean =>
+  column.kind === "text" &&
+  mostly(column, (text) => (isClassName(text) && !/^\d+ /.test(text)) || /^\d\d?\p{L}$/u.test(text));
 
 /**
  * @param columns Those that are not questions or totals.
@@ -41,23 +52,16 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
       ),
     );
   const hasEmails = having("email").some(({ kind }) => kind === "email");
-  for (const id of having("id")) {
-    // A form numbers its responses, and a scanner writes 0 for everyone who bubbled no id.
-    const countsRows =
-      hasEmails &&
-      /^id$/i.test(id.heading) &&
-      id.low === 1 &&
-      id.high === id.filled &&
-      columns.some(({ kind }) => kind === "date");
-    if (countsRows || (id.distinct === 1 && id.filled > 2 && roles.size > 1 && students === undefined))
-      roles.delete(id);
-  }
+  // A scanner writes 0 for everyone who bubbled no id, and a form "anonymous" for every address.
+  for (const id of [...having("id"), ...(hasEmails ? [] : having("email"))])
+    if (id.distinct === 1 && id.filled > 2 && roles.size > 1 && students === undefined) roles.delete(id);
   if (having("id").length === 0) assign("id", ...hinted("person"));
   else if (having("name").length === 0) assign("name", ...hinted("person"));
   if (having("group").length === 0) assign("group", ...hinted("form"));
 
   const varies = ({ distinct, filled, texts }: ColumnProfile, share = 0.45): boolean =>
     filled >= 0.7 * texts.length && distinct > share * (students ?? filled);
+  const isGroup = (column: ColumnProfile): boolean => areClasses(column) && !varies(column, 0.5);
   const [firstName] = having("firstName");
   const beside = (other?: ColumnProfile): ColumnProfile | undefined =>
     other &&
@@ -68,8 +72,12 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
         varies(column, 0.2),
     );
   if (having("lastName").length + having("name").length === 0) assign("lastName", beside(firstName));
-  if (![having("name"), having("firstName"), having("lastName"), hinted("person")].some(({ length }) => length > 0)) {
-    const words = having("id").length > 0 ? [] : free().filter((column) => isWords(column) && varies(column));
+  const headedAsNames = [having("name"), having("firstName"), having("lastName"), hinted("person")].flat();
+  if (headedAsNames.every(({ filled }) => filled === 0)) {
+    const hasId = having("id").length > 0;
+    const words = free().filter(
+      (column) => isWords(column) && varies(column) && (!hasId || areNames(column, students)),
+    );
     // Among a few students, one-word answers vary as names do.
     const full = words.find((column) => mostly(column, / /) && column.distinct >= words[0].distinct);
     const mayBeAnswers =
@@ -79,12 +87,17 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
     if (second) assign("lastName", second);
     assign(second ? "firstName" : "name", name);
   }
+  // A form numbers its responses, in the order that they came.
+  const isTimed = columns.some(({ kind }) => kind === "date");
+  const hasNames = [...roles].some(([{ filled }, role]) => /name/i.test(role) && filled > 0);
+  for (const id of (hasEmails || hasNames) && isTimed ? having("id") : [])
+    if (/^id$/i.test(id.heading) && id.low === 1 && id.high === id.filled) roles.delete(id);
   const namesAreKnown = columns.some(({ hint }) => hint === "name" || hint === "lastName" || hint === "firstName");
   const namesRepeat = having("name").some(({ distinct, filled }) => distinct < (students ?? filled));
   const names = [...roles].flatMap(([column, role]) => (/name/i.test(role) ? column : []));
   const isNamed = names.some((column) => column.hint || column.distinct >= FEW_NAMES || mostly(column, / /));
   if (having("id").length === 0 && !hasEmails && (!namesAreKnown || namesRepeat)) {
-    const candidates = free().filter((column) => varies(column, isNamed ? 0.6 : 1 / 3));
+    const candidates = free().filter((column) => varies(column, isNamed ? 0.6 : 1 / 3) && !isGroup(column));
     // A number for each submission differs on every row, and runs on without gaps. A student's need do neither.
     const isUnbroken = ({ low, high, distinct }: ColumnProfile): number => Number(high - low < distinct);
     const numbers = candidates
@@ -99,19 +112,18 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
           );
     assign("id", candidates.find(isCode) ?? (isNamed ? undefined : (numbers[0] ?? fallback)));
   }
+  // A long number beside each name is how another paper may list them.
+  const isRegistered = (column: ColumnProfile): boolean =>
+    isSerialNumber(column) &&
+    column.low > MAX_MARK &&
+    column.distinct === (students ?? column.texts.length) &&
+    column.high - column.low >= column.distinct &&
+    names.some((name) => Math.abs(name.column - column.column) === 1);
+  if (having("id").length === 0 && !hasEmails && isNamed && !namesRepeat) assign("id", free().find(isRegistered));
   // A student's name does not change between their attempts, as their answers do.
   const [key] = [...having("id"), ...having("email")];
   for (const name of key && !isNamed ? names : []) if (!determines(key.texts, name.texts)) roles.delete(name);
-  if (having("group").length === 0)
-    assign(
-      "group",
-      free().find(
-        (column) =>
-          column.kind === "text" &&
-          !varies(column, 0.5) &&
-          mostly(column, (text) => (isClassName(text) && !/^\d+ /.test(text)) || /^\d\d?\p{L}$/u.test(text)),
-      ),
-    );
+  if (having("group").length === 0) assign("group", free().find(isGroup));
   return new Map([...roles].map(([{ column }, role]) => [column, role]));
 }
 

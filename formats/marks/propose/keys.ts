@@ -1,6 +1,8 @@
 /** Marks options by their key. */
 import { range, sum } from "d3-array";
 import { matchesKey, normaliseKey, normaliseOption } from "../../../core/cohort/options.ts";
+import { sharedMaximum } from "../cell-values.ts";
+import { templateOf } from "./patterns.ts";
 import { type ColumnProfile, withValues } from "./profile.ts";
 
 /** A column's key for each row, from the sheet or from a bank. */
@@ -8,9 +10,11 @@ export type KeysOf = (column: ColumnProfile) => string[] | undefined;
 
 /** The columns that hold options for their key, as the marks that the key gives. A key may also stand above marks. */
 export function markedByKey(columns: readonly ColumnProfile[], keysOf: KeysOf): Map<number, ColumnProfile> {
-  const keyed = columns.flatMap((column) => {
-    const keys = keysOf(column)?.map(normaliseKey);
+  const keyed = columns.flatMap((profile) => {
+    const keys = keysOf(profile)?.map(normaliseKey);
     if (!keys?.some(Boolean)) return [];
+    // An answer of 3/4 is not 3 marks out of 4.
+    const column = sharedMaximum(profile.texts.filter(Boolean)) ? { ...profile, max: undefined } : profile;
     const values = column.texts.map((text, row) =>
       text ? Number(matchesKey(normaliseOption(text), keys[row])) * (column.max ?? 1) : Number.NaN,
     );
@@ -33,11 +37,35 @@ export function markedByKey(columns: readonly ColumnProfile[], keysOf: KeysOf): 
     numeric.some(({ isZeroRight }) => isZeroRight);
   const areOptions =
     areTrueOrFalse || numeric.filter((each) => each.isChosen && !areMarks(each)).length >= numeric.length / 2;
+  // Nobody may have given the right answer to a question that is headed like the rest.
+  const templates = new Set(keyed.flatMap(({ column, isChosen }) => (isChosen ? templateOf(column.heading) : [])));
   const holdsOptions = (each: (typeof keyed)[0]): boolean =>
     each.column.kind === "number"
       ? areTrueOrFalse || (areOptions && !(areMarks(each) && each.column.low <= 0 && !each.isChosen))
-      : each.column.kind === "letters" || each.isChosen;
+      : each.column.kind === "letters" ||
+        (each.column.kind !== "empty" && templates.has(templateOf(each.column.heading))) ||
+        each.isChosen;
   return new Map(keyed.filter(holdsOptions).map(({ marked }) => [marked.column, marked]));
+}
+
+/**
+ * A sheet may mark its own options, in columns of their own, and no question must count twice.
+ *
+ * @returns The columns to pass over: those marks if the key gives the same, and otherwise the options.
+ */
+export function repeatedByKey(
+  marked: ReadonlyMap<number, ColumnProfile>,
+  columns: readonly ColumnProfile[],
+): Set<number> {
+  const unkeyed = new Set(columns.filter(({ column, kind }) => kind === "number" && !marked.has(column)));
+  const twins = [...marked.values()].flatMap((option) => {
+    const isRight = (mark: number, row: number): boolean => mark > 0 === option.values[row] > 0;
+    const mark = [...unkeyed].find(({ values, distinct }) => distinct <= 2 && values.every(isRight));
+    return mark && unkeyed.delete(mark) ? { option, mark } : [];
+  });
+  if (marked.size < 3 || twins.length < marked.size) return new Set();
+  const areSame = twins.every(({ option, mark }) => option.high === mark.high);
+  return new Set(twins.map(({ option, mark }) => (areSame ? mark : option).column));
 }
 
 /** What a right answer and a wrong one earn, as multiples of the marks that a key alone gives. */

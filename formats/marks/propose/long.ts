@@ -68,7 +68,7 @@ export function proposeLong(
         most.distinct > 1 &&
         most.distinct < question.distinct + Number(most.high <= 20 && !most.hint && most.low > 0) &&
         !isNumbering(most, question) &&
-        candidates.some((mark) => reaches(most, mark)),
+        candidates.some((mark) => mark.high > most.low && reaches(most, mark)),
     );
   const totalOf = (mark: ColumnProfile): ColumnProfile | undefined =>
     ofStudent.find((total) => addsUpTo(mark, total, student));
@@ -140,6 +140,10 @@ export function proposeLong(
     !SAYS_MARK.test(first.heading);
   const doubts: Message[] = [];
   if (isLog) doubts.push({ code: "rows-are-events", values: { place } });
+  // Options, seconds and tries are never 0, as some mark nearly always is.
+  const isVouchedFor = isMarkedByKey || max || totalOf(first) || SAYS_MARK.test(first.heading) || first.hint === "mark";
+  if (!isVouchedFor && first.values.filter((value) => value === 0).length < 0.02 * first.filled)
+    doubts.push({ code: "marks-unlikely", values: { place, columns: namedColumns(grid, [first]) } });
   if (isAmbiguous) doubts.push({ code: "marks-ambiguous", values: { place, columns: namedColumns(grid, marks) } });
   if ("isUnsure" in crossing && crossing.isUnsure)
     doubts.push({ code: "students-ambiguous", values: { place, columns: namedColumns(grid, [student, question]) } });
@@ -254,7 +258,7 @@ function crossingColumns(
       const fill = pairs / (a.distinct * b.distinct);
       // Rows come in the order of one of the two, unless every pair is there.
       const isOrdered = Math.min(runsOf(a) / a.distinct, runsOf(b) / b.distinct) < 1.5;
-      return pairs >= 0.8 * rows && rows >= 12 && ((isOrdered && fill > 0.2) || (fill > 0.95 && pairs === rows))
+      return pairs >= 0.6 * rows && rows >= 12 && ((isOrdered && fill > 0.2) || (fill > 0.95 && pairs === rows))
         ? [{ a, b, score: pairs / rows + fill }]
         : [];
     }),

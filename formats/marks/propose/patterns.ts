@@ -135,6 +135,14 @@ export function annotations(series: readonly ColumnProfile[]): ColumnProfile[] {
   });
 }
 
+/** `T1, T2` beside `Q1, Q2, Q3` may be another section, or the first two terms. */
+export function strayLetters(series: readonly ColumnProfile[]): ColumnProfile[] {
+  const lettered = series.filter(({ heading }) => !looksLikeQuestion(heading));
+  return lettered.length < series.length / 2
+    ? lettered.filter(({ max, kind }) => max === undefined && kind === "number")
+    : [];
+}
+
 /** [question][place in the group]. A place may be missing at the table's edge. */
 export type ColumnGroups = (ColumnProfile | undefined)[][];
 
@@ -177,7 +185,10 @@ export function repeatingGroups(columns: readonly ColumnProfile[]): ColumnGroups
     // Unnumbered groups that would run past the table's edge end at their anchors.
     const room = templates[first].includes("#") ? 0 : columns.length - width - (anchors.at(-1) ?? 0);
     const start = Math.min(range(1 - width, 0).find(repeatsAt) ?? 0, room);
-    const groups = anchors.map((anchor) => range(width).map((place) => columns[anchor + start + place]));
+    const all = anchors.map((anchor) => range(width).map((place) => columns[anchor + start + place]));
+    // A form's own total and feedback stand before its questions, and repeat no wording as theirs do.
+    const isWorded = (group: ColumnGroups[0]): boolean => group.some((each) => each && restOf(each.column));
+    const groups = all.length > 2 && !isWorded(all[0]) && all.slice(1).every(isWorded) ? all.slice(1) : all;
     const within = new Set(groups.flat());
     const isSupported =
       anchors.length > 2 || restOf(first) || range(start, start + width).some((offset) => offset && repeatsAt(offset));

@@ -25,6 +25,8 @@ export interface ColumnProfile {
   mean: number;
   /** The maximum that the sheet states. */
   max?: number;
+  /** The word for a right answer, where marks are written as words. */
+  right?: string;
   /** The sheet's row of topics starts only after it. */
   precedesTopics?: boolean;
 }
@@ -45,11 +47,13 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
     const stated = statedMaximum(header, column, sample) ?? parseMaximum(beside);
     const cells = texts.map((text) => parseCell(text.replace(/ ?%$/, ""), stated));
     const given = texts.filter((_, row) => cells[row] !== "empty" && cells[row] !== "not applicable");
+    // An O is a slip for 0 among numbers, and a word where there are none.
+    const letterOs = given.some((text) => /\d/.test(text)) ? 0 : given.filter((text) => /^o$/i.test(text)).length;
     const kind = kindOf(
       heading,
       given,
-      cells.filter(isMark).length,
-      cells.filter((cell) => cell === "unreadable").length,
+      cells.filter(isMark).length - letterOs,
+      cells.filter((cell) => cell === "unreadable").length + letterOs,
     );
     const described = {
       column,

@@ -11,6 +11,7 @@ import {
   areShuffled,
   type ColumnReading,
   couldBeSections,
+  describesQuestions,
   isUnscored,
   placesOf,
   readGroups,
@@ -20,6 +21,7 @@ import { withOverridesMerged } from "./overrides.ts";
 import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.ts";
 import { type ColumnProfile, couldBeMarks } from "./profile.ts";
 import { proofOf, weighReadings } from "./readings.ts";
+import { withWordsAsMarks } from "./right-and-wrong.ts";
 import { CONVERSIONS, unitOf } from "./units.ts";
 import { type Verdict, verdictOn } from "./verdict.ts";
 
@@ -51,7 +53,8 @@ export function likelyQuestions(grid: Grid, columns: ColumnProfile[], keysOf: Ke
   return (likely ?? []).map(({ column }) => columns[column]);
 }
 
-export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
+export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
+  const columns = written.some(keysOf) ? written : withWordsAsMarks(written);
   const found = groupsOf(columns);
   const { profiles, overrides } = withOverridesMerged(columns, found);
   const groups = found.map((group) => group.map((column) => column && profiles[column.column]));
@@ -72,7 +75,11 @@ export function proposeQuestions(grid: Grid, columns: ColumnProfile[], keysOf: K
     found[0].flatMap((column) => column ?? []),
   );
   const doubt: Message = { code: "marks-ambiguous", values: { place: grid.place, columns: firsts } };
-  return areSatTwice(found) ? { ...apart, doubt } : apart;
+  // Sections follow one another. Columns that take turns are more often each question's mark and something else.
+  const takeTurns = found.every((group) =>
+    group.every((column, at) => !column || column.column === (group[0]?.column ?? 0) + at),
+  );
+  return areSatTwice(found) || (takeTurns && !apart.evidence.maxima) ? { ...apart, doubt } : apart;
 }
 
 function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): ProposedQuestions {
@@ -83,10 +90,10 @@ function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): Propose
     .map(({ column }) => profiles[column])
     .filter((column) => !isUnscored(column, groups))
     .sort((a, b) => a.column - b.column);
-  const readingOf = ({ column, kind, max = 1 }: ColumnProfile): ColumnReading =>
+  const readingOf = ({ column, kind, right, max = 1 }: ColumnProfile): ColumnReading =>
     keyed.has(column) || kind === "letters"
       ? { role: "option", ...(scheme && { max: scheme.right * max, min: roundMark(scheme.wrong * max) }) }
-      : { role: "mark", ...(unit && { unit }) };
+      : { role: "mark", ...(unit && { unit }), ...(right && { key: right }) };
   const own = new Map(questions.map((column) => [column, readingOf(column)]));
   const readings = new Map([...own, ...readGroups(groups, own)].map(([{ column }, reading]) => [column, reading]));
   for (const { column } of unit === "points" ? [] : totals) readings.set(column, { role: "total" });
@@ -109,6 +116,7 @@ function bestVerdict(plain: Candidates): Verdict & Pick<ColumnLayout, "unit"> {
   const elsewhere = placesOf(groups)
     .map((place) => place.map(({ column }) => columns[column]).filter(couldBeMarks))
     .filter((place) => place.length >= groups.length / 2 && !place.some((column) => pattern.includes(column)))
+    .filter((place) => !describesQuestions(place))
     .map((place) => ({ unit: undefined, candidates: { ...plain, pattern: place } }));
   const converted = CONVERSIONS.flatMap(([unit, convert]) => {
     const likely = pattern.length > 0 ? pattern : open;

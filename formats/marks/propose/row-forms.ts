@@ -1,8 +1,8 @@
 /** What a row's cells outside the questions say of whether it is a student's: its label, and what it leaves empty. */
-import { sum } from "d3-array";
+import { pairs, sum } from "d3-array";
 import type { GridRow } from "../grid.ts";
 import { isClassName } from "../hints.ts";
-import { type ColumnProfile, commonest } from "./profile.ts";
+import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
 
 /** The bits against a student whose label is of a form that no other has. */
 const LONE = { name: 7, id: 11 };
@@ -19,6 +19,39 @@ const PHRASE = /^\p{Lu}[^,\d]* \p{Ll}\p{L}*$/u;
 /** A name is one word or several. Ids such as `u7ab` and `jsmith2` have nothing in common but their digits. */
 const outlineOf = (text: string): string =>
   text && (text.includes("@") ? "email" : /\d/.test(text) ? "code" : /[ ,]/.test(text) ? "words" : "word");
+/** For a first row that is out of a register's alphabetical order, and against a first or last that is in it. */
+const ORDER = { outOf: 5, within: -3 };
+const FEWEST_IN_ORDER = 4;
+const alphabet = new Intl.Collator();
+
+/** The bits against a student, from where their name falls. A late entry may be out of order at the foot. */
+export function orderEvidence(
+  row: GridRow,
+  isFirst: boolean,
+  students: readonly GridRow[],
+  naming: readonly ColumnProfile[],
+): number {
+  const others = students.filter((other) => other !== row);
+  const sortKeys = naming.flatMap(({ column, kind }) =>
+    kind === "text"
+      ? [0, -1].map(
+          (word) =>
+            ({ cells }: GridRow) =>
+              cells[column]?.split(/[ ,]+/).at(word) ?? "",
+        )
+      : [],
+  );
+  for (const key of others.length < FEWEST_IN_ORDER ? [] : sortKeys) {
+    const follows = (a: GridRow, b: GridRow): boolean => alphabet.compare(key(a), key(b)) <= 0;
+    const isSorted = pairs(others, follows).filter(Boolean).length >= 0.9 * (others.length - 1);
+    if (!isSorted || new Set(others.map(key)).size < others.length / 3 || others.some((other) => /\d/.test(key(other))))
+      continue;
+    if (isFirst) return follows(row, others[0]) ? ORDER.within : ORDER.outOf;
+    return follows(others[others.length - 1], row) ? ORDER.within : 0;
+  }
+  return 0;
+}
+
 /** `S041` is `s#`. A number alone keeps its length and its first digit, if it is long. */
 export const stemOf = (text: string): string =>
   /^\d{4,}$/.test(text) ? text[0].padEnd(text.length, "#") : text.toLowerCase().replace(/\d+/g, "#");
@@ -80,10 +113,13 @@ export function formEvidence(
     // One empty cell makes the next likelier.
     return most + next / 2;
   };
-  // An average may have its class beside it, but has no house, teacher or date.
+  // An average may have its class beside it, but has no house, teacher, date or place on the register.
   const worded = others.filter(({ kind }) => kind === "text" || kind === "date");
+  const isNumbered = others.some((other) => other.column === 0 && isSerialNumber(other));
   const detailBits = ({ cells }: GridRow): number =>
-    worded.some(({ column }) => cells[column] && !isClassName(cells[column])) ? DETAILED : 0;
+    (isNumbered && Number(cells[0]) > 0) || worded.some(({ column }) => cells[column] && !isClassName(cells[column]))
+      ? DETAILED
+      : 0;
   // Where the names were taken out, any label went with them.
   const areErased = naming.length > 0 && naming.every(({ filled }) => filled === 0);
   // Where nothing names the students, a gap is all that could set a row apart.

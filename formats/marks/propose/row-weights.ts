@@ -22,7 +22,7 @@ import {
   marksReader,
   numberIn,
 } from "./row-figures.ts";
-import { formEvidence } from "./row-forms.ts";
+import { formEvidence, orderEvidence } from "./row-forms.ts";
 import { labelIn, labelledRows, namesIn } from "./row-labels.ts";
 
 type Questions = readonly ColumnProfile[];
@@ -60,6 +60,8 @@ export interface RowTable {
   /** The questions that hold numbers, and the columns that name the students. */
   numeric: Questions;
   naming: Questions;
+  /** Every column that is no question. */
+  others: Questions;
   /** Columns of numbers that tell rows apart, whether or not they were taken for ids. */
   serials: Questions;
   classOf(row: GridRow): string | undefined;
@@ -69,6 +71,7 @@ export interface RowTable {
   /** The first of a ranked list is the best by design. */
   isRanked: boolean;
   formBits(row: GridRow): number;
+  orderBits(row: GridRow, place: Place): number;
   marksOf(rows: GridRow[]): Marks;
   /** The marks of the other rows that look like students'. */
   marksBeside(row: GridRow): Marks;
@@ -121,12 +124,15 @@ export function rowTable(header: Header, questions: Questions, columns: Question
     questions,
     numeric,
     naming,
+    others,
     serials: others.filter((other) => isSerialNumber(other) && other.low > 1),
     classOf,
     roles,
     isInEnglish,
     isRanked,
     formBits,
+    orderBits: (row, place) =>
+      place === "head" || place === "last" ? orderEvidence(row, place === "head", students, naming) : 0,
     marksOf,
     marksBeside,
   };
@@ -151,10 +157,17 @@ export function weighRow(
   // In a first row that is plainly no student's, an empty cell only shows that its column may be no question.
   const given = marks.filter(({ question }) => row.cells[question.column]);
   const bounded = place === "head" && form > 3 * MARGIN && given.length > marks.length / 2 ? given : marks;
-  const maxima = asMaxima(row, bounded, suggestsMaximum(label) || (place === "head" && form > MARGIN) ? MISTYPED : 0);
+  // Max Weber is a name, where Max Punkte and Max. Score are not.
+  const couldBeName = / \p{Lu}/u.test(names.join(" ")) && !/\.|p(oi|u|o)[nä]/i.test(label);
+  const saysMaxima = suggestsMaximum(label) && !(couldBeName && form < 0 && suggestsMaximum(label.split(" ")[0]));
+  const maxima = asMaxima(row, bounded, saysMaxima || (place === "head" && form > MARGIN) ? MISTYPED : 0);
   // Under the students, maxima that all were reached may be only the highest marks.
   const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
-  const wording = suggestsMaximum(label) ? SUGGESTIVE_LABEL : form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;
+  const wording = suggestsMaximum(label)
+    ? SUGGESTIVE_LABEL / (saysMaxima ? 1 : 2)
+    : form < 0 && table.isInEnglish
+      ? -UNKNOWN_LABEL
+      : 0;
   // Under the students, and with the maxima known, the best marks are more often a student's than a summary.
   const isNeedless = place === "last" && !lacksMaxima(table) ? 3 * MARGIN : 0;
   const asBounds =
@@ -165,31 +178,58 @@ export function weighRow(
   const isOneOfKeys = [...header.body.slice(0, MOST_TOGETHER), ...header.roles.keys()].some(
     (other) => other !== row && filled(other)[0] === filled(row)[0],
   );
-  const isKey = !maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys);
+  const score = place === "among" || hasRow(table, "key") ? undefined : scoreByKey(table, row);
+  const isKey = score || (!maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys));
+  // A student with every answer right would have a score.
+  const asKey = score && !row.cells[score.column] ? SUGGESTIVE_LABEL : 0;
   const ofBlock = table.marksOf(sampleOf(block));
   const statistic = Math.max(asStatistic(row, marks), asStatistic(row, ofBlock));
   const saysSummary = names.some(isSummaryLabel);
   const hypotheses: [RowRole, Kind, number][] = [
     [statesMaxima ? "max" : "summary", "maxima", asBounds],
-    ["key", "key", isKey ? 0 : -Infinity],
+    ["key", "key", isKey ? asKey : -Infinity],
+    ["max", "weights", hasRow(table, "key") && lacksMaxima(table) ? asWorth(row, table) : -Infinity],
     ["ignore", "weights", hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
     ["summary", "figures", asFigures(row, marks) + (saysSummary ? SUGGESTIVE_LABEL : 0)],
     ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
     ["summary", "rounded", Math.max(asRoundedMeans(row, marks), asRoundedMeans(row, ofBlock))],
     ["ignore", "pass", asPassMarks(row, marks)],
   ];
-  const couldBeName = / \p{Lu}/u.test(names.join(" ")) && !suggestsMaximum(label);
+  // A label that is not written as a name shows nothing by falling in order.
+  const order = Math.max(table.orderBits(row, place), form < 0 ? -Infinity : 0);
   const weighed = hypotheses.map(([role, kind, evidence]) => {
-    const bits = form + evidence - (RARITY[kind][place] ?? Infinity);
+    const bits = form + order + evidence - (RARITY[kind][place] ?? Infinity);
     // A student may have just such marks, so they alone never take one out of the list.
-    const mayBeLate = (place === "last" || place === "apart") && (bits < SURELY_MAXIMA || couldBeName);
+    const mayBeLate = (place === "last" || place === "apart") && (bits < SURELY_MAXIMA || (couldBeName && !saysMaxima));
     const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && mayBeLate;
-    return { role, bits: isAnyones ? Math.min(bits, 0) : bits };
+    // Nor does a name's being out of order.
+    const restsOnOrder = form < 0 && !saysMaxima && bits - order < MARGIN;
+    return { role, bits: isAnyones || restsOnOrder ? Math.min(bits, 0) : bits };
   });
   // The marks of a handful of students show too little of what a student's are like to outweigh a row's form.
   const isUnjudged = form > 2 * MARGIN && place !== "among" && (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
   if (isUnjudged) weighed.push({ role: "summary", bits: 0 });
   return greatest(weighed, ({ bits }) => bits) ?? weighed[0];
+}
+
+/** A column that counts how many of each student's answers are the same as a row's. */
+function scoreByKey({ header, questions, others, roles }: RowTable, key: GridRow): ColumnProfile | undefined {
+  const optionsIn = ({ cells }: GridRow): string[] => questions.map(({ column }) => cells[column]?.toLowerCase() ?? "");
+  const keys = optionsIn(key);
+  // Among marks of 0 and 1, the answers that match full marks are the sum.
+  if (!keys.every(Boolean) || questions.some(({ kind, low }) => kind === "number" && low <= 0)) return undefined;
+  const rows = sampleOf(header.body, 50).filter((row) => row !== key && !roles.has(row));
+  const counts = rows.map((row) => sum(optionsIn(row), (option, index) => Number(option === keys[index])));
+  const agrees = (score: ColumnProfile): boolean =>
+    rows.filter((row, index) => numberIn(row, score) === counts[index]).length >= 0.8 * rows.length;
+  return new Set(counts).size > 2 ? others.find(agrees) : undefined;
+}
+
+/** Options that are numbers are not bounded by what their question is worth, but the worths add up to the row's total. */
+function asWorth(row: GridRow, { questions, others }: RowTable): number {
+  const worths = questions.map((question) => numberIn(row, question));
+  if (!worths.every((worth) => worth > 0)) return -Infinity;
+  return others.some((total) => numberIn(row, total) === sum(worths)) ? SUGGESTIVE_LABEL : 0;
 }
 
 /** Weights stand under the maxima: two or three different numbers, none of them 0. */

@@ -121,6 +121,10 @@ function describedInWords(table: RowTable, row: GridRow, place: Place): RowRole 
     const maxima = asMaxima(row, table.marksBeside(row), MISTYPED);
     if (maxima && !(maxima.isReached && /^(maximum|marks|total.*)$/i.test(label))) return "max";
   }
+  // Numbers where the students have letters are what each question is worth.
+  const isWorth = ({ column }: ColumnProfile): boolean => Number(parseCell(row.cells[column])) > 0;
+  const haveLetters = questions.filter(({ kind }) => kind === "letters").length > 1;
+  if (haveLetters && lacksMaxima(table) && questions.every(isWorth)) return "max";
   if (place !== "head" || numeric.length < questions.length || roles.has(row) || hasNumbers(row, numeric))
     return undefined;
   const given = numeric.map(({ column }) => row.cells[column]).filter(Boolean);

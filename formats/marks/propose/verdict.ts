@@ -66,7 +66,7 @@ export function verdictOn(candidates: Candidates, readings: readonly Reading[]):
   ];
   const named = (some: readonly ColumnProfile[]): ReturnType<typeof namedColumns> => namedColumns(grid, some);
   const doubt: Message | undefined =
-    (isProved ? undefined : answersDoubt(candidates, questions)) ??
+    (isProved && questions.length > 1 ? undefined : answersDoubt(candidates, questions)) ??
     (isProved ? undefined : deductionsDoubt(candidates, best)) ??
     ruleDoubt(candidates, readings, proof) ??
     partialSumDoubt(candidates, best, proof) ??

@@ -14,6 +14,8 @@ import { proposeTables } from "./tables.ts";
 import type { ProposalOptions, TableProposal } from "./wide.ts";
 
 const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
+const WHOLE_REPORT = /^Kahoot! Summary$/;
+const fileOf = ({ place }: { place: string }): string => place.replace(/, sheet ".*"$/, "");
 
 interface SheetProposal {
   grid: Grid;
@@ -48,6 +50,13 @@ export function proposeLayout(
     notes.push({ code, values: { place: sheet.grid.place } });
   };
   for (const sheet of sheets) if (sheet.role === "ignore" && !chosen) passOver(sheet, "sheet-hidden");
+  // Kahoot's other tabs give the same answers again, a question at a time and a row for each.
+  const isWhole = ({ grid }: SheetProposal): boolean => isOptional(grid) && WHOLE_REPORT.test(grid.name);
+  const reports = marked()
+    .filter(isWhole)
+    .map(({ grid }) => fileOf(grid));
+  for (const sheet of marked())
+    if (!isWhole(sheet) && reports.includes(fileOf(sheet.grid))) passOver(sheet, "sheet-is-summary");
   for (const sheet of marked()) {
     try {
       sheet.tables = proposeTables(sheet.grid, options);
@@ -95,7 +104,7 @@ export function proposeLayout(
     marked().some((sheet) => isOptional(sheet.grid) && sheet.tables.length === 1 && sheet.tables[0].layout === own),
   );
   // Files that were given together are one exam, however their tabs are named.
-  for (const inFile of Map.groupBy(tabs, ({ place }) => place.replace(/, sheet ".*"$/, "")).values()) {
+  for (const inFile of Map.groupBy(tabs, fileOf).values()) {
     const unrelated = unrelatedSittings(inFile);
     if (unrelated)
       throw new LayoutError(

@@ -1,0 +1,47 @@
+/** Marks may be written as a word for right and another for wrong: Y and N, O and X, richtig and falsch. */
+import { range, sum } from "d3-array";
+import { parseCell, parseMark } from "../cell-values.ts";
+import { namesStudents } from "../hints.ts";
+import { isHeadedAsTotal } from "./candidates.ts";
+import { type ColumnProfile, withValues } from "./profile.ts";
+
+const FEWEST_QUESTIONS = 3;
+
+/** Profiles such columns as marks, where a total counts one of the words and so shows which is right. */
+export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
+  const wordsIn = ({ texts }: ColumnProfile): string[] => texts.map((text) => text.toLowerCase());
+  const worded = columns.filter(
+    (column) =>
+      !column.hint &&
+      (column.max ?? 1) === 1 &&
+      column.distinct <= 3 &&
+      column.texts.some(Boolean) &&
+      !column.texts.some((text) => parseMark(text) !== undefined),
+  );
+  const totals = columns.filter(
+    ({ kind, hint, distinct }) => kind === "number" && !namesStudents(hint) && distinct > 2,
+  );
+  const byWord = Map.groupBy(
+    worded.flatMap((column) => [...new Set(wordsIn(column))].filter(Boolean).map((word) => ({ word, column }))),
+    ({ word }) => word,
+  );
+  // A class or a sex beside the questions has other words.
+  const usual = [...byWord].flatMap(([word, { length }]) => (length > worded.length / 2 ? word : []));
+  const questions = worded.filter((column) => wordsIn(column).some((word) => usual.includes(word)));
+  if (questions.length < FEWEST_QUESTIONS || usual.length > 2) return columns;
+  const cells = questions.map(wordsIn);
+  const right = usual.find((word) => {
+    const counts = range(cells[0].length).map((row) => sum(cells, (words) => Number(words[row] === word)));
+    // A column that nothing calls a total may count mistakes, which are mostly the fewer.
+    const isCommoner = sum(counts) > cells.flat().filter(Boolean).length / 2;
+    const countsWord = ({ values, filled }: ColumnProfile): boolean =>
+      values.filter((value, row) => value === counts[row]).length >= 0.8 * filled;
+    return totals.some((total) => (isCommoner || parseCell(word) === 1 || isHeadedAsTotal(total)) && countsWord(total));
+  });
+  if (right === undefined) return columns;
+  return columns.map((column) => {
+    if (!questions.includes(column)) return column;
+    const values = wordsIn(column).map((word) => (word ? Number(word === right) : Number.NaN));
+    return withValues({ ...column, kind: "number", filled: column.texts.filter(Boolean).length, right }, values);
+  });
+}

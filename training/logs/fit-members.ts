@@ -9,7 +9,7 @@ import type { TargetTrainingSet } from "./build-training-sets.ts";
 import { featureScalesFor, type LinearHead, workerTasks as linearTasks } from "./linear.ts";
 import { isJudged } from "./member-gain.ts";
 import type { FittedNetwork, GraphShape, MemberModels } from "./member-graph.ts";
-import { networkGains, trialSchedule } from "./network-trial.ts";
+import { missesOrder, networkGains, trialSchedule } from "./network-trial.ts";
 import {
   defaultSchedule,
   defaultSpec,
@@ -130,14 +130,18 @@ export async function fitMembers(
   const others = fitCheap();
   const fitAll = (first?: FittedNetwork): Promise<FittedNetwork[]> =>
     Promise.all(folds.map((fold) => (fold === 0 && first ? first : fitNetwork(fold, schedule))));
-  const fitAfterTrial = async (): Promise<FittedNetwork[] | undefined> => {
-    const brief = trialSchedule(schedule, trainingSet);
-    const [trial, { heldOut }] = await Promise.all([fitNetwork(0, brief), others]);
-    const gains = await networkGains({ ...heldOut[0], network: [trial] }, members, trainingSet, shape);
-    return gains ? fitAll(brief === schedule ? trial : undefined) : undefined;
+  const fitAfterTrial = async (length: Schedule): Promise<FittedNetwork[] | undefined> => {
+    const [trial, { heldOut }] = await Promise.all([fitNetwork(0, length), others]);
+    const isFull = length === schedule;
+    if (await networkGains({ network: [trial], ...heldOut[0] }, trainingSet, shape))
+      return fitAll(isFull ? trial : undefined);
+    return !isFull && (await missesOrder(heldOut[0], trainingSet, shape)) ? fitAfterTrial(schedule) : undefined;
   };
   const hasTrial = !study && isJudged(heads.length, hasManyLogs);
-  const [networks, fitted] = await Promise.all([hasTrial ? fitAfterTrial() : fitAll(), others]);
+  const [networks, fitted] = await Promise.all([
+    hasTrial ? fitAfterTrial(trialSchedule(schedule, trainingSet)) : fitAll(),
+    others,
+  ]);
   if (!networks) return fitted;
   // The held-out networks are served as an ensemble: each costs too much to fit again, and together they are better.
   return {

@@ -1,4 +1,3 @@
-import { sum } from "d3-array";
 import type { ActionKinds } from "../core/actions.ts";
 import { hasLog, type LabelledAttempt, studentCount } from "../core/attempt.ts";
 import type { BankItem } from "../core/bank/item.ts";
@@ -10,7 +9,6 @@ import type { MatrixItem } from "../core/marks/matrix.ts";
 import { scoreOmissions } from "../core/marks/omissions.ts";
 import { type Message, wordMessage } from "../core/messages/index.ts";
 import type { OnProgress } from "../core/progress.ts";
-import { withTightHeap } from "../runtime/heap.ts";
 import { loadOnnxRuntime } from "../runtime/onnx.ts";
 import { withWorkerPool } from "../runtime/worker-pool.ts";
 import type { ParameterScale } from "./bank/import-parameters.ts";
@@ -25,9 +23,6 @@ import { observeCohort } from "./inspect/observe.ts";
 import type { StudyNetwork } from "./logs/networks.ts";
 import { fitOmissionRule } from "./marks/blanks.ts";
 import { checkedActionKinds } from "./pace/action-kinds.ts";
-
-/** In events and marks. Below it the heap stays small, and collecting it sooner would only take time. */
-const LARGE_COHORT = 100_000;
 
 export interface TrainOptions {
   /** Items' maxima, topics, families and numbers of options, where known. Any other item is out of the highest mark seen. */
@@ -127,14 +122,11 @@ export async function withFitContext<T>(
   const actionKinds = checkedActionKinds(options.actionKinds, attempts) ?? earlierRules?.actionKinds;
   const runtime = await loadOnnxRuntime();
   const context = { ...ofBank, recipe: network ?? ("blend" as const), anchor, ignored, actionKinds, seed, runtime };
-  const onThreads = (): Promise<T> =>
-    withWorkerPool(
-      attempts.some(hasLog) ? options.threads : 1,
-      (threads) => work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
-      true,
-    );
-  const size = sum(attempts, ({ events, marks = {} }) => events.length + Object.keys(marks).length);
-  return size < LARGE_COHORT ? onThreads() : withTightHeap(onThreads);
+  return withWorkerPool(
+    attempts.some(hasLog) ? options.threads : 1,
+    (threads) => work({ ...context, threads, onProgress }, [...messages, ...leftOut]),
+    true,
+  );
 }
 
 /** A misspelt name is refused: the user would believe that the action was left out. What is not stated is as in the anchor. */

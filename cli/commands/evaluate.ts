@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { positiveNumber } from "../arguments.ts";
+import { keepHeapTight } from "../heap.ts";
 import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
 import { withProgress } from "../printing.ts";
 import { addTrainingOptions, checkHasInputs, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
@@ -56,6 +57,7 @@ export const evaluateCommand: Command = addTrainingOptions(
       import("../log-figures.ts"),
       import("../marks-figures.ts"),
     ]);
+  keepHeapTight();
   const result = await withProgress((onProgress) =>
     evaluate(attempts, { ...trainOptionsOf(flags), items, bank, model, minutes: flags.minutes, onProgress }),
   );

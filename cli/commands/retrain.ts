@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { keepHeapTight } from "../heap.ts";
 import { note, withProgress } from "../printing.ts";
 import { addRemoteOptions, bankOrTest, type RemoteOptions, withClient } from "../remote.ts";
 import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
@@ -26,6 +27,7 @@ export const retrainCommand: Command = addTrainingOptions(
     import("../model-card.ts"),
     import("../comparison.ts"),
   ]);
+  keepHeapTight();
   const { bank, candidate, comparison, published } = await withClient(flags, (client) =>
     withProgress((onProgress) => retrain(client, of, { ...trainOptionsOf(flags), dryRun, onProgress })),
   );

@@ -3,7 +3,7 @@
  * weights are fitted to those out-of-fold predictions, and members fitted to everyone are served.
  */
 
-import { sum } from "d3-array";
+import { min, sum } from "d3-array";
 import { type ThetaModel, tabulateTheta } from "../../core/ability/likelihood.ts";
 import { MARKS_ONLY, outcomeScaleIdOf, type ProcessModel } from "../../core/ability/model.ts";
 import { type ItemObservation, observeItems } from "../../core/ability/observations.ts";
@@ -26,7 +26,6 @@ import type { MarksScorer } from "../../core/marks/scorer.ts";
 import { clamp } from "../../core/maths.ts";
 import type { OnnxRuntime } from "../../core/onnx-runtime.ts";
 import type { OnProgress } from "../../core/progress.ts";
-import { shrinkHeap } from "../../runtime/heap.ts";
 import type { WorkerPool } from "../../runtime/worker-pool.ts";
 import { fitOutcome, withoutFormEffects } from "../ability/fit-outcome.ts";
 import { fitProcessModel } from "../ability/fit-process-model.ts";
@@ -47,7 +46,7 @@ import { type InheritedHead, inheritHeads } from "./inherit-heads.ts";
 import { type InheritedLayout, inheritLayout } from "./inherit-layout.ts";
 import { memberGraph } from "./member-graph.ts";
 import { outOfFoldSnapshots, type Snapshot } from "./snapshots.ts";
-import { type AbilityTargets, itemHeads, measureTargets, pacingTargets } from "./targets.ts";
+import { type AbilityTargets, itemHeads, MIN_STUDENTS, measureTargets, pacingTargets } from "./targets.ts";
 
 export interface LogTraining {
   index: FeatureIndex;
@@ -86,8 +85,8 @@ interface Targets extends Pick<BlendCalibration, "process" | "pacing"> {
   inherited: InheritedHead[];
 }
 
-/** Folds are held out, up to four, until they hold about so many of both. */
-const ENOUGH_HELD_OUT = { logs: 30_000, attempts: 1000 };
+/** Folds are held out, up to four, until they hold about so many of each. An item's own logs choose its penalty and its trees. */
+const ENOUGH_HELD_OUT = { logs: 30_000, attempts: 1000, logsOfAnItem: 200 };
 /** Held-out students enough to fit times and options alone. */
 const MANY_STUDENTS = 2000;
 /** From here on, networks take tens of seconds to fit. */
@@ -261,7 +260,6 @@ async function fitTargets(
     const { values, rates } = pacing;
     model.pacing = { ...start("pacing", attemptsTrainingSet(data, "pacing", values, rates.length)), rates };
   }
-  if (data.hasManyLogs) shrinkHeap();
   return { model, fitted: new Map(await Promise.all(fits)) };
 }
 
@@ -286,12 +284,13 @@ function trainingData(
   const once = network || (bank && isLarge);
   const { of: folds, count } = stratifyAttempts(attempts, isLarge ? (bank ? 5 : 10) : network ? 6 : 4, seed);
   const logCount = sum(attemptFeatures, ({ logs }) => logs.length);
-  const logsInFold = logCount / count;
-  const enough = Math.max(
-    irtOnly ? 0 : ENOUGH_HELD_OUT.logs / logsInFold,
-    (ENOUGH_HELD_OUT.attempts * count) / attempts.length,
+  const rarest = min(index.layout.items, ({ visitors }) => (visitors >= MIN_STUDENTS ? visitors : undefined));
+  const share = Math.max(
+    ENOUGH_HELD_OUT.attempts / attempts.length,
+    irtOnly ? 0 : ENOUGH_HELD_OUT.logs / logCount,
+    irtOnly || !rarest ? 0 : ENOUGH_HELD_OUT.logsOfAnItem / rarest,
   );
-  const heldOutFolds = once ? 1 : clamp(Math.round(enough), 1, Math.min(4, count));
+  const heldOutFolds = once ? 1 : clamp(Math.round(share * count), 1, Math.min(4, count));
   return { index, attempts, attemptFeatures, folds, heldOutFolds, hasManyLogs: logCount >= MANY_LOGS, seed, bank };
 }
 

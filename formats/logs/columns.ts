@@ -117,7 +117,8 @@ export function keyColumns(head: TableHead, options: ReadOptions, isLog: boolean
   if (own === ABSENT && isOecdKey(head)) return keyed(...oecdStudentReader(head));
   let student = firstFound(own, findColumn(head, "student"));
   if (student === ABSENT && !(isLog && options.studentPerFile)) student = fallbackStudentColumn(head, isLog);
-  if (student !== ABSENT) return keyed((cells) => studentIn(cells[student] ?? ""), [student]);
+  const studentNamed = asAbove(studentIn);
+  if (student !== ABSENT) return keyed((cells) => studentNamed(cells[student] ?? ""), [student]);
   const constant = isLog ? constantColumns(head, options) : undefined;
   if (!constant) throw missingStudentColumn(head, isLog);
   const name = studentOfFile(head.name);
@@ -155,6 +156,17 @@ function constantColumns(head: TableHead, { columns: names = {}, studentPerFile 
   );
   const isOneStudent = others.every(([, { spread }]) => spread === "constant");
   return isOneStudent && findColumn(head, "time", names.time) !== ABSENT ? others.map(([index]) => index) : undefined;
+}
+
+/** For a column that mostly repeats the cell above. */
+export function asAbove(nameOf: (cell: string) => string): (cell: string) => string {
+  let above: string | undefined;
+  let name = "";
+  return (cell) => {
+    if (cell !== above) name = nameOf(cell);
+    above = cell;
+    return name;
+  };
 }
 
 /** Undefined where the column is absent or the cell empty. */

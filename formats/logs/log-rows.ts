@@ -9,7 +9,15 @@ import type { CsvRow } from "../table/scanner.ts";
 import type { Table, TableHead } from "../table/table.ts";
 import { answerReader } from "./answers.ts";
 import type { AttemptIndex, LoggedEvent } from "./attempt-index.ts";
-import { ABSENT, cellFault, missingStudentColumn, optionalCell, repeatsHeader, shapeFault } from "./columns.ts";
+import {
+  ABSENT,
+  asAbove,
+  cellFault,
+  missingStudentColumn,
+  optionalCell,
+  repeatsHeader,
+  shapeFault,
+} from "./columns.ts";
 import type { ReadDiagnostics, RowFault } from "./diagnostics.ts";
 import type { ItemMaxima } from "./items.ts";
 import { type LogLayout, logLayout } from "./layout.ts";
@@ -155,17 +163,6 @@ function oneStudentCheck(head: TableHead, constant: number[]): (cells: string[],
     latest = time ?? latest;
     const hasChanged = constant.some((column) => cells[column] && cells[column] !== firstRow?.[column]);
     if (hasChanged || directions.size > 1) throw missingStudentColumn(head, true);
-  };
-}
-
-/** For a column that mostly repeats the cell above. */
-function asAbove(nameOf: (cell: string) => string): (cell: string) => string {
-  let above: string | undefined;
-  let name = "";
-  return (cell) => {
-    if (cell !== above) name = nameOf(cell);
-    above = cell;
-    return name;
   };
 }
 

@@ -4,7 +4,7 @@
  * its own line.
  */
 import { CsvError, parse } from "csv-parse/sync";
-import { LineCutter, tidy } from "./line-cutter.ts";
+import { LineCutter, MAX_TEXT_LENGTH, tidy } from "./line-cutter.ts";
 
 export interface CsvRow {
   /** The line of the file that the row starts on, from 1. */
@@ -53,8 +53,15 @@ export class RowScanner {
     return this.#unread.length;
   }
 
-  /** The rows that `chunk` completes, without the empty ones. */
+  /** The rows that `chunk` completes, without the empty ones. It may stop at one that is over `MAX_ROW_LENGTH`. */
   scan(chunk: string, isLast: boolean): CsvRow[] {
+    const room = MAX_TEXT_LENGTH - 1 - this.#unread.length;
+    if (chunk.length <= room) return this.#scanShort(chunk, isLast);
+    if (this.#unread.length > MAX_ROW_LENGTH) return [];
+    return this.#scanShort(chunk.slice(0, room), false).concat(this.scan(chunk.slice(room), isLast));
+  }
+
+  #scanShort(chunk: string, isLast: boolean): CsvRow[] {
     // A carriage return at the very end may be half of a line break.
     const joined = this.#unread + chunk + (isLast ? "\n" : "");
     const text = joined.includes("\r") ? joined.replace(/\r\n|\r(?!$)/g, "\n") : joined;
@@ -67,7 +74,8 @@ export class RowScanner {
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
       if (quote >= 0 && quote < start) quote = text.indexOf('"', start);
       const hasQuote = quote >= 0 && quote < end;
-      if (keyLength > 0 && !hasQuote && cutter.repeats(start, keyStart, keyLength)) this.#pass(1);
+      if (keyLength > 0 && keyLength <= end - start && !hasQuote && cutter.repeats(start, keyStart, keyLength))
+        this.#pass(1);
       else {
         const cells = cutter.cut(start, end, hasQuote);
         keyStart = start;
@@ -103,7 +111,7 @@ export class RowScanner {
       // A quotation mark inside an unquoted cell, as in 5" or ="007", is only text.
       const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(text.slice(start, lineEnd), true).records : [];
       const fault = isOpen ? "a quotation mark is opened and never closed" : "a quotation mark is out of place";
-      const cells = relaxed?.map(tidy) ?? (this.#cutter.cut(start, lineEnd, false) as string[]);
+      const cells = relaxed?.map(tidy) ?? this.#cutter.cutAtEverySeparator(start, lineEnd);
       this.#add(cells, 1, rows, relaxed ? undefined : fault);
       return lineEnd + 1;
     }
@@ -122,7 +130,7 @@ export class RowScanner {
   }
 
   #add(cells: string[], lines: number, rows: CsvRow[], fault?: string): void {
-    if (cells.some(isFilled)) rows.push({ line: this.#line, number: this.#number, cells, fault });
+    if (cells[0] || cells.some(isFilled)) rows.push({ line: this.#line, number: this.#number, cells, fault });
     this.#pass(lines);
   }
 

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readRows, streamRows } from "../../../formats/table/rows.ts";
-import { RowScanner } from "../../../formats/table/scanner.ts";
+import { MAX_ROW_LENGTH, RowScanner } from "../../../formats/table/scanner.ts";
 import { openTable } from "../../../formats/table/table.ts";
 import { csvCell, csvText } from "../../../formats/table/write.ts";
 
@@ -57,6 +57,28 @@ describe("the scanner", () => {
       { numRuns: 500 },
     );
     expect(new RowScanner(",", { keyWidth: 1 }).scan("a,1\na,2\nb,3", true)).toHaveLength(2);
+  });
+
+  test("reads a chunk of any length, and stops at a row that is too long", () => {
+    const cells = ["a", "b", "c"].map((letter) => letter.repeat(900_000));
+    const rows = new RowScanner(",").scan(cells.join(",1\r\n"), true);
+    expect(rows.map((row) => [row.line, row.cells[0] === cells[row.line - 1]])).toEqual(
+      [1, 2, 3].map((line) => [line, true]),
+    );
+    const scanner = new RowScanner(",");
+    expect(scanner.scan(`a,1\n${cells.join("")}\nb,2\n`, false)).toHaveLength(1);
+    expect(scanner.unreadLength).toBeGreaterThan(MAX_ROW_LENGTH);
+  });
+
+  test("takes a cell from the row above only where it is the same", () => {
+    const cell = fc.string({ unit: fc.constantFrom("aaaa", "a", "b", "1"), maxLength: 4 });
+    fc.assert(
+      fc.property(fc.array(fc.array(cell, { minLength: 1, maxLength: 3 })), (rows) => {
+        const scanned = new RowScanner(",").scan(rows.map((row) => row.join()).join("\n"), true);
+        expect(scanned.map(({ cells }) => cells)).toEqual(rows.filter((row) => row.some(Boolean)));
+      }),
+      { numRuns: 500, seed: 1 },
+    );
   });
 
   test("numbers lines through empty rows and cells with line breaks", () => {

@@ -118,7 +118,9 @@ export async function createScorer(bundle: Bundle, runtime: OnnxRuntime): Promis
     async readLogs(attempts) {
       const readings: LogReading[] = [];
       for (const chunk of runner ? chunkAttempts(attempts, chunkSize) : []) {
-        const unmarked = chunk.map((attempt) => ({ ...attempt, marks: undefined, choices: undefined }));
+        const unmarked = chunk.map((attempt) =>
+          attempt.marks || attempt.choices ? { ...attempt, marks: undefined, choices: undefined } : attempt,
+        );
         readings.push(...(await readingsOf(models, await runMembers(unmarked))));
       }
       return readings;

@@ -1,12 +1,13 @@
 /** What an attempt shows of each item that was given. The models of ability read nothing else. */
 
 import type { Attempt } from "../attempt.ts";
-import { blendProbabilities, blendSignals } from "../logs/blend.ts";
+import { blendSignals, probabilitiesFrom } from "../logs/blend.ts";
 import type { ItemFeatures } from "../logs/expert-features.ts";
 import { isOutlier, isRapidResponse, isUnfamiliar } from "../logs/faults.ts";
 import { lastAnswer } from "../logs/item-logs.ts";
 import type { ItemMemberPredictions, MemberPredictions } from "../logs/member-runner.ts";
 import type { IndexedLogModel } from "../logs/model.ts";
+import { logSeconds } from "../maths.ts";
 import { ownValue } from "../own-value.ts";
 import type { Indicator } from "./model.ts";
 
@@ -31,6 +32,8 @@ export interface ItemObservation extends Record<Indicator, number> {
 
 export interface PredictedMark {
   from: ItemMemberPredictions;
+  /** Their blend, as logits less the base. */
+  departures: number[];
   /** For each score value, p(score | log), and that over p(score), which is the log's likelihood up to a constant. */
   chances: number[];
   ratios: number[];
@@ -98,7 +101,7 @@ function observeLogs(
     const isReadable = !isUnfamiliar(index, log);
     if (skip === "provisional") observation.provisional = true;
     if (response === "worked" && !log.unanswered) {
-      if (timing && trustsTimes && !log.rapid) observation.time = Math.log1p(log.seconds) - timing.intensity;
+      if (timing && trustsTimes && !log.rapid) observation.time = logSeconds(log.seconds) - timing.intensity;
       const members = process?.[order];
       if (model.process && members && isReadable && features.fault !== "visits-not-logged")
         observation.processScore = blendSignals(model.process.blend, members)[0];
@@ -106,11 +109,12 @@ function observeLogs(
     }
     if (model.items && from && recorded === undefined) {
       const { rates } = model.items.heads[from.head];
-      const chances = blendProbabilities(model.items.blend, from);
+      const departures = blendSignals(model.items.blend, from);
+      const chances = probabilitiesFrom(from.base, departures.slice());
       const ratios = chances.slice();
       for (let k = 0; k < ratios.length; k++) ratios[k] = (chances[k] + 1e-6) / rates[k];
       const isTrusted = trustsTimes && isReadable && !isOutlier(log) && !log.unanswered && !log.rapid;
-      observation.predicted = { from, chances, ratios, isTrusted };
+      observation.predicted = { from, departures, chances, ratios, isTrusted };
     }
     observations.push(observation);
   }

@@ -3,7 +3,6 @@
  * anything but marks may move it.
  */
 
-import { sum } from "d3-array";
 import type { Attempt } from "../attempt.ts";
 import { addMark, type Posterior, posteriorOf, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
@@ -55,8 +54,10 @@ export function estimateTheta(
   const posterior = posteriorWith(process.weights, weighed);
   const allowance = MOST_GAINED_BY_SKIPPING * marks.ability.sd;
   let estimate = posterior.mean;
-  const withheld = sum(evidence, ({ response }) =>
-    response === "skipped" ? 1 : response === "guessed" ? process.weights.guessedMark : 0,
+  const withheld = evidence.reduce(
+    (total, { response }) =>
+      total + (response === "skipped" ? 1 : response === "guessed" ? process.weights.guessedMark : 0),
+    0,
   );
   const withheldShare = withheld / (evidence.length || 1);
   const withheldSd = process.usualShift * marksOnly.se * Math.sqrt(withheldShare);

@@ -65,9 +65,12 @@ export function blendSignals(blend: Blend, input: BlendInput): number[] {
   return output;
 }
 
-export function blendProbabilities(blend: Blend, input: BlendInput): number[] {
-  const logits = blendSignals(blend, input);
-  for (let k = 0; k < logits.length; k++) logits[k] += input.base[k];
-  softmaxInPlace(logits);
-  return logits;
+export const blendProbabilities = (blend: Blend, input: BlendInput): number[] =>
+  probabilitiesFrom(input.base, blendSignals(blend, input));
+
+/** They take the place of the departures. */
+export function probabilitiesFrom(base: readonly number[], departures: number[]): number[] {
+  for (let k = 0; k < departures.length; k++) departures[k] += base[k];
+  softmaxInPlace(departures);
+  return departures;
 }

@@ -24,12 +24,12 @@ export function itemEstimatorFromLogs(
   marks: MarksRow,
 ): (marked: number) => ItemEstimate {
   const items = model.items as ItemsModel;
-  const predictionsOf = new Map<number, ItemMemberPredictions>();
-  for (const own of predictions.items) predictionsOf.set(items.heads[own.head].marked, own);
+  const markedItems = predictions.items.map(({ head }) => items.heads[head].marked);
   const doubt = smallTrainingSetReason(model) ?? faultOf(predictions.features);
   return (marked) => {
     const item = marks.scorer.model.items[marked];
-    const own = predictionsOf.get(marked);
+    const place = markedItems.indexOf(marked);
+    const own = place < 0 ? undefined : predictions.items[place];
     const log = own?.log ?? predictions.features.logs.find((one) => index.layout.items[one.item].id === item.id);
     let estimate: ItemEstimate;
     if (own) {

@@ -2,7 +2,7 @@
  * The expert features of an item and of a test, before standardising, in the order of FEATURE_NAMES. Counts and times are ln(1 + x), and what cannot
  * be measured is NaN. The count of each action and the time spent after it are features of tokens: see sparse-features.ts.
  */
-import { sortedNumbers, Z_90 } from "../maths.ts";
+import { logSeconds, sortedNumbers, Z_90 } from "../maths.ts";
 import { FEATURE_NAMES } from "./feature-names.ts";
 import type { ItemLog } from "./item-logs.ts";
 import type { FeatureIndex, ItemTiming } from "./layout.ts";
@@ -62,7 +62,7 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
     if (answers && token !== lastAnswer) changes++;
     if (answers) lastAnswer = token;
     if (opensVisit || Number.isNaN(log.gaps[k])) continue;
-    last = Math.log1p(log.gaps[k]);
+    last = logSeconds(log.gaps[k]);
     if (pauses++ === 0) first = longest = last;
     longest = Math.max(longest, last);
     sum += last;
@@ -70,7 +70,7 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
   }
   const spread = Math.sqrt(Math.max(0, squares / pauses - (sum / pauses) ** 2));
   return [
-    Math.log1p(log.seconds),
+    logSeconds(log.seconds),
     logCount(log.tokens.length),
     logCount(distinctCount(index, log.tokens)),
     first,
@@ -85,7 +85,7 @@ export function itemFeatures(index: FeatureIndex, log: ItemLog): number[] {
     logCount(onItem),
     logCount(onTools),
     logCount(log.tokens.length - onItem - onTools),
-    Math.log1p(toolSeconds(index, log)),
+    logSeconds(toolSeconds(index, log)),
   ];
 }
 
@@ -116,7 +116,7 @@ export function testFeatures(index: FeatureIndex, logs: readonly ItemFeatures[])
     usualSeconds += timing.meanSeconds;
     intensities += timing.intensity;
     precision += 1 / timing.noiseVariance;
-    weightedSpeeds += (timing.intensity - Math.log1p(log.seconds)) / timing.noiseVariance || 0;
+    weightedSpeeds += (timing.intensity - logSeconds(log.seconds)) / timing.noiseVariance || 0;
     if (log.seconds < timing.secondsCuts[1]) fast++;
     if (log.seconds < timing.secondsCuts[0]) veryFast++;
     if (log.rapid) rapid++;
@@ -129,7 +129,7 @@ export function testFeatures(index: FeatureIndex, logs: readonly ItemFeatures[])
     const intensity = timingOf(log)?.intensity;
     if (intensity === undefined) continue;
     const demand = intensity - intensities / count;
-    demandByTime += demand * (Math.log1p(log.seconds) - intensity);
+    demandByTime += demand * (logSeconds(log.seconds) - intensity);
     squaredDemand += demand ** 2;
   }
   const meanOf = (values: number[]): number => values.reduce((total, value) => total + value, 0) / values.length;
@@ -142,9 +142,9 @@ export function testFeatures(index: FeatureIndex, logs: readonly ItemFeatures[])
   return [
     Math.log1p(logs.length),
     Math.log1p(actions),
-    Math.log1p(seconds),
-    Math.log1p(seconds / count),
-    Math.log1p(seconds) - Math.log1p(usualSeconds),
+    logSeconds(seconds),
+    logSeconds(seconds / count),
+    logSeconds(seconds) - logSeconds(usualSeconds),
     // The posterior mean of speed: Σ precision × (intensity − ln time) / (Σ precision + 1 / variance of speed).
     count > 0 ? weightedSpeeds / (precision + 1 / speedVariance) : Number.NaN,
     -recentPace,

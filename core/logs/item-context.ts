@@ -2,7 +2,7 @@
  * What the other items say of an item's mark. Each gives the models of marks one piece of evidence and never two: its
  * mark where that has arrived, and otherwise what its log says of the mark.
  */
-import type { ItemObservation } from "../ability/observations.ts";
+import type { ItemObservation, PredictedMark } from "../ability/observations.ts";
 import { type ItemEvidence, type MarksPrediction, markEvidence } from "../marks/evidence.ts";
 import type { MarksScorer } from "../marks/scorer.ts";
 import { type BlendInput, blendSignals } from "./blend.ts";
@@ -18,8 +18,8 @@ interface ObservedAttempt {
 export interface MarksRow extends Pick<ObservedAttempt, "observations"> {
   scorer: MarksScorer;
   prediction: MarksPrediction;
-  /** The logs whose marks are predicted, and how many of those are open. */
-  predicted: ItemMemberPredictions[];
+  /** The marks that are predicted from logs, and how many of those logs are open. */
+  predicted: PredictedMark[];
   predictedOpen: number;
 }
 
@@ -35,9 +35,13 @@ export async function predictMarks(scorer: MarksScorer, attempts: readonly Obser
   });
   const predictions = await scorer.predictEach(evidence);
   return attempts.map(({ observations }, row) => {
-    const predicted: ItemMemberPredictions[] = [];
-    for (const observation of observations) if (observation.predicted) predicted.push(observation.predicted.from);
-    const predictedOpen = predicted.filter(({ log }) => log.open).length;
+    const predicted: PredictedMark[] = [];
+    let predictedOpen = 0;
+    for (let place = 0; place < observations.length; place++) {
+      const mark = observations[place].predicted;
+      if (mark) predicted.push(mark);
+      if (mark?.from.log.open) predictedOpen++;
+    }
     return { scorer, prediction: predictions[row], observations, predicted, predictedOpen };
   });
 }
@@ -53,13 +57,14 @@ export function contextInput(
   for (let k = 0; k < others.length; k++) others[k] = Math.log(expected[k] + 1e-6) - own.base[k];
   // One student's logs tend to mislead in the same direction, so many predictions say less than as many marks.
   const length = formLength ?? scorer.model.items.length;
-  const itself = predicted.includes(own) ? 1 : 0;
+  const ownMark = predicted.find(({ from }) => from === own);
+  const itself = ownMark ? 1 : 0;
   const predictedShare = (predicted.length - itself) / length;
   const openShare = (predictedOpen - (own.log.open ? itself : 0)) / length;
   return {
     head: own.head,
     conditions: [own.conditions[0], own.conditions[1], predictedShare, openShare],
     base: own.base,
-    signals: { own: blendSignals(blend, own), others },
+    signals: { own: ownMark?.departures ?? blendSignals(blend, own), others },
   };
 }

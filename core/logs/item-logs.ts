@@ -68,7 +68,7 @@ export function splitByItem(index: FeatureIndex, { events, marks, timeAllowance 
   const { logs: logOfStep, tokens, gaps } = steps;
   const logs: ItemLog[] = [];
   const lengths: number[] = [];
-  const orderOfItem = new Map<number, number>();
+  const { orderOfItem } = index.tallies;
   let count = 0;
   let order = -1;
   let current: ItemLog | undefined;
@@ -83,9 +83,9 @@ export function splitByItem(index: FeatureIndex, { events, marks, timeAllowance 
       currentId = id;
       const item = index.itemOf.get(id);
       if (item !== undefined) {
-        order = orderOfItem.get(item) ?? logs.length;
-        if (order === logs.length) {
-          orderOfItem.set(item, order);
+        order = orderOfItem[item];
+        if (order >= logs.length || logs[order].item !== item) {
+          order = orderOfItem[item] = logs.length;
           logs.push(emptyLog(item));
           lengths.push(0);
         }

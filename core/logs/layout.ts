@@ -90,6 +90,8 @@ interface Tallies {
   tokenMetIn: Float64Array;
   pairMetIn: Float64Array;
   passes: number;
+  /** By item: the place of its log in the last attempt that visited it. */
+  orderOfItem: Int32Array;
 }
 
 export interface FeatureIndex {
@@ -171,6 +173,7 @@ export function indexLayout(layout: FeatureLayout): FeatureIndex {
       tokenMetIn: new Float64Array(tokens.length),
       pairMetIn: new Float64Array(layout.pairs.length),
       passes: 0,
+      orderOfItem: new Int32Array(layout.items.length),
     },
   };
 }

@@ -1,7 +1,7 @@
 /** One target's members, ready to run on rows of features. */
 import type { OnnxRuntime, OnnxSession, Tensor } from "../onnx-runtime.ts";
 import type { FeatureIndex } from "./layout.ts";
-import { type LinearTables, linearOutputs, type TreeTables, treeOutputs } from "./member-tables.ts";
+import { type LinearTables, linearOutputs, type TreeTables, treesOf } from "./member-tables.ts";
 import type { Member, TargetModel } from "./model.ts";
 import { type EncodedRows, type FeatureRows, indexColumns, withExpertColumns } from "./rows.ts";
 import { sequenceBatches } from "./sequence-batches.ts";
@@ -39,14 +39,13 @@ export async function openMembers(
     };
   }
   await session.release();
+  const trees = tables.trees && treesOf(tables.trees, expertColumns);
   return {
     runsGraph: false,
     async run(rows) {
       const byMember: MemberOutputs["byMember"] = {};
-      for (const member of members) {
-        const own = tables[member];
-        byMember[member] = member === "trees" ? treeOutputs(own, rows, expertColumns) : linearOutputs(own, rows);
-      }
+      for (const member of members)
+        byMember[member] = member === "trees" ? trees(rows) : linearOutputs(tables[member], rows);
       return { byMember, width: tables.linear.intercepts.dims[1] };
     },
     release: async () => undefined,

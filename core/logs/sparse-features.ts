@@ -1,4 +1,5 @@
 /** Attempts' features to sparse feature vectors, numbered as layout.ts describes. Linear models read these. */
+import { logSeconds } from "../maths.ts";
 import { type AttemptFeatures, standardiseInPlace } from "./attempt-features.ts";
 import { type ItemFeatures, testFeatures } from "./expert-features.ts";
 import type { FeatureIndex } from "./layout.ts";
@@ -117,7 +118,7 @@ export class SparseRowWriter {
       }
       if (timeSlot >= 0 && secondsAfter[token] > 0) {
         ids[size] = token * width + timeSlot;
-        values[size++] = TIME_SCALE * Math.log1p(secondsAfter[token]);
+        values[size++] = TIME_SCALE * logSeconds(secondsAfter[token]);
       }
       if (lastSlot >= 0 && lastOfFamily[vocabulary[token].family] === token) {
         ids[size] = token * width + lastSlot;

@@ -29,7 +29,8 @@ export function flatLikelihoods({ items, offsets, width }: ScoreLayout, students
 
 /** One ratio for each of the item's score values. */
 export function setLikelihood(evidence: ScoreLikelihoods, row: number, item: number, ratios: ArrayLike<number>): void {
-  evidence.likelihoods.set(ratios, row * evidence.width + evidence.offsets[item]);
+  const start = row * evidence.width + evidence.offsets[item];
+  for (let k = 0; k < ratios.length; k++) evidence.likelihoods[start + k] = ratios[k];
 }
 
 /** Each model item's column, or -1. Items match by id, in any order, and stated maxima must agree. */
@@ -43,9 +44,14 @@ export function columnsOf(modelItems: readonly MarkedItem[], { items }: { items:
   });
 }
 
-/** One student's part of `rows` (evidence or score probabilities) for one item, as a view. */
-export function itemPart(layout: ScoreLayout, rows: Float32Array, row: number, item: number): Float32Array {
-  return rows.subarray(row * layout.width + layout.offsets[item], row * layout.width + layout.offsets[item + 1]);
+/** One student's part of `rows` (evidence or score probabilities) for one item. A view would cost more than this copy. */
+export function itemPart(
+  { items, offsets, width }: ScoreLayout,
+  rows: Float32Array,
+  row: number,
+  item: number,
+): number[] {
+  return items[item].scoreValues.map((_, k) => rows[row * width + offsets[item] + k]);
 }
 
 /** The chance of over half marks, from the chance of each score value. */

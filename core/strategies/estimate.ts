@@ -1,5 +1,4 @@
 /** Places each of a student's logs in one of its item's strategies. */
-import { maxIndex } from "d3-array";
 import type { Attempt } from "../attempt.ts";
 import type { Estimate } from "../estimate.ts";
 import { withoutIgnored } from "../logs/ignored.ts";
@@ -42,7 +41,8 @@ export function logClassifier(
     if (isFinished) addLogits(chances.fill(0), classifier.finished, features);
     else addLogits(chances.fill(0), classifier.unfinished, [...new Set(features)]);
     softmaxInPlace(chances);
-    const best = maxIndex(chances);
+    let best = 0;
+    for (let k = 1; k < chances.length; k++) if (chances[k] > chances[best]) best = k;
     return { id: strategies[best].id, label: strategies[best].label, probability: chances[best] };
   };
 }
@@ -58,18 +58,20 @@ export type StrategyScorer = (estimate: Estimate, attempt: Attempt, logs?: reado
 export function createStrategyScorer(model: StrategiesModel, ofLogModel?: FeatureIndex): StrategyScorer | undefined {
   const index = ofLogModel ?? (model.layout && indexLayout(model.layout));
   if (!index) return undefined;
-  const found = new Map(model.items.filter(({ classifier }) => classifier).map((own) => [own.item, own]));
+  const byId = new Map(model.items.filter(({ classifier }) => classifier).map((own) => [own.item, own]));
+  const found = index.layout.items.map(({ id }) => byId.get(id));
   // Made when first needed: a student meets few of a bank's items.
-  const classifiers = new Map<number, LogClassifier | undefined>();
+  const classifiers = found.map((): LogClassifier | undefined => undefined);
   return (estimate, attempt, logs = splitByItem(index, withoutIgnored(attempt, index.layout.ignored))) => {
     const unmarked: [string, StrategyEstimate][] = [];
     for (const log of logs) {
+      const own = found[log.item];
+      if (!own || log.onlyOpened) continue;
       const { id } = index.layout.items[log.item];
-      const own = found.get(id);
       const part = ownValue(estimate.items, id);
-      if (!own || part?.changed || log.onlyOpened) continue;
-      if (!classifiers.has(log.item)) classifiers.set(log.item, logClassifier(index, log.item, own));
-      const strategy = classifiers.get(log.item)?.(log, isFinishedLog(attempt, id, log));
+      if (part?.changed) continue;
+      classifiers[log.item] ??= logClassifier(index, log.item, own);
+      const strategy = classifiers[log.item]?.(log, isFinishedLog(attempt, id, log));
       if (!strategy) continue;
       if (part) part.strategy = strategy;
       else unmarked.push([id, strategy]);

@@ -68,6 +68,10 @@ export function featuresOf({ spec, stepFeatures, firstThreshold }: FeatureTable,
 /** Adds up the features' weights, which are laid out [feature × class], into one logit for each class. */
 export function addLogits(logits: Float64Array, weights: ArrayLike<number>, features: readonly number[]): Float64Array {
   const classes = logits.length;
-  for (const feature of features) for (let k = 0; k < classes; k++) logits[k] += weights[feature * classes + k];
+  for (let k = 0; k < classes; k++) {
+    let total = logits[k];
+    for (let at = 0; at < features.length; at++) total += weights[features[at] * classes + k];
+    logits[k] = total;
+  }
   return logits;
 }

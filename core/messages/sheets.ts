@@ -199,7 +199,7 @@ const ISSUES = {
 type AboutTotalRule = {
   place: string;
   total: NamedColumn;
-  rule: "blanks-are-full" | "running" | "best";
+  rule: "blanks-are-full" | "running" | "less" | "best";
   count?: number;
 };
 type AboutColumns = { place: string; columns: NamedColumn[] };
@@ -251,6 +251,7 @@ const REFUSALS = {
   "total-by-rule": ({ place, total, rule, count }: AboutTotalRule, advise: Advise): string => {
     const causes = {
       "blanks-are-full": "counts an empty cell as full marks. Fill those cells in, or correct the total",
+      less: "takes off the numbers in another column. Take them off the questions' marks, or delete that total",
       running: "is the last question's number, so each seems to be a running total. Give each question's own marks",
       best: `is that of each student's best ${count} questions. Clear the marks that do not count, or delete that total`,
     };

@@ -2,7 +2,15 @@
 import type { RowRole } from "../../core/cohort/layout.ts";
 import { parseMaximum, sharedMaximum } from "./cell-values.ts";
 import { filled, type Grid, type GridRow } from "./grid.ts";
-import { isPart, joinParts, LONGEST_ID, looksLikeQuestion, mendHeadings, parseQuestionHeading } from "./headings.ts";
+import {
+  isPart,
+  joinParts,
+  LONGEST_ID,
+  looksLikeQuestion,
+  mendHeadings,
+  parseQuestionHeading,
+  questionRun,
+} from "./headings.ts";
 import { columnHint } from "./hints.ts";
 
 /** A row that has no role is a student's. */
@@ -68,9 +76,18 @@ export function statedMaximum(
 ): number | undefined {
   return (
     parseMaximum(described.max?.cells[column]) ??
-    (bracketsNumberParts(headings) ? undefined : parseQuestionHeading(headings[column] ?? "").max) ??
+    (bracketsNumberParts(headings) || endsInFraction(headings, column)
+      ? undefined
+      : parseQuestionHeading(headings[column] ?? "").max) ??
     sharedMaximum(sample.map(({ cells }) => cells[column]).filter(Boolean))
   );
+}
+
+/** `Simplify 6/8` is not out of 8, where `Aufgabe 6/8` after `Aufgabe 5/3` is. */
+function endsInFraction(headings: readonly string[], column: number): boolean {
+  const numerator = (heading = ""): string | undefined => / (\d+)\/\d+$/.exec(heading)?.[1];
+  const isWording = numerator(headings[column]) !== undefined && !looksLikeQuestion(headings[column]);
+  return isWording && questionRun(headings.flatMap((heading) => numerator(heading) ?? [])).length === 0;
 }
 
 /** In `3(1), 3(2), 4` the brackets hold no maxima. */

@@ -76,10 +76,11 @@ function matcher<Role extends string>(patterns: Record<Role, string>): (text?: s
 const namedRole = matcher(COLUMNS);
 export const rowHint: (text?: string) => RowRole | undefined = matcher(ROWS);
 
-/** "4: Total cost (2 pts)" is a question, whatever words it holds; "Q4 total" is not. */
+/** "4: Total cost (2 pts)" and "What is 15% of 80?" are questions, whatever words they hold; "Q4 total" is not. */
 export function columnHint(whole = ""): ColumnHint | undefined {
   // Blackboard's settings, after a column's name, speak of a total whatever the column is.
   const heading = /\] ?\|\d+$/.test(whole) ? whole.slice(0, whole.lastIndexOf("[")) : whole;
+  if (/( \S+){3}\?$/.test(heading)) return undefined;
   if (/^(grade|marks?|scores?) ?(\/|\(|out of)[^%]*$/i.test(heading)) return "total";
   if (/^q? ?\d[\w.]{0,9} (max( marks?)?|out of)$/i.test(heading)) return "max";
   return /^q? ?\d[\w.]{0,9}: |^q? ?\d[\w.]{0,9} (?!total|%)\D/i.test(heading) ? undefined : namedRole(heading);

@@ -6,9 +6,6 @@ import { type Candidates, namedColumns } from "./candidates.ts";
 import { templateOf } from "./patterns.ts";
 import { type ColumnProfile, commonest, correlation } from "./profile.ts";
 
-/** Fewer students than this cannot show whether numbers are levels or options. */
-const FEWEST_TO_COMPARE = 8;
-
 export function answersDoubt(candidates: Candidates, questions: ColumnProfile[]): Message | undefined {
   const { grid, columns, pattern, places, series, keyed } = candidates;
   const { place } = grid;
@@ -115,20 +112,20 @@ export function startAtOne(columns: readonly ColumnProfile[]): boolean {
     max === undefined &&
     low >= 1 &&
     high <= 9 &&
-    (filled >= FEWEST_TO_COMPARE || (high <= 5 && filled * columns.length >= 24)) &&
+    (filled >= 8 || (high <= 5 && filled * columns.length >= 24)) &&
     !values.some((value) => value % 1 > 0);
   return columns.length > 3 && columns.every(isNumbered) && columns.some(({ high }) => high > 2);
 }
 
 /** On a rubric, a student who is high in one column is high in the others. With options, one who agrees with most is. */
 function behaveAsOptions(columns: readonly ColumnProfile[]): boolean {
-  if (columns[0].filled < FEWEST_TO_COMPARE) return true;
   const asLevels = cronbachAlpha(columns.map(({ values, mean }) => values.map((value) => value || mean)));
   const asOptions = columns.map(({ texts }) => {
     const usual = commonest(texts);
     return texts.map((text) => Number(text === usual));
   });
-  return asLevels < Math.max(0.4, cronbachAlpha(asOptions));
+  // The fewer the students, the higher alpha can be by chance.
+  return asLevels < Math.max(0.4 + 3 / columns[0].filled, cronbachAlpha(asOptions));
 }
 
 const cronbachAlpha = (columns: number[][]): number =>

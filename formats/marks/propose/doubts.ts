@@ -109,8 +109,13 @@ export function nearTie(
     explanations.some(({ column, kind }) => kind !== "total" && proving.includes(column));
   const marginOf = (rival: Reading): number =>
     (isProved ? explainsMore(rival) : proofOf(rival).length > 0) ? 2 * MARGIN : MARGIN;
+  // A number that is the same for everyone, and that an exact total leaves out, says something of the test.
+  const isExact = proofOf(best)[0]?.kind === "total";
+  const addsConstant = ({ questions }: Reading): boolean =>
+    questions.some((each) => !best.questions.includes(each) && each.profile.distinct === 1 && each.profile.low > 0);
   const rivals = readings.filter(
     (rival) =>
+      !(isExact && addsConstant(rival)) &&
       rival.bits > best.bits - marginOf(rival) &&
       rival.totals.some((total, row) => Math.abs(total - best.totals[row]) > 1e-6),
   );

@@ -39,11 +39,13 @@ export function markPlaces(groups: ColumnGroups): ColumnProfile[][] {
 
 /** `A1, A2, B1, B2` may be two sections of marks. `Q1, Q2, T1, T2` are not, if one holds times. */
 export function couldBeSections(groups: ColumnGroups): boolean {
-  const places = placesOf(groups).map((place) => place.filter(({ heading }) => templateOf(heading).endsWith("#")));
+  const places = placesOf(groups).map((place) =>
+    place.filter((column) => column.max !== undefined || templateOf(column.heading).endsWith("#")),
+  );
   const highs = places.map((place) => max(place, ({ high }) => high) ?? 0);
   const holdsMarks = (place: ColumnProfile[]): boolean =>
     place.length >= groups.length / 2 &&
-    place.every((column) => couldBeMarks(column) && !SAYS_MARK.test(column.heading)) &&
+    place.every((column) => couldBeMarks(column) && !SAYS_MARK.test(parseQuestionHeading(column.heading).id)) &&
     !place.every(({ distinct, filled }) => distinct === 1 && filled > 4);
   const areStated = places.flat().every((column) => column.max !== undefined);
   return (

@@ -41,7 +41,7 @@ export function withRowsUnder(grid: Grid, { main, body, roles: above }: Header):
 
 /** The row that heads the students' column, or numbers the questions, or else has the most to say above the marks. */
 function mainRow({ rows, place }: Grid): GridRow {
-  const top = rows.slice(0, MOST_HEAD_ROWS);
+  const top = withoutDetails(rows.slice(0, MOST_HEAD_ROWS));
   const widest = Math.max(...top.map((row) => filled(row).length));
   const isWide = (row: GridRow): boolean => filled(row).length >= Math.max(2, widest / 2);
   const holdsMarks = (row: GridRow): boolean =>
@@ -77,6 +77,19 @@ function mainRow({ rows, place }: Grid): GridRow {
       : wide[0]);
   if (main) return main;
   throw new InputError({ code: "no-header-row", values: { place } });
+}
+
+/** The teacher, the class and the date may stand in rows of their own, with an empty one between them and the table. */
+function withoutDetails(top: GridRow[]): GridRow[] {
+  const isOfTable = (row: GridRow): boolean =>
+    questionRun(row.cells).length > 2 ||
+    filled(row).filter((cell) => cell.length < 2 || isMark(parseCell(cell))).length >
+      Math.max(2, filled(row).length / 2);
+  const first = top.findIndex(isOfTable);
+  const numbers = questionRun(top[first]?.cells ?? []);
+  const isHeader = numbers.length > 2 && new Set(numbers).size === numbers.length && questionNumber(numbers[0]) === 1;
+  const isApart = first > 0 && top[first].number > top[first - 1].number + 1;
+  return isHeader && isApart && top.length > 2 * first ? top.slice(first) : top;
 }
 
 /** In a form that no mark has, or counting up where a student's marks would not: under an empty corner, or under no words. */

@@ -25,6 +25,13 @@ const areNames = (column: ColumnProfile, students = column.filled): boolean =>
   mostly(column, /^[\p{Lu}\p{Lo}]\S*((,? \S+){0,3},? [\p{Lu}\p{Lo}]\S*)?$/u) &&
   (column.distinct >= FEW_NAMES || column.column < 3 || mostly(column, / /));
 
+/** Whether the names of several words that come again are each told apart by one word more. */
+const isToldApart = (name: ColumnProfile, next?: ColumnProfile): boolean =>
+  next !== undefined &&
+  name.distinct < 0.9 * name.filled &&
+  mostly(next, /^\p{Lu}\S+$/u) &&
+  new Set(name.texts.map((text, row) => `${text} ${next.texts[row]}`)).size >= name.filled;
+
 const areClasses = (column: ColumnProfile): boolean =>
   column.kind === "text" &&
   mostly(column, (text) => (isClassName(text) && !/^\d+ /.test(text)) || /^\d\d?\p{L}$/u.test(text));
@@ -83,7 +90,7 @@ export function identityRoles(columns: readonly ColumnProfile[], students?: numb
     const mayBeAnswers =
       words[0] && mostly(words[0], /^\S+$/) && (words[0].distinct < FEW_NAMES || words[0].kind === "letters");
     const name = mayBeAnswers ? (full ?? words[0]) : words[0];
-    const second = name && mostly(name, /^\S+$/) ? beside(name) : undefined;
+    const second = name && (mostly(name, /^\S+$/) || isToldApart(name, beside(name))) ? beside(name) : undefined;
     if (second) assign("lastName", second);
     assign(second ? "firstName" : "name", name);
   }

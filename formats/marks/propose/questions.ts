@@ -68,8 +68,10 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
   const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;
   if (found.length === 0 || (!couldBeSections(found) && (isSettled(grouped) || !grouped.doubt))) return grouped;
   const apart = chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
-  if (isSettled(apart)) return apart;
-  if (isSettled(grouped) || !couldBeSections(found)) return grouped;
+  // A total for each of two sittings does not show that they are one exam.
+  const areTwo = [...apart.readings.values()].filter(({ role }) => role === "total").length > 1 && areSatTwice(found);
+  if (isSettled(apart) && !areTwo) return apart;
+  if (!areTwo && (isSettled(grouped) || !couldBeSections(found))) return grouped;
   const firsts = namedColumns(
     grid,
     found[0].flatMap((column) => column ?? []),

@@ -173,7 +173,8 @@ function readingOf(
         ...ofAll("proportion", asProportion(column, sums) + asPercentage),
         ...(!isFine && { kind: "grade" }),
       });
-    if (column.odds < ODDS.numbered && canBeFollowed) found.push(ofAll("grade", asGrade(column, sums)));
+    if (column.odds < ODDS.numbered && canBeFollowed)
+      found.push(ofAll("grade", asGrade(column, sums) - (headingBits.get(column) ?? 0)));
     const best = greatest(found, ({ bits }) => bits);
     return best && best.bits > 0 ? [best] : [];
   };

@@ -26,7 +26,7 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
     ({ word }) => word,
   );
   // A class or a sex beside the questions has other words.
-  const usual = [...byWord].flatMap(([word, { length }]) => (length > worded.length / 2 ? word : []));
+  const usual = [...byWord].flatMap(([word, { length }]) => (length > Math.max(1, worded.length / 4) ? word : []));
   const questions = worded.filter((column) => wordsIn(column).some((word) => usual.includes(word)));
   if (questions.length < FEWEST_QUESTIONS || usual.length > 2) return columns;
   const cells = questions.map(wordsIn);

@@ -37,6 +37,10 @@ export function labelledRows(header: Header, questions: Questions, naming: Quest
   const namesClass = ({ cells }: GridRow): boolean => isClassName(cells.find(Boolean));
   const marked = body.slice(0, SAMPLE_ROWS).filter((row) => hasEntries(row, questions));
   const startWithClass = marked.filter(namesClass).length >= marked.length / 2;
+  // In any language a class has a number, as people's names do not.
+  const hasDigit = (row: GridRow): boolean => /\d/.test(namesIn(row, naming).join());
+  const isNumberedLabel = (row: GridRow): boolean =>
+    filled(row).length === 1 && hasDigit(row) && !isRemark(filled(row)[0], false) && !marked.some(hasDigit);
   const isLabelled = (row: GridRow, index: number): boolean => {
     const names = namesIn(row, naming);
     if (names.length > 0 && naming.every(({ column }) => row.cells[column] === main.cells[column])) return true;
@@ -52,8 +56,8 @@ export function labelledRows(header: Header, questions: Questions, naming: Quest
   };
   const roles = new Map<GridRow, RowRole>();
   for (const [index, row] of body.entries()) {
-    if (!hasEntries(row, questions) && !startWithClass && namesClass(row) && filled(row).length <= 2)
-      roles.set(row, "group");
+    const headsClass = namesClass(row) ? filled(row).length <= 2 : index < lastMarked && isNumberedLabel(row);
+    if (!hasEntries(row, questions) && !startWithClass && headsClass) roles.set(row, "group");
     else if (foot.has(row) || isLabelled(row, index))
       roles.set(row, entriesIn(row, questions).some(isMark) ? "summary" : "ignore");
   }

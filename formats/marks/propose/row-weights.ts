@@ -160,7 +160,10 @@ export function weighRow(
   // Max Weber is a name, where Max Punkte and Max. Score are not.
   const couldBeName = / \p{Lu}/u.test(names.join(" ")) && !/\.|p(oi|u|o)[nä]/i.test(label);
   const saysMaxima = suggestsMaximum(label) && !(couldBeName && form < 0 && suggestsMaximum(label.split(" ")[0]));
-  const maxima = asMaxima(row, bounded, saysMaxima || (place === "head" && form > MARGIN) ? MISTYPED : 0);
+  // A key of numbers passes for maxima with a few mistyped.
+  const mayBeMistyped = saysMaxima || (place === "head" && form > MARGIN && !mayBeNumberedOptions(questions));
+  if (place === "head" && form > MARGIN && precedesMaxima(table, row)) return { role: "ignore", bits: form };
+  const maxima = asMaxima(row, bounded, mayBeMistyped ? MISTYPED : 0);
   // Under the students, maxima that all were reached may be only the highest marks.
   const statesMaxima = lacksMaxima(table) && (place === "head" || !maxima?.isReached);
   const wording = suggestsMaximum(label)
@@ -206,8 +209,9 @@ export function weighRow(
     const restsOnOrder = form < 0 && !saysMaxima && bits - order < MARGIN;
     return { role, bits: isAnyones || restsOnOrder ? Math.min(bits, 0) : bits };
   });
-  // The marks of a handful of students show too little of what a student's are like to outweigh a row's form.
-  const isUnjudged = form > 2 * MARGIN && place !== "among" && (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
+  // Marks do not outweigh a row's form at the head, where any numbers may describe the questions, or among a handful of students.
+  const areFew = (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
+  const isUnjudged = form > 2 * MARGIN && (place === "head" ? hasNumbers(row, numeric) : place !== "among" && areFew);
   if (isUnjudged) weighed.push({ role: "summary", bits: 0 });
   return greatest(weighed, ({ bits }) => bits) ?? weighed[0];
 }
@@ -222,7 +226,15 @@ function scoreByKey({ header, questions, others, roles }: RowTable, key: GridRow
   const counts = rows.map((row) => sum(optionsIn(row), (option, index) => Number(option === keys[index])));
   const agrees = (score: ColumnProfile): boolean =>
     rows.filter((row, index) => numberIn(row, score) === counts[index]).length >= 0.8 * rows.length;
-  return new Set(counts).size > 2 ? others.find(agrees) : undefined;
+  return new Set(counts).size > 1 && rows.length > 3 ? others.find(agrees) : undefined;
+}
+
+/** A row of levels or objectives has no total, where the maxima under it have one. */
+function precedesMaxima(table: RowTable, row: GridRow): boolean {
+  const { body } = table.header;
+  const next = body[body.indexOf(row) + 1];
+  if (!next || !lacksMaxima(table) || mayBeNumberedOptions(table.questions) || asWorth(row, table) !== 0) return false;
+  return table.formBits(next) > 0 && asWorth(next, table) > 0 && !!asMaxima(next, table.marksBeside(next), 0);
 }
 
 /** Options that are numbers are not bounded by what their question is worth, but the worths add up to the row's total. */
@@ -238,11 +250,13 @@ function couldBeWeights(row: GridRow, questions: Questions): boolean {
   return weights.length > 4 && new Set(weights).size <= 3 && weights.every((weight) => weight > 0);
 }
 
+const mayBeNumberedOptions = (questions: Questions): boolean =>
+  questions.length > 3 && questions.every(({ low, high }) => low > 0 && high < 10);
+
 /** Most students get most questions right, so a key agrees with the commonest options, unless each version has its own. */
 export function couldBeKey(row: GridRow, questions: Questions, isVouchedFor: boolean): boolean {
   const letters = questions.filter(({ kind }) => kind === "letters");
-  const areNumbered = questions.length > 3 && questions.every(({ low, high }) => low > 0 && high < 10);
-  const options = letters.length > 0 ? letters : areNumbered ? questions : [];
+  const options = letters.length > 0 ? letters : mayBeNumberedOptions(questions) ? questions : [];
   const isOption = ({ column }: ColumnProfile): boolean => /^(?!(abs|-)$)\S{1,7}$/i.test(row.cells[column] ?? "");
   if (options.length === 0 || !options.every(isOption)) return false;
   const agreeing = options.filter(

@@ -6,14 +6,14 @@ import { correlation } from "./profile.ts";
 import type { Reading } from "./readings.ts";
 import { asTotal, type Vector } from "./relations.ts";
 
-export type TotalRule = { rule: "blanks-are-full" | "running" } | { rule: "best"; count: number };
+export type TotalRule = { rule: "blanks-are-full" | "running" | "less" } | { rule: "best"; count: number };
 
 /** On fewer rows than this, a rule may only happen to fit a slip of the hand. */
 const FEWEST_AFFECTED = 2;
 
-/** A total of only the best few questions, one that takes an empty cell for full marks, or the last of a running sum. */
+/** A total of only the best few questions, one less a penalty, one that takes an empty cell for full marks, or a running sum's last. */
 export function ruledTotal(
-  { questions, totals }: Reading,
+  { questions, totals, unexplained }: Reading,
   others: readonly Vector[],
 ): (TotalRule & { total: Vector }) | undefined {
   const filledIn = totals.slice();
@@ -28,6 +28,10 @@ export function ruledTotal(
   const rules: [TotalRule, Float64Array][] = [
     [{ rule: "blanks-are-full" }, filledIn],
     [{ rule: "running" }, isRunning ? questions[questions.length - 1].values : totals],
+    ...unexplained.map(({ values }): [TotalRule, Float64Array] => [
+      { rule: "less" },
+      totals.map((total, row) => total - values[row]),
+    ]),
     ...range(2, areRightOrWrong ? 0 : questions.length).map((count): [TotalRule, Float64Array] => [
       { rule: "best", count },
       Float64Array.from(bestFirst, (marks) => sum(marks.slice(0, count))),

@@ -46,6 +46,34 @@ describe("headings", () => {
   );
 });
 
+describe("a sheet is read", () => {
+  const plain = (own, s) => `${NAMES[s]},${own},${TOTALS[s]}`;
+  const bare = `Nombre,${each((q) => q + 1)},Suma`;
+
+  it.each([
+    ["under its teacher's details", table(`Teacher,Mr Ash,Class,10A,Students,10\n\n${bare}`, plain)],
+    ["with levels above the maxima", table(`${bare}\nAFB,1,2,1,3,2,2,\nBE,${MAXIMA},10`, plain)],
+    ["with classes named in it", table(bare, (own, s) => `${s % 5 ? "" : `Classe ${s + 1}e A\n`}${plain(own, s)}`)],
+    [
+      "with parts whose titles take turns",
+      table(
+        `Name,${each((q) => `${1 + (q >> 1)}.${1 + (q % 2)}: Part ${"ab"[q % 2]} (${MAXIMA[q]}.0 pts)`)}`,
+        (own, s) => `${NAMES[s]},${own}`,
+      ),
+    ],
+  ])("%s", async (_, text) => expect(await listed(text)).toEqual(TOTALS));
+
+  it("with wordings that hold a fraction, a percentage or a total", async () => {
+    const head = "Name,Simplify 6/8,What is 15% of 80?,What is the total cost?,Expand,Factorise,Solve,Total";
+    expect((await read(table(head, plain))).questions.map(({ max }) => max)).toEqual(MAXIMA);
+  });
+
+  it("unless its total takes off a penalty", () => {
+    const row = (own, s) => `${NAMES[s]},${own},${Number(s % 3 === 0)},${TOTALS[s] - Number(s % 3 === 0)}`;
+    return expect(read(table(`Alumno,${numbered},Faltas,Nota`, row))).rejects.toMatchObject(reason("total-by-rule"));
+  });
+});
+
 describe("a first row with the best marks", () => {
   const under = (label) => table(`Nombre,${numbered}\n${label},${MAXIMA}`, (own, s) => `${NAMES[s]},${own}`);
 

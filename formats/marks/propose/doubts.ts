@@ -177,5 +177,9 @@ export function isMarkedByOtherKey(column: ColumnProfile, reading: Reading, { ke
   const isNear = keyed.size >= 5 && Math.max(...gaps) <= 2 && usualGap > 0.15 && usualGap <= 1 && fit > 0.7;
   const isGrade = explanations.some((each) => each.column.profile === column && each.kind === "grade");
   const isWeighted = !isGrade && fit > (column.max === undefined ? 0.9 : 0.6);
-  return fit < 0.999 && (isNear || (isWeighted && proofOf(reading).length === 0));
+  const isOutOfMore = (column.max ?? 0) > sum(questions, ({ profile }) => profile.max ?? Math.max(1, profile.high));
+  const isUnproved = proofOf(reading).every(
+    (each) => each.column.profile === column && each.kind === "total" && isOutOfMore,
+  );
+  return fit < 0.999 && (isNear || (isWeighted && isUnproved));
 }

@@ -96,7 +96,7 @@ function withoutDetails(top: GridRow[]): GridRow[] {
 function numbersQuestions({ cells }: GridRow, isFirst: boolean): boolean {
   const run = questionRun(cells.slice(1));
   const counts = new Set(run).size === run.length && (!cells[0] || (isFirst && questionNumber(run[0] ?? "") === 1));
-  return run.length > 2 && (run.slice(1).some(isLettered) || counts);
+  return run.length > 2 && (run.filter(isLettered).length > 1 || counts);
 }
 
 /** 1.2 after 1.1, and 2 or 2.1 after either. */

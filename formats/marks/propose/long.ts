@@ -255,7 +255,8 @@ function crossingColumns(
   const crossings = repeating.flatMap((a, index) =>
     repeating.slice(index + 1).flatMap((b) => {
       const pairs = pairCount(a, b);
-      const fill = pairs / (a.distinct * b.distinct);
+      // Typed answers may be numbers or words, and a profile counts only the one kind.
+      const fill = pairs / (new Set(a.texts).size * new Set(b.texts).size);
       // Rows come in the order of one of the two, unless every pair is there.
       const isOrdered = Math.min(runsOf(a) / a.distinct, runsOf(b) / b.distinct) < 1.5;
       return pairs >= 0.6 * rows && rows >= 12 && ((isOrdered && fill > 0.2) || (fill > 0.95 && pairs === rows))

@@ -181,8 +181,11 @@ export function weighRow(
   const isOneOfKeys = [...header.body.slice(0, MOST_TOGETHER), ...header.roles.keys()].some(
     (other) => other !== row && filled(other)[0] === filled(row)[0],
   );
+  const isSetApart = place === "head" && form > 2 * MARGIN && numeric.length < questions.length;
   const score = place === "among" || hasRow(table, "key") ? undefined : scoreByKey(table, row);
-  const isKey = score || (!maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys));
+  const isKey =
+    score ||
+    (!maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys || isSetApart));
   // A student with every answer right would have a score.
   const asKey = score && !row.cells[score.column] ? SUGGESTIVE_LABEL : 0;
   const ofBlock = table.marksOf(sampleOf(block));

@@ -61,9 +61,14 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   const { evidence } = wide;
   const questions = wide.layout.columns.filter(({ role }) => role === "mark" || role === "option").length;
   const isSure = questions > 3 && (evidence.total || evidence.maxima);
-  if (evidence.pattern || (isSure && evidence.maxima)) return wide;
-  const long = isSure || (evidence.maxima && evidence.total) ? undefined : proposeLong(grid, header, options, false);
-  if (long) return long;
+  // Students across the top who share a surname make a pattern too, though not one that reads well.
+  const isPatterned = evidence.pattern && !(wide.doubt && !header.headings.some((heading) => /\d/.test(heading)));
+  if (isPatterned || (isSure && evidence.maxima)) return wide;
+  const long =
+    isSure || evidence.pattern || (evidence.maxima && evidence.total)
+      ? undefined
+      : proposeLong(grid, header, options, false);
+  if (long && !long.doubt) return long;
   const transposed = hasNumberedRows(header, /^\D+/)
     ? unlessRefused(() => proposeTransposed(grid, options))
     : undefined;
@@ -72,7 +77,8 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   const maxima = transposed?.layout.rows.findIndex(({ role }) => role === "max") ?? -1;
   const followFigures = transposed?.layout.rows.slice(0, Math.max(0, maxima)).some(({ role }) => role === "summary");
   if (transposed?.evidence.maxima && !transposed.doubt && !followFigures) return transposed;
-  if (evidence.total || isSure || !hasNumberedRows(header)) return wide;
+  if (long) return long;
+  if (evidence.total || evidence.pattern || isSure || !hasNumberedRows(header)) return wide;
   const doubt: Message = { code: "shape-ambiguous", values: { place: grid.place } };
   // The sum of each column could be each student's total, or each question's.
   if (transposed?.evidence.total) return { ...transposed, doubt };

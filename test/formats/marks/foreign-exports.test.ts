@@ -185,6 +185,12 @@ it("does not take each question's maximum for its marks, where a typed answer is
   expect(await listed(table(head, row))).toEqual(TOTALS);
 });
 
+it("reads students across the top who share a surname", async () => {
+  const names = NAMES.map((name, s) => (s % 2 ? name : name.replace(/ .*/, " Kim")));
+  const rows = QUESTIONS.map((q) => `${q + 1},${MAXIMA[q]},${MARKS.map((own) => own[q])}`);
+  expect(await listed([`Uppgift,Max,${names}`, ...rows].join("\n"))).toEqual(TOTALS);
+});
+
 it("reads only the summary of Kahoot's report", async () => {
   const points = (s, q) => RIGHT[s][q] * (600 + 13 * s + q);
   const book = await workbook({

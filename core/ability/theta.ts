@@ -7,6 +7,7 @@ import type { Attempt } from "../attempt.ts";
 import { addMark, type Posterior, posteriorOf, standardError } from "../marks/posterior.ts";
 import { clamp } from "../maths.ts";
 import { ownValue } from "../own-value.ts";
+import { chanceOfChosenGuesses } from "./chosen-guesses.ts";
 import { logPosteriorFrom, type ThetaModel, type WeighedEvidence, weighEvidence } from "./likelihood.ts";
 import type { EvidenceWeights } from "./model.ts";
 import { type ItemObservation, isEvidence } from "./observations.ts";
@@ -48,15 +49,17 @@ export function estimateTheta(
   const onlyRecorded = evidence.length === recorded.length;
   if (onlyRecorded && evidence.every(isOnlyAMark)) return { ...fromMarks, fromMarks, posterior: marksPosterior };
 
-  const weighed = weighEvidence(model, evidence, process.weights);
+  const { guessedMark } = process.weights;
+  const chosen = chanceOfChosenGuesses(model, evidence);
+  const powers = { ...process.weights, guessedMark: guessedMark + (1 - guessedMark) * chosen };
+  const weighed = weighEvidence(model, evidence, powers);
   // Marks, predicted where they have not arrived. Once all have, this is `fromMarks`.
-  const marksOnly = onlyRecorded ? fromMarks : summarise(posteriorWith(withoutProcess(process.weights), weighed));
-  const posterior = posteriorWith(process.weights, weighed);
+  const marksOnly = onlyRecorded ? fromMarks : summarise(posteriorWith(withoutProcess(powers), weighed));
+  const posterior = posteriorWith(powers, weighed);
   const allowance = MOST_GAINED_BY_SKIPPING * marks.ability.sd;
   let estimate = posterior.mean;
   const withheld = evidence.reduce(
-    (total, { response }) =>
-      total + (response === "skipped" ? 1 : response === "guessed" ? process.weights.guessedMark : 0),
+    (total, { response }) => total + (response === "skipped" ? 1 : response === "guessed" ? powers.guessedMark : 0),
     0,
   );
   const withheldShare = withheld / (evidence.length || 1);
@@ -69,7 +72,7 @@ export function estimateTheta(
   const settled = evidence.filter(({ provisional }) => !provisional);
   const provisionalShift =
     settled.length < evidence.length
-      ? posteriorWith(process.weights, weighEvidence(model, settled, process.weights)).mean - posterior.mean
+      ? posteriorWith(powers, weighEvidence(model, settled, powers)).mean - posterior.mean
       : 0;
   const se = standardError(marks, {
     mean: estimate,

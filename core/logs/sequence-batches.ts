@@ -12,8 +12,6 @@ export interface BatchLimits {
 }
 
 const SERVING_LIMITS: BatchLimits = { rows: 256, steps: 4096 };
-/** Items' logs are short, and a CPU runs them about an eighth quicker in batches of so few. A GPU wants all that it can get. */
-const CPU_LIMITS: BatchLimits = { ...SERVING_LIMITS, rows: 128 };
 
 export const rowLength = (rows: SequenceRows, row: number): number => rows.starts[row + 1] - rows.starts[row];
 
@@ -44,7 +42,7 @@ export interface SequenceBatch {
 export function* sequenceBatches(rows: SequenceRows, rowIndexes?: Int32Array, scale = 1): Generator<SequenceBatch> {
   const chosen = rowIndexes ?? new Int32Array(rows.count).map((_, row) => row);
   const lengths = chosen.map((row) => rowLength(rows, row));
-  const limits = scale === 1 ? CPU_LIMITS : { rows: scale * SERVING_LIMITS.rows, steps: scale * SERVING_LIMITS.steps };
+  const limits = { rows: scale * SERVING_LIMITS.rows, steps: scale * SERVING_LIMITS.steps };
   for (const places of packByLength(lengths, limits)) {
     const batch = places.map((place) => chosen[place]);
     yield { places, feeds: sequenceFeeds(rows, batch) };

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, type Stats } from "node:fs";
 import { realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -21,9 +21,17 @@ export interface LocalFile {
 
 type Chunks = Iterable<string> | AsyncIterable<string | Uint8Array>;
 
-export async function describeFile(path: string): Promise<LocalFile> {
-  const stats = await stat(path).catch(() => undefined);
-  const kind = !stats ? "missing" : stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "stream";
+const statOf = (path: string): Promise<Stats | undefined> => stat(path).catch(() => undefined);
+
+const kindFrom = (stats?: Stats): LocalFile["kind"] =>
+  !stats ? "missing" : stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "stream";
+
+export const kindOf = async (path: string): Promise<LocalFile["kind"]> => kindFrom(await statOf(path));
+
+/** For inputs alone: it looks through all that a folder holds. */
+export async function describeInput(path: string): Promise<LocalFile> {
+  const stats = await statOf(path);
+  const kind = kindFrom(stats);
   const size = stats?.isFile() ? stats.size : 0;
   const start = size > 0 ? Buffer.concat(await createReadStream(path, { end: 1 }).toArray()) : Buffer.alloc(0);
   const isTable = !(await isStandardsPath(path));
@@ -34,13 +42,10 @@ export async function describeFile(path: string): Promise<LocalFile> {
 export async function checkOutputs(outputs: unknown[], inputs: LocalFile[]): Promise<void> {
   const taken = await Promise.all(inputs.map(({ path }) => resolved(path)));
   for (const path of outputs.filter((output) => typeof output === "string")) {
-    const [target, { kind }, folder] = await Promise.all([
-      resolved(path),
-      describeFile(path),
-      describeFile(dirname(path)),
-    ]);
+    const folder = dirname(path);
+    const [target, kind, folderKind] = await Promise.all([resolved(path), kindOf(path), kindOf(folder)]);
     if (kind === "folder") throw new InputError(`${path} is a folder. Give a file to write to.`);
-    if (folder.kind !== "folder") throw new InputError(`${path}: there is no such folder as ${folder.path}.`);
+    if (folderKind !== "folder") throw new InputError(`${path}: there is no such folder as ${folder}.`);
     if (kind !== "stream" && taken.includes(target)) {
       throw new InputError(`${path} is already an input or an output of this run, and would be overwritten.`);
     }
@@ -51,7 +56,7 @@ export async function checkOutputs(outputs: unknown[], inputs: LocalFile[]): Pro
 /** A file is written beside its place and then renamed, so that a failure leaves no half of one. */
 export async function writeOutput(out: string | NodeJS.WritableStream, chunks: Chunks): Promise<void> {
   if (typeof out !== "string") return pipeline(chunks, out, { end: false });
-  if ((await describeFile(out)).kind === "stream") return writeFile(out, chunks);
+  if ((await kindOf(out)) === "stream") return writeFile(out, chunks);
   const target = await resolved(out);
   const draft = join(dirname(target), `.${basename(target)}.draft`);
   try {

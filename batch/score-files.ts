@@ -21,7 +21,7 @@ import { type Device, loadOnnxRuntime } from "../runtime/onnx.ts";
 import { checkSample } from "./check-sample.ts";
 import { estimatesTable, type ResultFormat } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
-import { checkOutputs, describeFile, type LocalFile, writeOutput } from "./local-files.ts";
+import { checkOutputs, describeInput, kindOf, type LocalFile, writeOutput } from "./local-files.ts";
 import type { BatchTotals, MergedResults } from "./merge.ts";
 import type { PlannedSource } from "./records.ts";
 import { modelItems, rejectedCsv, scoredLines, scoringReader } from "./scoring.ts";
@@ -91,7 +91,7 @@ export async function scoreFiles(
   const names = [
     ...new Set([paths.logs ?? [], paths.marks ?? [], paths.outcomes ?? [], paths.covariates ?? []].flat()),
   ];
-  const files = await Promise.all(names.map(describeFile));
+  const files = await Promise.all(names.map(describeInput));
   await checkOutputs([out, rejected], files);
   const deliver = async ({ results, rejectedRows }: Omit<MergedResults, "totals">): Promise<void> => {
     await writeOutput(out, results);
@@ -153,7 +153,7 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
 async function scoreInShards({ bundle, paths, files, scoring, options, deliver }: ScoringRun): Promise<BatchTotals> {
   const { runOnThreads } = await import("./on-threads.ts");
   const { out, device } = options;
-  const resumable = typeof out === "string" && (await describeFile(out)).kind !== "stream";
+  const resumable = typeof out === "string" && (await kindOf(out)) !== "stream";
   const workFolder = resumable
     ? join(dirname(out), `.${basename(out)}.shards`)
     : await mkdtemp(join(tmpdir(), "workings-shards-"));

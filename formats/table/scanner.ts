@@ -64,7 +64,9 @@ export class RowScanner {
   #scanShort(chunk: string, isLast: boolean): CsvRow[] {
     // A carriage return at the very end may be half of a line break.
     const joined = this.#unread + chunk + (isLast ? "\n" : "");
-    const text = joined.includes("\r") ? joined.replace(/\r\n|\r(?!$)/g, "\n") : joined;
+    const lines = joined.includes("\r") ? joined.replace(/\r\n|\r(?!$)/g, "\n") : joined;
+    // Each of several files laid end to end may start with a byte-order mark.
+    const text = lines.includes("\ufeff") ? lines.replace(/^\ufeff/gm, "") : lines;
     const cutter = this.#cutter.startOn(text);
     const rows: CsvRow[] = [];
     let keyStart = 0;
@@ -98,18 +100,21 @@ export class RowScanner {
   #parseQuoted(text: string, start: number, isLast: boolean, rows: CsvRow[]): number {
     for (let size = WINDOW; ; size *= 4) {
       const end = afterLines(text, start, size);
-      const { records, error } = this.#parse(text.slice(start, end - 1), false);
+      const { records: parsed, error } = this.#parse(text.slice(start, end - 1), false);
+      const stray = parsed.findIndex((cells) => swallowsRows(cells, this.#separator));
+      const records = stray < 0 ? parsed : parsed.slice(0, stray);
       const firstLine = this.#line;
       for (const cells of records) this.#add(cells.map(tidy), linesOf(cells), rows);
       if (records.length > 0) return afterLines(text, start, this.#line - firstLine);
-      const isOpen = error === "CSV_QUOTE_NOT_CLOSED";
-      if (isOpen && end - start <= MAX_ROW_LENGTH) {
+      const isOpen = stray === 0 || error === "CSV_QUOTE_NOT_CLOSED";
+      if (isOpen && stray < 0 && end - start <= MAX_ROW_LENGTH) {
         if (text.includes("\n", end)) continue;
         if (!isLast) return start;
       }
       const lineEnd = text.indexOf("\n", start);
       // A quotation mark inside an unquoted cell, as in 5" or ="007", is only text.
-      const [relaxed] = error === "INVALID_OPENING_QUOTE" ? this.#parse(text.slice(start, lineEnd), true).records : [];
+      const [relaxed] =
+        !isOpen && error === "INVALID_OPENING_QUOTE" ? this.#parse(text.slice(start, lineEnd), true).records : [];
       const fault = isOpen ? "a quotation mark is opened and never closed" : "a quotation mark is out of place";
       const cells = relaxed?.map(tidy) ?? this.#cutter.cutAtEverySeparator(start, lineEnd);
       this.#add(cells, 1, rows, relaxed ? undefined : fault);
@@ -138,6 +143,19 @@ export class RowScanner {
     this.#line += lines;
     this.#number++;
   }
+}
+
+/** Text seldom has two separators on a line, and just as many on the next two. */
+const ROWS_OF_A_TABLE = { lines: 3, cells: 3, share: 0.9 };
+
+/** Two stray quotation marks make one valid cell of all the rows between them. Its lines then have the table's width. */
+function swallowsRows(cells: string[], separator: string): boolean {
+  if (cells.filter((cell) => cell.includes("\n")).length !== 1) return false;
+  const lines = cells.join(separator).split("\n").filter(isFilled);
+  const widths = lines.map((line) => line.split(separator).length);
+  const alike = widths.filter((width) => width === widths[0]).length;
+  const { lines: leastLines, cells: leastCells, share } = ROWS_OF_A_TABLE;
+  return lines.length >= leastLines && widths[0] >= leastCells && alike >= share * lines.length;
 }
 
 const isFilled = (cell: string): boolean => cell.length > 0;

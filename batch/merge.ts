@@ -7,7 +7,7 @@ import type { ObjectStore } from "../store/object-store.ts";
 import { type BatchJob, batchKeys, readPlan, revisionsFolder } from "./job.ts";
 import { type ScoredShard, sampleChecks, scoredShards } from "./records.ts";
 import { isPlaceholder, splitLines } from "./result-lines.ts";
-import { rejectedCsv } from "./scoring.ts";
+import { listedRejections, rejectedCsv, rejectionsCut } from "./scoring.ts";
 import { subfolders } from "./subfolders.ts";
 
 export interface BatchTotals {
@@ -26,8 +26,6 @@ export interface MergedResults {
   /** The header as text, and then each shard's lines as bytes. */
   results: AsyncIterable<string | Uint8Array>;
 }
-
-const MAX_LISTED_REJECTIONS = 100_000;
 
 /** Writes the results and the list of rejected rows of the job's revision. */
 export async function mergeResults(store: ObjectStore, job: BatchJob): Promise<BatchTotals> {
@@ -84,12 +82,10 @@ export async function collectResults(store: ObjectStore, job: BatchJob): Promise
       ...row,
       file: typeof file === "string" ? file : plan.sources[file].name,
     }));
-    rejectedRows = rejectedRows.concat(named).sort(byPlace).slice(0, MAX_LISTED_REJECTIONS);
+    rejectedRows = listedRejections(rejectedRows.concat(named).sort(byPlace));
   }
   if (job.strict && attempts === 0) throw noAttemptsError(diagnostics);
-  if (rejected > rejectedRows.length) {
-    diagnostics.note({ code: "rejected-rows-cut", values: { listed: rejectedRows.length } });
-  }
+  diagnostics.note(...rejectionsCut(rejected));
   const results = resultsOf(store, job, first?.header ?? "", plan.shards);
   const { named = [], messages = [] } = (await sampleChecks.read(store, batchKeys(job).check))?.value ?? {};
   return {

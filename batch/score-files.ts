@@ -24,7 +24,7 @@ import type { ScoringOptions } from "./job.ts";
 import { checkOutputs, describeInput, kindOf, type LocalFile, writeOutput } from "./local-files.ts";
 import type { BatchTotals, MergedResults } from "./merge.ts";
 import type { PlannedSource } from "./records.ts";
-import { modelItems, rejectedCsv, scoredLines, scoringReader } from "./scoring.ts";
+import { listedRejections, modelItems, rejectedCsv, rejectionsCut, scoredLines, scoringReader } from "./scoring.ts";
 import { whyUseless } from "./useless-input.ts";
 
 export interface ScoreFilesOptions {
@@ -142,9 +142,9 @@ async function scoreInMemory({ bundle, paths, scoring, options, deliver }: Scori
     const { changed, named, messages } = await checkSample(scorer, attempts, scoring);
     const useless = scoring.check !== false && whyUseless({ sources, attempts, diagnostics, known, changed: named });
     if (useless) throw new InputError(useless);
-    await deliver({ results: results(changed), rejectedRows: diagnostics.rejected });
+    await deliver({ results: results(changed), rejectedRows: listedRejections(diagnostics.rejected) });
     const totals = { attempts: attempts.length, rejected: diagnostics.rejected.length, changedItems: named };
-    return { ...totals, messages: [...diagnostics.messages, ...messages] };
+    return { ...totals, messages: [...diagnostics.messages, ...rejectionsCut(totals.rejected), ...messages] };
   } finally {
     await scorer.release();
   }

@@ -14,7 +14,7 @@ import { csvText } from "../formats/table/write.ts";
 import type { EstimatesTable } from "./estimates-table.ts";
 import type { ScoringOptions } from "./job.ts";
 
-const ENOUGH_REFUSALS = 1000;
+const MAX_LISTED_REJECTIONS = 100_000;
 const ROWS_REJECTED: Message = { code: "student-rows-rejected", values: {} };
 
 export function modelItems({ logs, marks, pace }: Manifest): string[] {
@@ -93,7 +93,6 @@ export async function* scoredLines(
       if (outcomes.some((outcome) => "estimate" in outcome)) refusalOfAll = undefined;
       else if (strict && done === 0 && "refusal" in outcomes[0]) refusalOfAll = outcomes[0].refusal;
       done += chunk.length;
-      if (refusalOfAll && done >= ENOUGH_REFUSALS) throw new InputError(refusalOfAll);
       const estimates = outcomes.map((outcome, row) => estimateOf(outcome, chunk[row], scorer, diagnostics));
       for (const estimate of estimates)
         if (diagnostics.studentsWithRejections.has(estimate.student)) warn(estimate, ROWS_REJECTED);
@@ -128,6 +127,14 @@ function warn(estimate: Estimate, message: Message): Estimate {
   estimate.messages = [...(estimate.messages ?? []), message];
   return estimate;
 }
+
+/** The rows that are listed, from the first. */
+export const listedRejections = (rejected: readonly RejectedRow[]): RejectedRow[] =>
+  rejected.slice(0, MAX_LISTED_REJECTIONS);
+
+/** Says that the list is cut short, where it is. */
+export const rejectionsCut = (rejected: number): Message[] =>
+  rejected > MAX_LISTED_REJECTIONS ? [{ code: "rejected-rows-cut", values: { listed: MAX_LISTED_REJECTIONS } }] : [];
 
 export function rejectedCsv(rejected: readonly RejectedRow[]): string {
   return csvText([["file", "line", "reason"], ...rejected.map(({ file, line, reason }) => [file, line, reason])]);

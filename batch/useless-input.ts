@@ -23,9 +23,12 @@ const CHANCE_OVERLAP = 0.2;
 /** Items are edited or leaked a few at a time. Another test that numbers its items alike differs on nearly all. */
 const NEARLY_ALL = 0.75;
 const ITEMS_QUOTED = 3;
+/** A sample of a large input may by chance hold a few students from each file, and none who is in both. */
+const ENOUGH_UNJOINED = 10;
 
 /** Undefined where the input is worth scoring. It quotes no cell, since a column taken for items may hold students' ids. */
-export const whyUseless = (sample: InputSample): Message | undefined => whyUnread(sample) ?? whyAnotherTest(sample);
+export const whyUseless = (sample: InputSample): Message | undefined =>
+  whyUnread(sample) ?? whyAnotherTest(sample) ?? whyUnjoined(sample);
 
 function whyUnread({ sources, attempts, diagnostics }: InputSample): Message | undefined {
   const logs = new Set(sources.filter(({ role }) => role === "logs").map(({ name }) => name));
@@ -64,4 +67,16 @@ function whyAnotherTest({ attempts, known, changed }: InputSample): Message | un
   return differing > 0 && differing >= NEARLY_ALL * shared.length
     ? { code: "job-items-differ", values: { differing, of: shared.length } }
     : undefined;
+}
+
+/** A file that spells its ids another way would give each student two estimates, each from half of their work. */
+function whyUnjoined({ attempts }: InputSample): Message | undefined {
+  const logged = attempts.filter(hasLog);
+  const part = (["marks", "covariates"] as const).find(
+    (name) =>
+      logged.length >= ENOUGH_UNJOINED &&
+      logged.every((attempt) => attempt[name] === undefined) &&
+      attempts.filter((attempt) => attempt[name] !== undefined).length >= ENOUGH_UNJOINED,
+  );
+  return part && { code: "job-ids-unmatched", values: { part } };
 }

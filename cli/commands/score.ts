@@ -40,6 +40,8 @@ export const scoreCommand: Command = addInputOptions(
 async function score(folder: string, options: Options): Promise<void> {
   // The check keeps its sample for a while. V8 would learn from that to put every later event straight in the old heap.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // Little survives a young collection, so sharing one among threads costs more than it saves.
+  setFlagsFromString("--no-parallel-scavenge");
   const [{ scoreFiles }, { openBundle }] = await Promise.all([
     import("../../batch/score-files.ts"),
     import("../../runtime/bundle-folder.ts"),

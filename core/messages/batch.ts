@@ -1,7 +1,8 @@
 /** What scoring a file or a batch job says of itself, and why a job fails. */
+
 import { counted, formatList, formatNumber } from "../text.ts";
 import type { Catalogue, NestedMessage } from "./catalogue.ts";
-import { type Tally, withTally } from "./files.ts";
+import { IDS_MUST_MATCH, type Tally, withTally } from "./files.ts";
 
 export const BATCH_MESSAGES = {
   "batch-resumed": () => "Went on from the shards of an unfinished run.",
@@ -23,6 +24,8 @@ export const BATCH_MESSAGES = {
     `There is nothing to score: ${ofLogs ? "the log has no student's actions" : "there are no student's marks"} below its headings.`,
   "job-rows-unreadable": ({ problem }: { problem: string }) =>
     `Most of the rows could not be read. The commonest cause is that ${problem}.`,
+  "job-ids-unmatched": ({ part }: { part: "marks" | "covariates" }) =>
+    `The ${part} are of other students than the logs. ${IDS_MUST_MATCH}`,
   "job-other-items": ({ shared, of, examples }: { shared: number; of: number; examples: string[] }, advise) =>
     `This seems to be another test's work: ${shared === 0 ? "none" : `only ${formatNumber(shared)}`} of its ${counted(of, "item")} ` +
     `${shared > 1 ? "are" : "is"} among this test's, such as ${formatList(examples)}.` +

@@ -63,6 +63,7 @@ export async function readAttempts(
       outcomes,
       (one) => hasOutcome(one) || (one.items ?? one.versions ?? one.timeLimit ?? one.finished) !== undefined,
     );
+    checkJoin(attempts, marks ? [marks] : [], (one) => one.marks !== undefined);
     checkJoin(attempts, covariates, (one) => (one.covariates ?? one.timeAllowance ?? one.group) !== undefined);
     checkJoin(attempts, folds ? [folds] : [], ({ fold }) => fold !== undefined);
     if (criterion && attempts.every((one) => one.criterion === undefined)) {

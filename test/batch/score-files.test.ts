@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { scoreFiles } from "../../batch/score-files.ts";
+import { readAttempts } from "../../formats/logs/read.ts";
 import { logsCsv, outcomesCsv } from "../../formats/logs/write.ts";
 import { saveBundle } from "../../runtime/bundle-folder.ts";
 import { smallBundle } from "../support/bundle.ts";
@@ -102,6 +103,37 @@ test.each([
   const options = { out: path("no.csv"), rejected: path("no-rejected.csv") };
   await expect(scoreFiles(bundle, { logs: write("useless.csv", text()) }, options)).rejects.toThrow(reason);
   expect(existsSync(path("no.csv"))).toBe(false);
+});
+
+test.each(["marks", "outcomes"])("refuses %s whose ids are spelt another way than the log's", async (role) => {
+  const respelt = attempts.map(({ student, marks }) => ({ student: `x${student}`, marks, events: [] }));
+  const file = write("respelt.csv", [...outcomesCsv(respelt)].join(""));
+  for (const logs of [path("logs.csv"), path("large.csv")]) {
+    await expect(scoreFiles(bundle, { logs, [role]: file }, { out: path("no.csv") })).rejects.toThrow(/must match/);
+  }
+  await expect(readAttempts({ logs: path("logs.csv"), [role]: file })).rejects.toThrow(/must match/);
+});
+
+test("a long run of refused attempts at the top of a file does not stop the rest", async () => {
+  const untimed = Array.from({ length: 1500 }, (_, k) => `u${k},Q1,enter,\n`).join("");
+  const logs = write("school.csv", `student,item,action,time\n${untimed}a,Q1,enter,1\na,Q1,leave,9\n`);
+  const { messages } = await scoreFiles(bundle, { logs }, { out: path("school-out.csv"), minutes: 1, check: false });
+  expect(messages).toContainEqual({ code: "attempts-unscored", values: { count: 1500 } });
+});
+
+test("two stray quotation marks cost one row, and not the students between them", async () => {
+  const rows = textOf("logs.csv").split("\n");
+  const withAction = (line, action) => rows[line].split(",").with(2, action).join(",");
+  const logs = write("stray.csv", rows.with(5, withAction(5, '"oops')).with(900, withAction(900, '5"')).join("\n"));
+  const options = { out: path("stray-out.csv"), rejected: path("stray-rejected.csv") };
+  expect(await scoreFiles(bundle, { logs }, options)).toMatchObject({ attempts: attempts.length, rejected: 1 });
+  expect(textOf("stray-rejected.csv")).toMatch(/,6,a quotation mark is opened/);
+});
+
+test("quoted files laid end to end, each with a byte-order mark, add no student", async () => {
+  const file = (student) => `\ufeff"student","item","action"\n"${student}","Q1","enter"\n`;
+  const logs = write("joined.csv", file("a") + file("b"));
+  expect((await scoreFiles(bundle, { logs }, { out: path("joined-out.csv"), check: false })).attempts).toBe(2);
 });
 
 test("never writes over an input", async () => {

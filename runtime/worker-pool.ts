@@ -4,7 +4,7 @@ import { disableTelemetry } from "./telemetry.ts";
 import { outputOf, workerUrl } from "./worker.ts";
 import type { WorkerTask } from "./worker-tasks.ts";
 
-const LEAN = { minThreads: 0, idleTimeout: 1000, resourceLimits: { maxYoungGenerationSizeMb: 6 } };
+const LEAN = { minThreads: 0, idleTimeout: 200, resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 
 export interface WorkerPool {
   readonly count: number;

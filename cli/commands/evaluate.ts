@@ -1,9 +1,8 @@
 import { Command } from "commander";
 import { InputError } from "../../core/errors.ts";
 import { positiveNumber } from "../arguments.ts";
-import { keepHeapTight } from "../heap.ts";
+import { withTightHeap } from "../heap.ts";
 import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
-import { withProgress } from "../printing.ts";
 import { addTrainingOptions, checkHasInputs, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
 
 interface Flags extends InputOptions, TrainingFlags {
@@ -57,8 +56,7 @@ export const evaluateCommand: Command = addTrainingOptions(
       import("../log-figures.ts"),
       import("../marks-figures.ts"),
     ]);
-  keepHeapTight();
-  const result = await withProgress((onProgress) =>
+  const result = await withTightHeap((onProgress) =>
     evaluate(attempts, { ...trainOptionsOf(flags), items, bank, model, minutes: flags.minutes, onProgress }),
   );
   if (flags.json) console.log(JSON.stringify(result, null, 2));

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { keepHeapTight } from "../heap.ts";
-import { note, withProgress } from "../printing.ts";
+import { withTightHeap } from "../heap.ts";
+import { note } from "../printing.ts";
 import { addRemoteOptions, bankOrTest, type RemoteOptions, withClient } from "../remote.ts";
 import { addTrainingOptions, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
 
@@ -27,9 +27,8 @@ export const retrainCommand: Command = addTrainingOptions(
     import("../model-card.ts"),
     import("../comparison.ts"),
   ]);
-  keepHeapTight();
   const { bank, candidate, comparison, published } = await withClient(flags, (client) =>
-    withProgress((onProgress) => retrain(client, of, { ...trainOptionsOf(flags), dryRun, onProgress })),
+    withTightHeap((onProgress) => retrain(client, of, { ...trainOptionsOf(flags), dryRun, onProgress })),
   );
   if (out) await saveBundle(candidate, out);
   console.log([cardSummary(candidate), ...(comparison ? [formatComparison(comparison)] : [])].join("\n\n"));

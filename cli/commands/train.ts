@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError } from "commander";
 import type { ReadResult } from "../../formats/logs/read.ts";
 import { positiveNumber } from "../arguments.ts";
-import { keepHeapTight } from "../heap.ts";
+import { withTightHeap } from "../heap.ts";
 import { addInputOptions, type InputOptions, readInputs } from "../inputs.ts";
-import { note, withProgress } from "../printing.ts";
+import { note } from "../printing.ts";
 import { addTrainingOptions, checkHasInputs, type TrainingFlags, trainOptionsOf } from "../training-options.ts";
 
 interface Flags extends InputOptions, TrainingFlags {
@@ -43,8 +43,7 @@ export const trainCommand: Command = addTrainingOptions(
   const { omittedAsZero, scalingConstant: scaling, scaleMean: mean, scaleSd: sd } = flags;
   const changed = flags.changed?.map((id) => ({ id }));
   const ofBank = { items, bank, anchor, changed, parameterScale: { scaling, mean, sd } };
-  keepHeapTight();
-  const bundle = await withProgress((onProgress) =>
+  const bundle = await withTightHeap((onProgress) =>
     train(attempts, { ...trainOptionsOf(flags), ...ofBank, omittedAsZero, onProgress }),
   );
   await saveBundle(bundle, flags.out);

@@ -131,6 +131,8 @@ export async function fitLogModel(given: LogTraining): Promise<FittedLogModel | 
   }
   if (!training.irtOnly) await calibrate(model, { data, snapshots, marks, process: processScores, pacing });
   const whole = snapshots.filter(({ kind }) => kind === "whole");
+  // Only an outside measure still needs the others, which are most of them.
+  if (!outcome) snapshots = whole;
   const logs = { model, index };
 
   onProgress("Measuring ability item by item", 0, 1);

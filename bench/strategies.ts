@@ -97,15 +97,10 @@ async function climate(): Promise<void> {
   printRow(
     "climate, five folds: AUC of the strategies' pass rates",
     byFold(folds.map((own) => own.auc)),
-    "k-means: 0.833",
+    "",
     "≥ 0.845",
   );
-  printRow(
-    "climate: purity for trying each control alone",
-    byFold(folds.map((own) => own.purity)),
-    "k-means: 0.935",
-    "≥ 0.94",
-  );
+  printRow("climate: purity for trying each control alone", byFold(folds.map((own) => own.purity)), "", "≥ 0.94");
   const ids = folds.map(({ found }) => idsOf(found, attempts));
   printRow(
     "climate: two folds' strategies agree",

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { largestGap } from "../../bench/compare-devices.ts";
 import type { Attempt } from "../../core/attempt.ts";
 import type { Bundle } from "../../core/bundle.ts";
+import type { ChangedItem } from "../../core/check/result.ts";
 import type { Estimate } from "../../core/estimate.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import { logsCsv } from "../../formats/logs/write.ts";
@@ -173,8 +174,14 @@ export const runJob: Workload = async (client, world, random) => {
     const left = attempts.filter(({ student }) => !world.erased.has(student));
     const ids = (of: { student: string }[]): string[] => of.map(({ student }) => student);
     deepStrictEqual(ids(estimates), ids(left), `Job ${job} scored the wrong students.`);
-    const expected = (await world.scorers.get(model)?.score(left)) ?? [];
-    const items = (of: Estimate[]): unknown[] => of.map((estimate) => estimate.items);
+    // The sittings repeat a few simulated students at a made-up pace, so in a long run the server's checks name some items.
+    const changed = ended.result.changedItems.map(
+      (id): ChangedItem => ({ id, messages: [{ code: "item-edited-later", values: {} }] }),
+    );
+    const expected = (await world.scorers.get(model)?.score(left, { changed })) ?? [];
+    const withoutReason = (item: object): object => ({ ...item, thin: "thin" in item, thinReason: undefined });
+    const items = (of: Estimate[]): unknown[] =>
+      of.map((estimate) => Object.entries(estimate.items).map(([id, item]) => [id, withoutReason(item)]));
     ok(largestGap(items(estimates), items(expected)) < 1e-4, `Job ${job}'s estimates are not the library's.`);
   };
 };

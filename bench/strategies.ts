@@ -109,6 +109,9 @@ async function climate(): Promise<void> {
   printRow("climate: unfinished logs", unfinishedFigures(folds));
 }
 
+/** One pass of the strategies' part takes less time than one collection of this heap's garbage. */
+const SCORING_PASSES = 10;
+
 /** The strategies' part is timed alone, since it is smaller than the difference between two runs of the whole. */
 async function cost(name: string, options: SimulateOptions): Promise<void> {
   const { attempts, items } = simulate(options);
@@ -121,12 +124,17 @@ async function cost(name: string, options: SimulateOptions): Promise<void> {
   printRow(`${name}: added to training`, added(part.cpuSeconds, whole.cpuSeconds), "", "≤ 15%");
 
   const scorer = await createScorer(whole.result, await loadOnnxRuntime());
-  const scoring = await timed(() => scorer.score(attempts.slice(0, 2000)));
+  const scored = attempts.slice(0, 2000);
+  const scoring = await timed(async () => {
+    for (let pass = 1; pass < SCORING_PASSES; pass++) await scorer.score(scored);
+    return scorer.score(scored);
+  });
   await scorer.release();
   const addStrategies = createStrategyScorer(part.result, index);
   const placing = await timed(() => {
-    for (const [row, estimate] of scoring.result.entries())
-      addStrategies?.(estimate, attempts[row], attemptFeatures[row].logs);
+    for (let pass = 0; pass < SCORING_PASSES; pass++)
+      for (const [row, estimate] of scoring.result.entries())
+        addStrategies?.(estimate, attempts[row], attemptFeatures[row].logs);
   });
   printRow(`${name}: added to scoring`, added(placing.cpuSeconds, scoring.cpuSeconds), "", "≤ 5%");
 }

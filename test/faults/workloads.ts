@@ -181,7 +181,7 @@ export const runJob: Workload = async (client, world, random) => {
     const expected = (await world.scorers.get(model)?.score(left, { changed })) ?? [];
     const withoutReason = (item: object): object => ({ ...item, thin: "thin" in item, thinReason: undefined });
     const items = (of: Estimate[]): unknown[] =>
-      of.map((estimate) => Object.entries(estimate.items).map(([id, item]) => [id, withoutReason(item)]));
+      of.map((estimate) => Object.entries(estimate.items ?? {}).map(([id, item]) => [id, withoutReason(item)]));
     ok(largestGap(items(estimates), items(expected)) < 1e-4, `Job ${job}'s estimates are not the library's.`);
   };
 };

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { largestGap } from "../../bench/compare-devices.ts";
 import type { Attempt } from "../../core/attempt.ts";
 import type { Bundle } from "../../core/bundle.ts";
-import type { ChangedItem } from "../../core/check/result.ts";
 import type { Estimate } from "../../core/estimate.ts";
+import type { Message } from "../../core/messages/index.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import { logsCsv } from "../../formats/logs/write.ts";
 import { ApiError, type Client, type FinishedAttempt } from "../../sdk/client/index.ts";
@@ -174,14 +174,13 @@ export const runJob: Workload = async (client, world, random) => {
     const left = attempts.filter(({ student }) => !world.erased.has(student));
     const ids = (of: { student: string }[]): string[] => of.map(({ student }) => student);
     deepStrictEqual(ids(estimates), ids(left), `Job ${job} scored the wrong students.`);
-    // The sittings repeat a few simulated students at a made-up pace, so in a long run the server's checks name some items.
-    const changed = ended.result.changedItems.map(
-      (id): ChangedItem => ({ id, messages: [{ code: "item-edited-later", values: {} }] }),
-    );
+    // The students are a few samples repeated, so the job's own check, or the server's, sometimes names an item.
+    const reasonFor = (id: string): Message | undefined =>
+      estimates.find((estimate) => estimate.items?.[id]?.changed)?.items?.[id].thinReason;
+    const changed = ended.result.changedItems.map((id) => ({ id, messages: [reasonFor(id) ?? []].flat() }));
+    world.count("changed items in jobs", changed.length);
     const expected = (await world.scorers.get(model)?.score(left, { changed })) ?? [];
-    const withoutReason = (item: object): object => ({ ...item, thin: "thin" in item, thinReason: undefined });
-    const items = (of: Estimate[]): unknown[] =>
-      of.map((estimate) => Object.entries(estimate.items ?? {}).map(([id, item]) => [id, withoutReason(item)]));
+    const items = (of: Estimate[]): unknown[] => of.map((estimate) => estimate.items);
     ok(largestGap(items(estimates), items(expected)) < 1e-4, `Job ${job}'s estimates are not the library's.`);
   };
 };

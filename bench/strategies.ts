@@ -109,7 +109,7 @@ async function climate(): Promise<void> {
   printRow("climate: unfinished logs", unfinishedFigures(folds));
 }
 
-/** One pass of the strategies' part takes less time than one collection of this heap's garbage. */
+/** One pass of the strategies' part is under 0.2 s, which is too short to time steadily. */
 const SCORING_PASSES = 10;
 
 /** The strategies' part is timed alone, since it is smaller than the difference between two runs of the whole. */

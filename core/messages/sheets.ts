@@ -261,6 +261,10 @@ const REFUSALS = {
     `${place}: there is a row for each answer, but either of ${columnList(columns)} could be the students. Head the columns "Student", "Question" and "Mark".${toCorrect(advise, "say which")}`,
   "shape-ambiguous": ({ place }: { place: string }, advise: Advise): string =>
     `${place}: the numbered rows could be students or questions. Head the first column "Student" or "Question".${toCorrect(advise, "say which")}`,
+  "questions-repeated": ({ place, columns }: AboutColumns, advise: Advise): string =>
+    `${place}: the questions come twice, as in ${columnList(columns)}. If these are parts of one exam, add a total of both. If they are two sittings, two markers, or marks and something else, keep one set.${toCorrect(advise, "say which columns are marks")}`,
+  "tables-ambiguous": ({ place, tables }: { place: string; tables: string[] }, advise: Advise): string =>
+    `${place}: the same students are in the tables ${inQuotes(tables)}, which could be two exams or papers of one. To add them together, title them "Paper 1" and "Paper 2"; otherwise keep one.${toCorrect(advise, "choose")}`,
   "sittings-ambiguous": ({ sheets }: { sheets: string[] }, advise: Advise): string =>
     `The same students are on the sheets ${inQuotes(sheets)}, which could be two exams or papers of one. To add them together, name them "Paper 1" and "Paper 2"; otherwise give one at a time.${advise("To choose one, or each paper in turn", "sheets")}`,
 } satisfies Catalogue;

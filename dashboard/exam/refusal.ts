@@ -10,6 +10,9 @@ import type { Part, Screen } from "./screen.ts";
 import { afreshButton, bankButton, encodingChooser } from "./sheet-view.ts";
 import { currentLayout } from "./tables.ts";
 
+/** Refusals whose nearest reading adds tables together. */
+const ABOUT_PAPERS: Message["code"][] = ["sittings-ambiguous", "tables-ambiguous"];
+
 /** Undefined for a failure that trying again could mend. */
 export function refusal(screen: Screen, error: Partial<ApiError>): Part {
   const { words, session, say, go, view } = screen;
@@ -33,7 +36,7 @@ export function refusal(screen: Screen, error: Partial<ApiError>): Part {
   const controls = [
     reason ? remedyFor(screen, reason) : code === "no-model" && comparisons(screen),
     layout &&
-      button(words[reason?.code === "sittings-ambiguous" ? "exam.refusal.papers" : "exam.refusal.accept"], () =>
+      button(words[reason && ABOUT_PAPERS.includes(reason.code) ? "exam.refusal.papers" : "exam.refusal.accept"], () =>
         session.change({ layout: currentLayout(session) }),
       ),
     canUndo && button(words["exam.undo"], () => session.undo()),

@@ -5,7 +5,7 @@ import { normaliseOption } from "../../../core/cohort/options.ts";
 import { parseMark } from "../cell-values.ts";
 import { looksLikeQuestion, parseQuestionHeading } from "../headings.ts";
 import { type ColumnGroups, templateOf } from "./patterns.ts";
-import { type ColumnProfile, correlation, couldBeMarks, determines, isConstant } from "./profile.ts";
+import { type ColumnProfile, couldBeMarks, determines, isConstant } from "./profile.ts";
 
 export type ColumnReading = Omit<ColumnLayout, "at" | "heading">;
 
@@ -37,30 +37,27 @@ export function markPlaces(groups: ColumnGroups): ColumnProfile[][] {
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), numeric);
 }
 
+const highestIn = (columns: readonly ColumnProfile[]): number => max(columns, ({ high }) => high) ?? 0;
+
+/** As seconds do marks. */
+export const dwarfs = (large: readonly ColumnProfile[], small: readonly ColumnProfile[]): boolean =>
+  highestIn(large) > 3 * highestIn(small) + 3;
+
 /** `A1, A2, B1, B2` may be two sections of marks. `Q1, Q2, T1, T2` are not, if one holds times. */
 export function couldBeSections(groups: ColumnGroups): boolean {
   const places = placesOf(groups).map((place) =>
     place.filter((column) => column.max !== undefined || templateOf(column.heading).endsWith("#")),
   );
-  const highs = places.map((place) => max(place, ({ high }) => high) ?? 0);
   const holdsMarks = (place: ColumnProfile[]): boolean =>
     place.length >= groups.length / 2 &&
     place.every((column) => couldBeMarks(column) && !SAYS_MARK.test(parseQuestionHeading(column.heading).id)) &&
     !place.every(({ distinct, filled }) => distinct === 1 && filled > 4);
   const areStated = places.flat().every((column) => column.max !== undefined);
   return (
-    places.length > 1 && places.every(holdsMarks) && (areStated || Math.max(...highs) <= 3 * Math.min(...highs) + 3)
+    places.length > 1 &&
+    places.every(holdsMarks) &&
+    (areStated || places.every((a) => places.every((b) => !dwarfs(a, b))))
   );
-}
-
-/** Two sections seldom have the same uneven maxima, question for question. A test and its resit do. */
-export function areSatTwice(groups: ColumnGroups): boolean {
-  const maxima = groups.map((group) => group.map((column) => column?.max ?? column?.high));
-  const isUneven = groups.length > 5 && new Set(maxima.map(([first]) => first)).size > 2;
-  // In a small class the highest marks may fall short of the maxima, but the means still rise and fall together.
-  const [first, second] = placesOf(groups).map((place) => place.map(({ mean }) => mean));
-  const meansAgree = groups.length > 7 && first.length === second.length && correlation(first, second) > 0.85;
-  return isUneven && (meansAgree || most(maxima, (own) => new Set(own).size === 1, 0.8));
 }
 
 /** Whether the same wordings come under other numbers for other students, so that no column is one question's. */

@@ -5,12 +5,9 @@ import { InputError } from "../../../core/errors.ts";
 import { type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
 import { parseCell } from "../cell-values.ts";
 import { isClassName, PAPER } from "../hints.ts";
-import { monthIn } from "../months.ts";
+import { areDatedApart, kinshipOf } from "./sittings.ts";
 
 const COMPARED_ROWS = 200;
-const PART_OF_EXAM =
-  /paper|calc|section|part\b|component|unit|module|reading|writing|listening|speaking|theory|practical|choice|mcq|written/i;
-const SITTING = /mock|resit|retake|re-?test|term|week|\b(pre|post)\b/i;
 
 const who = ({ id = "", name = "" }: RawRow): string => `${normaliseStudentKey(id)}\n${normaliseStudentKey(name)}`;
 
@@ -80,7 +77,7 @@ function shareNames(a: RawTable, b: RawTable): boolean {
 }
 
 /**
- * Two of a workbook's tabs that the same students sat, and that nothing shows to be one exam. November's mock and
+ * Two of a workbook's tabs, or of a sheet's tables, that the same students sat, and that nothing shows to be one exam. November's mock and
  * March's must not be added together.
  */
 export function unrelatedSittings(tables: RawTable[]): RawTable[] | undefined {
@@ -93,32 +90,15 @@ export function unrelatedSittings(tables: RawTable[]): RawTable[] | undefined {
 }
 
 function areOneExam(a: RawTable, b: RawTable): boolean {
-  const differ = <T>(of: (text: string) => T | undefined): boolean =>
-    (["name", "title"] as const).some((key) => {
-      const [first, second] = [a, b].map((table) => of(table[key] ?? ""));
-      return first !== undefined && second !== undefined && first !== second;
-    });
-  const withoutPaper = (text: string): string =>
-    text
-      .replace(PAPER, "")
-      .replace(/[\s_:-]+/g, " ")
-      .trim()
-      .toLowerCase();
   const [first, second] = [a, b].map(tagsOf);
-  // Papers of one exam may be sat in two months, so their numbers count for more than their dates.
   if (first.number && second.number)
     return first.number !== second.number || first.tier !== second.tier || isClassName(a.name);
-  if (differ(monthIn) || differ((text) => /\b(19|20)\d\d\b/.exec(text)?.[0])) return false;
-  if ([a, b].every(({ name }) => PART_OF_EXAM.test(name)) || first.tier !== second.tier) return true;
-  if ([a, b].some(({ name }) => SITTING.test(name)) && withoutPaper(a.name) !== withoutPaper(b.name)) return false;
-  const withoutCounter = ({ name }: RawTable): string => name.replace(/(?<!\d)\d(?!\d)|\b([A-E]|I{1,3}|IV)\b/g, "#");
+  if (areDatedApart(a.name, b.name) || areDatedApart(a.title ?? "", b.title ?? "")) return false;
+  if (first.tier !== second.tier) return true;
+  const kinship = kinshipOf(a.name, b.name);
+  if (kinship !== "unknown") return kinship !== "sittings";
   const continues = !a.questions.some(({ id }) => b.questions.some((other) => other.id === id));
-  return (
-    withoutCounter(a) === withoutCounter(b) ||
-    continues ||
-    (a.title !== undefined && a.title === b.title) ||
-    Boolean(first.number ?? second.number)
-  );
+  return continues || (a.title !== undefined && a.title === b.title) || Boolean(first.number ?? second.number);
 }
 
 /** Whether a table gives the same students the same totals as another, in fewer columns: by topic, say. */

@@ -1,8 +1,9 @@
 /** What a column holds, measured on a sample of its rows. */
 import { greatest, max, min, range, sum } from "d3-array";
 import { sampleCorrelation } from "simple-statistics";
+import type { RowRole } from "../../../core/cohort/layout.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
-import type { GridRow } from "../grid.ts";
+import { filled, type GridRow } from "../grid.ts";
 import { type Header, statedMaximum } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
 import { type ColumnHint, columnHint, rowHint } from "../hints.ts";
@@ -29,6 +30,8 @@ export interface ColumnProfile {
   right?: string;
   /** The sheet's row of topics starts only after it. */
   precedesTopics?: boolean;
+  /** What stands over its heading, such as a paper or a date, which may be merged across several columns. */
+  banner?: string;
 }
 
 const DATE =
@@ -40,6 +43,7 @@ const STRAYS = 5;
 export function profileColumns(header: Header, sample: readonly GridRow[]): ColumnProfile[] {
   const topics = header.described.topic?.cells ?? [];
   const firstTopic = topics.findIndex((cell, column) => column > 0 && cell && rowHint(cell) !== "topic");
+  const banners = bannersOf(header);
   return header.headings.map((heading, column) => {
     const texts = sample.map(({ cells }) => cells[column] ?? "");
     const hasMaximumBeside = columnHint(header.headings[column + 1]) === "max" && looksLikeQuestion(heading);
@@ -63,11 +67,28 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
       texts,
       max: stated,
       precedesTopics: column < firstTopic,
+      banner: banners[column],
     };
     const values = cells.map((cell) => (isMark(cell) ? cell : Number.NaN));
     const distinct = new Set<unknown>(kind === "number" ? cells.filter(isMark) : given).size;
     return withValues({ ...described, filled: given.length, distinct }, values);
   });
+}
+
+const BANNER_ROLES: readonly RowRole[] = ["paper", "topic", "title", "ignore"];
+
+/** Each cell of the head runs on to the next in its row. A title, which stands alone, is passed over. */
+function bannersOf({ roles, headings, body }: Header): string[] {
+  const rows = [...roles]
+    .filter(([row, role]) => BANNER_ROLES.includes(role) && row.number < body[0]?.number && filled(row).length > 1)
+    .map(([{ cells }, role]) => {
+      let current = "";
+      return headings.map((_, column) => {
+        current = cells[column] || current;
+        return role === "paper" ? current.replace(/^(?=\d)/, "Paper ") : current;
+      });
+    });
+  return headings.map((_, column) => rows.map((row) => row[column]).join(" "));
 }
 
 function kindOf(heading: string, given: string[], numbers: number, unreadable: number): ColumnProfile["kind"] {

@@ -7,7 +7,6 @@ import type { Grid } from "../grid.ts";
 import { type Candidates, findCandidates, namedColumns } from "./candidates.ts";
 import { MARGIN } from "./evidence.ts";
 import {
-  areSatTwice,
   areShuffled,
   type ColumnReading,
   couldBeSections,
@@ -22,6 +21,7 @@ import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.t
 import { type ColumnProfile, couldBeMarks } from "./profile.ts";
 import { proofOf, weighReadings } from "./readings.ts";
 import { withWordsAsMarks } from "./right-and-wrong.ts";
+import { disputedSets } from "./second-set.ts";
 import { CONVERSIONS, unitOf } from "./units.ts";
 import { type Verdict, verdictOn } from "./verdict.ts";
 
@@ -55,6 +55,26 @@ export function likelyQuestions(grid: Grid, columns: ColumnProfile[], keysOf: Ke
 
 export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
   const columns = written.some(keysOf) ? written : withWordsAsMarks(written);
+  const ungrouped = (): ProposedQuestions => chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
+  const proposed = groupedOrNot(grid, columns, keysOf, ungrouped);
+  const sets = proposed.doubt ? undefined : disputedSets(columns, proposed);
+  if (!sets) return proposed;
+  const whole = sets.kinship === "parts" ? ungrouped() : undefined;
+  const isCounted = ({ column }: ColumnProfile): boolean => whole?.readings.get(column)?.role === "mark";
+  if (whole && isSettled(whole) && [...sets.first, ...sets.second].every(isCounted)) return whole;
+  const pair = namedColumns(grid, [sets.first[0], sets.second[0]]);
+  return { ...proposed, doubt: { code: "questions-repeated", values: { place: grid.place, columns: pair } } };
+}
+
+const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;
+
+/** Headings that repeat may be a group of columns for each question, or sections whose columns are all questions. */
+function groupedOrNot(
+  grid: Grid,
+  columns: ColumnProfile[],
+  keysOf: KeysOf,
+  ungrouped: () => ProposedQuestions,
+): ProposedQuestions {
   const found = groupsOf(columns);
   const { profiles, overrides } = withOverridesMerged(columns, found);
   const groups = found.map((group) => group.map((column) => column && profiles[column.column]));
@@ -65,13 +85,10 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
   }
   if (areShuffled(found)) return { ...grouped, doubt: { code: "questions-shuffled", values: { place: grid.place } } };
   // Only a total can show that one of two sections is not marks, or that what looked like groups are sections.
-  const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;
   if (found.length === 0 || (!couldBeSections(found) && (isSettled(grouped) || !grouped.doubt))) return grouped;
-  const apart = chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
-  // A total for each of two sittings does not show that they are one exam.
-  const areTwo = [...apart.readings.values()].filter(({ role }) => role === "total").length > 1 && areSatTwice(found);
-  if (isSettled(apart) && !areTwo) return apart;
-  if (!areTwo && (isSettled(grouped) || !couldBeSections(found))) return grouped;
+  const apart = ungrouped();
+  if (isSettled(apart)) return apart;
+  if (isSettled(grouped) || !couldBeSections(found)) return grouped;
   const firsts = namedColumns(
     grid,
     found[0].flatMap((column) => column ?? []),
@@ -81,7 +98,7 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
   const takeTurns = found.every((group) =>
     group.every((column, at) => !column || column.column === (group[0]?.column ?? 0) + at),
   );
-  return areSatTwice(found) || (takeTurns && !apart.evidence.maxima) ? { ...apart, doubt } : apart;
+  return takeTurns && !apart.evidence.maxima ? { ...apart, doubt } : apart;
 }
 
 function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): ProposedQuestions {
@@ -113,9 +130,11 @@ function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): Propose
  * another place, or in another unit, by adding up those clearly better.
  */
 function bestVerdict(plain: Candidates): Verdict & Pick<ColumnLayout, "unit"> {
-  const { columns, groups, pattern, open } = plain;
+  const { columns, groups, places, pattern, open } = plain;
   const own = weighReadings(plain);
-  const elsewhere = placesOf(groups)
+  // Times have a total too, which takes more digits and so seems to prove more.
+  const isProved = own.length > 0 && proofOf(own[0])[0]?.kind === "total";
+  const elsewhere = (isProved ? places : placesOf(groups))
     .map((place) => place.map(({ column }) => columns[column]).filter(couldBeMarks))
     .filter((place) => place.length >= groups.length / 2 && !place.some((column) => pattern.includes(column)))
     .filter((place) => !describesQuestions(place))

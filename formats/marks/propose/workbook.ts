@@ -112,6 +112,18 @@ export function proposeLayout(
         layout(),
       );
   }
+  for (const { grid, tables: own } of marked()) {
+    // A column headed Paper says what its tables are.
+    const blocks = tables.filter(
+      (table) => !table.layout.area?.where && own.some((each) => each.layout === table.layout),
+    );
+    const unrelated = unrelatedSittings(blocks);
+    if (unrelated)
+      throw new LayoutError(
+        { code: "tables-ambiguous", values: { place: grid.place, tables: unrelated.map(({ name }) => name) } },
+        layout(),
+      );
+  }
   return { layout: layout(), sheets, tables, notes };
 }
 

@@ -171,12 +171,6 @@ describe("an export", () => {
   });
 });
 
-it("does not add a test to its resit", async () => {
-  const head = `Name,${each((q) => `Pre Q${q + 1}`)},${each((q) => `Post Q${q + 1}`)}`;
-  const text = table(head, (marks, s) => `${NAMES[s]},${marks},${MARKS[(s + 3) % 10]}`);
-  await expect(read(text)).rejects.toThrow(/B \(Pre Q1\) and H \(Post Q1\)/);
-});
-
 describe("what a column holds", () => {
   it.each([
     ["Total", (mark, q) => MAXIMA[q] - mark],

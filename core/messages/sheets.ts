@@ -262,7 +262,7 @@ const REFUSALS = {
   "shape-ambiguous": ({ place }: { place: string }, advise: Advise): string =>
     `${place}: the numbered rows could be students or questions. Head the first column "Student" or "Question".${toCorrect(advise, "say which")}`,
   "questions-repeated": ({ place, columns }: AboutColumns, advise: Advise): string =>
-    `${place}: the questions come twice, as in ${columnList(columns)}. If these are parts of one exam, add a total of both. If they are two sittings, two markers, or marks and something else, keep one set.${toCorrect(advise, "say which columns are marks")}`,
+    `${place}: the columns fall into like sets, starting at ${columnList(columns)}, and nothing shows whether those add up. If they do, add a total of them all. If they are sittings, markers, or marks and something else, keep one set.${toCorrect(advise, "say which columns are marks")}`,
   "tables-ambiguous": ({ place, tables }: { place: string; tables: string[] }, advise: Advise): string =>
     `${place}: the same students are in the tables ${inQuotes(tables)}, which could be two exams or papers of one. To add them together, title them "Paper 1" and "Paper 2"; otherwise keep one.${toCorrect(advise, "choose")}`,
   "sittings-ambiguous": ({ sheets }: { sheets: string[] }, advise: Advise): string =>

@@ -1,63 +1,101 @@
-/** Finds a table that has its questions' headings twice over, in any language: `Q1 pre` and `Q1 post`, or `Q1` under two dates. */
-import { greatest, max, range } from "d3-array";
+/** Finds a table that has its questions' headings more than once, in any language: `Q1 pre` and `Q1 post`, or `Q1` under two dates. */
+import { greatest, min, range } from "d3-array";
 import { isPart, looksLikeQuestion, parseQuestionHeading } from "../headings.ts";
 import type { ColumnProfile } from "./profile.ts";
-import { type Kinship, kinshipOf } from "./sittings.ts";
+import { type Kinship, kinshipOf, tokensOf } from "./sittings.ts";
 
-export interface TwoSets {
-  /** Each question's column in the one set, and in the other. */
+export interface PairedSets {
   first: ColumnProfile[];
-  second: ColumnProfile[];
-  kinship: Kinship;
+  /** Each has the first's questions in the same order, and is named as this kin of it. */
+  others: { columns: ColumnProfile[]; kinship: Kinship }[];
   /** How many columns have no counterpart. */
   unpaired: number;
 }
 
-const FEWEST_QUESTIONS = 3;
-/** Headings that are alike in more columns than this are one set's questions, and not one question's sets. */
+export const FEWEST_PAIRED = 3;
+/** Headings that are alike in more columns than this are one set's questions, unless they name or count sittings. */
 const MOST_SETS = 4;
 /** In words, numbers and signs. */
 const LONGEST = { label: 4, heading: 30 };
 
-type Labelled = { label: string; column: ColumnProfile };
+type Labelled = { column: ColumnProfile; label: string; rest: string; start: number; isInBanner: boolean };
 
-/** A heading is split in every way into a label, which may be empty, and the rest. */
-function labellings(column: ColumnProfile): (Labelled & { rest: string })[] {
-  const { id, text = "" } = parseQuestionHeading(column.heading);
-  const tokens = `${column.banner ?? ""} ${id} ${text}`.match(/\p{L}+|\d+|[^\s_]/gu)?.slice(0, LONGEST.heading) ?? [];
+function nameOf({ heading }: ColumnProfile): string {
+  const { id, text = "" } = parseQuestionHeading(heading);
+  return `${id} ${text}`;
+}
+
+/** A heading is split in every way into a label, which may be empty, and the rest. Its banner counts as one word. */
+function labellings(column: ColumnProfile): Labelled[] {
+  const tokens = [column.banner ?? "", ...tokensOf(nameOf(column)).slice(0, LONGEST.heading)];
   return range(tokens.length + 1).flatMap((start) =>
     range(start, Math.min(start + LONGEST.label, tokens.length) + 1).map((end) => ({
       column,
-      label: tokens.slice(start, end).join(" "),
+      label: tokens.slice(start, end).join(" ").trim(),
       rest: tokens.toSpliced(start, end - start, "\n").join(" "),
+      start,
+      isInBanner: start === 0 && end === 1,
     })),
   );
 }
 
-/** `1a, 1b, 2a, 2b` and `1.1, 1.2, 2.1, 2.2` differ only in their numbering. */
-const isNumbering = (label: string): boolean =>
-  label
-    .split(" ")
-    .every((token) => token === "" || !/\p{L}/u.test(token) || isPart(token) || looksLikeQuestion(`${token}1`));
+/** `1a` and `1b`, `1.1` and `1.2`, or `Q1` and `Q2`, in any script. */
+const isNumbering = (text: string): boolean =>
+  tokensOf(text).every(
+    (token) =>
+      /^(\d\d?|[^\p{Lu}])$/u.test(token) || isPart(token) || (/^\D+$/.test(token) && looksLikeQuestion(`${token}1`)),
+  );
 
-/** Pairs columns by the commonest change of label that turns one heading into another, such as `pre` to `post`. */
-export function twoSetsAmong(columns: readonly ColumnProfile[]): TwoSets | undefined {
+function kinshipIn(a: Labelled, b: Labelled): Kinship {
+  const areLabelsNumbering = !a.isInBanner && a.label !== b.label && isNumbering(`${a.label} ${b.label}`);
+  const kinship = kinshipOf(
+    ...([a, b].map(({ column }) => `${column.banner ?? ""} ${nameOf(column)}`) as [string, string]),
+  );
+  // `Aufgabe 1a` and `Aufgabe 2a` share only the letter of a part.
+  const arePartsOfQuestions = !/\d/.test(a.rest) && isNumbering(a.rest);
+  return arePartsOfQuestions || (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest)) ? "parts" : kinship;
+}
+
+/** In `Test 1 Q1`, either number may go from 1 to 2, so a number's place is part of the change. */
+const changeIn = ([a, b]: Labelled[]): string =>
+  [a.label, b.label, isNumbering(a.label) && a.label && a.start].join("\n");
+
+/**
+ * Pairs columns by the commonest change of label that turns one heading into another, such as `pre` to `post`.
+ * @param leading If given, the first set is among these columns, and the others are not.
+ */
+export function pairedSets(
+  columns: readonly ColumnProfile[],
+  leading?: ReadonlySet<ColumnProfile>,
+): PairedSets | undefined {
+  const ordered = (group: Labelled[]): Labelled[] => {
+    const leader = group.find(({ column }) => leading?.has(column) ?? true);
+    return leader ? [leader, ...group.filter((each) => each !== leader && !leading?.has(each.column))] : [];
+  };
   const alike = [...Map.groupBy(columns.flatMap(labellings), ({ rest }) => rest)]
-    .filter(([rest, { length }]) => rest.trim() && length > 1 && length <= MOST_SETS)
-    .map(([, group]) => group);
-  const changes = [...Map.groupBy(alike, ([a, b]) => `${a.label}\n${b.label}`).values()]
+    .map(([rest, group]) => (rest.trim() ? ordered(group) : []))
+    .filter(({ length }) => length > 1);
+  const changes = [...Map.groupBy(alike, changeIn).values()]
     // An empty label stands anywhere, so it finds each pair several times.
     .map((groups) => [...new Map(groups.map((group) => [group[0].column, group])).values()])
-    .map((groups) => ({ groups, labels: [groups[0][0].label, groups[0][1].label] }))
-    .filter(({ labels }) => labels.join("") === "" || !labels.every(isNumbering));
-  // Of labels that pair as many, the longest says most: `Paper 1`, and not `1`.
-  const most = max(changes, ({ groups }) => groups.length) ?? 0;
-  const best = greatest(
-    changes.filter(({ groups }) => groups.length === most),
-    ({ labels }) => labels.join("").length,
-  );
-  if (!best || most < FEWEST_QUESTIONS) return undefined;
-  const [first, second] = [0, 1].map((set) => best.groups.map((group) => group[set].column));
-  const unpaired = columns.length - new Set(best.groups.flat().map(({ column }) => column)).size;
-  return { first, second, kinship: kinshipOf(best.labels[0], best.labels[1]), unpaired };
+    .filter(({ length }) => length >= FEWEST_PAIRED)
+    .map((groups) => ({
+      groups,
+      count: min(groups, ({ length }) => length) ?? 0,
+      kinship: kinshipIn(groups[0][0], groups[0][1]),
+    }))
+    .filter(({ count, kinship }) => count <= MOST_SETS || kinship === "sittings" || kinship === "counted");
+  // Parts of questions say nothing of the sets, so any other change that pairs as many comes first.
+  const best = greatest(changes, ({ groups, kinship }) => groups.length + (kinship === "parts" ? 0 : 0.5));
+  if (!best) return undefined;
+  const { groups, count } = best;
+  const columnsOf = (set: number): ColumnProfile[] => groups.map((group) => group[set].column);
+  return {
+    first: columnsOf(0),
+    others: range(1, count).map((set) => ({
+      columns: columnsOf(set),
+      kinship: kinshipIn(groups[0][0], groups[0][set]),
+    })),
+    unpaired: columns.length - new Set(groups.flat().map(({ column }) => column)).size,
+  };
 }

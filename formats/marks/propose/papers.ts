@@ -1,10 +1,12 @@
 /** Sorts several tables into papers. Those with the same questions and different students are classes of one paper. */
-import { sum } from "d3-array";
+import { max, sum } from "d3-array";
 import { normaliseStudentKey } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
 import { type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
 import { parseCell } from "../cell-values.ts";
 import { isClassName, PAPER } from "../hints.ts";
+import { FEWEST_PAIRED } from "./paired-headings.ts";
+import { mayBeSameQuestions, type QuestionMarks } from "./same-questions.ts";
 import { areDatedApart, kinshipOf } from "./sittings.ts";
 
 const COMPARED_ROWS = 200;
@@ -80,7 +82,8 @@ function shareNames(a: RawTable, b: RawTable): boolean {
  * Two of a workbook's tabs, or of a sheet's tables, that the same students sat, and that nothing shows to be one exam. November's mock and
  * March's must not be added together.
  */
-export function unrelatedSittings(tables: RawTable[]): RawTable[] | undefined {
+export function unrelatedSittings(tables: RawTable[], where: "tabs" | "one sheet"): RawTable[] | undefined {
+  const areOneExam = where === "tabs" ? areTabsOfOneExam : areTablesOfOneExam;
   for (const [index, a] of tables.entries()) {
     const b = tables
       .slice(index + 1)
@@ -89,7 +92,7 @@ export function unrelatedSittings(tables: RawTable[]): RawTable[] | undefined {
   }
 }
 
-function areOneExam(a: RawTable, b: RawTable): boolean {
+function areTabsOfOneExam(a: RawTable, b: RawTable): boolean {
   const [first, second] = [a, b].map(tagsOf);
   if (first.number && second.number)
     return first.number !== second.number || first.tier !== second.tier || isClassName(a.name);
@@ -99,6 +102,25 @@ function areOneExam(a: RawTable, b: RawTable): boolean {
   if (kinship !== "unknown") return kinship !== "sittings";
   const continues = !a.questions.some(({ id }) => b.questions.some((other) => other.id === id));
   return continues || (a.title !== undefined && a.title === b.title) || Boolean(first.number ?? second.number);
+}
+
+/** Tables on one sheet are more often one exam than tabs are, and may have no titles, so their marks are weighed too. */
+function areTablesOfOneExam(a: RawTable, b: RawTable): boolean {
+  if (tagsOf(a).tier !== tagsOf(b).tier) return true;
+  const kinship = a.title && b.title ? kinshipOf(a.name, b.name) : "unknown";
+  const shared = a.questions.map(({ id }) => id).filter((id) => b.questions.some((other) => other.id === id));
+  if (shared.length < FEWEST_PAIRED) return kinship !== "sittings";
+  const students = a.rows.slice(0, COMPARED_ROWS).map(who);
+  const [first, second] = [a, b].map(({ questions, rows }) => {
+    const rowOf = new Map(rows.map((row) => [who(row), row]));
+    return shared.map((id): QuestionMarks => {
+      const column = questions.findIndex((question) => question.id === id);
+      const values = students.map((student) => Number(parseCell(rowOf.get(student)?.cells[column])));
+      return { values, high: max(values) ?? 0, max: questions[column].max };
+    });
+  });
+  const unpaired = a.questions.length + b.questions.length - 2 * shared.length;
+  return !mayBeSameQuestions({ first, second, kinship, unpaired });
 }
 
 /** Whether a table gives the same students the same totals as another, in fewer columns: by topic, say. */

@@ -1,5 +1,5 @@
 /** Decides which columns are questions: by the file's own arithmetic where it has any, and otherwise by what is left. */
-import { greatest } from "d3-array";
+import { greatest, sort } from "d3-array";
 import type { ColumnLayout } from "../../../core/cohort/layout.ts";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
@@ -21,7 +21,7 @@ import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.t
 import { type ColumnProfile, couldBeMarks } from "./profile.ts";
 import { proofOf, weighReadings } from "./readings.ts";
 import { withWordsAsMarks } from "./right-and-wrong.ts";
-import { disputedSets } from "./second-set.ts";
+import { addedTwice, hasGrandTotal, leftOut } from "./second-set.ts";
 import { CONVERSIONS, unitOf } from "./units.ts";
 import { type Verdict, verdictOn } from "./verdict.ts";
 
@@ -57,13 +57,21 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
   const columns = written.some(keysOf) ? written : withWordsAsMarks(written);
   const ungrouped = (): ProposedQuestions => chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
   const proposed = groupedOrNot(grid, columns, keysOf, ungrouped);
-  const sets = proposed.doubt ? undefined : disputedSets(columns, proposed);
-  if (!sets) return proposed;
-  const whole = sets.kinship === "parts" ? ungrouped() : undefined;
-  const isCounted = ({ column }: ColumnProfile): boolean => whole?.readings.get(column)?.role === "mark";
-  if (whole && isSettled(whole) && [...sets.first, ...sets.second].every(isCounted)) return whole;
-  const pair = namedColumns(grid, [sets.first[0], sets.second[0]]);
-  return { ...proposed, doubt: { code: "questions-repeated", values: { place: grid.place, columns: pair } } };
+  const disputed = proposed.doubt ? undefined : (addedTwice(proposed) ?? leftOut(columns, proposed));
+  if (!disputed) return proposed;
+  const whole = ungrouped();
+  const sets = [disputed.first, ...disputed.others.map((other) => other.columns)];
+  const countsAll = sets.flat().every(({ column }) => whole.readings.get(column)?.role === "mark");
+  const areParts = disputed.others.every(({ kinship }) => kinship === "parts");
+  if (countsAll && isSettled(whole) && (areParts || hasGrandTotal(whole))) return whole;
+  const firsts = namedColumns(
+    grid,
+    sort(
+      sets.map(([first]) => first),
+      ({ column }) => column,
+    ),
+  );
+  return { ...proposed, doubt: { code: "questions-repeated", values: { place: grid.place, columns: firsts } } };
 }
 
 const isSettled = ({ evidence, doubt }: ProposedQuestions): boolean => evidence.total && !doubt;

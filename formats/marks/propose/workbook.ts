@@ -105,7 +105,7 @@ export function proposeLayout(
   );
   // Files that were given together are one exam, however their tabs are named.
   for (const inFile of Map.groupBy(tabs, fileOf).values()) {
-    const unrelated = unrelatedSittings(inFile);
+    const unrelated = unrelatedSittings(inFile, "tabs");
     if (unrelated)
       throw new LayoutError(
         { code: "sittings-ambiguous", values: { sheets: unrelated.map(({ name }) => name) } },
@@ -117,7 +117,7 @@ export function proposeLayout(
     const blocks = tables.filter(
       (table) => !table.layout.area?.where && own.some((each) => each.layout === table.layout),
     );
-    const unrelated = unrelatedSittings(blocks);
+    const unrelated = unrelatedSittings(blocks, "one sheet");
     if (unrelated)
       throw new LayoutError(
         { code: "tables-ambiguous", values: { place: grid.place, tables: unrelated.map(({ name }) => name) } },

@@ -1,11 +1,10 @@
 /** Sheets with two sets of marks under like headings: two sittings, two markers, or two papers of one exam. */
 import { range, sum } from "d3-array";
-import { randomBinomial, randomNormal } from "d3-random";
 import { describe, expect, it } from "vitest";
-import { seededRandom } from "../../../core/random.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
 import { MARKS, NAMES, QUESTIONS, TOTALS, table } from "./six-questions.ts";
 import { csv, read } from "./support.ts";
+import { twoSetSheet } from "./two-sets.ts";
 
 const listed = ({ students }) => students.map(({ total }) => total);
 const each = (cell) => QUESTIONS.map(cell).join();
@@ -13,68 +12,15 @@ const reason = (code) => ({ reason: { code } });
 const later = (s) => MARKS[(s + 3) % 10];
 const BOTH = TOTALS.map((total, s) => total + sum(later(s)));
 
-const HEADINGS = [
-  (q, label) => `Q${q} ${label}`,
-  (q, label) => `${label} Q${q}`,
-  (q, label) => `${label}_${q}`,
-  (q, label) => `Q${q} (${label})`,
-  (q, label) => `Aufgabe ${q} ${label}`,
-  // The label stands in a row above.
-  (q) => `Q${q}`,
-];
-const LABELS = {
-  sittings: ["pre,post", "vorher,nachher", "Nov,March", "до,после"],
-  markers: ["Marker A,Marker B", "JS,KP", "M1,M2", "self,teacher"],
-  papers: ["Reading,Writing", "Paper 1,Paper 2", "Calc,Noncalc", "Lesen,Hören"],
-};
-
-function simulatedSheet(seed, kind) {
-  const random = seededRandom(seed);
-  const normal = randomNormal.source(random)();
-  const below = (count) => Math.floor(random() * count);
-  const pick = (things) => things[below(things.length)];
-  const labels = pick(LABELS[kind]).split(",");
-  const heading = pick(HEADINGS);
-  const count = 4 + below(9);
-  const drawPaper = () => range(count).map(() => ({ max: 1 + below(6), difficulty: 0.8 * normal() }));
-  const first = drawPaper();
-  const papers = [first, kind === "papers" ? drawPaper() : first];
-  const [takeTurns, hasTotals, hasMaxima] = [kind !== "papers" && below(2), below(2), below(2)];
-  const places = range(count + hasTotals);
-  const columns = takeTurns
-    ? places.flatMap((q) => [0, 1].map((set) => [set, q]))
-    : [0, 1].flatMap((set) => places.map((q) => [set, q]));
-  const line = (name, sets) => [name, ...columns.map(([set, q]) => sets[set][q] ?? sum(sets[set]))];
-  const sit = (paper, ability) =>
-    paper.map(({ max, difficulty }) => randomBinomial.source(random)(max, 1 / (1 + Math.exp(difficulty - ability)))());
-  const markAgain = (mark, q) => (random() < 0.2 ? Math.max(0, Math.min(first[q].max, mark + pick([-1, 1]))) : mark);
-  const students = range(10 + below(30)).map(() => {
-    const ability = 1.3 * normal();
-    const marks = sit(first, ability);
-    return [marks, kind === "markers" ? marks.map(markAgain) : sit(papers[1], ability + 0.5)];
-  });
-  const rows = [
-    heading.length === 1 && ["", ...columns.map(([set, q]) => (takeTurns || q === 0 ? labels[set] : ""))],
-    ["Name", ...columns.map(([set, q]) => (q < count ? heading(q + 1, labels[set]) : `Total ${labels[set]}`))],
-    hasMaxima &&
-      line(
-        "Max marks",
-        papers.map((paper) => paper.map(({ max }) => max)),
-      ),
-    ...students.map((sets, s) => line(`${NAMES[s % 10]} ${"ABCD"[Math.floor(s / 10)]}`, sets)),
-  ];
-  return { text: rows.filter(Boolean).join("\n"), totals: students.map((sets) => sum(sets.flat())), hasMaxima };
-}
-
 describe("simulated sheets", () => {
   it.each(["sittings", "markers"])("of two %s are refused", async (kind) => {
     for (const seed of range(80))
-      await expect(read(simulatedSheet(seed, kind).text), `seed ${seed}`).rejects.toHaveProperty("layout");
+      await expect(read(twoSetSheet(seed, kind).text), `seed ${seed}`).rejects.toHaveProperty("layout");
   });
 
   it("of two papers never lose one, and are added up where their maxima are stated", async () => {
     for (const seed of range(80)) {
-      const { text, totals, hasMaxima } = simulatedSheet(seed, "papers");
+      const { text, totals, hasMaxima } = twoSetSheet(seed, "papers");
       const sheet = await read(text).catch((error) => expect(error).toHaveProperty("layout") && undefined);
       if (sheet || hasMaxima) expect(sheet && listed(sheet), `seed ${seed}`).toEqual(totals);
     }
@@ -118,30 +64,43 @@ it("does not take for marks the seconds that reach 0 and have a total", async ()
   await expect(read(text)).rejects.toMatchObject(reason("questions-repeated"));
 });
 
+it("reads all of three papers that have a total each", async () => {
+  const papers = ["Reading", "Writing", "Listening"];
+  const head = `Name,${papers.map((paper) => `${each((q) => `Q${q + 1} ${paper}`)},${paper} total`)},Total`;
+  const sat = (s) => [MARKS[s], later(s), MARKS[(s + 7) % 10].toReversed()];
+  const text = table(
+    head,
+    (_, s) => `${NAMES[s]},${sat(s).map((marks) => `${marks},${sum(marks)}`)},${sum(sat(s).flat())}`,
+  );
+  expect(listed(await read(text))).toEqual(NAMES.map((_, s) => sum(sat(s).flat())));
+});
+
 describe("two tables of the same students on one sheet", () => {
   const head = `Name,${each((q) => `Q${q + 1}`)}`;
-  const stacked = (first, second) =>
+  const stacked = (first, second, marksOf = later) =>
     csv(
       [
         first,
         table(head, (marks, s) => `${NAMES[s]},${marks}`),
         "",
         second,
-        table(head, (_, s) => `${NAMES[s]},${later(s)}`),
+        table(head, (_, s) => `${NAMES[s]},${marksOf(s)}`),
       ].join("\n"),
     );
 
   it.each([
     ["November mock", "March mock"],
     ["vorher", "nachher"],
+    ["Versuch 1", "Versuch 2"],
   ])("are refused as %s and %s", (first, second) =>
     expect(readMarks([stacked(first, second)])).rejects.toMatchObject(reason("tables-ambiguous")),
   );
 
-  it.each([
-    ["Paper 1", "Paper 2"],
-    ["Teil A", "Teil B"],
-  ])("are added up as %s and %s", async (first, second) => {
-    expect(listed(await readMarks([stacked(first, second)]))).toEqual(BOTH);
+  it("are added up as Paper 1 and Paper 2, however alike", async () => {
+    expect(listed(await readMarks([stacked("Paper 1", "Paper 2")]))).toEqual(BOTH);
+  });
+
+  it("are added up under any titles where their questions differ", async () => {
+    expect(listed(await readMarks([stacked("Biologie", "Chemie", (s) => later(s).toReversed())]))).toEqual(BOTH);
   });
 });

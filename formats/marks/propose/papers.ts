@@ -7,7 +7,7 @@ import { parseCell } from "../cell-values.ts";
 import { isClassName, PAPER } from "../hints.ts";
 import { FEWEST_PAIRED } from "./paired-headings.ts";
 import { mayBeSameQuestions, type QuestionMarks } from "./same-questions.ts";
-import { areDatedApart, kinshipOf } from "./sittings.ts";
+import { areDatedApart, kinshipOf, kinshipOfTabs } from "./sittings.ts";
 
 const COMPARED_ROWS = 200;
 
@@ -94,11 +94,12 @@ export function unrelatedSittings(tables: RawTable[], where: "tabs" | "one sheet
 
 function areTabsOfOneExam(a: RawTable, b: RawTable): boolean {
   const [first, second] = [a, b].map(tagsOf);
+  // Papers of one exam may be sat in two months, so their numbers count for more than their dates.
   if (first.number && second.number)
     return first.number !== second.number || first.tier !== second.tier || isClassName(a.name);
   if (areDatedApart(a.name, b.name) || areDatedApart(a.title ?? "", b.title ?? "")) return false;
   if (first.tier !== second.tier) return true;
-  const kinship = kinshipOf(a.name, b.name);
+  const kinship = kinshipOfTabs(a.name, b.name);
   if (kinship !== "unknown") return kinship !== "sittings";
   const continues = !a.questions.some(({ id }) => b.questions.some((other) => other.id === id));
   return continues || (a.title !== undefined && a.title === b.title) || Boolean(first.number ?? second.number);

@@ -49,3 +49,19 @@ export function kinshipOf(a: string, b: string): Kinship {
   if (!areCounted) return "unknown";
   return own.every((text) => /\D/.test(text)) && !/^\p{L}{2}/u.test(x[start - 1] ?? "") ? "lettered" : "counted";
 }
+
+const withoutPaper = (name: string): string =>
+  name
+    .replace(PAPER, "")
+    .replace(/[\s_:-]+/g, " ")
+    .trim()
+    .toLowerCase();
+const withoutCounter = (name: string): string => name.replace(/(?<!\d)\d(?!\d)|\b([A-E]|I{1,3}|IV)\b/g, "#");
+
+/** A tab's name says what the whole tab is, so the words that two share tell too: `Mock exam 1` and `Mock exam 2` are two mocks. */
+export function kinshipOfTabs(a: string, b: string): Kinship {
+  if (kinshipOf(a, b) === "sittings") return "sittings";
+  if ([a, b].every((name) => PART_OF_EXAM.test(name))) return "parts";
+  if ([a, b].some((name) => SITTING.test(name)) && withoutPaper(a) !== withoutPaper(b)) return "sittings";
+  return withoutCounter(a) === withoutCounter(b) ? "counted" : "unknown";
+}

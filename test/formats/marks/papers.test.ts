@@ -120,6 +120,8 @@ describe("joins", () => {
   it.each([
     ["November", "March"],
     ["Mock 1", "Mock 2"],
+    ["Mock exam 1", "Mock exam 2"],
+    ["Unit 3 test", "Unit 3 retest"],
     ["Herbst", "Frühjahr"],
   ])("ask before adding %s to %s", async (a, b) => {
     const file = await workbook({ [a]: paper(2, ["a", 1, 2]), [b]: paper(3, ["a", 2, 2]) });
@@ -130,6 +132,8 @@ describe("joins", () => {
   it.each([
     ["Teil A", "Teil B"],
     ["Non-calculator", "Calculator"],
+    ["Paper One", "Paper Two"],
+    ["Biology paper", "Chemistry paper"],
   ])("add %s to %s", async (a, b) => {
     expect(
       totals(await readMarks([await workbook({ [a]: paper(2, ["a", 1, 2]), [b]: paper(3, ["a", 2, 2]) })])),

@@ -6,7 +6,7 @@ import { saysOnlyTotal } from "../hints.ts";
 import { type Candidates, isHeadedAsTotal, namedColumns } from "./candidates.ts";
 import { log2Choose, MARGIN } from "./evidence.ts";
 import { ODDS } from "./odds.ts";
-import { type ColumnProfile, correlation, hasScores } from "./profile.ts";
+import { type ColumnProfile, correlation, hasScores, rowSums } from "./profile.ts";
 import { type Explanation, proofOf, type Reading } from "./readings.ts";
 import { profilesOf, sumsOf, type Vector } from "./relations.ts";
 import { ruledTotal } from "./total-rules.ts";
@@ -168,9 +168,7 @@ export function isMarkedByOtherKey(column: ColumnProfile, reading: Reading, { ke
   const { questions, explanations } = reading;
   if (keyed.size < 3 || scheme || column.kind !== "number" || column.hint === "other" || column.filled < 5)
     return false;
-  const sums = column.values.map((_, row) =>
-    questions.reduce((all, { profile }) => all + (profile.values[row] || 0), 0),
-  );
+  const sums = rowSums(profilesOf(questions), column.values.length);
   const gaps = column.values.map((value, row) => Math.abs(value - sums[row]) || 0);
   const usualGap = mean(gaps) ?? 0;
   const fit = correlation(column.values, sums);

@@ -48,12 +48,11 @@ const isNumbering = (text: string): boolean =>
 
 function kinshipIn(a: Labelled, b: Labelled): Kinship {
   const areLabelsNumbering = !a.isInBanner && a.label !== b.label && isNumbering(`${a.label} ${b.label}`);
-  const kinship = kinshipOf(
-    ...([a, b].map(({ column }) => `${column.banner ?? ""} ${nameOf(column)}`) as [string, string]),
-  );
   // `Aufgabe 1a` and `Aufgabe 2a` share only the letter of a part.
   const arePartsOfQuestions = !/\d/.test(a.rest) && isNumbering(a.rest);
-  return arePartsOfQuestions || (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest)) ? "parts" : kinship;
+  if (arePartsOfQuestions || (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest))) return "parts";
+  const [first, second] = [a, b].map(({ column }) => `${column.banner ?? ""} ${nameOf(column)}`);
+  return kinshipOf(first, second);
 }
 
 /** In `Test 1 Q1`, either number may go from 1 to 2, so a number's place is part of the change. */

@@ -141,6 +141,10 @@ export function roundingOf({ values }: ColumnProfile): number {
   return 0.5 * 10 ** -places;
 }
 
+/** Each row's sum, with 0 for a cell that is no number. */
+export const rowSums = (columns: readonly ColumnProfile[], rows: number): number[] =>
+  range(rows).map((row) => sum(columns, ({ values }) => values[row]));
+
 export const commonest = (texts: readonly string[]): string | undefined =>
   greatest(Map.groupBy(texts, String).values(), ({ length }) => length)?.[0];
 

@@ -1,5 +1,5 @@
 /** Decides which columns are questions: by the file's own arithmetic where it has any, and otherwise by what is left. */
-import { greatest, sort } from "d3-array";
+import { greatest } from "d3-array";
 import type { ColumnLayout } from "../../../core/cohort/layout.ts";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
@@ -55,7 +55,11 @@ export function likelyQuestions(grid: Grid, columns: ColumnProfile[], keysOf: Ke
 
 export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: KeysOf): ProposedQuestions {
   const columns = written.some(keysOf) ? written : withWordsAsMarks(written);
-  const ungrouped = (): ProposedQuestions => chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
+  let apart: ProposedQuestions | undefined;
+  const ungrouped = (): ProposedQuestions => {
+    apart ??= chooseAmong(findCandidates(grid, columns, [], keysOf), columns);
+    return apart;
+  };
   const proposed = groupedOrNot(grid, columns, keysOf, ungrouped);
   const disputed = proposed.doubt ? undefined : (addedTwice(proposed) ?? leftOut(columns, proposed));
   if (!disputed) return proposed;
@@ -64,13 +68,8 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
   const countsAll = sets.flat().every(({ column }) => whole.readings.get(column)?.role === "mark");
   const areParts = disputed.others.every(({ kinship }) => kinship === "parts");
   if (countsAll && isSettled(whole) && (areParts || hasGrandTotal(whole))) return whole;
-  const firsts = namedColumns(
-    grid,
-    sort(
-      sets.map(([first]) => first),
-      ({ column }) => column,
-    ),
-  );
+  const starts = sets.map(([first]) => first).sort((a, b) => a.column - b.column);
+  const firsts = namedColumns(grid, starts);
   return { ...proposed, doubt: { code: "questions-repeated", values: { place: grid.place, columns: firsts } } };
 }
 

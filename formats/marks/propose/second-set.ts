@@ -1,8 +1,7 @@
 /** Holds a proposal against a second set of marks under like headings, which it has either added in or left out. */
-import { sum } from "d3-array";
 import { dwarfs, SAYS_MARK } from "./groups.ts";
 import { FEWEST_PAIRED, type PairedSets, pairedSets } from "./paired-headings.ts";
-import { type ColumnProfile, correlation, couldBeMarks } from "./profile.ts";
+import { type ColumnProfile, correlation, couldBeMarks, rowSums } from "./profile.ts";
 import type { ProposedQuestions } from "./questions.ts";
 import { mayBeSameQuestions } from "./same-questions.ts";
 import type { Kinship } from "./sittings.ts";
@@ -57,16 +56,14 @@ function rivalsMarks(
   kinship: Kinship,
   totals?: ColumnProfile[],
 ): boolean {
-  const sumsOf = (set: ColumnProfile[]): number[] =>
-    set[0].values.map((_, row) => sum(set, ({ values }) => values[row]));
   const claims = (set: ColumnProfile[]): number =>
     Number(set.every(({ heading }) => SAYS_MARK.test(heading))) + Number(set.some((each) => each.max !== undefined));
-  const sums = sumsOf(left);
+  const [takenSums, sums] = [taken, left].map((set) => rowSums(set, taken[0].values.length));
   const addsUp = ({ values }: ColumnProfile): boolean =>
     values.filter((value, row) => Math.abs(value - sums[row]) < 0.01).length > sums.length / 2;
   const behavesAsMarks =
     !dwarfs(left, taken) &&
-    (correlation(sumsOf(taken), sums) > 0 || dwarfs(taken, left)) &&
+    (correlation(takenSums, sums) > 0 || dwarfs(taken, left)) &&
     (left.some(({ low }) => low <= 0) || taken.every(({ low }) => low > 0));
   const isNamedAsMarks = kinship === "parts" || kinship === "sittings";
   return claims(left) >= claims(taken) && (isNamedAsMarks || behavesAsMarks) && (totals?.some(addsUp) ?? true);

@@ -21,7 +21,9 @@ describe("simulated sheets", () => {
   it("of two papers never lose one, and are added up where their maxima are stated", async () => {
     for (const seed of range(80)) {
       const { text, totals, hasMaxima } = twoSetSheet(seed, "papers");
-      const sheet = await read(text).catch((error) => expect(error).toHaveProperty("layout") && undefined);
+      const sheet = await read(text).catch((error) => {
+        expect(error).toHaveProperty("layout");
+      });
       if (sheet || hasMaxima) expect(sheet && listed(sheet), `seed ${seed}`).toEqual(totals);
     }
   });

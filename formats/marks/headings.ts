@@ -7,7 +7,7 @@ export const LONGEST_ID = 200;
 const NUMBERED = /^((paper|p) ?\d(?!\d)[fh]?[ _:.-]{0,3})?(question|item|task|problem|qu|qn|q)?[ ._#-]{0,2}(\d+)/i;
 /** The year of a date, as in `Q1 12/09/25`, is no maximum. */
 const MAX_IN_HEADING =
-  /(?:[([] ?(?:max(?:imum)?[.:]? ?|out of |\/ ?)?([\d.,]{1,9}) ?(?:marks?|mks?|m|pts?|points?)? ?[)\]]|(?:(?<!\d\/\d\d?)\/|\bout of|\bmax[.:]?) ?([\d.,]{1,9})(?: marks?)?| ([\d.,]{1,9}) ?(?:marks?|pts?|points?))$/i;
+  /(?:[([] ?(?:max(?:imum)?[.:]? ?|out of |\/ ?)?([\d.,]{1,9}) ?(?:marks?|mks?|m|pts?|points?)? ?[)\]]|(?:(?<![ (_]\d\d?\/\d\d?(?=\/\d\d))\/|\bout of|\bmax[.:]?) ?([\d.,]{1,9})(?: marks?)?| ([\d.,]{1,9}) ?(?:marks?|pts?|points?))$/i;
 const AMOUNT = String.raw`(\d{1,3}(?:[.,]\d\d?)?)`;
 /** `(5 min)` is a time, and `(3a)` a part. */
 const UNIT = String.raw`(?: (?!min|sec|part)|(?=[pP\P{ASCII}]))\p{L}{1,8}\.?`;

@@ -3,7 +3,6 @@
  * say what arithmetic cannot, such as which column is the class, and give way wherever the cells show otherwise.
  */
 import type { RowRole } from "../../core/cohort/layout.ts";
-import { parseQuestionHeading } from "./headings.ts";
 
 const PERSON = "student|pupil|learner|candidate|cand|examinee|respondent|participant|user|person|child";
 const MAX =
@@ -29,7 +28,7 @@ const COLUMNS = {
   started: "started(on|at)?|submitted(at|on)?|submissiontime",
   state: "state|status",
   mark: "(raw|item|question)?(marks?|scores?|points?)(awarded|earned|scored|obtained)?|earnedpoints|correct",
-  total: "(?!.*(%|percent)).*total.*|sum|raw|overall(score|mark)?|paper\\d[fh]?(marks?|score)?",
+  total: "(?!.*(%|percent)).*total.*|sum|raw|overall(score|mark)?|paper\\d[fh]?(marks?|score)?\\d*",
   max: MAX,
   topic: TOPIC,
   question: QUESTION,
@@ -83,8 +82,8 @@ export function columnHint(whole = ""): ColumnHint | undefined {
   const heading = /\] ?\|\d+$/.test(whole) ? whole.slice(0, whole.lastIndexOf("[")) : whole;
   if (/( \S+){3}\?$/.test(heading)) return undefined;
   if (/^(grade|marks?|scores?) ?(\/|\(|out of)[^%]*$/i.test(heading)) return "total";
-  // `Paper 1 (80)` is a total with its maximum, where `Paper 1_8` is a question.
-  if (PAPER.test(heading) && namedRole(parseQuestionHeading(heading).id) === "total") return "total";
+  // `Paper 1 80` is a total with its maximum, where `Paper 1_8` is a question.
+  if (/^paper ?\d[fh]?[_.]\d+$/i.test(heading)) return undefined;
   if (/^q? ?\d[\w.]{0,9} (max( marks?)?|out of)$/i.test(heading)) return "max";
   return /^q? ?\d[\w.]{0,9}: |^q? ?\d[\w.]{0,9} (?!total|%)\D/i.test(heading) ? undefined : namedRole(heading);
 }

@@ -16,7 +16,7 @@ export const FEWEST_PAIRED = 3;
 /** Headings that are alike in more columns than this are one set's questions, unless they name or count sittings. */
 const MOST_SETS = 4;
 /** In words, numbers and signs. */
-const LONGEST = { label: 4, heading: 30 };
+const LONGEST = { label: 8, heading: 30 };
 
 type Labelled = { column: ColumnProfile; label: string; rest: string; start: number; isInBanner: boolean };
 
@@ -39,15 +39,19 @@ function labellings(column: ColumnProfile): Labelled[] {
   );
 }
 
-/** `1a` and `1b`, `1.1` and `1.2`, or `Q1` and `Q2`, in any script. */
+/** A small number, a sign that joins numbers, or a part's letter in another alphabet. */
+const NUMBERING_SIGN = /^(\d\d?|[.()-]|[^\P{Ll}a-z]|\p{No})$/u;
+
+/** `1a` and `1b`, `1.1` and `1.2`, or `Q1` and `Q2`. */
 const isNumbering = (text: string): boolean =>
   tokensOf(text).every(
-    (token) =>
-      /^(\d\d?|[^\p{Lu}])$/u.test(token) || isPart(token) || (/^\D+$/.test(token) && looksLikeQuestion(`${token}1`)),
+    (token) => NUMBERING_SIGN.test(token) || isPart(token) || (/^\D+$/.test(token) && looksLikeQuestion(`${token}1`)),
   );
 
 function kinshipIn(a: Labelled, b: Labelled): Kinship {
-  const areLabelsNumbering = !a.isInBanner && a.label !== b.label && isNumbering(`${a.label} ${b.label}`);
+  // A question that has parts has no mark of its own, so `Q1` and `Q1.1` are not parts.
+  const areLabelsNumbering =
+    !a.isInBanner && a.label !== b.label && [a, b].every(({ label }) => label && isNumbering(label));
   // `Aufgabe 1a` and `Aufgabe 2a` share only the letter of a part.
   const arePartsOfQuestions = !/\d/.test(a.rest) && isNumbering(a.rest);
   if (arePartsOfQuestions || (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest))) return "parts";

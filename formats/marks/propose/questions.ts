@@ -11,6 +11,7 @@ import {
   type ColumnReading,
   couldBeSections,
   describesQuestions,
+  dwarfs,
   isUnscored,
   placesOf,
   readGroups,
@@ -137,14 +138,16 @@ function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): Propose
  * another place, or in another unit, by adding up those clearly better.
  */
 function bestVerdict(plain: Candidates): Verdict & Pick<ColumnLayout, "unit"> {
-  const { columns, groups, places, pattern, open } = plain;
+  const { columns, groups, pattern, open } = plain;
   const own = weighReadings(plain);
   // Times have a total too, which takes more digits and so seems to prove more.
   const isProved = own.length > 0 && proofOf(own[0])[0]?.kind === "total";
-  const elsewhere = (isProved ? places : placesOf(groups))
+  const holdsTimes = (place: ColumnProfile[]): boolean =>
+    isProved && dwarfs(place, pattern) && place.filter(({ low }) => low > 0).length > place.length / 2;
+  const elsewhere = placesOf(groups)
     .map((place) => place.map(({ column }) => columns[column]).filter(couldBeMarks))
     .filter((place) => place.length >= groups.length / 2 && !place.some((column) => pattern.includes(column)))
-    .filter((place) => !describesQuestions(place))
+    .filter((place) => !describesQuestions(place) && !holdsTimes(place))
     .map((place) => ({ unit: undefined, candidates: { ...plain, pattern: place } }));
   const converted = CONVERSIONS.flatMap(([unit, convert]) => {
     const likely = pattern.length > 0 ? pattern : open;

@@ -9,7 +9,7 @@ import { monthIn } from "../months.ts";
 export type Kinship = "parts" | "sittings" | "counted" | "lettered" | "unknown";
 
 const PART_OF_EXAM =
-  /paper|calc|section|part\b|component|unit|module|reading|writing|listening|speaking|theory|practical|choice|mcq|written/i;
+  /paper|(non)?calc|section|part\b|component|unit|module|reading|writing|listening|speaking|theory|practical|choice|mcq|written/i;
 const SITTING = /mock|resit|retake|re ?-? ?test|term|week|\b(pre|post)\b/i;
 const COUNTER = /^(\d|[A-E]|I{1,3}|IV)$/;
 const NUMERIC_DATE = /\d+([./-])\d\d?\1\d{2,}/;
@@ -23,31 +23,45 @@ const yearIn = (name: string): string | undefined => /\b(19|20)\d\d\b/.exec(name
 export const areDatedApart = (a: string, b: string): boolean =>
   [monthIn, yearIn].some((dateOf) => dateOf(a) !== undefined && (dateOf(b) ?? dateOf(a)) !== dateOf(a));
 
-/** Only the words in which two names differ tell of them: `Unit 3 pre` and `Unit 3 post` are not two units. */
+/** What counts a part of an exam: the 2 of `Paper 2`, or the B of `Section B`. */
+function partCounter(name: string): string | undefined {
+  const tokens = tokensOf(name);
+  return (
+    PAPER.exec(name)?.[1] ?? tokens.find((token, at) => COUNTER.test(token) && PART_OF_EXAM.test(tokens[at - 1] ?? ""))
+  );
+}
+
+const areAlike = (a = "", b = ""): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** Only the words in which two names differ tell of them: `Unit 3 pre` and `Post unit 3` are not two units. */
 export function kinshipOf(a: string, b: string): Kinship {
-  const [first, second] = [a, b].map((name) => PAPER.exec(name)?.[1]);
-  // Papers of one exam may be sat in two months, so their numbers count for more than their dates.
-  if (first && second && first !== second) return "parts";
-  if (areDatedApart(a, b)) return "sittings";
   const [x, y] = [a, b].map(tokensOf);
+  const without = (tokens: string[], others: string[]): string =>
+    tokens.filter((token) => !others.some((other) => areAlike(other, token))).join(" ");
+  const unshared = [without(x, y), without(y, x)];
+  const differ = ([first, second]: (string | undefined)[]): boolean =>
+    Boolean(first && second && !areAlike(first, second));
+  // Parts of one exam may be sat in two months, so their names count for more than their dates.
+  if (differ([a, b].map(partCounter)) || differ(unshared.map((text) => PART_OF_EXAM.exec(text)?.[0]))) return "parts";
+  if (
+    areDatedApart(a, b) ||
+    unshared.every((text) => NUMERIC_DATE.test(text)) ||
+    unshared.some((text) => SITTING.test(text))
+  )
+    return "sittings";
+
+  // Left are names that differ by a counter, which needs the word before it, or by an added word such as `Non`, which needs the next.
   const shortest = Math.min(x.length, y.length);
   let [start, end] = [0, 0];
-  while (start < shortest && x[start] === y[start]) start++;
-  while (start + end < shortest && x.at(-1 - end) === y.at(-1 - end)) end++;
-  const differing = (before: number, after: number): string[] =>
-    [x, y].map((tokens) => tokens.slice(Math.max(0, start - before), tokens.length - end + after).join(" "));
-  const own = differing(0, 0);
-  const areCounted = own.every((text) => COUNTER.test(text));
-  // A counter needs the word before it, and `Non` the word after.
-  const telling = differing(Number(areCounted), Number(own.includes("")));
-  if (own.join("") === "") return "unknown";
-  const isPart = telling.every((text) => PART_OF_EXAM.test(text));
-  if ((isPart ? own : telling).some((text) => SITTING.test(text)) && !own.every((text) => PART_OF_EXAM.test(text)))
-    return "sittings";
-  if (isPart) return "parts";
-  if (own.every((text) => NUMERIC_DATE.test(text))) return "sittings";
-  if (!areCounted) return "unknown";
-  return own.every((text) => /\D/.test(text)) && !/^\p{L}{2}/u.test(x[start - 1] ?? "") ? "lettered" : "counted";
+  while (start < shortest && areAlike(x[start], y[start])) start++;
+  while (start + end < shortest && areAlike(x.at(-1 - end), y.at(-1 - end))) end++;
+  const own = [x, y].map((tokens) => tokens.slice(start, tokens.length - end).join(" "));
+  if (own.includes("")) return own.join("") !== "" && PART_OF_EXAM.test(x[x.length - end] ?? "") ? "parts" : "unknown";
+  if (!own.every((text) => COUNTER.test(text))) return "unknown";
+  const counted = x[start - 1] ?? "";
+  if (PART_OF_EXAM.test(counted)) return "parts";
+  if (SITTING.test(counted)) return "sittings";
+  return own.every((text) => /\D/.test(text)) && !/^\p{L}{2}/u.test(counted) ? "lettered" : "counted";
 }
 
 const withoutPaper = (name: string): string =>

@@ -1,8 +1,9 @@
 /** Sheets with two sets of marks under like headings: two sittings, two markers, or two papers of one exam. */
 import { range, sum } from "d3-array";
 import { describe, expect, it } from "vitest";
+import { parseQuestionHeading } from "../../../formats/marks/headings.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
-import { MARKS, NAMES, QUESTIONS, TOTALS, table } from "./six-questions.ts";
+import { MARKS, MAXIMA, NAMES, QUESTIONS, TOTALS, table } from "./six-questions.ts";
 import { csv, read } from "./support.ts";
 import { twoSetSheet } from "./two-sets.ts";
 
@@ -75,6 +76,45 @@ it("reads all of three papers that have a total each", async () => {
     (_, s) => `${NAMES[s]},${sat(s).map((marks) => `${marks},${sum(marks)}`)},${sum(sat(s).flat())}`,
   );
   expect(listed(await read(text))).toEqual(NAMES.map((_, s) => sum(sat(s).flat())));
+});
+
+describe("two sets with the same maxima", () => {
+  const sheet = (first, second) =>
+    table(
+      `Name,${[first, second].map((set) => each((q) => `${set.replace("#", q + 1)} (${MAXIMA[q]})`))}`,
+      (marks, s) => `${NAMES[s]},${marks},${later(s)}`,
+    );
+
+  it.each([
+    ["Mock Paper 1 Q#", "Paper 1 resit Q#"],
+    ["Q#", "Q#r"],
+    ["Written Q#", "Rewritten Q#"],
+    ["Pre-test Unit 3 Q#", "Unit 3 post-test Q#"],
+    ["Q#", "Q#_1"],
+    ["Q# 前", "Q# 後"],
+  ])("are refused as %s and %s", (first, second) =>
+    expect(read(sheet(first, second))).rejects.toMatchObject(reason("questions-repeated")),
+  );
+
+  it.each([
+    ["Section A Pre-1900 Q#", "Section B Post-1900 Q#"],
+    ["Reading Nov Q#", "Writing Dec Q#"],
+    ["Calc Q#", "Non-calc Q#"],
+  ])("are added up as %s and %s", async (first, second) => {
+    expect(listed(await read(sheet(first, second)))).toEqual(BOTH);
+  });
+});
+
+it("does not take for marks a block of maxima that has a total", async () => {
+  const head = `Name,${each((q) => `Q${q + 1}`)},${each((q) => `Q${q + 1} max`)},Total,Total max`;
+  const text = table(head, (marks, s) => `${NAMES[s]},${marks},${MAXIMA},${TOTALS[s]},${sum(MAXIMA)}`);
+  expect(listed(await read(text))).toEqual(TOTALS);
+});
+
+it("tells a maximum in a heading from a year, and another paper's total from a question", async () => {
+  expect(["Q2/3/8", "Q1 12/09/25"].map((heading) => parseQuestionHeading(heading).max)).toEqual([8, undefined]);
+  const text = table(`Name,${each((q) => `Q${q + 1}`)},Paper 2 50`, (marks, s) => `${NAMES[s]},${marks},${11 + 3 * s}`);
+  expect(listed(await read(text))).toEqual(TOTALS);
 });
 
 describe("two tables of the same students on one sheet", () => {

@@ -9,6 +9,7 @@ import {
   looksLikeQuestion,
   mendHeadings,
   parseQuestionHeading,
+  questionNumber,
   questionRun,
 } from "./headings.ts";
 import { columnHint } from "./hints.ts";
@@ -83,11 +84,20 @@ export function statedMaximum(
   );
 }
 
-/** `Simplify 6/8` is not out of 8, where `Aufgabe 6/8` after `Aufgabe 5/3` is. */
+/** `Q1` and then `Max` or `Q1 max`. */
+export function hasMaximumBeside(headings: readonly string[], column: number): boolean {
+  const [heading, next = ""] = headings.slice(column, column + 2);
+  const isAnothers = looksLikeQuestion(next) && questionNumber(next) !== questionNumber(heading);
+  return columnHint(next) === "max" && looksLikeQuestion(heading) && !columnHint(heading) && !isAnothers;
+}
+
+/** `Simplify 6/8` and `Q1 12/9` are not out of 8 and 9, where `Aufgabe 6/8` after `Aufgabe 5/3` is. */
 function endsInFraction(headings: readonly string[], column: number): boolean {
   const numerator = (heading = ""): string | undefined => / (\d+)\/\d+$/.exec(heading)?.[1];
-  const isWording = numerator(headings[column]) !== undefined && !looksLikeQuestion(headings[column]);
-  return isWording && questionRun(headings.flatMap((heading) => numerator(heading) ?? [])).length === 0;
+  return (
+    numerator(headings[column]) !== undefined &&
+    questionRun(headings.flatMap((heading) => numerator(heading) ?? [])).length === 0
+  );
 }
 
 /** In `3(1), 3(2), 4` the brackets hold no maxima. */

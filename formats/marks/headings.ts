@@ -25,6 +25,9 @@ const WITH_SETTINGS = [
 const TITLED = /^((?:q|question)? ?\d[\w.()]{0,9}?)(?:: |[.)]? (?:[-–] )?(?!part)(?=\p{L}{4}))(.+)$/iu;
 const PART = /^\(?([a-h]|i{1,3}|iv|v)\)?([ .]?\(?(i{1,3}|iv|v)\)?)?$/;
 
+/** A part's letter in another alphabet, or a number in a circle. A Chinese character is a word. */
+export const OTHER_PART_LETTER = /(?![\p{sc=Latin}\p{sc=Han}])[\p{Ll}\p{Lo}\p{No}]/u;
+
 export const looksLikeQuestion = (heading: string): boolean => NUMBERED.test(heading);
 
 export const questionNumber = (heading: string): number => Number(NUMBERED.exec(heading)?.[4]);

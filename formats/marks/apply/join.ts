@@ -61,7 +61,11 @@ function joinStudents(papers: NamedPaper[], issues: SheetIssue[], joins?: Joins)
   const joined: JoinedStudent[] = [];
   const taken = new Set<string>();
   papers.forEach((paper, index) => {
-    const { rows, doubts } = matchStudents(paper.students, joined, joins && ((row) => joins[paper.addressOf(row)]));
+    const { rows, doubts } = matchStudents(
+      paper.students,
+      withoutOtherTiers(joined, paper),
+      joins && ((row) => joins[paper.addressOf(row)]),
+    );
     if (index > 0 && rows.every((row) => row === undefined)) checkComparable(papers[0], paper);
     const own = paper.students.map((row, position) => {
       const found = joined[rows[position] ?? -1];
@@ -91,6 +95,16 @@ function joinStudents(papers: NamedPaper[], issues: SheetIssue[], joins?: Joins)
     }
   });
   return joined;
+}
+
+/** Tiers that each number their students from 1 share ids, not students: nobody has marks in both. */
+function withoutOtherTiers(joined: JoinedStudent[], { students }: NamedPaper): StudentIdentity[] {
+  if (students.some(({ student, name, tier }) => name || !tier || !(Number(student) <= 2 * students.length)))
+    return joined;
+  const tiers = new Map(students.filter(sat).map(({ student, tier }) => [student, tier]));
+  const satAnother = ({ student, rows }: JoinedStudent): boolean =>
+    tiers.has(student) && rows.some((row) => sat(row) && row.tier && row.tier !== tiers.get(student));
+  return joined.map((each) => (satAnother(each) ? { student: "" } : each));
 }
 
 /** Papers that share no student may be alternatives, unless one lists ids, say, and the other only names. */

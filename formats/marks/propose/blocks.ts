@@ -2,9 +2,10 @@
 import { range } from "d3-array";
 import { columnLetters } from "../../../core/cohort/addresses.ts";
 import type { TableLayout } from "../../../core/cohort/layout.ts";
+import { tierIn } from "../apply/raw-table.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, SAMPLE_ROWS } from "../header.ts";
-import { isLettered, LONGEST_ID, questionRun } from "../headings.ts";
+import { isLettered, LONGEST_ID, parseQuestionHeading, questionRun } from "../headings.ts";
 import { columnHint, headsSummary, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
 import { checkLimit, MAX_COLUMNS, MAX_SHEETS } from "../limits.ts";
 import { MOST_HEAD_ROWS } from "./head.ts";
@@ -48,26 +49,79 @@ export function splitIntoBlocks(grid: Grid, header: Header): Block[] {
   return blocks;
 }
 
+/** The column of a header that names the students, or else the first that has a word. */
+function leadingColumn({ cells }: GridRow): number {
+  const naming = cells.findIndex((cell) => namesStudents(columnHint(cell)));
+  return naming < 0 ? cells.findIndex((cell) => /\p{L}/u.test(cell)) : naming;
+}
+
+/** In any language: `Aufgabe 1, Aufgabe 2` as well as `1, 2`. */
+const numbersQuestions = (cells: readonly string[]): boolean =>
+  [cells, cells.map((cell) => cell.replace(/^\D+/, ""))].some((each) => questionRun(each).length > 0);
+
+/**
+ * One list of students may be given again to keep it in view. Lists that each count from 1 are other students all the
+ * same if they end apart, or are named as classes or tiers.
+ */
+function areOtherStudents(lists: readonly string[][], names: readonly (string | undefined)[]): boolean {
+  const [first, ...others] = lists.map((list) => list.filter(Boolean));
+  const differs = (list: string[]): boolean =>
+    list.filter((student, at) => student !== first[at]).length >= list.length / 2 ||
+    (list[0] === "1" && list.findLast(Number) !== first.findLast(Number));
+  const groups = names.flatMap((name = "") => tierIn(name) ?? (isClassName(name) ? name.replace(PAPER, "") : []));
+  return others.some(differs) || new Set(groups).size > 1;
+}
+
 /** The students' column comes again, with other students in it. */
 function sideBySide(grid: Grid, { main, body }: Header): Block[] | undefined {
-  const naming = main.cells.findIndex((cell) => namesStudents(columnHint(cell)));
-  const starts = [...main.cells.keys()].filter((column) => main.cells[column] === main.cells[naming]);
-  const differs = ({ cells }: GridRow): boolean => cells[naming] !== cells[starts[1]];
-  if (starts.length < 2 || starts[1] - naming < 3 || body.filter(differs).length < body.length / 2) return undefined;
-  const edges = starts.map((start) => start - naming);
-  if (questionRun(main.cells.slice(edges[1], edges[2])).length === 0) return undefined;
+  const leading = leadingColumn(main);
+  const starts = [...main.cells.keys()].filter((column) => main.cells[column] === main.cells[leading]);
+  if (starts.length < 2 || starts[1] - leading < 3 || /\d/.test(main.cells[leading])) return undefined;
+  const edges = starts.map((start) => start - leading);
+  if (!numbersQuestions(main.cells.slice(edges[1], edges[2]))) return undefined;
+  const names = edges.map((edge, block) =>
+    nameOf(
+      grid.rows
+        .filter(({ number }) => number <= main.number)
+        .map((row) => ({ ...row, cells: row.cells.slice(edge, edges[block + 1]) })),
+    ),
+  );
+  // A running number may lead, with the names after it.
+  const hasNamesNext = starts.every((start) => main.cells[start + 1] === main.cells[leading + 1]);
+  const listsAt = (offset: number): string[][] => starts.map((start) => body.map(({ cells }) => cells[start + offset]));
+  const offsets = hasNamesNext && /^\D+$/.test(main.cells[leading + 1]) ? [0, 1] : [0];
+  if (!offsets.some((offset) => areOtherStudents(listsAt(offset), names))) return undefined;
   return edges.map((edge, block) => {
-    const rows = grid.rows
-      .map((row) => ({ ...row, cells: row.cells.slice(edge, edges[block + 1]) }))
-      .filter(({ cells }) => cells.some(Boolean));
-    const name = nameOf(rows.filter(({ number }) => number <= main.number)) ?? `Block ${block + 1}`;
     const last = edges[block + 1];
     return {
-      name: name.slice(0, LONGEST_ID),
+      name: blockName(names, block),
       area: { firstColumn: columnLetters(edge), ...(last && { lastColumn: columnLetters(last - 1) }) },
     };
   });
 }
+
+/** Where students run across the top: their row comes again above the first question, with other students in it. */
+export function splitIntoBands({ rows, place }: Grid, firstRow: number): Block[] {
+  const top = rows.findIndex(({ number }) => number === firstRow);
+  const labelAt = (index: number): string => parseQuestionHeading(rows[index]?.cells[0] ?? "").id;
+  const heads = range(top, rows.length).filter(
+    (index) => filled(rows[index]).length > 1 && [0, 1].every((step) => labelAt(index + step) === labelAt(top + step)),
+  );
+  const names = heads.map((index) => rows[index - 1] && titleIn(rows[index - 1]));
+  const lists = heads.map((index) => rows[index].cells.slice(1));
+  if (heads.length < 2 || !areOtherStudents(lists, names)) return [];
+  checkLimit(place, heads.length, MAX_SHEETS, "tables in a sheet");
+  return heads.map((index, block) => {
+    const next = rows[heads[block + 1] - (names[block + 1] ? 1 : 0)];
+    return {
+      name: blockName(names, block),
+      area: { firstRow: rows[index].number, ...(next && { lastRow: next.number - 1 }) },
+    };
+  });
+}
+
+const blockName = (names: readonly (string | undefined)[], block: number): string =>
+  names[block]?.slice(0, LONGEST_ID) ?? `Block ${block + 1}`;
 
 function byPaperColumn({ headings, body }: Header): Block[] | undefined {
   const column = headings.findIndex((heading) => columnHint(heading) === "paper");
@@ -82,7 +136,7 @@ function byPaperColumn({ headings, body }: Header): Block[] | undefined {
 
 function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
   const { rows } = grid;
-  const naming = main.cells.findIndex((cell) => namesStudents(columnHint(cell)));
+  const leading = leadingColumn(main);
   const own = main.cells.slice(1).join();
   const numbers = questionRun(main.cells);
   const at = main.cells.indexOf(numbers.at(-1) ?? "");
@@ -92,7 +146,8 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
   const isWorded = filled(main).filter((cell) => /\p{L}/u.test(cell)).length > 2;
   const isHeader = (row: GridRow): boolean =>
     (isWorded && row.cells[1] === main.cells[1] && row.cells.join() === main.cells.join()) ||
-    (naming < 0 ? isCopy(row) : row.cells[naming] === main.cells[naming] && questionRun(row.cells).length > 0);
+    (leading >= 0 && row.cells[leading] === main.cells[leading] && numbersQuestions(row.cells)) ||
+    (!namesStudents(columnHint(main.cells[leading])) && isCopy(row));
   const repeats = new Set(body.filter(isHeader));
   if (repeats.size === 0) return [];
   const headers = [...rows.keys()].filter((index) => rows[index] === main || repeats.has(rows[index]));
@@ -101,7 +156,7 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
   // A header that is only repeated for printing starts nothing new.
   if (!names.slice(1).some(Boolean) && [...repeats].every(({ cells }) => cells.join() === main.cells.join())) return [];
   return starts.map((start, block) => ({
-    name: names[block]?.slice(0, LONGEST_ID) ?? `Block ${block + 1}`,
+    name: blockName(names, block),
     area: { firstRow: rows[start].number, ...(starts[block + 1] && { lastRow: rows[starts[block + 1]].number - 1 }) },
   }));
 }

@@ -107,8 +107,10 @@ const isNextPart = (a: number, b: number): boolean =>
 export function checkIsHeader({ place }: Grid, { main, described }: Header, columns: readonly ColumnProfile[]): void {
   if (described.question || main.cells.some((cell) => namesStudents(columnHint(cell)))) return;
   const answered = columns.filter(({ kind, column }) => ["number", "letters"].includes(kind) && main.cells[column]);
-  const alike = answered.filter(({ column, texts, high }) => {
+  const alike = answered.filter(({ column, kind, texts, high }) => {
     const entry = parseCell(main.cells[column]);
+    // Words among marks are the header again, as for printing.
+    if (kind === "number" && entry === "unreadable") return false;
     return texts.includes(main.cells[column]) || entry === "absent" || (isMark(entry) && entry <= 2 * high + 2);
   });
   const cells = answered

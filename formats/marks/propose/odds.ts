@@ -4,6 +4,7 @@ import { parseQuestionHeading } from "../headings.ts";
 import { isUnnumberedQuestion } from "../hints.ts";
 import type { Candidates } from "./candidates.ts";
 import { MARGIN, normalDensity } from "./evidence.ts";
+import { templateOf } from "./patterns.ts";
 import { type ColumnProfile, correlation } from "./profile.ts";
 
 export const ODDS = {
@@ -46,14 +47,19 @@ export function questionOdds({ columns, series, pattern, open }: Candidates): (c
     !endsInNumber(column) &&
     !isUnnumberedQuestion(column.heading) &&
     pattern.some(({ max = 0 }) => (column.max ?? Infinity) <= max);
+  // `FRQ1, FRQ2` beside `MC1, MC2, MC3` may be another section, or may be homework.
+  const outside = open.filter((column) => !series.includes(column) && column.filled > 0 && endsInNumber(column));
+  const otherSeries = [...Map.groupBy(outside, ({ heading }) => templateOf(heading)).values()]
+    .filter((members) => members.length > 1 && members.some(({ low }) => low <= 0))
+    .flat();
   return (column) => {
     if (pattern.includes(column)) return ODDS.numbered;
     if (!open.includes(column)) return ODDS.recognised;
     // It is numbered, but only as a note on another column.
     if (pattern.length > 0 && series.includes(column)) return column.filled > 0 ? 0 : ODDS.outsider;
-    if (pattern.length > 0 && mayEndPaper(column)) return 0;
-    if (pattern.length > 0)
-      return standsAmongPattern(column) || isUnnumberedQuestion(column.heading) ? ODDS.unrecognised : ODDS.outsider;
+    const isAmong = pattern.length > 0 && (standsAmongPattern(column) || isUnnumberedQuestion(column.heading));
+    if (isAmong) return ODDS.unrecognised;
+    if (pattern.length > 0) return mayEndPaper(column) || otherSeries.includes(column) ? 0 : ODDS.outsider;
     if (areStated && column.max === undefined) return ODDS.outsider;
     // Cells alone cannot show that a column does not count: an essay is unlike the short questions too.
     const { likeness, asRecord } = compare(column);

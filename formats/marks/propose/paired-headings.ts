@@ -1,6 +1,6 @@
 /** Finds a table that has its questions' headings more than once, in any language: `Q1 pre` and `Q1 post`, or `Q1` under two dates. */
 import { greatest, min, range } from "d3-array";
-import { isPart, looksLikeQuestion, parseQuestionHeading } from "../headings.ts";
+import { isPart, looksLikeQuestion, OTHER_PART_LETTER, parseQuestionHeading } from "../headings.ts";
 import type { ColumnProfile } from "./profile.ts";
 import { type Kinship, kinshipOf, tokensOf } from "./sittings.ts";
 
@@ -40,7 +40,7 @@ function labellings(column: ColumnProfile): Labelled[] {
 }
 
 /** A small number, a sign that joins numbers, or a part's letter in another alphabet. */
-const NUMBERING_SIGN = /^(\d\d?|[.()-]|[^\P{Ll}a-z]|\p{No})$/u;
+const NUMBERING_SIGN = RegExp(String.raw`^(\d\d?|[.()-]|${OTHER_PART_LETTER.source})$`, "u");
 
 /** `1a` and `1b`, `1.1` and `1.2`, or `Q1` and `Q2`. */
 const isNumbering = (text: string): boolean =>
@@ -54,7 +54,9 @@ function kinshipIn(a: Labelled, b: Labelled): Kinship {
     !a.isInBanner && a.label !== b.label && [a, b].every(({ label }) => label && isNumbering(label));
   // `Aufgabe 1a` and `Aufgabe 2a` share only the letter of a part.
   const arePartsOfQuestions = !/\d/.test(a.rest) && isNumbering(a.rest);
-  if (arePartsOfQuestions || (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest))) return "parts";
+  if (arePartsOfQuestions) return "parts";
+  // `Q1_1` and `Q1_2` may be two sittings too, as `1a` and `1b` are not.
+  if (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest)) return /\d/.test(a.label) ? "numbered" : "parts";
   const [first, second] = [a, b].map(({ column }) => `${column.banner ?? ""} ${nameOf(column)}`);
   return kinshipOf(first, second);
 }
@@ -81,7 +83,9 @@ export function pairedSets(
   const changes = [...Map.groupBy(alike, changeIn).values()]
     // An empty label stands anywhere, so it finds each pair several times.
     .map((groups) => [...new Map(groups.map((group) => [group[0].column, group])).values()])
-    .filter(({ length }) => length >= FEWEST_PAIRED)
+    .filter(
+      (groups) => groups.length >= FEWEST_PAIRED || (groups.length > 1 && groups.flat().length === columns.length),
+    )
     .map((groups) => ({
       groups,
       count: min(groups, ({ length }) => length) ?? 0,
@@ -89,7 +93,10 @@ export function pairedSets(
     }))
     .filter(({ count, kinship }) => count <= MOST_SETS || kinship === "sittings" || kinship === "counted");
   // Parts of questions say nothing of the sets, so any other change that pairs as many comes first.
-  const best = greatest(changes, ({ groups, kinship }) => groups.length + (kinship === "parts" ? 0 : 0.5));
+  const best = greatest(
+    changes,
+    ({ groups, kinship }) => groups.length + (kinship === "parts" || kinship === "numbered" ? 0 : 0.5),
+  );
   if (!best) return undefined;
   const { groups, count } = best;
   const columnsOf = (set: number): ColumnProfile[] => groups.map((group) => group[set].column);

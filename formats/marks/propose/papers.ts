@@ -5,11 +5,11 @@ import { InputError } from "../../../core/errors.ts";
 import { type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
 import { parseCell } from "../cell-values.ts";
 import { isClassName, PAPER } from "../hints.ts";
-import { FEWEST_PAIRED } from "./paired-headings.ts";
-import { mayBeSameQuestions, type QuestionMarks } from "./same-questions.ts";
-import { areDatedApart, kinshipOf, kinshipOfTabs } from "./sittings.ts";
+import { mayBeSameQuestions, type QuestionMarks, type TwoSets } from "./same-questions.ts";
+import { areDatedApart, kinshipOf, namesPart } from "./sittings.ts";
 
 const COMPARED_ROWS = 200;
+const UNNAMED_TAB = /^Sheet ?\d$/;
 
 const who = ({ id = "", name = "" }: RawRow): string => `${normaliseStudentKey(id)}\n${normaliseStudentKey(name)}`;
 
@@ -83,34 +83,35 @@ function shareNames(a: RawTable, b: RawTable): boolean {
  * March's must not be added together.
  */
 export function unrelatedSittings(tables: RawTable[], where: "tabs" | "one sheet"): RawTable[] | undefined {
-  const areOneExam = where === "tabs" ? areTabsOfOneExam : areTablesOfOneExam;
   for (const [index, a] of tables.entries()) {
     const b = tables
       .slice(index + 1)
-      .find((other) => other.layout.paper !== a.layout.paper && !areOneExam(a, other) && shareNames(a, other));
+      .find((other) => other.layout.paper !== a.layout.paper && shareNames(a, other) && !areOneExam(a, other, where));
     if (b) return [a, b];
   }
 }
 
-function areTabsOfOneExam(a: RawTable, b: RawTable): boolean {
+function areOneExam(a: RawTable, b: RawTable, where: "tabs" | "one sheet"): boolean {
   const [first, second] = [a, b].map(tagsOf);
   // Papers of one exam may be sat in two months, so their numbers count for more than their dates.
   if (first.number && second.number)
     return first.number !== second.number || first.tier !== second.tier || isClassName(a.name);
-  if (areDatedApart(a.name, b.name) || areDatedApart(a.title ?? "", b.title ?? "")) return false;
+  const kinship = where === "tabs" || (a.title && b.title) ? kinshipOf(a.name, b.name) : "unknown";
+  if (kinship === "parts") return true;
+  if (kinship === "sittings" || areDatedApart(a.title ?? "", b.title ?? "")) return false;
   if (first.tier !== second.tier) return true;
-  const kinship = kinshipOfTabs(a.name, b.name);
-  if (kinship !== "unknown") return kinship !== "sittings";
-  const continues = !a.questions.some(({ id }) => b.questions.some((other) => other.id === id));
-  return continues || (a.title !== undefined && a.title === b.title) || Boolean(first.number ?? second.number);
+  const shared = a.questions.map(({ id }) => id).filter((id) => b.questions.some((other) => other.id === id));
+  // Teachers keep a year's tests in one workbook, so tabs need a reason to be added. Tables on one sheet do not.
+  const areLinked =
+    where === "one sheet" ||
+    shared.length === 0 ||
+    (a.title !== undefined && a.title === b.title) ||
+    Boolean(first.number ?? second.number) ||
+    [a, b].every(({ name }) => namesPart(name) || UNNAMED_TAB.test(name));
+  return areLinked && !mayBeSameQuestions({ ...marksOn(shared, a, b), kinship });
 }
 
-/** Tables on one sheet are more often one exam than tabs are, and may have no titles, so their marks are weighed too. */
-function areTablesOfOneExam(a: RawTable, b: RawTable): boolean {
-  if (tagsOf(a).tier !== tagsOf(b).tier) return true;
-  const kinship = a.title && b.title ? kinshipOf(a.name, b.name) : "unknown";
-  const shared = a.questions.map(({ id }) => id).filter((id) => b.questions.some((other) => other.id === id));
-  if (shared.length < FEWEST_PAIRED) return kinship !== "sittings";
+function marksOn(shared: string[], a: RawTable, b: RawTable): Omit<TwoSets, "kinship"> {
   const students = a.rows.slice(0, COMPARED_ROWS).map(who);
   const [first, second] = [a, b].map(({ questions, rows }) => {
     const rowOf = new Map(rows.map((row) => [who(row), row]));
@@ -120,8 +121,7 @@ function areTablesOfOneExam(a: RawTable, b: RawTable): boolean {
       return { values, high: max(values) ?? 0, max: questions[column].max };
     });
   });
-  const unpaired = a.questions.length + b.questions.length - 2 * shared.length;
-  return !mayBeSameQuestions({ first, second, kinship, unpaired });
+  return { first, second, unpaired: a.questions.length + b.questions.length - 2 * shared.length };
 }
 
 /** Whether a table gives the same students the same totals as another, in fewer columns: by topic, say. */

@@ -4,6 +4,7 @@ import {
   isLettered,
   isPart,
   looksLikeQuestion,
+  OTHER_PART_LETTER,
   parseQuestionHeading,
   questionNumber,
   questionRun,
@@ -13,11 +14,16 @@ import { type ColumnProfile, couldBeMarks, isConstant, isSerialNumber } from "./
 
 const WIDEST_GROUP = 8;
 
+const NUMBER_AND_PART = RegExp(
+  String.raw`\d+([.,]\d+)*(( part)? ?\(?([a-h]|i+|${OTHER_PART_LETTER.source})\)?(?!\p{L}))*`,
+  "gu",
+);
+
 /** `Aufgabe 3b (4)` is `aufgabe #`. */
 export const templateOf = (heading: string): string =>
   heading
     .toLowerCase()
-    .replace(/\d+([.,]\d+)*( ?\(?([a-h]|i+)\)?(?!\p{L}))*/gu, "#")
+    .replace(NUMBER_AND_PART, "#")
     .replace(/ ?[([/] ?#.*$/, "");
 
 /** The text before a heading's number. All the usual English ways to number a question are one series. */

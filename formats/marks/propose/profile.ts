@@ -4,7 +4,7 @@ import { sampleCorrelation } from "simple-statistics";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
-import { type Header, statedMaximum } from "../header.ts";
+import { type Header, hasMaximumBeside, statedMaximum } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
 import { type ColumnHint, columnHint, rowHint } from "../hints.ts";
 import { MAX_MARK } from "../limits.ts";
@@ -46,8 +46,9 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
   const banners = bannersOf(header);
   return header.headings.map((heading, column) => {
     const texts = sample.map(({ cells }) => cells[column] ?? "");
-    const hasMaximumBeside = columnHint(header.headings[column + 1]) === "max" && looksLikeQuestion(heading);
-    const beside = hasMaximumBeside ? sample.find(({ cells }) => cells[column + 1])?.cells[column + 1] : undefined;
+    const beside = hasMaximumBeside(header.headings, column)
+      ? sample.find(({ cells }) => cells[column + 1])?.cells[column + 1]
+      : undefined;
     const stated = statedMaximum(header, column, sample) ?? parseMaximum(beside);
     const cells = texts.map((text) => parseCell(text.replace(/ ?%$/, ""), stated));
     const given = texts.filter((_, row) => cells[row] !== "empty" && cells[row] !== "not applicable");

@@ -11,7 +11,6 @@ import {
   type ColumnReading,
   couldBeSections,
   describesQuestions,
-  dwarfs,
   isUnscored,
   placesOf,
   readGroups,
@@ -140,14 +139,13 @@ function chooseAmong(candidates: Candidates, profiles: ColumnProfile[]): Propose
 function bestVerdict(plain: Candidates): Verdict & Pick<ColumnLayout, "unit"> {
   const { columns, groups, pattern, open } = plain;
   const own = weighReadings(plain);
-  // Times have a total too, which takes more digits and so seems to prove more.
-  const isProved = own.length > 0 && proofOf(own[0])[0]?.kind === "total";
-  const holdsTimes = (place: ColumnProfile[]): boolean =>
-    isProved && dwarfs(place, pattern) && place.filter(({ low }) => low > 0).length > place.length / 2;
-  const elsewhere = placesOf(groups)
+  // Times and options may have a total too, which takes more digits and so seems to prove more.
+  const [proof] = own.length > 0 ? proofOf(own[0]) : [];
+  const isVouched = proof?.kind === "total" && own[0].questions.some(({ profile }) => pattern.includes(profile));
+  const elsewhere = placesOf(isVouched ? [] : groups)
     .map((place) => place.map(({ column }) => columns[column]).filter(couldBeMarks))
     .filter((place) => place.length >= groups.length / 2 && !place.some((column) => pattern.includes(column)))
-    .filter((place) => !describesQuestions(place) && !holdsTimes(place))
+    .filter((place) => !describesQuestions(place))
     .map((place) => ({ unit: undefined, candidates: { ...plain, pattern: place } }));
   const converted = CONVERSIONS.flatMap(([unit, convert]) => {
     const likely = pattern.length > 0 ? pattern : open;

@@ -16,12 +16,14 @@ export interface TwoSets {
 }
 
 /** The odds beforehand that the questions are the same, in bits: by the sets' names, and for each question with no counterpart. */
-const PRIOR = { unknown: -2, counted: -6, lettered: -12, inProportion: -12, unpaired: -2 };
+const PRIOR = { unknown: -2, counted: -2, numbered: -12, inProportion: -12, unpaired: -2 };
 /** How often the same question shows the same maximum twice. An unstated one is the highest mark, which a small class may miss. */
 const KEEPS_MAXIMUM = { stated: 0.99, seen: 0.7 };
 /** The SD of facility, which is the mean mark as a share of the maximum: among a paper's questions, and of one's gain between sittings. */
 const FACILITY_SD = { among: 0.15, ofGain: 0.07 };
-const FEWEST_CELLS = 30;
+const FEWEST_CELLS = 20;
+/** Fewer questions than this are often alike by chance. */
+const FEWEST_TO_WEIGH = 3;
 
 /**
  * Two sets are added together only where they are named as parts of an exam, or are shown to be other questions.
@@ -30,7 +32,9 @@ const FEWEST_CELLS = 30;
 export function mayBeSameQuestions(sets: TwoSets, isInProportion = false): boolean {
   const { kinship, unpaired } = sets;
   if (kinship === "parts") return false;
-  if (kinship === "sittings" || areOneScript(sets)) return true;
+  // The parts of a question agree too, where one's answer is carried into the next.
+  if (kinship === "sittings" || (kinship !== "numbered" && areOneScript(sets))) return true;
+  if (sets.first.length < FEWEST_TO_WEIGH) return false;
   const prior = (isInProportion ? PRIOR.inProportion : PRIOR[kinship]) + PRIOR.unpaired * unpaired;
   return prior + maximaBits(sets) + facilityBits(sets) > -MARGIN;
 }
@@ -71,5 +75,9 @@ function facilityBits({ first, second }: TwoSets): number {
 function areOneScript({ first, second }: TwoSets): boolean {
   const agreement = (shift: number): number =>
     mean(first, (a, index) => correlation(a.values, second[(index + shift) % second.length].values)) ?? 0;
-  return sum(first, (each) => marksIn(each).length) >= FEWEST_CELLS && agreement(0) > (1 + agreement(1)) / 2;
+  return (
+    first.length > 1 &&
+    sum(first, (each) => marksIn(each).length) >= FEWEST_CELLS &&
+    agreement(0) > (1 + agreement(1)) / 2
+  );
 }

@@ -1,17 +1,18 @@
 /** What the names of two sets of marks say of them, whether they name tabs, tables or runs of columns. */
+import { looksLikeQuestion } from "../headings.ts";
 import { PAPER } from "../hints.ts";
 import { monthIn } from "../months.ts";
 
 /**
- * `parts` make up one exam, and `sittings` do not. `counted` names differ only as `Teil 1` and `Teil 2` do, and
- * `lettered` ones as `A1` and `B1`.
+ * `parts` make up one exam, and `sittings` do not. `numbered` names differ as those of a paper's questions do: `A1` and
+ * `B1`, or `1.1` and `1.2`. `counted` ones differ as `Test 1` and `Test 2` do, which could be anything.
  */
-export type Kinship = "parts" | "sittings" | "counted" | "lettered" | "unknown";
+export type Kinship = "parts" | "sittings" | "numbered" | "counted" | "unknown";
 
 const PART_OF_EXAM =
-  /paper|(non)?calc|section|part\b|component|unit|module|reading|writing|listening|speaking|theory|practical|choice|mcq|written/i;
+  /(?<!\p{L})(paper|(non)?calc|section|component|unit|module|reading|writing|listening|speaking|theory|practical|choice|mcq|written|(parti?e?|teil|dee?l|część|část|часть|частина|bölüm|osa)(?!\p{L}))/iu;
 const SITTING = /mock|resit|retake|re ?-? ?test|term|week|\b(pre|post)\b/i;
-const COUNTER = /^(\d|[A-E]|I{1,3}|IV)$/;
+const COUNTER = /^(0?\d|[A-E]|I{1,3}|IV|[Oo]ne|[Tt]wo|[Tt]hree)$/;
 const NUMERIC_DATE = /\d+([./-])\d\d?\1\d{2,}/;
 const TOKEN = RegExp(String.raw`${NUMERIC_DATE.source}|\p{L}+|\d+|[^\s_]`, "gu");
 
@@ -22,6 +23,8 @@ const yearIn = (name: string): string | undefined => /\b(19|20)\d\d\b/.exec(name
 
 export const areDatedApart = (a: string, b: string): boolean =>
   [monthIn, yearIn].some((dateOf) => dateOf(a) !== undefined && (dateOf(b) ?? dateOf(a)) !== dateOf(a));
+
+export const namesPart = (name: string): boolean => PART_OF_EXAM.test(name);
 
 /** What counts a part of an exam: the 2 of `Paper 2`, or the B of `Section B`. */
 function partCounter(name: string): string | undefined {
@@ -60,22 +63,8 @@ export function kinshipOf(a: string, b: string): Kinship {
   if (!own.every((text) => COUNTER.test(text))) return "unknown";
   const counted = x[start - 1] ?? "";
   if (PART_OF_EXAM.test(counted)) return "parts";
-  if (SITTING.test(counted)) return "sittings";
-  return own.every((text) => /\D/.test(text)) && !/^\p{L}{2}/u.test(counted) ? "lettered" : "counted";
-}
-
-const withoutPaper = (name: string): string =>
-  name
-    .replace(PAPER, "")
-    .replace(/[\s_:-]+/g, " ")
-    .trim()
-    .toLowerCase();
-const withoutCounter = (name: string): string => name.replace(/(?<!\d)\d(?!\d)|\b([A-E]|I{1,3}|IV)\b/g, "#");
-
-/** A tab's name says what the whole tab is, so the words that two share tell too: `Mock exam 1` and `Mock exam 2` are two mocks. */
-export function kinshipOfTabs(a: string, b: string): Kinship {
-  if (kinshipOf(a, b) === "sittings") return "sittings";
-  if ([a, b].every((name) => PART_OF_EXAM.test(name))) return "parts";
-  if ([a, b].some((name) => SITTING.test(name)) && withoutPaper(a) !== withoutPaper(b)) return "sittings";
-  return withoutCounter(a) === withoutCounter(b) ? "counted" : "unknown";
+  // `Mock exam 1` counts mocks, where `Mock Q1` counts questions.
+  if (SITTING.test(x.slice(Math.max(0, start - 2), start).join(" ")) && !looksLikeQuestion(`${counted}1`))
+    return "sittings";
+  return own.every((text) => /\D/.test(text)) && !/^\p{L}{2}/u.test(counted) ? "numbered" : "counted";
 }

@@ -6,7 +6,7 @@
  * Recht, 2011, "Probability of unique integer solution to a system of linear equations"). That answer, and the sets
  * that are likely beforehand, are each improved by local search. Whether a fit is more than chance is weighed elsewhere.
  */
-import { mean, range, sum } from "d3-array";
+import { cumsum, mean, minIndex, range, sum } from "d3-array";
 import { correlation } from "./profile.ts";
 import { add, dot, type Vector } from "./relations.ts";
 
@@ -45,7 +45,18 @@ export function likelySubsets(total: Vector, others: readonly Vector[], isScaled
   const starts = relaxed ? [relaxed, likely, ...(target.length < pool.length ? [pool.map(() => true)] : [])] : [];
   const searched = starts.map((start) => improved(equations, start));
   const sets = [likely, ...searched].map((set) => pool.filter((_, index) => set[index]));
-  return sets.filter(({ length }) => length > 0);
+  return [...sets, ...(isScaled ? [] : runsBeside(total, pool))].filter(({ length }) => length > 0);
+}
+
+/** A paper's questions usually run up to its total, or on from it. A small class has too few rows for a search to find that. */
+function runsBeside(total: Vector, pool: readonly Vector[]): Vector[][] {
+  const overGiven = ({ values }: Vector): number => sum(total.given, (row) => values[row]);
+  const before = pool.filter(({ profile }) => profile.column < total.profile.column);
+  return [before.toReversed(), pool.slice(before.length)].map((side) => {
+    const wanted = overGiven(total);
+    const nearest = minIndex(cumsum(side, overGiven), (reached) => Math.abs(reached - wanted));
+    return side.slice(0, nearest + 1);
+  });
 }
 
 /** Coordinate descent, on centred columns with the means as one more row, since marks all rise together. */

@@ -4,7 +4,7 @@ import type { Message } from "../../../core/messages/index.ts";
 import { type Grid, tableGrid } from "../grid.ts";
 import type { Header } from "../header.ts";
 import { columnHint, namesStudents } from "../hints.ts";
-import { sideBlock, splitIntoBlocks } from "./blocks.ts";
+import { type Block, sideBlock, splitIntoBands, splitIntoBlocks } from "./blocks.ts";
 import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
 import { firstWideRow, hasNumberedRows, hasStudentsAcross } from "./orientation.ts";
@@ -35,9 +35,14 @@ function tablesIn(grid: Grid, options: ProposalOptions): TableProposal[] {
   const long =
     hints.includes("question") && hints.some(namesStudents) ? proposeLong(grid, header, options, true) : undefined;
   if (long) return [long];
-  if (hasStudentsAcross(grid)) return [proposeTransposed(grid, options)];
-  const blocks = splitIntoBlocks(grid, header);
-  if (blocks.length === 0) return [likeliestShape(grid, header, options)];
+  const blocks = hasStudentsAcross(grid) ? undefined : splitIntoBlocks(grid, header);
+  const whole = blocks?.length === 0 ? likeliestShape(grid, header, options) : undefined;
+  if (!blocks || whole?.layout.shape === "transposed") {
+    const bands = splitIntoBands(grid, firstWideRow(grid));
+    if (bands.length > 0) return bands.map((band) => proposeTransposed(grid, options, band));
+    return [whole ?? proposeTransposed(grid, options)];
+  }
+  if (whole) return [whole];
   return blocks.flatMap(({ name, area }) => {
     const block = tableGrid(grid, { shape: "wide", area });
     const found = findHeader(block);
@@ -47,9 +52,13 @@ function tablesIn(grid: Grid, options: ProposalOptions): TableProposal[] {
   });
 }
 
-function proposeTransposed(grid: Grid, options: ProposalOptions): TableProposal {
+function proposeTransposed(grid: Grid, options: ProposalOptions, band?: Block): TableProposal {
   const firstRow = firstWideRow(grid);
-  const table = { shape: "transposed", ...(firstRow > grid.rows[0].number && { area: { firstRow } }) } as const;
+  const table = {
+    shape: "transposed",
+    ...(firstRow > grid.rows[0].number && { area: { firstRow } }),
+    ...band,
+  } as const;
   const transposed = tableGrid(grid, table);
   const proposal = proposeWide(transposed, findHeader(transposed), options);
   return { ...proposal, layout: { ...proposal.layout, ...table } };

@@ -7,7 +7,7 @@ import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { Grid, GridRow } from "../grid.ts";
-import { type Header, headerOf, type RowRoles, sampleOf } from "../header.ts";
+import { type Header, hasMaximumBeside, headerOf, type RowRoles, sampleOf } from "../header.ts";
 import { LONGEST_ID, looksLikeQuestion, parseQuestionHeading, questionNumber } from "../headings.ts";
 import { namesStudents, platformBlanks } from "../hints.ts";
 import { checkLimit, MAX_QUESTIONS } from "../limits.ts";
@@ -71,10 +71,10 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   for (const [column, role] of [...roles, ...(attempt ? [attempt] : [])]) all.set(column, { role });
   for (const { column, heading } of questions) {
     const reading = all.get(column) as ColumnReading;
-    const hasMaximumBeside = profiles[column + 1]?.hint === "max" && !all.has(column + 1) && looksLikeQuestion(heading);
-    if (heading === header.headings[column] && !hasMaximumBeside) continue;
+    const isMaximumNext = hasMaximumBeside(header.headings, column) && !all.has(column + 1);
+    if (heading === header.headings[column] && !isMaximumNext) continue;
     reading.question ??= parseQuestionHeading(heading).id;
-    if (hasMaximumBeside) all.set(column + 1, { role: "max", question: reading.question });
+    if (isMaximumNext) all.set(column + 1, { role: "max", question: reading.question });
   }
   // Some programs repeat the header above each student, with the questions in that student's order.
   const { cells: headings } = header.main;

@@ -3,8 +3,8 @@ import { range, sum } from "d3-array";
 import { describe, expect, it } from "vitest";
 import { parseQuestionHeading } from "../../../formats/marks/headings.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
-import { MARKS, MAXIMA, NAMES, QUESTIONS, TOTALS, table } from "./six-questions.ts";
-import { csv, read } from "./support.ts";
+import { MARKS, MAXIMA, NAMES, QUESTIONS, RIGHT, TOTALS, table } from "./six-questions.ts";
+import { csv, read, workbook } from "./support.ts";
 import { twoSetSheet } from "./two-sets.ts";
 
 const listed = ({ students }) => students.map(({ total }) => total);
@@ -92,6 +92,9 @@ describe("two sets with the same maxima", () => {
     ["Pre-test Unit 3 Q#", "Unit 3 post-test Q#"],
     ["Q#", "Q#_1"],
     ["Q# 前", "Q# 後"],
+    ["Test 1 Q#", "Test 2 Q#"],
+    ["Q# v1", "Q# v2"],
+    ["Q# 12/9", "Q# 14/11"],
   ])("are refused as %s and %s", (first, second) =>
     expect(read(sheet(first, second))).rejects.toMatchObject(reason("questions-repeated")),
   );
@@ -145,4 +148,31 @@ describe("two tables of the same students on one sheet", () => {
   it("are added up under any titles where their questions differ", async () => {
     expect(listed(await readMarks([stacked("Biologie", "Chemie", (s) => later(s).toReversed())]))).toEqual(BOTH);
   });
+});
+
+describe("two tabs of the same students", () => {
+  const rows = (marksOf) => [
+    ["Name", ...QUESTIONS.map((q) => `Q${q + 1}`)],
+    ...NAMES.map((name, s) => [name, ...marksOf(s)]),
+  ];
+  const tabs = async (first, second) =>
+    readMarks([await workbook({ [first]: rows((s) => MARKS[s]), [second]: rows(later) })]);
+
+  it.each([
+    ["Attempt 1", "Attempt 2"],
+    ["Marker 1", "Marker 2"],
+    ["Sheet1", "Sheet2"],
+  ])("are refused as %s and %s", (first, second) =>
+    expect(tabs(first, second)).rejects.toMatchObject(reason("sittings-ambiguous")),
+  );
+
+  it("are added up as Teil 1 and Teil 2", async () => {
+    expect(listed(await tabs("Teil 1", "Teil 2"))).toEqual(BOTH);
+  });
+});
+
+it("asks about a short second series that no total vouches for", async () => {
+  const head = `Name,${range(12).map((q) => `MC${q + 1}`)},FRQ1,FRQ2`;
+  const text = table(head, (marks, s) => `${NAMES[s]},${RIGHT[s]},${RIGHT[(s + 3) % 10]},${marks[3]},${marks[2]}`);
+  await expect(read(text)).rejects.toMatchObject(reason("columns-unlike"));
 });

@@ -27,7 +27,7 @@ const headerOf = ({ rows }: Grid): number =>
 /** Whether a sheet describes questions and holds nothing else, such as a student's marks. */
 export function listsQuestions(grid: Grid): boolean {
   const fields = grid.rows[headerOf(grid)]?.cells.filter(Boolean).map(fieldOf) ?? [];
-  return fields.length > 1 && fields.every(Boolean);
+  return fields.length > 1 && fields.every(Boolean) && new Set(fields).size === fields.length;
 }
 
 export const bankItems = (grid: Grid): BankItem[] => readRows(grid, false);

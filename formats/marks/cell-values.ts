@@ -15,7 +15,7 @@ const CODES: readonly [RegExp, CellValue][] = [
   [/^(nr|n\/r|no response|not (attempted|answered)|omit(ted)?|no attempt|dnf|skipped|blank)$/i, "no response"],
   [/^(false|incorrect|wrong|[✗✘]|o)$/i, 0],
 ];
-const RIGHT = /^(true|correct|[✓✔○◯]\ufe0f?)$/i;
+const RIGHT = /^(true|correct|[✓✔√○◯]\ufe0f?)$/i;
 const FRACTIONS: Readonly<Record<string, number>> = { "¼": 0.25, "½": 0.5, "¾": 0.75 };
 const OUT_OF = /^([\d.,]{1,9}) ?\/ ?([\d.,]{1,9})$/;
 /** No mark or code is longer, and the patterns here then cannot run long. */
@@ -27,9 +27,12 @@ export const MISSING_CODES: ReadonlySet<number> = new Set([7, 8, 9, 77, 88, 97, 
 /** Full-width, Arabic and Persian. Each run of ten starts at a multiple of 16. */
 const OTHER_DIGITS = /[０-９٠-٩۰-۹]/g;
 
+export const withPlainDigits = (text: string): string =>
+  text.replace(OTHER_DIGITS, (digit) => String(digit.charCodeAt(0) % 16));
+
 /** No mark reaches the thousands, so a comma is always a decimal one. */
 export const parseMark = (text: string): number | undefined =>
-  parseNumber(text.replace(OTHER_DIGITS, (digit) => String(digit.charCodeAt(0) % 16)).replace(/[,．٫]/, "."), ".");
+  parseNumber(withPlainDigits(text).replace(/[,．٫]/, "."), ".");
 
 /** `max` lets `2/3` be read as 2 on a 3-mark question, and a tick as 3. */
 export function parseCell(text = "", max?: number): CellValue {

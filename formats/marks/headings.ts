@@ -1,5 +1,5 @@
 /** What a question's heading says: its number, its part, its maximum and its title. */
-import { parseMark, parseMaximum } from "./cell-values.ts";
+import { parseMark, parseMaximum, withPlainDigits } from "./cell-values.ts";
 
 export const LONGEST_ID = 200;
 
@@ -23,14 +23,21 @@ const WITH_SETTINGS = [
   /^([^[]{1,200}?) \[[^\d\]]{1,60}([\d.,]+)[^\d\]]{0,40}\] ?\|\d+$/,
 ];
 const TITLED = /^((?:q|question)? ?\d[\w.()]{0,9}?)(?:: |[.)]? (?:[-–] )?(?!part)(?=\p{L}{4}))(.+)$/iu;
-const PART = /^\(?([a-h]|i{1,3}|iv|v)\)?([ .]?\(?(i{1,3}|iv|v)\)?)?$/;
 
 /** A part's letter in another alphabet, or a number in a circle. A Chinese character is a word. */
 export const OTHER_PART_LETTER = /(?![\p{sc=Latin}\p{sc=Han}])[\p{Ll}\p{Lo}\p{No}]/u;
+const PART = RegExp(
+  String.raw`^\(?([a-h]|i{1,3}|iv|v|${OTHER_PART_LETTER.source})\)?([ .]?\(?(i{1,3}|iv|v)\)?)?$|^\(\d\)$`,
+  "u",
+);
 
-export const looksLikeQuestion = (heading: string): boolean => NUMBERED.test(heading);
+/** East Asian keyboards type digits, letters and brackets in full width, 0xFEE0 above their ASCII codes. */
+const narrowed = (text: string): string =>
+  withPlainDigits(text).replace(/[！-～]/g, (sign) => String.fromCharCode(sign.charCodeAt(0) - 0xfee0));
 
-export const questionNumber = (heading: string): number => Number(NUMBERED.exec(heading)?.[4]);
+export const looksLikeQuestion = (heading: string): boolean => NUMBERED.test(withPlainDigits(heading));
+
+export const questionNumber = (heading: string): number => Number(NUMBERED.exec(withPlainDigits(heading))?.[4]);
 
 /** `Q1 (3)`, `Q. 1 /0.79`, `3a [2 marks]`, `Q4 - Ratio (2)`, and Gradescope's `1.2: Title (2.0 pts)`. */
 export function parseQuestionHeading(whole: string): { id: string; max?: number; text?: string } {
@@ -48,7 +55,7 @@ export function parseQuestionHeading(whole: string): { id: string; max?: number;
 }
 
 /** `b`, `(a)(ii)`, `c (2)`. */
-export const isPart = (text: string): boolean => text.length < 20 && PART.test(parseQuestionHeading(text).id);
+export const isPart = (text: string): boolean => text.length < 20 && PART.test(parseQuestionHeading(narrowed(text)).id);
 
 /** The question numbers among some cells, if they count up as a paper's do, and marks, ids and classes do not. */
 export function questionRun(cells: readonly string[]): string[] {
@@ -60,18 +67,28 @@ export function questionRun(cells: readonly string[]): string[] {
   return steps.length > 0 && steps.length >= 0.7 * (numbered.length - 1) ? numbered : [];
 }
 
+/** In any language: `Aufgabe 1, Aufgabe 2` as well as `1, 2`. */
+export const numbersQuestions = (cells: readonly string[]): boolean =>
+  [cells, cells.map((cell) => narrowed(cell).replace(/^\D+/, ""))].some((each) => questionRun(each).length > 0);
+
 /** `Q3` and `3a` can only be questions, where `3` could be anything. */
 export const isLettered = (heading: string): boolean =>
   /^(p\w* ?\d )?(q[a-z.]* ?\d|\d{1,2} ?\(?[a-h]i{0,3}\b)/i.test(heading);
 
 /** One heading for each column, from `3` merged across `a` and `b` in the row below. */
 export function joinParts(numbers: readonly string[], parts: readonly string[]): string[] {
+  // `(1)` and then `(2)` under one number are its parts, and no maxima.
+  const areCounted = parts.some(
+    (part, column) => narrowed(part + parts[column + 1]) === "(1)(2)" && !numbers[column + 1],
+  );
   let number = "";
   return Array.from({ length: Math.max(numbers.length, parts.length) }, (_, column) => {
-    const part = parts[column] ?? "";
+    const written = parts[column] ?? "";
+    const part = areCounted ? narrowed(written).replace(/^\((\d)\)$/, "$1") : written;
     number = numbers[column] || (part ? number : "");
-    const joint = /^\d/.test(part) ? "." : parseMaximum(part) === undefined ? "" : " ";
-    return number && number + joint + part;
+    const isAttached = part === "" || isPart(part);
+    const joint = /^\d/.test(part) ? "." : isAttached && parseMaximum(part) === undefined ? "" : " ";
+    return number && (part ? number.replace(/\.$/, "") : number) + joint + part;
   });
 }
 
@@ -79,7 +96,9 @@ export function joinParts(numbers: readonly string[], parts: readonly string[]):
 export function mendHeadings(headings: readonly string[]): string[] {
   let previous = "";
   return headings.map((typed) => {
-    const heading = typed.replace(/\s+/g, " ").replace(/^0?(\d{1,2}):00(:00)?( am)?$/i, "$1a");
+    const heading = narrowed(typed)
+      .replace(/\s+/g, " ")
+      .replace(/^0?(\d{1,2}):00(:00)?( am)?$/i, "$1a");
     const stem = /^(.*?\d) ?\(?[a-h]/.exec(parseQuestionHeading(previous).id)?.[1];
     if (stem && /^\(?[b-h]/.test(heading) && isPart(heading)) previous = stem + heading;
     else previous = /^\d+\.9$/.test(previous) && heading === previous.replace(/9$/, "1") ? `${heading}0` : heading;

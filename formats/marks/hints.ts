@@ -35,8 +35,10 @@ const COLUMNS = {
   answer: "(student|chosen|selected)?(answer|response|option|choice)(given|chosen)?",
   key: KEY,
   paper: "paper(no|number|name)?",
+  /** A subtotal beside questions, or a rubric's criterion where there are none. */
+  objective: "ao\\d",
   other:
-    "#|no|num|number|row|index|fold|.*%.*|.*percent(age|ile)?|pct|.*grade|.*(final|current)(score|points)|target.*|predicted.*|fft.*|cat4.*|ao\\d|rank|position|level|band|average|mean|gender|sex|age|dob|dateofbirth|year(group)?|pp|pupilpremium|fsm|send?|eal|ks2.*|attendance|comments?|notes?|feedback|date|(n|numberof)(in)?correct|noresponse|(section|part)[a-d]",
+    "#|no|num|number|row|index|fold|.*%.*|.*percent(age|ile)?|pct|.*grade|.*(final|current)(score|points)|target.*|predicted.*|fft.*|cat4.*|rank|position|level|band|average|mean|gender|sex|age|dob|dateofbirth|year(group)?|pp|pupilpremium|fsm|send?|eal|ks2.*|attendance|comments?|notes?|feedback|date|(n|numberof)(in)?correct|noresponse|(section|part)[a-d]",
 } as const;
 
 const ROWS = {

@@ -28,8 +28,8 @@ function repeats(table: RawTable, { questions }: RawTable, originals: Map<string
   let same = 0;
   for (const row of table.rows.filter((each) => originals.has(who(each))).slice(0, COMPARED_ROWS)) {
     originals.get(who(row))?.cells.forEach((text, column) => {
-      const mark = parseCell(text);
-      const copy = parseCell(row.cells[column].replace(/%$/, ""));
+      // Where only right answers are entered, two papers agree in every cell that both have filled.
+      const [mark, copy] = [text, row.cells[column].replace(/%$/, "")].map((cell) => parseCell(cell || "0"));
       if (!isMark(mark) || !isMark(copy) || mark + copy === 0) return;
       const share = mark / (questions[column].max ?? Number.NaN);
       compared++;

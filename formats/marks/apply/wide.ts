@@ -1,7 +1,8 @@
 /** Reads a table with a row for each student and a column for each question. */
+import { greatest } from "d3-array";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { isMark, parseCell, parseMark } from "../cell-values.ts";
+import { isMark, parseCell } from "../cell-values.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, sampleOf } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
@@ -15,8 +16,12 @@ export function readWide(grid: Grid, header: Header, columns: readonly PlacedCol
   const notes: Message[] = [];
   const sources = questionColumns(columns);
   const questions = questionsOfColumns(grid, header, sources, notes);
+  const wrong = wordForWrong(
+    header,
+    sources.flatMap(({ main, option }) => (option ? [] : main)),
+  );
   const converters = sources.map(({ main, option }, index) =>
-    main.key && !option ? byWord(main.key, questions[index]) : inMarks(main.unit, questions[index], grid.place),
+    main.key && !option ? byWord(main.key, wrong, questions[index]) : inMarks(main.unit, questions[index], grid.place),
   );
   const totals = columns.filter(({ role }) => role === "total");
   const identify = identityReader(columns);
@@ -72,12 +77,24 @@ export function readWide(grid: Grid, header: Header, columns: readonly PlacedCol
   };
 }
 
-/** Rewrites the word for right as full marks, and any other as 0. */
-function byWord(right: string, question: RawQuestion): (text: string) => string {
+/** The commonest word after the one for right. Any other, such as one for absent, is no mark. */
+function wordForWrong({ body }: Header, columns: readonly PlacedColumn[]): string | undefined {
+  const others = columns.flatMap(({ column, key }) =>
+    key
+      ? sampleOf(body)
+          .map(({ cells }) => cells[column]?.toLowerCase())
+          .filter((word) => word && word !== key.toLowerCase())
+      : [],
+  );
+  return greatest(Map.groupBy(others, String).values(), ({ length }) => length)?.[0];
+}
+
+/** Rewrites the word for right as full marks, and the one for wrong as 0. */
+function byWord(right: string, wrong: string | undefined, question: RawQuestion): (text: string) => string {
   question.max ??= 1;
   return (text) => {
     if (text.toLowerCase() === right.toLowerCase()) return String(question.max);
-    return text !== "-" && (isNoAnswer(text) || parseMark(text) !== undefined) ? text : "0";
+    return text.toLowerCase() === wrong && (text === "-" || !isNoAnswer(text)) ? "0" : text;
   };
 }
 

@@ -5,7 +5,7 @@ import type { TableLayout } from "../../../core/cohort/layout.ts";
 import { tierIn } from "../apply/raw-table.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, SAMPLE_ROWS } from "../header.ts";
-import { isLettered, LONGEST_ID, parseQuestionHeading, questionRun } from "../headings.ts";
+import { isLettered, LONGEST_ID, numbersQuestions, parseQuestionHeading, questionRun } from "../headings.ts";
 import { columnHint, headsSummary, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
 import { checkLimit, MAX_COLUMNS, MAX_SHEETS } from "../limits.ts";
 import { MOST_HEAD_ROWS } from "./head.ts";
@@ -27,15 +27,26 @@ export function sideBlock(grid: Grid): { lastColumn: string; from: string } | un
   checkLimit(grid.place, width, MAX_COLUMNS, "columns");
   const isUsed = range(width + 1).map((column) => sample.some(({ cells }) => cells[column]));
   const hasQuestions = (from: number, to?: number): boolean =>
-    sample.slice(0, MOST_HEAD_ROWS).some(({ cells }) => isSurelyQuestions(questionRun(cells.slice(from, to)), 3));
+    sample
+      .slice(0, MOST_HEAD_ROWS)
+      .some(({ cells }) =>
+        isSurelyQuestions(questionRun(cells.slice(from, to).map((cell) => cell.replace(/^\D{2,}/, "Q"))), 3),
+      );
   const gap = range(3, width).find((column) => {
     if (isUsed[column] || !isUsed[column + 1]) return false;
     const height = lastFilled.filter((last) => last > column).length;
-    const [corner, next] = sample[lastFilled.findIndex((last) => last > column)].cells.slice(column + 1);
+    const first = lastFilled.findIndex((last) => last > column);
+    const [corner, next] = sample[first].cells.slice(column + 1);
+    const list = sample.flatMap(({ cells }, row) => (lastFilled[row] > column ? [cells.slice(column + 1)] : []));
+    const isUnbroken = lastFilled.findLastIndex((last) => last > column) - first + 1 === height;
+    const isShortList =
+      isUnbroken && height < 15 && height < sample.length - first - 2 && [2, 3].includes(width - column);
     const isBlock =
       height < 0.6 * sample.length ||
       (headsSummary(corner) && next !== undefined && columnHint(next) !== "group" && height < 15);
-    return isBlock && hasQuestions(0, column) && (height <= 3 || !hasQuestions(column));
+    return isShortList && height > 3
+      ? !numbersQuestions(list[0])
+      : isBlock && hasQuestions(0, column) && (height <= 3 || !hasQuestions(column));
   });
   if (gap === undefined || grid.rows.slice(SAMPLE_ROWS).some(({ cells }) => cells.findLastIndex(Boolean) >= gap))
     return undefined;
@@ -55,10 +66,6 @@ function leadingColumn({ cells }: GridRow): number {
   return naming < 0 ? cells.findIndex((cell) => /\p{L}/u.test(cell)) : naming;
 }
 
-/** In any language: `Aufgabe 1, Aufgabe 2` as well as `1, 2`. */
-const numbersQuestions = (cells: readonly string[]): boolean =>
-  [cells, cells.map((cell) => cell.replace(/^\D+/, ""))].some((each) => questionRun(each).length > 0);
-
 /**
  * One list of students may be given again to keep it in view. Lists that each count from 1 are other students all the
  * same if they end apart, or are named as classes or tiers.
@@ -73,12 +80,12 @@ function areOtherStudents(lists: readonly string[][], names: readonly (string | 
 }
 
 /** The students' column comes again, with other students in it. */
-function sideBySide(grid: Grid, { main, body }: Header): Block[] | undefined {
+function sideBySide(grid: Grid, { main, body, headings }: Header): Block[] | undefined {
   const leading = leadingColumn(main);
   const starts = [...main.cells.keys()].filter((column) => main.cells[column] === main.cells[leading]);
   if (starts.length < 2 || starts[1] - leading < 3 || /\d/.test(main.cells[leading])) return undefined;
   const edges = starts.map((start) => start - leading);
-  if (!numbersQuestions(main.cells.slice(edges[1], edges[2]))) return undefined;
+  if (!numbersQuestions(headings.slice(edges[1], edges[2]))) return undefined;
   const names = edges.map((edge, block) =>
     nameOf(
       grid.rows
@@ -134,7 +141,7 @@ function byPaperColumn({ headings, body }: Header): Block[] | undefined {
   }));
 }
 
-function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
+function byRepeatedHeader(grid: Grid, { main, body, described }: Header): Block[] {
   const { rows } = grid;
   const leading = leadingColumn(main);
   const own = main.cells.slice(1).join();
@@ -143,7 +150,7 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
   const isDistinctive = isSurelyQuestions(numbers, 4);
   const isCopy = ({ cells }: GridRow): boolean =>
     isDistinctive && cells[at] === main.cells[at] && cells.slice(1).join() === own;
-  const isWorded = filled(main).filter((cell) => /\p{L}/u.test(cell)).length > 2;
+  const isWorded = filled(main).filter((cell) => /\p{L}/u.test(cell)).length > (described.question ? 0 : 2);
   const isHeader = (row: GridRow): boolean =>
     (isWorded && row.cells[1] === main.cells[1] && row.cells.join() === main.cells.join()) ||
     (leading >= 0 && row.cells[leading] === main.cells[leading] && numbersQuestions(row.cells)) ||
@@ -151,7 +158,7 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
   const repeats = new Set(body.filter(isHeader));
   if (repeats.size === 0) return [];
   const headers = [...rows.keys()].filter((index) => rows[index] === main || repeats.has(rows[index]));
-  const starts = headers.map((index, block) => (block === 0 ? 0 : startOfHead(rows, index)));
+  const starts = headers.map((index, block) => (block === 0 ? 0 : startOfHead(rows, index, rows.slice(0, headers[0]))));
   const names = headers.map((index, block) => nameOf(rows.slice(starts[block], index + 1)));
   // A header that is only repeated for printing starts nothing new.
   if (!names.slice(1).some(Boolean) && [...repeats].every(({ cells }) => cells.join() === main.cells.join())) return [];
@@ -162,7 +169,8 @@ function byRepeatedHeader(grid: Grid, { main, body }: Header): Block[] {
 }
 
 /** Above a header stand its title and rows of topics or maxima, back to an empty row or the last block's students. */
-function startOfHead(rows: readonly GridRow[], header: number): number {
+function startOfHead(rows: readonly GridRow[], header: number, firstHead: readonly GridRow[]): number {
+  const leading = leadingColumn(rows[header]);
   let start = header;
   for (; start > header - 5 && start > 1; start--) {
     const row = rows[start - 1];
@@ -170,8 +178,14 @@ function startOfHead(rows: readonly GridRow[], header: number): number {
     const standsApart = row.number > rows[start - 2].number + 1;
     const title = titleIn(row);
     const isTitle = title && (standsApart || rest.length > 0 || isClassName(title) || PAPER.test(title));
-    const describes = rowHint(label) || (!row.cells[0] && !/^[\d.,]+%?$/.test(label) && !isSummaryLabel(label));
-    if (!isTitle && !(rest.length > 0 && describes)) break;
+    // A student may be called Page, and a sheet may leave its first column empty.
+    const isLabelled =
+      (rowHint(label) ?? "ignore") !== "ignore" ||
+      firstHead.some((other) => filled(other).length > 1 && filled(other)[0] === label);
+    const isUnlabelled =
+      !row.cells.slice(0, leading + 1).some(Boolean) && !/^[\d.,]+%?$/.test(label) && !isSummaryLabel(label);
+    const adjoins = row.number + 1 === rows[start].number;
+    if (!isTitle && !(rest.length > 0 && (isLabelled || (adjoins && isUnlabelled)))) break;
   }
   return start;
 }

@@ -99,19 +99,21 @@ export function findCandidates(
   return { ...found, places, series, pattern: (places[0] ?? []).filter(couldBeMarks), open };
 }
 
-/** WeBWorK heads every question STATUS. */
+/** WeBWorK heads every question STATUS, and OpenOLAT numbers only the columns in which an option is ticked. */
 function seriesOrRepeats(columns: ColumnProfile[]): ColumnProfile[] {
   const series = numberedSeries(columns);
-  if (series.length > 0) return series;
+  if (series.some(({ kind }) => kind !== "empty")) return series;
   const numeric = columns.filter(({ kind, heading }) => kind === "number" && heading);
-  return [...Map.groupBy(numeric, ({ heading }) => heading).values()].find(({ length }) => length > 2) ?? [];
+  return [...Map.groupBy(numeric, ({ heading }) => heading).values()].find(({ length }) => length > 2) ?? series;
 }
 
 function isOpen(column: ColumnProfile, series: ColumnProfile[]): boolean {
   const { heading, hint, kind, max, texts } = column;
   if (series.includes(column)) return couldBeMarks(column);
   // Where questions go by their topics, "Number" or "Sets" with a maximum is a question too.
-  const isTopic = series.length === 0 && max !== undefined && max !== 100 && (hint === "other" || hint === "group");
+  const isStated = max !== undefined && max !== 100 && ["other", "group", "form"].includes(hint ?? "");
+  // What a column of numbers is about is no role that it could have: `Content` and `Response` are a rubric's criteria.
+  const isTopic = series.length === 0 && (isStated || (kind === "number" && (hint === "topic" || hint === "answer")));
   if (!heading || (hint && !isTopic) || !couldBeMarks(column)) return false;
   if (max === undefined && isSerialNumber(column)) return false;
   // Nobody in the sample may have been given the question.

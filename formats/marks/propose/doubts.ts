@@ -1,5 +1,5 @@
 /** The reasons for which the best reading of the columns must be put to the user. */
-import { mean, sum } from "d3-array";
+import { extent, mean, sum } from "d3-array";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { saysOnlyTotal } from "../hints.ts";
@@ -127,7 +127,19 @@ export function nearTie(
   const unexplained = isVouched
     ? []
     : profilesOf(best.unexplained).filter((column) => open.includes(column) && hasScores(column));
-  const columns = [...new Set([...profilesOf(disputed), ...unexplained])].sort((a, b) => a.column - b.column);
+  // Nor can an empty heading, which may be merged with the one before it.
+  const [first = 0, last = 0] = extent(best.questions, ({ profile }) => profile.column);
+  const unheaded = profilesOf(isProved ? [] : best.unexplained).filter(
+    (each) =>
+      !each.heading &&
+      hasScores(each) &&
+      each.filled > each.texts.length / 2 &&
+      each.column > first &&
+      each.column < last,
+  );
+  const columns = [...new Set([...profilesOf(disputed), ...unexplained, ...unheaded])].sort(
+    (a, b) => a.column - b.column,
+  );
   return columns.length > 0
     ? { code: "columns-unlike", values: { place, columns: namedColumns(grid, columns) } }
     : undefined;

@@ -1,10 +1,17 @@
 /** What a row above or under the header holds: maxima, topics, question numbers or parts. */
 import type { RowRole } from "../../../core/cohort/layout.ts";
-import { parseCell, parseMaximum } from "../cell-values.ts";
+import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
 import { headerOf } from "../header.ts";
-import { isLettered, isPart, looksLikeQuestion, parseQuestionHeading, questionRun } from "../headings.ts";
-import { columnHint, isAlsoAName, isClassName, isSummaryLabel, namesStudents, rowHint } from "../hints.ts";
+import {
+  isLettered,
+  isPart,
+  looksLikeQuestion,
+  numbersQuestions,
+  parseQuestionHeading,
+  questionRun,
+} from "../headings.ts";
+import { columnHint, isAlsoAName, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
 import { profileColumns } from "./profile.ts";
 import { asMaxima, MISTYPED, marksReader } from "./row-figures.ts";
 
@@ -17,7 +24,9 @@ export function labelOf({ cells }: GridRow): RowRole | undefined {
 
 /** The row's cells in the columns that the header leaves for questions. */
 function overQuestions({ cells }: GridRow, main: GridRow): string[] {
-  return cells.filter((cell, column) => cell && column > 0 && !columnHint(main.cells[column]));
+  return cells.filter(
+    (cell, column) => cell && column > 0 && (columnHint(main.cells[column]) ?? "objective") === "objective",
+  );
 }
 
 /** "Paper, 1, Date, 3 March" and "Total marks, 80" are titles, though they start with a label. */
@@ -48,6 +57,8 @@ function guessAbove(row: GridRow, main: GridRow): RowRole | undefined {
   if (questionRun(row.cells).some(isLettered) && !row.cells[0] && questionRun(main.cells).length === 0)
     return "question";
   if (cells.length < 2 || row.cells[0]) return undefined;
+  if (!cells.some((cell) => PAPER.test(cell)) && numbersQuestions(cells) && spans(row, main) && below.some(isPart))
+    return "question";
   if (cells.every((cell) => /^(paper|p) ?\d/i.test(cell))) return "paper";
   if (below.some(isPart) && cells.every(looksLikeQuestion)) return "question";
   return cells.every((cell) => cell.length > 1 && parseCell(cell) === "unreadable" && !/^section/i.test(cell))
@@ -63,6 +74,9 @@ export function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRol
   const names = row.cells.filter((cell, column) => cell && isName(column));
   const label =
     names.length > 1 && !/^points possible$/i.test(names[0]) ? undefined : (rowHint(names[0]) ?? labelOf(row));
+  const isUnderMerged = names.length === 0 && spans(main, row);
+  if (isUnderMerged && cells.every(isPart)) return "part";
+  if (isUnderMerged && questionRun(cells).length > Math.max(3, cells.length / 2)) return "question";
   if (names.length === 1 && /^totals?$/i.test(names[0]) && holdsMaxima(row, main, later)) return "max";
   if (names.length > 1 && rowHint(names.join(" ")) === "max" && !isStudentsRow(row, main, later)) return "max";
   if (isAlsoAName(names[0]) && label) return isStudentsRow(row, main, later) ? undefined : label;
@@ -70,11 +84,26 @@ export function roleBelow(row: GridRow, main: GridRow, later: GridRow[]): RowRol
   const standsOut = othersAreNamed || cells.every((cell) => /\D/.test(cell) && parseMaximum(cell) !== undefined);
   if (!label && names.length === 0 && cells.length > 0 && standsOut && holdsMaxima(row, main, later)) return "max";
   if (label || names.length > 0 || cells.length === 0) return label;
+  if (spans(main, row) && !cells.some((cell) => isMark(parseCell(cell))))
+    return cells.some((cell) => /^\D+\d/.test(cell) && !isPart(cell) && !/[(（[/]/.test(cell)) &&
+      numbersQuestions(cells)
+      ? "question"
+      : "part";
   if (cells.some(isPart) && cells.every((cell) => isPart(cell) || /^[(/[]/.test(cell))) return "part";
   if (cells.some((cell) => /^(manual posting|muted)$/i.test(cell))) return "ignore";
   return othersAreNamed && cells.every((cell) => cell.length > 1 && parseCell(cell) === "unreadable")
     ? "topic"
     : undefined;
+}
+
+/** Whether headings are merged across several of the columns that the row under them heads. */
+export function spans(upper: GridRow, lower: GridRow): boolean {
+  const merged = [...lower.cells.keys()].filter(
+    (column) => lower.cells[column] && lower.cells[column - 1] && upper.cells[column - 1] && !upper.cells[column],
+  );
+  // A class and a date under a title stay at the left.
+  const reachesAcross = upper.cells.findLastIndex(Boolean) > lower.cells.findLastIndex(Boolean) / 3;
+  return merged.length > 1 && reachesAcross && lower.number === upper.number + 1;
 }
 
 const startsWithQuestion = ({ cells }: GridRow): boolean => looksLikeQuestion(cells[0]) && !isClassName(cells[0]);

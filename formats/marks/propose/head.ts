@@ -7,22 +7,32 @@ import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, headerOf, SAMPLE_ROWS } from "../header.ts";
 import { isLettered, isPart, questionNumber, questionRun } from "../headings.ts";
 import { columnHint, isAlsoAName, namesStudents } from "../hints.ts";
-import { labelOf, roleAbove, roleBelow } from "./head-rows.ts";
+import { labelOf, roleAbove, roleBelow, spans } from "./head-rows.ts";
 import type { ColumnProfile } from "./profile.ts";
 import { stemOf } from "./row-forms.ts";
 
 export const MOST_HEAD_ROWS = 50;
+/** No student's marks count up for longer. */
+const LONGEST_CHANCE_RUN = 9;
 
 export function findHeader(grid: Grid): Header {
   const { rows } = grid;
   const main = mainRow(grid);
   const start = rows.indexOf(main);
   const roles = new Map<GridRow, RowRole>([[main, "headings"]]);
+  const standsApart = (row: GridRow): boolean => main.number - row.number > start - rows.indexOf(row);
   for (const row of rows.slice(0, start)) {
     const isTitle = filled(row).length === 1 && !filled(row)[0].startsWith("#");
-    roles.set(row, roleAbove(row, main) ?? (isTitle ? "title" : "ignore"));
+    const role = standsApart(row) && listsBoundaries(row) ? undefined : roleAbove(row, main);
+    roles.set(row, role ?? (isTitle ? "title" : "ignore"));
   }
   return withRowsUnder(grid, headerOf(grid, roles));
+}
+
+/** Least totals only rise or only fall, and by more than questions' numbers do. */
+function listsBoundaries({ cells }: GridRow): boolean {
+  const steps = pairs(cells.map((cell) => parseCell(cell)).filter(isMark), (a, b) => b - a);
+  return steps.length > 2 && new Set(steps.map(Math.sign)).size === 1 && steps.some((step) => Math.abs(step) > 1);
 }
 
 /** Adds the rows between the headings and the first student. */
@@ -33,7 +43,8 @@ export function withRowsUnder(grid: Grid, { main, body, roles: above }: Header):
   for (let index = start; index < Math.min(rows.length, start + MOST_HEAD_ROWS); index++) {
     const later = rows.slice(index + 1, index + SAMPLE_ROWS);
     const role = roleBelow(rows[index], main, later) ?? (headGoesOn(later, [...roles.values()]) ? "ignore" : undefined);
-    if (!role) break;
+    const isNamedSo = role === "max" && [...roles.values()].includes(role) && isAlsoAName(filled(rows[index])[0]);
+    if (!role || isNamedSo) break;
     roles.set(rows[index], role);
   }
   return headerOf(grid, roles);
@@ -59,24 +70,38 @@ function mainRow({ rows, place }: Grid): GridRow {
     ({ cells }, index) =>
       cells.some((cell, column) => namesStudents(columnHint(cell)) && !runsOn(cell, column)) && !isAmongMarks(index),
   );
+  // Under the questions and their maxima, a row may head only the students' columns.
+  const labelling = naming.filter(
+    (row) =>
+      filled(row).every((cell) => columnHint(cell) || isPart(cell)) && top.slice(0, top.indexOf(row)).some(isWide),
+  );
   const wide = top.filter((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
   const marked = wide.findIndex(holdsMarks);
   const worded = greatest(wide.slice(0, marked < 0 ? 1 : marked), (row) => new Set(filled(row)).size);
   const mayNumber = (row: GridRow): boolean => numbersQuestions(row, worded === undefined);
   const main =
     naming.find(isWide) ??
-    naming.findLast(
-      (row) =>
-        filled(row).every((cell) => columnHint(cell) || isPart(cell)) && top.slice(0, top.indexOf(row)).some(isWide),
-    ) ??
+    labelling.find((row) => !labelling.includes(top[top.indexOf(row) + 1])) ??
     top.slice(0, marked < 0 ? undefined : top.indexOf(wide[marked]) + 3).find(mayNumber) ??
     worded ??
     // A row of maxima may stand above the headings.
     (wide[0] && wide[1] && !holdsMarks(wide[1]) && wide.slice(2, 4).every(holdsMarks) && wide.length > 3
       ? wide[1]
       : wide[0]);
-  if (main) return main;
+  if (main) return naming.length > 0 ? main : labellingRowOf(main, rows);
   throw new InputError({ code: "no-header-row", values: { place } });
+}
+
+/** Where headings are merged over a second row of them, the one of the two that also heads the students' columns. */
+function labellingRowOf(row: GridRow, rows: readonly GridRow[]): GridRow {
+  const [above, below] = [-1, 1].map((step) => rows[rows.indexOf(row) + step]);
+  const start = row.cells.findIndex(Boolean);
+  const labels = (other?: GridRow): other is GridRow => /\p{L}/u.test(other?.cells.slice(0, start).join() ?? "");
+  const holdsHeadings = (other: GridRow): boolean =>
+    Math.max(questionRun(other.cells).length, filled(other).filter((cell) => !isMark(parseCell(cell))).length) >
+    0.6 * filled(other).length;
+  if (labels(above) && spans(above, row)) return above;
+  return labels(below) && spans(row, below) && holdsHeadings(below) ? below : row;
 }
 
 /** The teacher, the class and the date may stand in rows of their own, with an empty one between them and the table. */
@@ -96,7 +121,9 @@ function withoutDetails(top: GridRow[]): GridRow[] {
 function numbersQuestions({ cells }: GridRow, isFirst: boolean): boolean {
   const run = questionRun(cells.slice(1));
   const counts = new Set(run).size === run.length && (!cells[0] || (isFirst && questionNumber(run[0] ?? "") === 1));
-  return run.length > 2 && (run.filter(isLettered).length > 1 || counts);
+  // Means such as 1.1, 0.9, 1.5 pass for parts.
+  const rises = run.every((cell) => questionNumber(cell) > 0 && !/[.,]\d\d/.test(cell.replace(/\.1\d$/, "")));
+  return run.length > 2 && (run.filter(isLettered).length > 1 || (counts && rises));
 }
 
 /** 1.2 after 1.1, and 2 or 2.1 after either. */
@@ -105,7 +132,12 @@ const isNextPart = (a: number, b: number): boolean =>
 
 /** Refuses a header whose cells are like those under them, unless it numbers the questions and names no student. */
 export function checkIsHeader({ place }: Grid, { main, described }: Header, columns: readonly ColumnProfile[]): void {
-  if (described.question || main.cells.some((cell) => namesStudents(columnHint(cell)))) return;
+  if (
+    described.question ||
+    questionRun(main.cells).length > LONGEST_CHANCE_RUN ||
+    main.cells.some((cell) => namesStudents(columnHint(cell)))
+  )
+    return;
   const answered = columns.filter(({ kind, column }) => ["number", "letters"].includes(kind) && main.cells[column]);
   const alike = answered.filter(({ column, kind, texts, high }) => {
     const entry = parseCell(main.cells[column]);

@@ -3,10 +3,13 @@ import { greatest, least, median, sum } from "d3-array";
 import type { Message } from "../../../core/messages/index.ts";
 import type { Grid } from "../grid.ts";
 import type { Header } from "../header.ts";
+import { numbersQuestions } from "../headings.ts";
 import { type ColumnHint, namesStudents, saysOnlyTotal } from "../hints.ts";
+import { MAX_QUESTIONS } from "../limits.ts";
 import { namedColumns } from "./candidates.ts";
 import { type ColumnReading, isChoiceFor, SAYS_MARK } from "./groups.ts";
 import { identityRoles } from "./identity.ts";
+import { FULL_NAME } from "./orientation.ts";
 import { areAlternatives } from "./overrides.ts";
 import { type ColumnProfile, couldBeMarks, determines, profileColumns } from "./profile.ts";
 import { asGroup, describeTable, type ProposalOptions, type TableProposal } from "./wide.ts";
@@ -274,7 +277,11 @@ function crossingColumns(
       alike(column).some(({ hint, texts }) => hint === "question" || texts.some((text) => /\?$|^Q\d/i.test(text))),
     );
   const { a, b } = best;
-  const byWords = Math.sign(says(a) - says(b));
+  // In any language, questions are numbered after a word, and students have names or long numbers.
+  const looks = (column: ColumnProfile): number =>
+    Number(alike(column).some((each) => each.low > MAX_QUESTIONS || each.texts.every((text) => FULL_NAME.test(text)))) -
+    Number(/^\D*0?1(?!\d)/.test(column.texts[0]) && numbersQuestions([...new Set(column.texts)]));
+  const byWords = Math.sign(says(a) - says(b)) || Math.trunc((looks(a) - looks(b)) / 2);
   const byCount = Math.sign(a.distinct - b.distinct);
   const byOrder = Math.sign(runsOf(b) / b.distinct - runsOf(a) / a.distinct);
   const [student, question] = (byWords || byOrder || byCount) >= 0 ? [a, b] : [b, a];

@@ -1,9 +1,17 @@
 /** Tells whether a sheet has a row for each student, or a column. */
 import { max, pairs, range } from "d3-array";
-import { filled, type Grid } from "../grid.ts";
+import { withPlainDigits } from "../cell-values.ts";
+import { filled, type Grid, type GridRow } from "../grid.ts";
 import type { Header } from "../header.ts";
-import { isLettered, looksLikeQuestion, questionNumber, questionRun } from "../headings.ts";
-import { columnHint, namesStudents } from "../hints.ts";
+import {
+  isLettered,
+  looksLikeQuestion,
+  numbersQuestions,
+  parseQuestionHeading,
+  questionNumber,
+  questionRun,
+} from "../headings.ts";
+import { columnHint, namesStudents, rowHint } from "../hints.ts";
 import { MAX_QUESTIONS } from "../limits.ts";
 
 const HEAD_ROWS = 15;
@@ -27,6 +35,34 @@ export function hasNumberedRows({ headings, body }: Header, prefix = WORD_BEFORE
   return !areLabelled && /^1(?!\d)/.test(numbered[0] ?? "") && numbered.length >= 0.6 * body.length;
 }
 
+export const FULL_NAME = /^[\p{Lu}\p{Lo}]\D*\s[\p{Lu}\p{Lo}]\D*$/u;
+/** More different words than this, side by side, are more often people's names than questions'. */
+const MOST_NAMED_QUESTIONS = 11;
+
+/** Whether rows that are numbered after a word or a letter, in any language, have maxima or stand under what look like students. */
+export function hasStudentsOverNumberedRows({ rows }: Grid): boolean {
+  const labels =
+    rows.length > 2 * MAX_QUESTIONS ? [] : rows.map(({ cells }) => withPlainDigits(cells[0] ?? "").normalize("NFKC"));
+  const first = labels.findIndex(
+    (label, row) =>
+      /^\D*0?1(?!\d)/.test(label) && numbersQuestions(labels.slice(row, row + 3)) && filled(rows[row]).length > 4,
+  );
+  if (first < 1 || /^\d+$/.test(rows[first].cells[0]) || !numbersQuestions(labels.slice(first))) return false;
+  if (labels.slice(first, first + 3).every((label) => parseQuestionHeading(label).max !== undefined)) return true;
+  return rows
+    .slice(Math.max(0, first - HEAD_COLUMNS), first)
+    .some((row) => filled(row).length >= 0.8 * filled(rows[first]).length && listsStudents(row));
+}
+
+function listsStudents(row: GridRow): boolean {
+  const cells = filled(row).slice(1);
+  const mostly = (pattern: RegExp): boolean =>
+    new Set(cells.filter((cell) => pattern.test(cell))).size >= 0.6 * cells.length;
+  const isLabelled = row.cells.slice(0, 2).some((cell) => namesStudents(columnHint(cell)) || rowHint(cell) === "topic");
+  const areNames = mostly(FULL_NAME) || (cells.length > MOST_NAMED_QUESTIONS && mostly(/^[\p{Lu}\p{Lo}]\D*$/u));
+  return !isLabelled && (areNames || mostly(/^[1-9]\d{2,}$/));
+}
+
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */
 function sureness(cells: string[], isAcross: boolean): number {
   const run = questionRun(cells);
@@ -40,8 +76,9 @@ function sureness(cells: string[], isAcross: boolean): number {
   // Classes and seats also go 1A, 1B, 2A, so a `3a` counts for less than a `Q3`, or than a row that heads the students.
   const areClasses = ["group", "form"].includes(columnHint(before[0]) ?? "") || new Set(run).size < run.length;
   const areParts = !areClasses && /^0?1(?!\d)/.test(run[0]);
+  const isWorded = (cell: string): boolean => isLettered(cell) || /^\p{L}{4}|^\d\d?\.\d$/u.test(cell);
   const arePrefixed = run.filter((cell) => /^\D/.test(cell)).length >= 0.8 * run.length;
-  const lettering = run.some(isLettered) ? (arePrefixed ? 4 : 2 * Number(areParts)) : 0;
+  const lettering = run.some(isWorded) ? (arePrefixed ? 4 : 2 * Number(areParts)) : 0;
   const headsStudents = isAcross && !run[0].startsWith("00") && before.some((cell) => namesStudents(columnHint(cell)));
   return lettering + (label === "question" ? 2 : 3 * Number(headsStudents));
 }

@@ -54,7 +54,10 @@ function kinshipIn(a: Labelled, b: Labelled): Kinship {
     !a.isInBanner && a.label !== b.label && [a, b].every(({ label }) => label && isNumbering(label));
   // `Aufgabe 1a` and `Aufgabe 2a` share only the letter of a part.
   const arePartsOfQuestions = !/\d/.test(a.rest) && isNumbering(a.rest);
-  if (arePartsOfQuestions) return "parts";
+  // `01.1` and `02.1` are too, whatever topics stand over them.
+  const areDotted =
+    nameOf(a.column) !== nameOf(b.column) && [a, b].every(({ column }) => /^\D*\d+\.\d+ $/.test(nameOf(column)));
+  if (arePartsOfQuestions || areDotted) return "parts";
   // `Q1_1` and `Q1_2` may be two sittings too, as `1a` and `1b` are not.
   if (areLabelsNumbering && !/\p{L}{2}\W*\n/u.test(a.rest)) return /\d/.test(a.label) ? "numbered" : "parts";
   const [first, second] = [a, b].map(({ column }) => `${column.banner ?? ""} ${nameOf(column)}`);

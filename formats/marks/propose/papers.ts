@@ -1,5 +1,5 @@
 /** Sorts several tables into papers. Those with the same questions and different students are classes of one paper. */
-import { max, sum } from "d3-array";
+import { max } from "d3-array";
 import { normaliseStudentKey } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
 import { type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
@@ -91,6 +91,9 @@ export function unrelatedSittings(tables: RawTable[], where: "tabs" | "one sheet
   }
 }
 
+/** A title may end in the tab's own name. */
+const examTitle = ({ title = "", name }: RawTable): string => title.replace(name, "").trim();
+
 function areOneExam(a: RawTable, b: RawTable, where: "tabs" | "one sheet"): boolean {
   const [first, second] = [a, b].map(tagsOf);
   // Papers of one exam may be sat in two months, so their numbers count for more than their dates.
@@ -105,7 +108,7 @@ function areOneExam(a: RawTable, b: RawTable, where: "tabs" | "one sheet"): bool
   const areLinked =
     where === "one sheet" ||
     shared.length === 0 ||
-    (a.title !== undefined && a.title === b.title) ||
+    (examTitle(a) !== "" && examTitle(a) === examTitle(b)) ||
     Boolean(first.number ?? second.number) ||
     [a, b].every(({ name }) => namesPart(name) || UNNAMED_TAB.test(name));
   return areLinked && !mayBeSameQuestions({ ...marksOn(shared, a, b), kinship });
@@ -122,14 +125,4 @@ function marksOn(shared: string[], a: RawTable, b: RawTable): Omit<TwoSets, "kin
     });
   });
   return { first, second, unpaired: a.questions.length + b.questions.length - 2 * shared.length };
-}
-
-/** Whether a table gives the same students the same totals as another, in fewer columns: by topic, say. */
-export function summarises(table: RawTable, other: RawTable): boolean {
-  if (table.questions.length >= other.questions.length) return false;
-  const totalOf = ({ cells }: RawRow): number => sum(cells, (cell) => Number(parseCell(cell)));
-  const theirs = new Map(other.rows.map((row) => [who(row), row]));
-  const compared = table.rows.slice(0, COMPARED_ROWS).filter((row) => theirs.has(who(row)) && totalOf(row) > 0);
-  const same = compared.filter((row) => Math.abs(totalOf(row) - totalOf(theirs.get(who(row)) as RawRow)) < 0.01);
-  return new Set(same.map(totalOf)).size > 3 && same.length >= 0.9 * compared.length;
 }

@@ -5,7 +5,7 @@ import type { RowRole } from "../../../core/cohort/layout.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
 import { type Header, hasMaximumBeside, statedMaximum } from "../header.ts";
-import { looksLikeQuestion } from "../headings.ts";
+import { looksLikeQuestion, questionRun } from "../headings.ts";
 import { type ColumnHint, columnHint, rowHint } from "../hints.ts";
 import { MAX_MARK } from "../limits.ts";
 
@@ -44,6 +44,11 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
   const topics = header.described.topic?.cells ?? [];
   const firstTopic = topics.findIndex((cell, column) => column > 0 && cell && rowHint(cell) !== "topic");
   const banners = bannersOf(header);
+  const hasQuestions = questionRun(header.headings).length > 0;
+  const hintOf = (heading: string): ColumnHint | undefined => {
+    const hint = columnHint(heading);
+    return hint === "objective" ? (hasQuestions ? "other" : undefined) : hint;
+  };
   return header.headings.map((heading, column) => {
     const texts = sample.map(({ cells }) => cells[column] ?? "");
     const beside = hasMaximumBeside(header.headings, column)
@@ -63,7 +68,7 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
     const described = {
       column,
       heading,
-      hint: columnHint(heading),
+      hint: hintOf(heading),
       kind,
       texts,
       max: stated,

@@ -16,6 +16,7 @@ import {
   readGroups,
 } from "./groups.ts";
 import type { KeysOf } from "./keys.ts";
+import { mirroredPair } from "./mirrors.ts";
 import { withOverridesMerged } from "./overrides.ts";
 import { type ColumnGroups, parallelBlocks, repeatingGroups } from "./patterns.ts";
 import { type ColumnProfile, couldBeMarks } from "./profile.ts";
@@ -61,6 +62,12 @@ export function proposeQuestions(grid: Grid, written: ColumnProfile[], keysOf: K
     return apart;
   };
   const proposed = groupedOrNot(grid, columns, keysOf, ungrouped);
+  const mirrored = proposed.doubt ? undefined : mirroredPair(columns, proposed);
+  if (mirrored)
+    return {
+      ...proposed,
+      doubt: { code: "marks-ambiguous", values: { place: grid.place, columns: namedColumns(grid, mirrored) } },
+    };
   const disputed = proposed.doubt ? undefined : (addedTwice(proposed) ?? leftOut(columns, proposed));
   if (!disputed) return proposed;
   const whole = ungrouped();

@@ -14,7 +14,7 @@ import { log2Choose, MARGIN } from "./evidence.ts";
 import { ODDS, questionOdds } from "./odds.ts";
 import { breaksNumbering } from "./patterns.ts";
 import { type ColumnProfile, isSerialNumber } from "./profile.ts";
-import { asGrade, asProportion, asTotal, asWeighted, sumsOf, type Vector, vectorOf } from "./relations.ts";
+import { asCount, asGrade, asProportion, asTotal, asWeighted, sumsOf, type Vector, vectorOf } from "./relations.ts";
 import { likelySubsets } from "./subsets.ts";
 
 export interface Explanation {
@@ -173,6 +173,8 @@ function readingOf(
         ...ofAll("proportion", asProportion(column, sums) + asPercentage),
         ...(!isFine && { kind: "grade" }),
       });
+    if (column.odds < ODDS.stated && areFirm && column.profile.high <= questions.length)
+      found.push(ofAll("grade", asCount(column, questions) - (headingBits.get(column) ?? 0)));
     if (column.odds < ODDS.numbered && canBeFollowed)
       found.push(ofAll("grade", asGrade(column, sums) - (headingBits.get(column) ?? 0)));
     const best = greatest(found, ({ bits }) => bits);
@@ -235,12 +237,12 @@ function findSums(columns: Vector[], headingBits: Map<Vector, number>): { sums: 
   const scaled = fine.sort((a, b) => b.bits - a.bits).slice(0, MOST_TRIED.proportions);
   for (const column of scaled.filter((each) => !isFormOfSum(each))) {
     const fitting = likelySubsets(column, othersThan(column), true);
-    // A percentage of some of the numbered questions is one paper's, and no reason to leave out the rest.
-    const numbered = othersThan(column).filter(({ odds, values }) => odds >= ODDS.numbered && values.some(Boolean));
+    // A percentage of some of the questions that have numbers or maxima is one paper's or topic's, and no reason to leave out the rest.
+    const vouched = othersThan(column).filter(({ odds, values }) => odds >= ODDS.stated && values.some(Boolean));
     subsets.push(
       ...fitting.filter(
         (parts) =>
-          parts.length > 1 && numbered.every((each) => parts.includes(each)) && asProportion(column, sumsOf(parts)) > 0,
+          parts.length > 1 && vouched.every((each) => parts.includes(each)) && asProportion(column, sumsOf(parts)) > 0,
       ),
     );
   }

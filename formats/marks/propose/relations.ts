@@ -65,6 +65,20 @@ export function asTotal(column: Vector, sums: Sums): number {
   return savedWhere(column, LEAST_AGREEMENT.total, (row) => Math.abs(sums.values[row] - column.values[row]) <= slack);
 }
 
+/** How many questions each student got nothing for, or left blank. */
+export function asCount(column: Vector, questions: readonly Vector[]): number {
+  const [zeros, blanks] = [0, questions.length].map((start) => new Float64Array(column.values.length).fill(start));
+  for (const { given, values } of questions) {
+    for (const row of given) {
+      zeros[row] += Number(values[row] === 0);
+      blanks[row]--;
+    }
+  }
+  const holds = (counts: Float64Array): number =>
+    savedWhere(column, LEAST_AGREEMENT.proportion, (row) => counts[row] === column.values[row]);
+  return Math.max(holds(zeros), holds(blanks));
+}
+
 const NEARLY_A_TOTAL_BITS = 6;
 
 /** A percentage, a mean or a mark out of 20. The scale takes about as many bits to state as one row does. */

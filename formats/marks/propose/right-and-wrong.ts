@@ -13,8 +13,7 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
   const worded = columns.filter(
     (column) =>
       !column.hint &&
-      (column.max ?? 1) === 1 &&
-      column.distinct <= 3 &&
+      column.distinct <= 4 &&
       column.texts.some(Boolean) &&
       !column.texts.some((text) => parseMark(text) !== undefined),
   );
@@ -31,9 +30,11 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
   if (questions.length < FEWEST_QUESTIONS || usual.length > 2) return columns;
   const cells = questions.map(wordsIn);
   const right = usual.find((word) => {
-    const counts = range(cells[0].length).map((row) => sum(cells, (words) => Number(words[row] === word)));
+    const counts = range(cells[0].length).map((row) =>
+      sum(cells, (words, question) => (words[row] === word ? (questions[question].max ?? 1) : 0)),
+    );
     // A column that nothing calls a total may count mistakes, which are mostly the fewer.
-    const isCommoner = sum(counts) > cells.flat().filter(Boolean).length / 2;
+    const isCommoner = cells.flat().filter((each) => each === word).length > cells.flat().filter(Boolean).length / 2;
     const countsWord = ({ values, filled }: ColumnProfile): boolean =>
       values.filter((value, row) => value === counts[row]).length >= 0.8 * filled;
     return totals.some((total) => (isCommoner || parseCell(word) === 1 || isHeadedAsTotal(total)) && countsWord(total));
@@ -41,7 +42,7 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
   if (right === undefined) return columns;
   return columns.map((column) => {
     if (!questions.includes(column)) return column;
-    const values = wordsIn(column).map((word) => (word ? Number(word === right) : Number.NaN));
+    const values = wordsIn(column).map((word) => (word ? Number(word === right) * (column.max ?? 1) : Number.NaN));
     return withValues({ ...column, kind: "number", filled: column.texts.filter(Boolean).length, right }, values);
   });
 }

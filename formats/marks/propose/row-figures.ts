@@ -1,5 +1,5 @@
 /** What a row's numbers say of whether it is a student's, in bits, against the marks of those who surely are. */
-import { deviation, max, mean, median, min, sum } from "d3-array";
+import { deviation, mean, median, sum } from "d3-array";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { questionRun } from "../headings.ts";
@@ -28,7 +28,7 @@ export type Marks = {
   places: number;
 }[];
 
-const placesOf = (text = ""): number => /[.,](\d+)/.exec(text)?.[1].length ?? 0;
+export const placesOf = (text = ""): number => /[.,](\d+)/.exec(text)?.[1].length ?? 0;
 
 /** Gives the marks of any of the `students`, having read them once. */
 export function marksReader(
@@ -55,8 +55,6 @@ const CELL_BITS = { seen: -1.5, possible: -0.5, oddlyWritten: 3, impossible: 6 }
 const SLIP_BITS = 19;
 /** For each cell that is within a standard error of the mean, as a mean of nearly the same students is. */
 const CENTRAL_BITS = 2;
-/** For a row that gives each mean in fractions that no student has. */
-const EXACT_MEANS_BITS = 24;
 
 /** Means, deviations, percentages or counts, of anyone: numbers of a kind that students' marks are not. */
 export function asFigures(row: GridRow, marks: Marks): number {
@@ -84,67 +82,6 @@ export function asFigures(row: GridRow, marks: Marks): number {
   if (cells.length > 2 && marks.every(isCentral)) return sum(cells, (bits) => Math.max(0, bits) + CENTRAL_BITS);
   // One odd cell is a student's slip.
   return sum(cells) - (odd < Math.max(Math.min(2, marks.length), cells.length / 4) ? SLIP_BITS : 0);
-}
-
-/** With and without the blanks, which may be zeros. */
-const WORKED_OUT: readonly ((column: Marks[0]) => number | undefined)[] = [
-  ({ given }) => mean(given),
-  ({ given, values }) => sum(given) / values.length,
-  ({ given }) => sum(given),
-];
-const PICKED_OUT: typeof WORKED_OUT = [
-  ({ given }) => max(given),
-  ({ given }) => min(given),
-  ({ given }) => median(given),
-];
-
-type Cell = Marks[0] & { value: number };
-
-const cellsOf = (row: GridRow, marks: Marks): Cell[] =>
-  marks
-    .map((column) => ({ ...column, value: numberIn(row, column.question) }))
-    .filter(({ value, given }) => !Number.isNaN(value) && given.length > 1);
-
-const isWholeRow = (cells: Cell[], marks: Marks): boolean =>
-  cells.length > 3 && cells.length >= marks.length / 2 && cells[0].given.length > 2;
-
-/** How seldom a student would have just these marks. */
-const surpriseOf = (cells: Cell[]): number =>
-  sum(cells, ({ given, seen, value }) => Math.log2((given.length + 1) / ((seen.get(value) ?? 0) + 0.5)));
-
-/** Each column's mean or sum, to the places written; or its highest, lowest or middle mark. */
-export function asStatistic(row: GridRow, marks: Marks): number {
-  const cells = cellsOf(row, marks);
-  const holds = (statistic: (typeof WORKED_OUT)[0]): boolean =>
-    cells.every((cell) => {
-      const rounding = 0.5 * 10 ** -Math.max(1, placesOf(row.cells[cell.question.column]));
-      return Math.abs((statistic(cell) ?? 0) - cell.value) <= rounding + 1e-9;
-    });
-  const fresh = cells.filter(({ given, value }) => !given.includes(value));
-  const fractions = sum(fresh, ({ value }) => (value % 0.5 > 0 ? 3 : Number(value % 1 > 0)));
-  if (fresh.length > 0 && WORKED_OUT.some(holds) && (fractions > 2 || cells[0].given.length > 2))
-    return surpriseOf(cells) + (fractions > 2 ? EXACT_MEANS_BITS : 0);
-  // Marks rise and fall together, so a student may well be the best, or the worst, at everything.
-  return isWholeRow(cells, marks) && [...WORKED_OUT, ...PICKED_OUT].some(holds) ? 8 : -Infinity;
-}
-
-/** Each column's mean in whole marks, as a spreadsheet saves cells that are formatted so. */
-export function asRoundedMeans(row: GridRow, marks: Marks): number {
-  const cells = cellsOf(row, marks);
-  const holds = cells.every(({ given, value }) => value === Math.round(mean(given) ?? 0));
-  return isWholeRow(cells, marks) && holds ? surpriseOf(cells) : -Infinity;
-}
-
-const PASS_SHARES = [0.4, 0.5, 0.6];
-
-/** A pass mark for each question: the same share of every maximum, rounded alike. */
-export function asPassMarks(row: GridRow, marks: Marks): number {
-  const cells = cellsOf(row, marks);
-  const holds = (share: number, round: (mark: number) => number): boolean =>
-    cells.every(({ question, given, value }) => value === round(share * (question.max ?? Math.max(...given))));
-  const varies = new Set(cells.map(({ value }) => value)).size > 1;
-  const fits = PASS_SHARES.some((share) => [Number, Math.floor, Math.round, Math.ceil].some((to) => holds(share, to)));
-  return isWholeRow(cells, marks) && varies && fits ? surpriseOf(cells) : -Infinity;
 }
 
 /** A column that is always filled in, among columns that nothing numbers, may be no question. */

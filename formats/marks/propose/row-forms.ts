@@ -14,11 +14,11 @@ const DETAILED = 6;
 const USUAL = 0.3;
 
 /** Most languages write `Pass mark` so, and few people a name. It is as likely a label as a slip. */
-const PHRASE = /^\p{Lu}[^,\d]* \p{Ll}\p{L}*$/u;
+const PHRASE = /^\p{Lu}[^,\d]* \p{Ll}\p{L}*$|^\p{Ll}[^,\d]*$/u;
 
 /** A name is one word or several. Ids such as `u7ab` and `jsmith2` have nothing in common but their digits. */
 const outlineOf = (text: string): string =>
-  text && (text.includes("@") ? "email" : /\d/.test(text) ? "code" : /[ ,]/.test(text) ? "words" : "word");
+  text && (text.includes("@") ? "email" : /\d/.test(text) ? "code" : /[\s,]/.test(text) ? "words" : "word");
 /** For a first row that is out of a register's alphabetical order, and against a first or last that is in it. */
 const ORDER = { outOf: 5, within: -3 };
 const FEWEST_IN_ORDER = 4;

@@ -10,6 +10,8 @@ import type { ColumnProfile } from "./profile.ts";
 type Questions = readonly ColumnProfile[];
 
 export const MOST_FOOT_ROWS = 60;
+/** A title, the grades, their boundaries, and how many had each, as a count and as a share. */
+const MOST_ABOUT_GRADES = 6;
 const CANVAS_TEST_STUDENT = "Student, Test";
 
 const entriesIn = ({ cells }: GridRow, questions: Questions): CellValue[] =>
@@ -32,7 +34,7 @@ export function gapFinder({ body, roles }: Header): (index: number) => boolean {
 export function labelledRows(header: Header, questions: Questions, naming: Questions): Map<GridRow, RowRole> {
   const { body, main, described } = header;
   const followsGap = gapFinder(header);
-  const foot = new Set(tablesAtFoot(body, followsGap, questions));
+  const foot = new Set(tablesAtFoot(body, followsGap, questions, naming));
   const lastMarked = body.findLastIndex((row) => !foot.has(row) && hasEntries(row, questions));
   const namesClass = ({ cells }: GridRow): boolean => isClassName(cells.find(Boolean));
   const marked = body.slice(0, SAMPLE_ROWS).filter((row) => hasEntries(row, questions));
@@ -65,7 +67,12 @@ export function labelledRows(header: Header, questions: Questions, naming: Quest
 }
 
 /** Boundaries, a key or topic averages: rows after a gap, none as full as a student's, and headed as such or with more than marks in them. */
-function tablesAtFoot(body: GridRow[], followsGap: (index: number) => boolean, questions: Questions): GridRow[] {
+function tablesAtFoot(
+  body: GridRow[],
+  followsGap: (index: number) => boolean,
+  questions: Questions,
+  naming: Questions,
+): GridRow[] {
   const sample = body.slice(0, Math.min(SAMPLE_ROWS, body.length / 2)).map((row) => entriesIn(row, questions));
   const highest = questions.map((each, index) => each.max ?? max(sample, (entries) => Number(entries[index])) ?? 0);
   const misfits = (row: GridRow): number =>
@@ -75,13 +82,30 @@ function tablesAtFoot(body: GridRow[], followsGap: (index: number) => boolean, q
     const entries = entriesIn(row, questions);
     return entries.includes("absent") || entries.filter(isMark).length - misfits(row) > fullest / 2;
   };
+  const hasName = (row: GridRow): boolean => namesIn(row, naming).some((name) => /\p{L}/u.test(name));
+  const goByNames = body.slice(0, sample.length).filter(hasName).length > 0.8 * sample.length;
+  // A grade or a count stands where the students have their names.
+  const isNameless = (block: GridRow[]): boolean =>
+    goByNames &&
+    block.length > 1 &&
+    block.some((row) => (namesIn(row, naming).length > 0 ? !hasName(row) : misfits(row) > 1)) &&
+    !block.some((row) => hasName(row) && isStudents(row));
+  const headsGrades = (row: GridRow): boolean =>
+    listsGrades(row) && !questions.every(({ column, heading }) => row.cells[column] === heading);
   const found: GridRow[] = [];
   let end = body.length;
   for (let start = end - 1; start > 0 && start >= body.length - MOST_FOOT_ROWS; start--) {
     if (!followsGap(start)) continue;
     const block = body.slice(start, end);
-    const isTable = headsSummary(filled(block[0])[0]) || (block.length > 1 && sum(block, misfits) > 1);
-    if ((isTable && !block.some(isStudents)) || (block.length > 1 && block.slice(0, 2).some(listsGrades)))
+    const isNarrow =
+      fullest > 4 &&
+      block.filter((row) => hasEntries(row, questions.slice(0, 2)) && !hasEntries(row, questions.slice(2))).length > 2;
+    const isTable = headsSummary(filled(block[0])[0]) || isNarrow || (block.length > 1 && sum(block, misfits) > 1);
+    if (
+      isNameless(block) ||
+      (isTable && !block.some(isStudents)) ||
+      (block.length > 1 && block.length <= MOST_ABOUT_GRADES && block.slice(0, 2).some(headsGrades))
+    )
       found.push(...block);
     end = start;
   }

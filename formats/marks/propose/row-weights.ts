@@ -2,141 +2,46 @@
  * Weighs a row as the maxima, a key or a summary, against its being a student's. The evidence is that of its form
  * (row-forms.ts) and of its numbers (row-figures.ts), less the rarity of its place.
  */
-import { greatest, pairs, sum } from "d3-array";
+import { greatest, sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { filled, type GridRow } from "../grid.ts";
-import { type Header, sampleOf } from "../header.ts";
-import { questionRun } from "../headings.ts";
-import { isAlsoAName, isSummaryLabel, namesStudents, suggestsMaximum } from "../hints.ts";
+import { sampleOf } from "../header.ts";
+import { isAlsoAName, isSummaryLabel, suggestsMaximum } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
-import { identityRoles } from "./identity.ts";
-import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
-import {
-  asFigures,
-  asMaxima,
-  asPassMarks,
-  asRoundedMeans,
-  asStatistic,
-  type Marks,
-  MISTYPED,
-  marksReader,
-  numberIn,
-} from "./row-figures.ts";
-import { formEvidence, orderEvidence } from "./row-forms.ts";
-import { labelIn, labelledRows, namesIn } from "./row-labels.ts";
+import { type ColumnProfile, commonest } from "./profile.ts";
+import { asFigures, asMaxima, MISTYPED, numberIn } from "./row-figures.ts";
+import { labelIn, namesIn } from "./row-labels.ts";
+import { asPassMarks, asStatistic, asWholeFigures, extremeOf } from "./row-statistics.ts";
+import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable } from "./row-table.ts";
 
 type Questions = readonly ColumnProfile[];
-/**
- * Above the first student, after a summary, in a few rows at the foot after a gap, the last of a list, the last of a
- * class that another follows, or among students.
- */
-export type Place = "head" | "follows" | "apart" | "last" | "closing" | "among";
 type Kind = "maxima" | "key" | "weights" | "figures" | "statistic" | "rounded" | "pass";
 
 /** How rare it is, in bits, to find each kind of row in each place that it can have. */
 const RARITY: Record<Kind, Partial<Record<Place, number>>> = {
   maxima: { head: 2.5, follows: 2.5, apart: 2.5, last: 4.5 },
   key: { head: 1, follows: 1, apart: 1, last: 1 },
-  weights: { head: 8 },
+  weights: { head: 8, follows: 8, apart: 8, last: 8 },
   figures: { head: 4, follows: 0, apart: 0, last: 2, closing: 4, among: 7 },
   statistic: { head: 20, follows: 0, apart: 12, last: 20, closing: 20, among: 24 },
-  rounded: { head: 20, follows: 8, apart: 4, last: 8, closing: 8, among: 20 },
+  rounded: { head: 20, follows: 2, apart: 4, last: 8, closing: 8, among: 20 },
   pass: { head: 8, follows: 8, apart: 8, last: 10 },
 };
 /** What a label adds that may be a name: `Máx` or `Min`. */
 const SUGGESTIVE_LABEL = 11;
 /** And what it takes away where the headings are in English, and the label is no known word for the maxima. */
 const UNKNOWN_LABEL = 5;
+/** In a script without capitals or spaces, a label cannot help looking like a name. */
+const CASELESS_LABEL = 3;
 /** What it takes to be sure that a row under the students holds the maxima, and is no late entry with full marks. */
 const SURELY_MAXIMA = 3 * MARGIN;
+/** Few students' totals are wrong, and most medians, extremes and counts do not add up. */
+const BROKEN_TOTAL = 5;
+/** What the highest marks add to a row of the lowest, and they to it. */
+const WITH_OTHER_EXTREME = 6;
 const FEWEST_TO_JUDGE = 6;
 /** Several versions' keys, or several rows of statistics, stand together. */
 export const MOST_TOGETHER = 5;
-
-/** A table whose rows are being told apart. */
-export interface RowTable {
-  header: Header;
-  questions: Questions;
-  /** The questions that hold numbers, and the columns that name the students. */
-  numeric: Questions;
-  naming: Questions;
-  /** Every column that is no question. */
-  others: Questions;
-  /** Columns of numbers that tell rows apart, whether or not they were taken for ids. */
-  serials: Questions;
-  classOf(row: GridRow): string | undefined;
-  /** Those found so far. */
-  roles: Map<GridRow, RowRole>;
-  isInEnglish: boolean;
-  /** The first of a ranked list is the best by design. */
-  isRanked: boolean;
-  formBits(row: GridRow): number;
-  orderBits(row: GridRow, place: Place): number;
-  marksOf(rows: GridRow[]): Marks;
-  /** The marks of the other rows that look like students'. */
-  marksBeside(row: GridRow): Marks;
-}
-
-export const hasNumbers = (row: GridRow, numeric: Questions): boolean =>
-  numeric.some((question) => !Number.isNaN(numberIn(row, question)));
-
-export const hasRow = ({ header, roles }: RowTable, role: RowRole): boolean =>
-  header.described[role] !== undefined || [...roles.values()].includes(role);
-
-export const lacksMaxima = (table: RowTable): boolean =>
-  !hasRow(table, "max") && table.questions.filter(({ max }) => max === undefined).length > table.questions.length / 2;
-
-export function rowTable(header: Header, questions: Questions, columns: Questions): RowTable {
-  const others = columns.filter((column) => !questions.includes(column));
-  const identities = identityRoles(others);
-  // Where nothing else differs from row to row, a total after the questions passes for an id.
-  const isFigure = (other: ColumnProfile): boolean =>
-    ["number", "percent"].includes(other.kind) &&
-    other.column > questions[0].column &&
-    !namesStudents(other.hint) &&
-    !isSerialNumber(other);
-  const named = others.filter((other) => namesStudents(identities.get(other.column)) && !isFigure(other));
-  const naming =
-    named.length > 0 ? named : others.filter(({ column, heading, filled }) => column === 0 && heading && filled === 0);
-  const roles = labelledRows(header, questions, naming);
-  const numeric = questions.filter(({ kind }) => kind !== "letters" && kind !== "text");
-  const marked = sampleOf(header.body).filter(
-    (row) => !roles.has(row) && (numeric.length < questions.length || hasNumbers(row, numeric)),
-  );
-  const isInEnglish = columns.some(({ hint }) => hint);
-  // Where nothing is known by its heading, a grade may be among the questions, and a row of maxima leave it empty.
-  const besides = isInEnglish || questionRun(questions.map(({ heading }) => heading)).length > 0 ? others : columns;
-  const formBits = formEvidence(
-    marked,
-    naming,
-    besides.filter((column) => !naming.includes(column)),
-  );
-  const ordinary = marked.filter((row) => formBits(row) < MARGIN);
-  const students = ordinary.length > 0 ? ordinary : marked;
-  const marksOf = marksReader(students, numeric);
-  const marksBeside = (row: GridRow): Marks => marksOf(students.filter((other) => other !== row && !roles.has(other)));
-  const totals = ordinary.slice(1).map((row) => sum(numeric, (question) => numberIn(row, question)));
-  const isRanked = totals.length > 3 && pairs(totals).every(([a, b]) => b <= a);
-  const group = others.find(({ column }) => identities.get(column) === "group");
-  const classOf = ({ cells }: GridRow): string | undefined => group && cells[group.column];
-  return {
-    header,
-    questions,
-    numeric,
-    naming,
-    others,
-    serials: others.filter((other) => isSerialNumber(other) && other.low > 1),
-    classOf,
-    roles,
-    isInEnglish,
-    isRanked,
-    formBits,
-    orderBits: (row, place) =>
-      place === "head" || place === "last" ? orderEvidence(row, place === "head", students, naming) : 0,
-    marksOf,
-    marksBeside,
-  };
-}
 
 /**
  * @param block The students above the row, back to the last summary.
@@ -170,7 +75,9 @@ export function weighRow(
     ? SUGGESTIVE_LABEL / (saysMaxima ? 1 : 2)
     : form < 0 && table.isInEnglish
       ? -UNKNOWN_LABEL
-      : 0;
+      : form < 0 && place === "head" && names.length === 1 && /^\p{Lo}+$/u.test(label)
+        ? CASELESS_LABEL
+        : 0;
   // Under the students, and with the maxima known, the best marks are more often a student's than a summary.
   const isNeedless = place === "last" && !lacksMaxima(table) ? 3 * MARGIN : 0;
   const asBounds =
@@ -188,23 +95,29 @@ export function weighRow(
     (!maxima && (isOneOfKeys || !hasRow(table, "key")) && couldBeKey(row, questions, isOneOfKeys || isSetApart));
   // A student with every answer right would have a score.
   const asKey = score && !row.cells[score.column] ? SUGGESTIVE_LABEL : 0;
-  const ofBlock = table.marksOf(sampleOf(block));
-  const statistic = Math.max(asStatistic(row, marks), asStatistic(row, ofBlock));
+  const run = table.runs.get(row);
+  const ofBlock = table.marksOf(run?.students ?? sampleOf(block));
+  const asEither = (evidence: typeof asStatistic): number =>
+    Math.max(evidence(row, marks), evidence(row, ofBlock)) + (table.breaksTotal(row) ? BROKEN_TOTAL : 0);
+  const statistic = asEither(asStatistic) + (run?.hasRange && extremeOf(row, ofBlock) ? WITH_OTHER_EXTREME : 0);
+  // Wherever it stands, a summary is no surprise beside another.
+  const isInRun = run?.statistics.some((other) => other !== row) || (run && hasRow(table, "summary"));
   const saysSummary = names.some(isSummaryLabel);
   const hypotheses: [RowRole, Kind, number][] = [
     [statesMaxima ? "max" : "summary", "maxima", asBounds],
     ["key", "key", isKey ? asKey : -Infinity],
     ["max", "weights", hasRow(table, "key") && lacksMaxima(table) ? asWorth(row, table) : -Infinity],
-    ["ignore", "weights", hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
+    ["ignore", "weights", place === "head" && hasRow(table, "max") && couldBeWeights(row, numeric) ? 0 : -Infinity],
     ["summary", "figures", asFigures(row, marks) + (saysSummary ? SUGGESTIVE_LABEL : 0)],
     ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
-    ["summary", "rounded", Math.max(asRoundedMeans(row, marks), asRoundedMeans(row, ofBlock))],
+    ["summary", "rounded", asEither(asWholeFigures)],
     ["ignore", "pass", asPassMarks(row, marks)],
   ];
   // A label that is not written as a name shows nothing by falling in order.
   const order = Math.max(table.orderBits(row, place), form < 0 ? -Infinity : 0);
   const weighed = hypotheses.map(([role, kind, evidence]) => {
-    const bits = form + order + evidence - (RARITY[kind][place] ?? Infinity);
+    const rarity = RARITY[kind][isInRun && role === "summary" && kind !== "maxima" ? "follows" : place];
+    const bits = form + order + evidence - (rarity ?? Infinity);
     // A student may have just such marks, so they alone never take one out of the list.
     const mayBeLate = (place === "last" || place === "apart") && (bits < SURELY_MAXIMA || (couldBeName && !saysMaxima));
     const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && mayBeLate;
@@ -214,9 +127,21 @@ export function weighRow(
   });
   // Marks do not outweigh a row's form at the head, where any numbers may describe the questions, or among a handful of students.
   const areFew = (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
-  const isUnjudged = form > 2 * MARGIN && (place === "head" ? hasNumbers(row, numeric) : place !== "among" && areFew);
-  if (isUnjudged) weighed.push({ role: "summary", bits: 0 });
-  return greatest(weighed, ({ bits }) => bits) ?? weighed[0];
+  const isUnjudged =
+    form > 2 * MARGIN && hasNumbers(row, numeric) && (place === "head" || (place !== "among" && areFew));
+  // Between two summaries, a row that is unlike a student's is some other statistic. After the last it may be a late entry.
+  const isBetween =
+    place === "follows" &&
+    run !== undefined &&
+    run.around.some(
+      (other) =>
+        other.number === row.number + 1 && (run.statistics.includes(other) || asFigures(other, marks) > MARGIN),
+    );
+  if (isUnjudged || isBetween) weighed.push({ role: "summary", bits: isBetween ? form : 0 });
+  // Above the students, their highest marks are the maxima unless other statistics come first.
+  const [asStated] = weighed;
+  if (asStated.role === "max" && asStated.bits >= MARGIN && row === header.body[0]) return asStated;
+  return greatest(weighed, ({ bits }) => bits) ?? asStated;
 }
 
 /** A column that counts how many of each student's answers are the same as a row's. */
@@ -260,7 +185,9 @@ const mayBeNumberedOptions = (questions: Questions): boolean =>
 export function couldBeKey(row: GridRow, questions: Questions, isVouchedFor: boolean): boolean {
   const letters = questions.filter(({ kind }) => kind === "letters");
   const options = letters.length > 0 ? letters : mayBeNumberedOptions(questions) ? questions : [];
-  const isOption = ({ column }: ColumnProfile): boolean => /^(?!(abs|-)$)\S{1,7}$/i.test(row.cells[column] ?? "");
+  const isOption = (question: ColumnProfile): boolean =>
+    /^(?!(abs|-)$)\S{1,7}$/i.test(row.cells[question.column] ?? "") &&
+    (question.kind === "number" || Number.isNaN(numberIn(row, question)));
   if (options.length === 0 || !options.every(isOption)) return false;
   const agreeing = options.filter(
     ({ column, texts }) => row.cells[column].toLowerCase() === commonest(texts)?.toLowerCase(),

@@ -1,4 +1,5 @@
 /** Finds the rows that are not students': by their labels where those are known, and otherwise by weighing each. */
+import { sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { parseCell } from "../cell-values.ts";
@@ -9,19 +10,10 @@ import { isAlsoAName, rowHint } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import type { ColumnProfile } from "./profile.ts";
 import { secondSittings } from "./resits.ts";
-import { asMaxima, MISTYPED } from "./row-figures.ts";
+import { asMaxima, MISTYPED, numberIn } from "./row-figures.ts";
 import { gapFinder, labelIn, MOST_FOOT_ROWS, namesIn } from "./row-labels.ts";
-import {
-  couldBeKey,
-  hasNumbers,
-  hasRow,
-  lacksMaxima,
-  MOST_TOGETHER,
-  type Place,
-  type RowTable,
-  rowTable,
-  weighRow,
-} from "./row-weights.ts";
+import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable, rowTable } from "./row-table.ts";
+import { couldBeKey, MOST_TOGETHER, weighRow } from "./row-weights.ts";
 
 type Questions = readonly ColumnProfile[];
 
@@ -29,6 +21,8 @@ type Questions = readonly ColumnProfile[];
 const MOST_WEIGHED = 100;
 /** More rows than this after a gap are another class. */
 const MOST_APART = 10;
+/** Questions with options are worth less than this on average, and more students than this have them right. */
+const MOST_WORTH = 10;
 
 export interface ProposedRows {
   roles: Map<GridRow, RowRole>;
@@ -70,7 +64,8 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     const worded = place === "head" || isAtFoot ? describedInWords(table, row, place) : undefined;
     if (worded) roles.set(row, worded);
     if (roles.has(row)) continue;
-    const isOdd = (): boolean => place !== "among" || formBits(row) >= 0 || hasFractions(row, table.numeric);
+    const isOdd = (): boolean =>
+      place !== "among" || table.runs.has(row) || formBits(row) >= 0 || hasFractions(row, table.numeric);
     if ((isAtFoot || weighed < MOST_WEIGHED) && isOdd()) {
       weighed++;
       const { role, bits } = weighRow(table, row, place, block);
@@ -121,10 +116,21 @@ function describedInWords(table: RowTable, row: GridRow, place: Place): RowRole 
     const maxima = asMaxima(row, table.marksBeside(row), MISTYPED);
     if (maxima && !(maxima.isReached && /^(maximum|marks|total.*)$/i.test(label))) return "max";
   }
-  // Numbers where the students have letters are what each question is worth.
-  const isWorth = ({ column }: ColumnProfile): boolean => Number(parseCell(row.cells[column])) > 0;
-  const haveLetters = questions.filter(({ kind }) => kind === "letters").length > 1;
-  if (haveLetters && lacksMaxima(table) && questions.every(isWorth)) return "max";
+  // Numbers where the students have letters or words are what each question is worth, or how many had it right.
+  const numbers = questions.map((question) =>
+    /\d/.test(row.cells[question.column]) ? numberIn(row, question) : Number.NaN,
+  );
+  if (questions.length - numeric.length > Math.max(1, numeric.length) && numbers.every((number) => number >= 0)) {
+    const areRates =
+      questions.some(({ column }) => row.cells[column].endsWith("%")) ||
+      sum(numbers) > MOST_WORTH * numbers.length ||
+      (numbers.some((number) => number === 0 || number % 0.25 > 0) &&
+        numbers.every((number) => number <= 1) &&
+        new Set(numbers).size > 2);
+    return areRates || !lacksMaxima(table) ? "summary" : "max";
+  }
+  if (questions.length - numeric.length > 1 && lacksMaxima(table) && numbers.every((number) => number > 0))
+    return "max";
   if (place !== "head" || numeric.length < questions.length || roles.has(row) || hasNumbers(row, numeric))
     return undefined;
   const given = numeric.map(({ column }) => row.cells[column]).filter(Boolean);
@@ -145,13 +151,18 @@ function headRoles(grid: Grid, { header, questions, marksBeside }: RowTable): [G
   };
   const headings = questions.map(({ heading }) => heading);
   const needNumbers = new Set(headings).size < headings.length && !headings.every(looksLikeQuestion);
+  const areOptions = questions.every(({ kind }) => kind === "letters");
   const fits: [RowRole, (row: GridRow) => boolean][] = [
     ["question", (row) => needNumbers && row.number < main.number && countsUp(row)],
     ["key", (row) => questions.some(({ kind }) => kind === "letters") && couldBeKey(row, questions, true)],
     [
       "max",
       (row) =>
-        questions.every(({ max }) => max === undefined) && !countsUp(row) && !!asMaxima(row, marksBeside(row), 0),
+        questions.every(({ max }) => max === undefined) &&
+        !countsUp(row) &&
+        (areOptions
+          ? questions.every((question) => numberIn(row, question) > 0)
+          : !!asMaxima(row, marksBeside(row), 0)),
     ],
   ];
   return fits.flatMap(([role, test]): [GridRow, RowRole][] => {

@@ -41,7 +41,10 @@ export function leftOut(
   // Other marks can pass for the options chosen or their key, so those roles do not rule a column out.
   const candidates = numeric.filter((column) => taken.has(column) || (!column.hint && couldBeMarks(column)));
   const paired = candidates.length - taken.size < FEWEST_PAIRED ? undefined : pairedSets(candidates, taken);
-  const totals = evidence.total ? numeric.filter(({ column }) => !readings.has(column)) : undefined;
+  // One set and a column of gains add up to the other set's total.
+  const mayBeOthers = (role?: string): boolean =>
+    !role || (role === "total" && paired?.first.length === taken.size - 1);
+  const totals = evidence.total ? numeric.filter(({ column }) => mayBeOthers(readings.get(column)?.role)) : undefined;
   return paired && withOthers(paired, ({ columns: left, kinship }) => rivalsMarks(paired.first, left, kinship, totals));
 }
 

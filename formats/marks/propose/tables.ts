@@ -7,7 +7,7 @@ import { columnHint, namesStudents } from "../hints.ts";
 import { type Block, sideBlock, splitIntoBands, splitIntoBlocks } from "./blocks.ts";
 import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
-import { firstWideRow, hasNumberedRows, hasStudentsAcross } from "./orientation.ts";
+import { firstWideRow, hasNumberedRows, hasStudentsAcross, hasStudentsOverNumberedRows } from "./orientation.ts";
 import { type ProposalOptions, proposeWide, type TableProposal } from "./wide.ts";
 
 export function proposeTables(sheet: Grid, options: ProposalOptions): TableProposal[] {
@@ -66,15 +66,19 @@ function proposeTransposed(grid: Grid, options: ProposalOptions, band?: Block): 
 
 /** A row for each student, unless little vouches for that and the table fits another shape. */
 function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): TableProposal {
+  const across = hasStudentsOverNumberedRows(grid) ? studentsAcross(grid, header, options) : undefined;
+  if (across) return across;
   const wide = proposeWide(grid, header, options);
   const { evidence } = wide;
   const questions = wide.layout.columns.filter(({ role }) => role === "mark" || role === "option").length;
   const isSure = questions > 3 && (evidence.total || evidence.maxima);
   // Students across the top who share a surname make a pattern too, though not one that reads well.
   const isPatterned = evidence.pattern && !(wide.doubt && !header.headings.some((heading) => /\d/.test(heading)));
-  if (isPatterned || (isSure && evidence.maxima)) return wide;
+  // Two headings, such as `Puan` and `Puan Değeri`, can pass for one question's group.
+  const isOfQuestions = evidence.pattern && questions > 1;
+  if ((isPatterned && isOfQuestions) || (isSure && evidence.maxima)) return wide;
   const long =
-    isSure || evidence.pattern || (evidence.maxima && evidence.total)
+    isSure || isOfQuestions || (evidence.maxima && evidence.total && questions > 1)
       ? undefined
       : proposeLong(grid, header, options, false);
   if (long && !long.doubt) return long;
@@ -85,14 +89,26 @@ function likeliestShape(grid: Grid, header: Header, options: ProposalOptions): T
   // Where other figures come before them, they are more likely counts of right and wrong answers.
   const maxima = transposed?.layout.rows.findIndex(({ role }) => role === "max") ?? -1;
   const followFigures = transposed?.layout.rows.slice(0, Math.max(0, maxima)).some(({ role }) => role === "summary");
-  if (transposed?.evidence.maxima && !transposed.doubt && !followFigures) return transposed;
-  if (long) return long;
-  if (evidence.total || evidence.pattern || isSure || !hasNumberedRows(header)) return wide;
+  if (transposed?.evidence.maxima && !transposed.doubt && !followFigures && !isAddedUp(wide)) return transposed;
+  if (long || isPatterned) return long ?? wide;
+  if (isAddedUp(wide) || evidence.pattern || !hasNumberedRows(header)) return wide;
   const doubt: Message = { code: "shape-ambiguous", values: { place: grid.place } };
   // The sum of each column could be each student's total, or each question's.
   if (transposed?.evidence.total) return { ...transposed, doubt };
+  if (evidence.total) return wide;
   if (header.headings.some((heading) => columnHint(heading) === "question")) return { ...wide, doubt };
   return { ...wide, notes: [...wide.notes, { code: "numbered-rows", values: {} }] };
+}
+
+const isAddedUp = (proposal?: TableProposal): boolean =>
+  Boolean(proposal?.evidence.total && proposal.layout.columns.some(({ role }) => role === "total"));
+
+/** Numbered rows under names are questions, unless only the rows add up. With no arithmetic either way, `S1` may be a student. */
+function studentsAcross(grid: Grid, header: Header, options: ProposalOptions): TableProposal | undefined {
+  const transposed = unlessRefused(() => proposeTransposed(grid, options));
+  if (!transposed || isAddedUp(transposed) || transposed.evidence.maxima) return transposed;
+  if (isAddedUp(unlessRefused(() => proposeWide(grid, header, options)))) return undefined;
+  return { ...transposed, doubt: transposed.doubt ?? { code: "shape-ambiguous", values: { place: grid.place } } };
 }
 
 /** None for a sheet that is refused outright. */

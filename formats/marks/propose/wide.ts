@@ -79,7 +79,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   // Some programs repeat the header above each student, with the questions in that student's order.
   const { cells: headings } = header.main;
   const isReordered = ({ cells }: GridRow): boolean =>
-    cells[0] === headings[0] &&
+    cells.find(Boolean) === headings.find(Boolean) &&
     questions.some(({ column }) => cells[column] !== headings[column]) &&
     questions.every(({ column }) => /\p{L}/u.test(cells[column] ?? "") && headings.includes(cells[column]));
   const shuffled: Message | undefined = [...header.roles.keys()].some(isReordered)

@@ -3,13 +3,18 @@ import { LAYOUT_VERSION, LayoutError, type MarksLayout, type SheetLayout } from 
 import { type InputError, isInputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { withoutCopies } from "../apply/copies.ts";
+import type { RawTable } from "../apply/raw-table.ts";
 import { applyTable } from "../apply/table.ts";
 import type { LaidOutSheets } from "../apply/workbook.ts";
 import { listsQuestions } from "../bank.ts";
 import { boundariesIn } from "../boundaries.ts";
 import type { OpenedSheets } from "../files/open.ts";
 import type { Grid } from "../grid.ts";
-import { sortIntoPapers, summarises, unrelatedSittings } from "./papers.ts";
+import { isLettered, questionRun } from "../headings.ts";
+import { columnHint, namesStudents, PAPER } from "../hints.ts";
+import { addsUp, isSlip, summarises } from "./overviews.ts";
+import { sortIntoPapers, unrelatedSittings } from "./papers.ts";
+import { namesPart } from "./sittings.ts";
 import { proposeTables } from "./tables.ts";
 import type { ProposalOptions, TableProposal } from "./wide.ts";
 
@@ -67,45 +72,45 @@ export function proposeLayout(
   }
   const sureness = ({ grid, tables, error }: SheetProposal): number => {
     if (error || tables.every(({ evidence }) => !evidence.marks && !evidence.maxima)) return 0;
-    const isVouchedFor = tables.some(({ evidence }) => evidence.pattern || evidence.maxima);
+    const isVouchedFor = tables.some(
+      ({ evidence }) =>
+        evidence.pattern || evidence.maxima || (evidence.total && (namesPart(grid.name) || PAPER.test(grid.name))),
+    );
     if (isVouchedFor) return SUMMARY_SHEET.test(grid.name) ? 3 : 4;
     return tables.some(({ doubt }) => doubt) ? 1 : 2;
   };
   const surest = Math.max(...marked().map(sureness));
   if (surest === 0 && marked()[0].error) throw marked()[0].error;
+  const proposed = marked();
   for (const sheet of marked().filter(
     (each) => isOptional(each.grid) && sureness(each) < Math.max(surest, Number(Boolean(each.error))),
   )) {
     passOver(sheet, sureness(sheet) === 0 ? "sheet-without-marks" : "sheet-is-summary");
   }
+  const applied = new Map(proposed.map((sheet) => [sheet, appliedTables(sheet, isOptional(sheet.grid))]));
+  const tablesOf = (some: SheetProposal[]): RawTable[] => some.flatMap((sheet) => applied.get(sheet) ?? []);
+  for (const test of [isSlip, summarises]) {
+    for (const sheet of marked().filter(({ grid }) => isOptional(grid))) {
+      const [own, others] = [[sheet], marked().filter((other) => other !== sheet)].map(tablesOf);
+      if (own.length > 0 && own.every((table) => test(table, others))) passOver(sheet, "sheet-is-summary");
+    }
+  }
   const doubt = marked()
     .flatMap(({ tables }) => tables)
     .find((table) => table.doubt)?.doubt;
   if (doubt) throw new LayoutError(doubt, layout());
+  const failed = marked().find(({ error }) => error);
+  if (failed) throw failed.error;
 
-  const applied = new Map(
-    marked().map((sheet) => [
-      sheet,
-      sheet.tables.map((proposal) => {
-        const table = applyTable(sheet.grid, proposal.layout);
-        return { ...table, notes: withoutRepeats([...proposal.notes, ...table.notes]) };
-      }),
-    ]),
-  );
-  for (const [sheet, own] of applied.size > 1 ? applied : []) {
-    const others = [...applied].flatMap(([other, tables]) => (other === sheet ? [] : tables));
-    if (!isOptional(sheet.grid) || !own.every((table) => others.some((other) => summarises(table, other)))) continue;
-    passOver(sheet, "sheet-is-summary");
-    applied.delete(sheet);
-  }
-  const tables = withoutCopies([...applied.values()].flat(), notes);
+  const tables = withoutCopies(tablesOf(marked()), notes);
   sortIntoPapers(tables);
   const tabs = tables.filter(({ layout: own }) =>
     marked().some((sheet) => isOptional(sheet.grid) && sheet.tables.length === 1 && sheet.tables[0].layout === own),
   );
   // Files that were given together are one exam, however their tabs are named.
   for (const inFile of Map.groupBy(tabs, fileOf).values()) {
-    const unrelated = unrelatedSittings(inFile, "tabs");
+    const overviews = tablesOf(sheets.filter(({ role }) => role === "ignore"));
+    const unrelated = overviews.some((table) => addsUp(table, inFile)) ? undefined : unrelatedSittings(inFile, "tabs");
     if (unrelated)
       throw new LayoutError(
         { code: "sittings-ambiguous", values: { sheets: unrelated.map(({ name }) => name) } },
@@ -127,6 +132,21 @@ export function proposeLayout(
   return { layout: layout(), sheets, tables, notes };
 }
 
+/** A sheet may be only a summary of others, and then neither a doubt about it nor a fault in it matters. */
+function appliedTables(sheet: SheetProposal, isOptional: boolean): RawTable[] {
+  if (!isOptional && sheet.tables.some(({ doubt }) => doubt)) return [];
+  try {
+    return sheet.tables.map((proposal) => {
+      const table = applyTable(sheet.grid, proposal.layout);
+      return { ...table, notes: withoutRepeats([...proposal.notes, ...table.notes]) };
+    });
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    sheet.error = error;
+    return [];
+  }
+}
+
 /** A column that a note has given a reason for is not listed again among those left out. */
 function withoutRepeats(notes: Message[]): Message[] {
   const explained = notes.flatMap(({ code, values }) =>
@@ -146,6 +166,13 @@ function withoutRepeats(notes: Message[]): Message[] {
 function sideRole(grid: Grid, grids: Grid[], chosen?: Grid[]): SheetLayout["role"] {
   if (grid.isHidden && !chosen?.includes(grid)) return "ignore";
   if (grids.length > 1 && listsQuestions(grid)) return "questions";
-  if (grids.length > 1 && boundariesIn(grid).length > 0) return "boundaries";
+  if (grids.length > 1 && boundariesIn(grid).length > 0 && !hasQuestions(grid)) return "boundaries";
   return !chosen || chosen.includes(grid) ? "marks" : "ignore";
 }
+
+/** A few students whose ids are in order, beside a column of grades, pass for boundaries. */
+const hasQuestions = ({ rows }: Grid): boolean =>
+  rows.some(
+    ({ cells }) =>
+      cells.some((cell) => namesStudents(columnHint(cell))) || questionRun(cells).filter(isLettered).length > 2,
+  );

@@ -1,0 +1,97 @@
+/** Rows that are worked out from the students' marks or the maxima, and the bits by which that is likelier than a student's. */
+import { max, mean, median, min, sum } from "d3-array";
+import type { GridRow } from "../grid.ts";
+import { type Marks, numberIn, placesOf } from "./row-figures.ts";
+
+type Cell = Omit<Marks[0], "places"> & { value: number };
+type Statistic = (marks: number[], most?: number) => number | undefined;
+
+/** For a row that gives each mean in fractions that no student has. */
+const EXACT_MEANS_BITS = 24;
+/** Marks rise and fall together, so a student may well be the best, or the worst, at everything. */
+const EXTREME_BITS = 8;
+
+const countOf = (marks: number[], test: (mark: number) => boolean): number => marks.filter(test).length;
+
+const WORKED_OUT: readonly Statistic[] = [(marks) => mean(marks), (marks) => sum(marks)];
+const EXTREMES: Record<"highest" | "lowest", Statistic> = {
+  highest: (marks) => max(marks),
+  lowest: (marks) => min(marks),
+};
+/** The mean as a spreadsheet saves it in cells that are formatted as whole, and the median. */
+const MIDDLES: readonly Statistic[] = [(marks) => Math.round(mean(marks) ?? 0), (marks) => median(marks)];
+const fullMarks: Statistic = (marks, most = max(marks)) => countOf(marks, (mark) => mark === most);
+const COUNTS: readonly Statistic[] = [
+  (marks) => countOf(marks, (mark) => mark === 0),
+  (marks) => countOf(marks, (mark) => mark > 0),
+  fullMarks,
+];
+
+const cellsOf = (row: GridRow, marks: Marks): Cell[] =>
+  marks
+    .map(({ question, values, given, seen }) => ({ question, values, given, seen, value: numberIn(row, question) }))
+    .filter(({ value, given }) => !Number.isNaN(value) && given.length > 1);
+
+const isWholeRow = (cells: Cell[], marks: Marks): boolean =>
+  cells.length > 3 && cells.length >= marks.length / 2 && cells[0].given.length > 2;
+
+/** How seldom a student would have just these marks. */
+const surpriseOf = (cells: Cell[]): number =>
+  sum(cells, ({ given, seen, value }) => Math.log2((given.length + 1) / ((seen.get(value) ?? 0) + 0.5)));
+
+/** To the places written, and with or without the blanks, which may be zeros. */
+function holds(statistic: Statistic, row: GridRow, { question, given, values, value }: Cell): boolean {
+  const rounding = 0.5 * 10 ** -Math.max(1, placesOf(row.cells[question.column]));
+  const isNear = (marks: number[]): boolean =>
+    Math.abs((statistic(marks, question.max) ?? 0) - value) <= rounding + 1e-9;
+  return isNear(given) || (given.length < values.length && isNear(values.map((mark) => mark || 0)));
+}
+
+export function extremeOf(row: GridRow, marks: Marks): keyof typeof EXTREMES | undefined {
+  const cells = cellsOf(row, marks);
+  return (["highest", "lowest"] as const).find(
+    (name) => isWholeRow(cells, marks) && cells.every((cell) => holds(EXTREMES[name], row, cell)),
+  );
+}
+
+/** Each column's mean or sum; or its highest or lowest mark. */
+export function asStatistic(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
+  const isWorkedOut = WORKED_OUT.some((statistic) => cells.every((cell) => holds(statistic, row, cell)));
+  const fresh = cells.filter(({ given, value }) => !given.includes(value));
+  const fractions = sum(fresh, ({ value }) => (value % 0.5 > 0 ? 3 : Number(value % 1 > 0)));
+  if (fresh.length > 0 && isWorkedOut && (fractions > 2 || cells[0].given.length > 2))
+    return surpriseOf(cells) + (fractions > 2 ? EXACT_MEANS_BITS : 0);
+  return (isWorkedOut && isWholeRow(cells, marks)) || extremeOf(row, marks) ? EXTREME_BITS : -Infinity;
+}
+
+/** Figures that look just like marks. */
+export function asWholeFigures(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
+  // Where no maximum is stated, the highest mark may not be a full one.
+  const mayBeUnreached = ({ value, question }: Cell): boolean => value === 0 && question.max === undefined;
+  const fits = (statistic: Statistic): boolean =>
+    cells.every((cell) => holds(statistic, row, cell) || (statistic === fullMarks && mayBeUnreached(cell))) &&
+    cells.filter((cell) => holds(statistic, row, cell)).length > cells.length / 4;
+  // Counts of only 0 and 1 are any student's marks.
+  const statistics = cells.some(({ value }) => value > 1) ? [...MIDDLES, ...COUNTS] : MIDDLES;
+  // A grade after the questions may have no such figure, but each question has.
+  const upToLast = marks.filter(({ given, question }) => given.length > 1 && question.column <= (cells.at(-1)?.question.column ?? 0));
+  if (cells.length < 0.9 * upToLast.length || !isWholeRow(cells, marks) || !statistics.some(fits)) return -Infinity;
+  const telling = MIDDLES.some(fits) ? cells : cells.filter((cell) => !mayBeUnreached(cell));
+  return Math.min(surpriseOf(telling), extremeOf(row, marks) ? EXTREME_BITS : Infinity);
+}
+
+const PASS_SHARES = [0.4, 0.5, 0.6];
+
+/** A pass mark for each question: the same share of every maximum, rounded alike. */
+export function asPassMarks(row: GridRow, marks: Marks): number {
+  const cells = cellsOf(row, marks);
+  const isShare = (share: number, round: (mark: number) => number): boolean =>
+    cells.every(({ question, given, value }) => value === round(share * (question.max ?? Math.max(...given))));
+  const varies = new Set(cells.map(({ value }) => value)).size > 1;
+  const fits = PASS_SHARES.some((share) =>
+    [Number, Math.floor, Math.round, Math.ceil].some((to) => isShare(share, to)),
+  );
+  return isWholeRow(cells, marks) && varies && fits ? surpriseOf(cells) : -Infinity;
+}

@@ -15,7 +15,7 @@ const CODES: readonly [RegExp, CellValue][] = [
   [/^(nr|n\/r|no response|not (attempted|answered)|omit(ted)?|no attempt|dnf|skipped|blank)$/i, "no response"],
   [/^(false|incorrect|wrong|[✗✘]|o)$/i, 0],
 ];
-const RIGHT = /^(true|correct|[✓✔√○◯]\ufe0f?)$/i;
+const RIGHT = /^(true|correct|[✓✔√○◯〇]\ufe0f?)$/i;
 const FRACTIONS: Readonly<Record<string, number>> = { "¼": 0.25, "½": 0.5, "¾": 0.75 };
 const OUT_OF = /^([\d.,]{1,9}) ?\/ ?([\d.,]{1,9})$/;
 /** No mark or code is longer, and the patterns here then cannot run long. */

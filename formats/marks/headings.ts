@@ -75,12 +75,13 @@ export const numbersQuestions = (cells: readonly string[]): boolean =>
 export const isLettered = (heading: string): boolean =>
   /^(p\w* ?\d )?(q[a-z.]* ?\d|\d{1,2} ?\(?[a-h]i{0,3}\b)/i.test(heading);
 
+/** `(1)` and then `(2)` under one number are its parts, and no maxima. */
+export const countsParts = (numbers: readonly string[], parts: readonly string[]): boolean =>
+  parts.some((part, column) => narrowed(part + parts[column + 1]) === "(1)(2)" && !numbers[column + 1]);
+
 /** One heading for each column, from `3` merged across `a` and `b` in the row below. */
 export function joinParts(numbers: readonly string[], parts: readonly string[]): string[] {
-  // `(1)` and then `(2)` under one number are its parts, and no maxima.
-  const areCounted = parts.some(
-    (part, column) => narrowed(part + parts[column + 1]) === "(1)(2)" && !numbers[column + 1],
-  );
+  const areCounted = countsParts(numbers, parts);
   let number = "";
   return Array.from({ length: Math.max(numbers.length, parts.length) }, (_, column) => {
     const written = parts[column] ?? "";

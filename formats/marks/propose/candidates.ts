@@ -104,7 +104,9 @@ function seriesOrRepeats(columns: ColumnProfile[]): ColumnProfile[] {
   const series = numberedSeries(columns);
   if (series.some(({ kind }) => kind !== "empty")) return series;
   const numeric = columns.filter(({ kind, heading }) => kind === "number" && heading);
-  return [...Map.groupBy(numeric, ({ heading }) => heading).values()].find(({ length }) => length > 2) ?? series;
+  const repeats = [...Map.groupBy(numeric, ({ heading }) => heading).values()].filter(({ length }) => length > 2);
+  // Marks reach 0, and the seconds beside them do not.
+  return repeats.find((same) => same.some(({ low }) => low <= 0)) ?? repeats[0] ?? series;
 }
 
 function isOpen(column: ColumnProfile, series: ColumnProfile[]): boolean {

@@ -2,6 +2,7 @@
 import { extent, mean, sum } from "d3-array";
 import { roundMark } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
+import { numbersQuestions } from "../headings.ts";
 import { saysOnlyTotal } from "../hints.ts";
 import { type Candidates, isHeadedAsTotal, namedColumns } from "./candidates.ts";
 import { log2Choose, MARGIN } from "./evidence.ts";
@@ -159,9 +160,10 @@ export function tooFewRows(
   { questions, unexplained, totals }: Reading,
   [proof]: Explanation[],
 ): Message | undefined {
-  if (totals.length >= FEWEST_TO_SEARCH || pattern.length > 0 || columns.some(({ hint }) => hint)) return undefined;
+  const areNumbered = pattern.length > 0 && numbersQuestions(pattern.map(({ heading }) => heading));
+  if (totals.length >= FEWEST_TO_SEARCH || areNumbered || columns.some(({ hint }) => hint)) return undefined;
   const isExact = proof?.kind === "total" && proof.column.values.every((total, row) => total === totals[row]);
-  const leftOut = unexplained.filter(({ odds, profile }) => odds > 0 && hasScores(profile)).length;
+  const leftOut = unexplained.filter(({ odds, profile }) => odds > -MARGIN / 2 && hasScores(profile)).length;
   const mayBePercentage =
     sum(questions, ({ profile }) => profile.high) >= NEARLY_100 &&
     questions.some(({ profile }) => profile.max === undefined) &&

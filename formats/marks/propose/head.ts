@@ -84,10 +84,14 @@ function mainRow({ rows, place }: Grid): GridRow {
     labelling.find((row) => !labelling.includes(top[top.indexOf(row) + 1])) ??
     top.slice(0, marked < 0 ? undefined : top.indexOf(wide[marked]) + 3).find(mayNumber) ??
     worded ??
-    // A row of maxima may stand above the headings.
-    (wide[0] && wide[1] && !holdsMarks(wide[1]) && wide.slice(2, 4).every(holdsMarks) && wide.length > 3
-      ? wide[1]
-      : wide[0]);
+    // Maxima or a key may stand above the headings.
+    greatest(
+      wide
+        .slice(1, 3)
+        .filter((row, index) => !holdsMarks(row) && wide.slice(index + 2, index + 6).filter(holdsMarks).length > 1),
+      (row) => new Set(filled(row)).size,
+    ) ??
+    wide[0];
   if (main) return naming.length > 0 ? main : labellingRowOf(main, rows);
   throw new InputError({ code: "no-header-row", values: { place } });
 }

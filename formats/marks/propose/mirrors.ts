@@ -27,6 +27,7 @@ export function mirroredPair(
     other.filled >= FEWEST_STUDENTS &&
     templateOf(other.heading) !== templateOf(mark.heading) &&
     Math.min(mark.high, other.high) > 1 &&
+    readings.get(mark.column)?.unit === undefined &&
     (isTaken(other) ? !hasGrandTotal(proposed) : !yieldsTo(other, mark)) &&
     correlation(mark.values, other.values) < MIRRORED;
   const pairs = questions.filter(isTaken).flatMap((mark) => {

@@ -49,18 +49,24 @@ export function hasStudentsOverNumberedRows({ rows }: Grid): boolean {
   );
   if (first < 1 || /^\d+$/.test(rows[first].cells[0]) || !numbersQuestions(labels.slice(first))) return false;
   if (labels.slice(first, first + 3).every((label) => parseQuestionHeading(label).max !== undefined)) return true;
+  const word = labels[first].replace(/\d.*/, "");
+  if (namesStudents(columnHint(word))) return false;
+  // `Name` in the corner may head its row as well as its column.
+  const isLabelled = ({ cells }: GridRow): boolean =>
+    cells
+      .slice(0, 2)
+      .some((cell) => rowHint(cell) === "topic" || (namesStudents(columnHint(cell)) && !WORD_BEFORE_NUMBER.test(word)));
   return rows
     .slice(Math.max(0, first - HEAD_COLUMNS), first)
-    .some((row) => filled(row).length >= 0.8 * filled(rows[first]).length && listsStudents(row));
+    .some((row) => filled(row).length >= 0.8 * filled(rows[first]).length && !isLabelled(row) && listsStudents(row));
 }
 
 function listsStudents(row: GridRow): boolean {
   const cells = filled(row).slice(1);
   const mostly = (pattern: RegExp): boolean =>
     new Set(cells.filter((cell) => pattern.test(cell))).size >= 0.6 * cells.length;
-  const isLabelled = row.cells.slice(0, 2).some((cell) => namesStudents(columnHint(cell)) || rowHint(cell) === "topic");
   const areNames = mostly(FULL_NAME) || (cells.length > MOST_NAMED_QUESTIONS && mostly(/^[\p{Lu}\p{Lo}]\D*$/u));
-  return !isLabelled && (areNames || mostly(/^[1-9]\d{2,}$/));
+  return areNames || mostly(/^[1-9]\d{2,}$/);
 }
 
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */

@@ -74,7 +74,7 @@ export function numberedSeries(columns: readonly ColumnProfile[]): ColumnProfile
   // `Soru 1` to `Soru 6` are a paper as surely as `Q1` to `Q6`, whatever stands beside them without a number.
   const countsUp =
     main.members.length > 3 &&
-    /\D1(?!\d)/.test(main.members[0].heading) &&
+    (main.members.length > 4 || /\D1(?!\d)/.test(main.members[0].heading)) &&
     questionRun(main.members.map(({ heading }) => heading.replace(/^\D+/, ""))).length > 0;
   const rivals = countsUp ? unhinted.filter(({ heading }) => /\d/.test(heading)) : unhinted;
   const isEnough = main.prefix

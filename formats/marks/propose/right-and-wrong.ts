@@ -29,7 +29,7 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
   const questions = worded.filter((column) => wordsIn(column).some((word) => usual.includes(word)));
   if (questions.length < FEWEST_QUESTIONS || usual.length > 2) return columns;
   const cells = questions.map(wordsIn);
-  const right = usual.find((word) => {
+  const counted = usual.find((word) => {
     const counts = range(cells[0].length).map((row) =>
       sum(cells, (words, question) => (words[row] === word ? (questions[question].max ?? 1) : 0)),
     );
@@ -39,6 +39,8 @@ export function withWordsAsMarks(columns: ColumnProfile[]): ColumnProfile[] {
       values.filter((value, row) => value === counts[row]).length >= 0.8 * filled;
     return totals.some((total) => (isCommoner || parseCell(word) === 1 || isHeadedAsTotal(total)) && countsWord(total));
   });
+  // A tick needs no total, and the cross beside it is then a wrong answer and no blank.
+  const right = counted ?? usual.find((word) => parseCell(word) === 1 && /^\P{L}+$/u.test(word));
   if (right === undefined) return columns;
   return columns.map((column) => {
     if (!questions.includes(column)) return column;

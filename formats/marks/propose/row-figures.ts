@@ -134,8 +134,17 @@ export function asMaxima(
   )
     return undefined;
   const outOf = sum(sound, ({ most }) => most);
+  const totals = students.map((student) => sum(sound, ({ values }) => values[student]));
+  // Ids bound the marks too.
+  if (
+    students.length > 5 &&
+    totals.some(Boolean) &&
+    Math.max(...totals) < outOf / 5 &&
+    !row.cells.some(suggestsMaximum)
+  )
+    return undefined;
   const logit = (total: number): number => Math.log((total + 0.5) / (Math.max(0, outOf - total) + 0.5));
-  const logits = students.map((student) => logit(sum(sound, ({ values }) => values[student])));
+  const logits = totals.map(logit);
   const equals = logits.filter((each) => each >= logit(outOf)).length;
   const variance = (deviation(logits) ?? 1) ** 2 + 0.5;
   const centre = mean(logits) ?? 0;

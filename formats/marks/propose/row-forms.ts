@@ -7,7 +7,7 @@ import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
 /** The bits against a student whose label is of a form that no other has. */
 const LONE = { name: 7, id: 11 };
 /** The bits against maxima or averages that are labelled in the students' form. */
-const DISGUISED = { name: 6, id: 12 };
+export const DISGUISED = { name: 6, id: 12 };
 /** The bits against a row of figures that has words in the other columns. */
 const DETAILED = 6;
 /** A form that this share of the rows have is a usual one. */

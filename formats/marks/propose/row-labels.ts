@@ -90,8 +90,15 @@ function tablesAtFoot(
     block.length > 1 &&
     block.some((row) => (namesIn(row, naming).length > 0 ? !hasName(row) : misfits(row) > 1)) &&
     !block.some((row) => hasName(row) && isStudents(row));
+  const namesGrades = (row: GridRow): boolean =>
+    new Set(
+      questions.flatMap(({ column, kind }) =>
+        kind === "number" && parseCell(row.cells[column]) === "unreadable" ? row.cells[column] : [],
+      ),
+    ).size > 2;
   const headsGrades = (row: GridRow): boolean =>
-    listsGrades(row) && !questions.every(({ column, heading }) => row.cells[column] === heading);
+    ((listsGrades(row) && (filled(row).length > 5 || !isStudents(row))) || namesGrades(row)) &&
+    !questions.every(({ column, heading }) => row.cells[column] === heading);
   const found: GridRow[] = [];
   let end = body.length;
   for (let start = end - 1; start > 0 && start >= body.length - MOST_FOOT_ROWS; start--) {
@@ -112,10 +119,10 @@ function tablesAtFoot(
   return found;
 }
 
-/** Five numbers or more that go up by one, or down, head a table of how many had each grade. */
+/** Four numbers or more that go up by one, or down, head a table of how many had each grade. */
 function listsGrades({ cells }: GridRow): boolean {
   const steps = pairs(cells.map((cell) => parseCell(cell)).filter(isMark), (a, b) => b - a);
-  return steps.length > 3 && steps.every((step) => Math.abs(step) === 1 && step === steps[0]);
+  return steps.length > 2 && steps.every((step) => Math.abs(step) === 1 && step === steps[0]);
 }
 
 /** A lone cell with no marks beside it is an absent student's name, unless it cannot be one. */

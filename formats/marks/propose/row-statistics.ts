@@ -7,9 +7,8 @@ type Cell = Omit<Marks[0], "places"> & { value: number };
 type Statistic = (marks: number[], most?: number) => number | undefined;
 
 /** For a row that gives each mean in fractions that no student has. */
-const EXACT_MEANS_BITS = 24;
-/** Marks rise and fall together, so a student may well be the best, or the worst, at everything. */
-const EXTREME_BITS = 8;
+export const EXACT_MEANS_BITS = 24;
+const MOST_FOR_EXTREME = 8;
 
 const countOf = (marks: number[], test: (mark: number) => boolean): number => marks.filter(test).length;
 
@@ -35,9 +34,26 @@ const cellsOf = (row: GridRow, marks: Marks): Cell[] =>
 const isWholeRow = (cells: Cell[], marks: Marks): boolean =>
   cells.length > 3 && cells.length >= marks.length / 2 && cells[0].given.length > 2;
 
+/** A grade after the questions may have no statistic, but each question has. */
+function isUnbroken(cells: Cell[], marks: Marks): boolean {
+  const last = cells.at(-1)?.question.column ?? 0;
+  const upToLast = marks.filter(({ given, question }) => given.length > 1 && question.column <= last);
+  return isWholeRow(cells, marks) && cells.length === upToLast.length;
+}
+
 /** How seldom a student would have just these marks. */
 const surpriseOf = (cells: Cell[]): number =>
   sum(cells, ({ given, seen, value }) => Math.log2((given.length + 1) / ((seen.get(value) ?? 0) + 0.5)));
+
+/** Marks rise and fall together, so a row is no rarer than the students who have just the same marks show it to be. */
+function rarityOf(cells: Cell[]): number {
+  const students = [...cells[0].values.keys()];
+  const equals = students.filter((student) => cells.every(({ values, value }) => (values[student] || 0) === value));
+  return Math.log2((students.length + 1) / equals.length);
+}
+
+/** A student may well be the best, or the worst, at everything. */
+const extremeBits = (cells: Cell[]): number => Math.min(MOST_FOR_EXTREME, rarityOf(cells));
 
 /** To the places written, and with or without the blanks, which may be zeros. */
 function holds(statistic: Statistic, row: GridRow, { question, given, values, value }: Cell): boolean {
@@ -50,7 +66,7 @@ function holds(statistic: Statistic, row: GridRow, { question, given, values, va
 export function extremeOf(row: GridRow, marks: Marks): keyof typeof EXTREMES | undefined {
   const cells = cellsOf(row, marks);
   return (["highest", "lowest"] as const).find(
-    (name) => isWholeRow(cells, marks) && cells.every((cell) => holds(EXTREMES[name], row, cell)),
+    (name) => isUnbroken(cells, marks) && cells.every((cell) => holds(EXTREMES[name], row, cell)),
   );
 }
 
@@ -62,7 +78,7 @@ export function asStatistic(row: GridRow, marks: Marks): number {
   const fractions = sum(fresh, ({ value }) => (value % 0.5 > 0 ? 3 : Number(value % 1 > 0)));
   if (fresh.length > 0 && isWorkedOut && (fractions > 2 || cells[0].given.length > 2))
     return surpriseOf(cells) + (fractions > 2 ? EXACT_MEANS_BITS : 0);
-  return (isWorkedOut && isWholeRow(cells, marks)) || extremeOf(row, marks) ? EXTREME_BITS : -Infinity;
+  return (isWorkedOut && isUnbroken(cells, marks)) || extremeOf(row, marks) ? extremeBits(cells) : -Infinity;
 }
 
 /** Figures that look just like marks. */
@@ -75,11 +91,11 @@ export function asWholeFigures(row: GridRow, marks: Marks): number {
     cells.filter((cell) => holds(statistic, row, cell)).length > cells.length / 4;
   // Counts of only 0 and 1 are any student's marks.
   const statistics = cells.some(({ value }) => value > 1) ? [...MIDDLES, ...COUNTS] : MIDDLES;
-  // A grade after the questions may have no such figure, but each question has.
-  const upToLast = marks.filter(({ given, question }) => given.length > 1 && question.column <= (cells.at(-1)?.question.column ?? 0));
-  if (cells.length < 0.9 * upToLast.length || !isWholeRow(cells, marks) || !statistics.some(fits)) return -Infinity;
+  if (!isUnbroken(cells, marks) || !statistics.some(fits)) return -Infinity;
   const telling = MIDDLES.some(fits) ? cells : cells.filter((cell) => !mayBeUnreached(cell));
-  return Math.min(surpriseOf(telling), extremeOf(row, marks) ? EXTREME_BITS : Infinity);
+  // Where most answers are right, the median is a student who has them all right.
+  const isUsual = cells.every(({ seen, value, given }) => (seen.get(value) ?? 0) >= given.length / 4);
+  return Math.min(surpriseOf(telling), rarityOf(cells), isUsual || extremeOf(row, marks) ? MOST_FOR_EXTREME : Infinity);
 }
 
 const PASS_SHARES = [0.4, 0.5, 0.6];

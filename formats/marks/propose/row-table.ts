@@ -11,7 +11,7 @@ import { type ColumnProfile, isSerialNumber } from "./profile.ts";
 import { type Marks, marksReader, numberIn } from "./row-figures.ts";
 import { formEvidence, orderEvidence } from "./row-forms.ts";
 import { labelledRows, namesIn } from "./row-labels.ts";
-import { type SummaryRun, summaryRun } from "./summary-runs.ts";
+import { type SummaryRun, summaryRuns } from "./summary-runs.ts";
 
 type Questions = readonly ColumnProfile[];
 /**
@@ -34,10 +34,11 @@ export interface RowTable {
   classOf(row: GridRow): string | undefined;
   /** Those found so far. */
   roles: Map<GridRow, RowRole>;
-  /** For a row above or under a list of students whose statistics stand around it. */
+  /** For a row among the statistics that stand above or under a list of students. */
   runs: Map<GridRow, SummaryRun>;
-  /** Whether a row has a total that is not the sum of its marks, where the students' are. */
-  breaksTotal(row: GridRow): boolean;
+  /** Whether a row's total is the sum of its marks, where it has one and the students' are. */
+  addsUp(row: GridRow): boolean | undefined;
+  hasTotal: boolean;
   isInEnglish: boolean;
   /** The first of a ranked list is the best by design. */
   isRanked: boolean;
@@ -113,7 +114,9 @@ export function rowTable(header: Header, questions: Questions, columns: Question
     classOf,
     roles,
     runs,
-    breaksTotal: (row) => total !== undefined && Math.abs(numberIn(row, total) - sumOf(row)) > 0.01,
+    addsUp: (row) =>
+      total && numberIn(row, total) >= 0 ? Math.abs(numberIn(row, total) - sumOf(row)) < 0.01 : undefined,
+    hasTotal: total !== undefined,
     isInEnglish,
     isRanked,
     formBits,
@@ -124,7 +127,7 @@ export function rowTable(header: Header, questions: Questions, columns: Question
   };
 }
 
-/** For each row that stands around a class's list, that list. Classes under one header are tried each alone. */
+/** For each row in a run of statistics, that run. Classes under one header are tried each alone, as well as together. */
 function runsAround(
   { body }: Header,
   roles: RowTable["roles"],
@@ -132,15 +135,21 @@ function runsAround(
   naming: Questions,
 ): Map<GridRow, SummaryRun> {
   const classes: GridRow[][] = [[]];
+  const apart = new Set<GridRow>();
+  let isBroken = false;
   for (const [index, row] of body.length > SAMPLE_ROWS ? [] : body.entries()) {
-    const standsAlone =
-      filled(row).length === 1 &&
-      (namesIn(row, naming).length === 0 || row.number > (body[index - 1]?.number ?? 0) + 1);
-    if (roles.get(row) === "group" || standsAlone) classes.push([]);
-    else if (!roles.has(row) && hasNumbers(row, numeric)) classes[classes.length - 1].push(row);
+    const skips = index > 0 && row.number > body[index - 1].number + 1;
+    isBroken ||= skips || roles.has(row);
+    if (roles.get(row) === "group" || (filled(row).length === 1 && (skips || namesIn(row, naming).length === 0)))
+      classes.push([]);
+    else if (!roles.has(row) && hasNumbers(row, numeric)) {
+      classes[classes.length - 1].push(row);
+      if (isBroken) apart.add(row);
+      isBroken = false;
+    }
   }
-  const runs = (classes.filter(({ length }) => length > 0).length > 1 ? [classes.flat(), ...classes] : classes).flatMap(
-    (rows) => summaryRun(rows, numeric) ?? [],
-  );
-  return new Map(runs.flatMap((run) => run.around.map((row) => [row, run])));
+  const listed = classes.filter(({ length }) => length > 0);
+  const lists = listed.length > 1 ? [listed.flat(), ...listed] : listed;
+  const runs = lists.flatMap((rows) => summaryRuns(rows, numeric, (row) => apart.has(row)));
+  return new Map(runs.flatMap((run) => run.rows.map((row) => [row, run])));
 }

@@ -9,13 +9,14 @@ import { sampleOf } from "../header.ts";
 import { isAlsoAName, isSummaryLabel, suggestsMaximum } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { type ColumnProfile, commonest } from "./profile.ts";
-import { asFigures, asMaxima, MISTYPED, numberIn } from "./row-figures.ts";
+import { asFigures, asMaxima, type Marks, MISTYPED, numberIn } from "./row-figures.ts";
+import { DISGUISED } from "./row-forms.ts";
 import { labelIn, namesIn } from "./row-labels.ts";
-import { asPassMarks, asStatistic, asWholeFigures, extremeOf } from "./row-statistics.ts";
+import { asPassMarks, asStatistic, asWholeFigures, EXACT_MEANS_BITS, extremeOf } from "./row-statistics.ts";
 import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable } from "./row-table.ts";
 
 type Questions = readonly ColumnProfile[];
-type Kind = "maxima" | "key" | "weights" | "figures" | "statistic" | "rounded" | "pass";
+type Kind = "maxima" | "key" | "weights" | "figures" | "statistic" | "rounded" | "pass" | "note";
 
 /** How rare it is, in bits, to find each kind of row in each place that it can have. */
 const RARITY: Record<Kind, Partial<Record<Place, number>>> = {
@@ -23,20 +24,21 @@ const RARITY: Record<Kind, Partial<Record<Place, number>>> = {
   key: { head: 1, follows: 1, apart: 1, last: 1 },
   weights: { head: 8, follows: 8, apart: 8, last: 8 },
   figures: { head: 4, follows: 0, apart: 0, last: 2, closing: 4, among: 7 },
-  statistic: { head: 20, follows: 0, apart: 12, last: 20, closing: 20, among: 24 },
+  statistic: { head: 20, follows: 0, apart: 9, last: 20, closing: 20, among: 24 },
   rounded: { head: 20, follows: 2, apart: 4, last: 8, closing: 8, among: 20 },
+  note: { follows: 0, apart: 0 },
   pass: { head: 8, follows: 8, apart: 8, last: 10 },
 };
 /** What a label adds that may be a name: `Máx` or `Min`. */
 const SUGGESTIVE_LABEL = 11;
 /** And what it takes away where the headings are in English, and the label is no known word for the maxima. */
 const UNKNOWN_LABEL = 5;
-/** In a script without capitals or spaces, a label cannot help looking like a name. */
-const CASELESS_LABEL = 3;
+/** In a script without capitals, a label cannot help looking like a name. */
+const CASELESS_LABEL = 4;
 /** What it takes to be sure that a row under the students holds the maxima, and is no late entry with full marks. */
 const SURELY_MAXIMA = 3 * MARGIN;
 /** Few students' totals are wrong, and most medians, extremes and counts do not add up. */
-const BROKEN_TOTAL = 5;
+const BY_TOTAL = { wrong: 5, right: -2 };
 /** What the highest marks add to a row of the lowest, and they to it. */
 const WITH_OTHER_EXTREME = 6;
 const FEWEST_TO_JUDGE = 6;
@@ -75,11 +77,11 @@ export function weighRow(
     ? SUGGESTIVE_LABEL / (saysMaxima ? 1 : 2)
     : form < 0 && table.isInEnglish
       ? -UNKNOWN_LABEL
-      : form < 0 && place === "head" && names.length === 1 && /^\p{Lo}+$/u.test(label)
+      : place === "head" && names.length === 1 && /^[\p{Lo} ]+$/u.test(label) && form >= -DISGUISED.name
         ? CASELESS_LABEL
         : 0;
   // Under the students, and with the maxima known, the best marks are more often a student's than a summary.
-  const isNeedless = place === "last" && !lacksMaxima(table) ? 3 * MARGIN : 0;
+  const isNeedless = place === "last" && !lacksMaxima(table) ? (form > MARGIN ? 2 : 3) * MARGIN : 0;
   const asBounds =
     maxima && (statesMaxima || place !== "head")
       ? (table.isRanked ? 0 : maxima.bits) + wording - isNeedless
@@ -97,11 +99,18 @@ export function weighRow(
   const asKey = score && !row.cells[score.column] ? SUGGESTIVE_LABEL : 0;
   const run = table.runs.get(row);
   const ofBlock = table.marksOf(run?.students ?? sampleOf(block));
-  const asEither = (evidence: typeof asStatistic): number =>
-    Math.max(evidence(row, marks), evidence(row, ofBlock)) + (table.breaksTotal(row) ? BROKEN_TOTAL : 0);
+  const addsUp = table.addsUp(row);
+  const byTotal = addsUp === undefined ? 0 : addsUp ? BY_TOTAL.right : BY_TOTAL.wrong;
+  const byWords = form < 0 && table.isInEnglish ? -UNKNOWN_LABEL : 0;
+  const asEither = (evidence: typeof asStatistic): number => {
+    const bits = Math.max(evidence(row, marks), evidence(row, ofBlock));
+    return bits + byTotal + (bits > EXACT_MEANS_BITS ? 0 : byWords);
+  };
   const statistic = asEither(asStatistic) + (run?.hasRange && extremeOf(row, ofBlock) ? WITH_OTHER_EXTREME : 0);
   // Wherever it stands, a summary is no surprise beside another.
-  const isInRun = run?.statistics.some((other) => other !== row) || (run && hasRow(table, "summary"));
+  const isInRun = run !== undefined && run.rows.length > 1;
+  // A mean's formula may have missed the last student to be added, but not one who stands beyond another summary.
+  const isLeftOut = run?.isProved === true && row !== run.rows[0];
   const saysSummary = names.some(isSummaryLabel);
   const hypotheses: [RowRole, Kind, number][] = [
     [statesMaxima ? "max" : "summary", "maxima", asBounds],
@@ -112,6 +121,7 @@ export function weighRow(
     ["summary", "statistic", statistic + (saysSummary || isAlsoAName(label) ? SUGGESTIVE_LABEL : 0)],
     ["summary", "rounded", asEither(asWholeFigures)],
     ["ignore", "pass", asPassMarks(row, marks)],
+    ["ignore", "note", isNote(row, marks, addsUp) ? 0 : -Infinity],
   ];
   // A label that is not written as a name shows nothing by falling in order.
   const order = Math.max(table.orderBits(row, place), form < 0 ? -Infinity : 0);
@@ -120,7 +130,9 @@ export function weighRow(
     const bits = form + order + evidence - (rarity ?? Infinity);
     // A student may have just such marks, so they alone never take one out of the list.
     const mayBeLate = (place === "last" || place === "apart") && (bits < SURELY_MAXIMA || (couldBeName && !saysMaxima));
-    const isAnyones = kind === "pass" ? form <= 0 : kind === "maxima" && mayBeLate;
+    const isOnlyLikeStatistic =
+      (kind === "statistic" || kind === "rounded") && isInRun && form < 0 && addsUp !== false && !isLeftOut;
+    const isAnyones = kind === "pass" ? form <= 0 : isOnlyLikeStatistic || (kind === "maxima" && mayBeLate);
     // Nor does a name's being out of order.
     const restsOnOrder = form < 0 && !saysMaxima && bits - order < MARGIN;
     return { role, bits: isAnyones || restsOnOrder ? Math.min(bits, 0) : bits };
@@ -129,19 +141,27 @@ export function weighRow(
   const areFew = (marks[0]?.values.length ?? Infinity) < FEWEST_TO_JUDGE;
   const isUnjudged =
     form > 2 * MARGIN && hasNumbers(row, numeric) && (place === "head" || (place !== "among" && areFew));
-  // Between two summaries, a row that is unlike a student's is some other statistic. After the last it may be a late entry.
-  const isBetween =
-    place === "follows" &&
-    run !== undefined &&
-    run.around.some(
-      (other) =>
-        other.number === row.number + 1 && (run.statistics.includes(other) || asFigures(other, marks) > MARGIN),
-    );
-  if (isUnjudged || isBetween) weighed.push({ role: "summary", bits: isBetween ? form : 0 });
+  // Under the summaries, a late entry would have a total as the others do.
+  const isStray =
+    form > 2 * MARGIN &&
+    place === "apart" &&
+    table.hasTotal &&
+    addsUp === undefined &&
+    hasNumbers(row, numeric) &&
+    hasRow(table, "summary");
+  if (isUnjudged || isStray) weighed.push({ role: "summary", bits: 0 });
+  if (isLeftOut && row !== run.rows.at(-1)) weighed.push({ role: "summary", bits: MARGIN });
   // Above the students, their highest marks are the maxima unless other statistics come first.
   const [asStated] = weighed;
   if (asStated.role === "max" && asStated.bits >= MARGIN && row === header.body[0]) return asStated;
   return greatest(weighed, ({ bits }) => bits) ?? asStated;
+}
+
+/** A count or a remark fills a cell or two, of questions that most students answered. */
+function isNote(row: GridRow, marks: Marks, addsUp?: boolean): boolean {
+  const usual = marks.filter(({ given, values }) => given.length > values.length / 2);
+  const own = usual.filter(({ question }) => !Number.isNaN(numberIn(row, question))).length;
+  return (own > 0 || addsUp === false) && own <= Math.min(2, usual.length / 4);
 }
 
 /** A column that counts how many of each student's answers are the same as a row's. */

@@ -43,8 +43,11 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
     [...header.roles].flatMap(([{ number }, role]) => (role === "summary" ? number : [])),
   );
   const followsGap = gapFinder(header);
+  const isUnlike = (row: GridRow): boolean => formBits(row) > 2 * MARGIN;
   const firstApart = body.findIndex(
-    (_, index) => index >= Math.max(body.length / 2, body.length - MOST_APART) && followsGap(index),
+    (_, index) =>
+      index >= Math.max(body.length / 2, body.length - MOST_APART) &&
+      (followsGap(index) || (index < body.length - 1 && body.slice(index).every(isUnlike))),
   );
   const placeOf = (row: GridRow, index: number): Place => {
     if (firstApart > 0 && index >= firstApart) return "apart";
@@ -77,6 +80,20 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
       block = [];
     block.push(row);
   }
+  const summaries = new Set([
+    ...earlierSummaries,
+    ...[...roles].flatMap(([{ number }, role]) => (role === "summary" ? number : [])),
+  ]);
+  // Some figure that is not known here, such as a quartile.
+  const isAmongSummaries = ({ number }: GridRow): boolean =>
+    [
+      [1, 1],
+      [1, 2],
+      [2, 1],
+    ].some(([above, under]) => summaries.has(number - above) && summaries.has(number + under));
+  for (const row of summaries.size > 1 ? body : [])
+    if (!roles.has(row) && isAmongSummaries(row) && formBits(row) > -MARGIN && hasNumbers(row, table.numeric))
+      roles.set(row, "summary");
   // Each class's average has the same label, though only some may show what they are.
   const labelOf = (row: GridRow): string => namesIn(row, table.naming).join();
   const labels = new Set([...roles].flatMap(([row, role]) => (role === "summary" && labelOf(row)) || []));
@@ -86,7 +103,7 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
   const edges = students.length > 3 && lacksMaxima(table) ? [students[0], students[students.length - 1]] : [];
   return {
     roles,
-    doubtful: [...new Set([...doubtful, ...namesakes])],
+    doubtful: [...new Set([...doubtful, ...namesakes])].filter((row) => !roles.has(row)),
     resits: secondSittings(table, students),
     likeMaxima: edges.find((row) => !table.isRanked && formBits(row) > -2 * MARGIN && isUnreached(row)),
   };

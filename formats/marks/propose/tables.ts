@@ -106,8 +106,9 @@ const isAddedUp = (proposal?: TableProposal): boolean =>
 /** Numbered rows under names are questions, unless only the rows add up. With no arithmetic either way, `S1` may be a student. */
 function studentsAcross(grid: Grid, header: Header, options: ProposalOptions): TableProposal | undefined {
   const transposed = unlessRefused(() => proposeTransposed(grid, options));
-  if (!transposed || isAddedUp(transposed) || transposed.evidence.maxima) return transposed;
+  if (!transposed || isAddedUp(transposed)) return transposed;
   if (isAddedUp(unlessRefused(() => proposeWide(grid, header, options)))) return undefined;
+  if (transposed.evidence.maxima) return transposed;
   return { ...transposed, doubt: transposed.doubt ?? { code: "shape-ambiguous", values: { place: grid.place } } };
 }
 

@@ -28,7 +28,7 @@ function withoutCodes(column: ColumnProfile): ColumnProfile {
     column.values.map((value) => (MISSING_CODES.has(value) ? 0 : value)),
   );
   const standApart = column.high >= 2 * marks.high + 3 || column.low < marks.low;
-  return standApart && column.distinct > 1 ? marks : column;
+  return standApart && column.values.some((value) => value >= 0 && !MISSING_CODES.has(value)) ? marks : column;
 }
 
 /** Whether a value is the share of `whole`, to within rounding, that whole or half marks make of a maximum. */

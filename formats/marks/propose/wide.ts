@@ -85,6 +85,12 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   const shuffled: Message | undefined = [...header.roles.keys()].some(isReordered)
     ? { code: "questions-shuffled", values: { place: grid.place } }
     : undefined;
+  // Such as a bank's parameters. No marker gives thousandths, though a program that shares out a total may.
+  const numbers = questions.flatMap(({ values }) => values.filter(Boolean));
+  const areMeasurements =
+    !evidence.total &&
+    !all.get(questions[0]?.column)?.unit &&
+    numbers.filter((value) => Number(value.toFixed(2)) !== value).length > 0.8 * numbers.length;
   const noMarks: Message = {
     code: "no-marks-found",
     values: { place: grid.place, headings: header.headings.filter(Boolean).map((heading) => heading.slice(0, 40)) },
@@ -108,7 +114,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     notes,
     doubt: isLog
       ? { code: "rows-are-events", values: { place: grid.place } }
-      : (shuffled ?? doubt ?? (questions.length === 0 ? noMarks : rowsDoubt(grid, rows))),
+      : (shuffled ?? doubt ?? (questions.length === 0 || areMeasurements ? noMarks : rowsDoubt(grid, rows))),
   };
 }
 

@@ -1,5 +1,11 @@
 /** Proposes the layout of all the sheets that were given, or refuses with the choice that only the user can make. */
-import { LAYOUT_VERSION, LayoutError, type MarksLayout, type SheetLayout } from "../../../core/cohort/layout.ts";
+import {
+  LAYOUT_VERSION,
+  LayoutError,
+  type MarksLayout,
+  type SheetLayout,
+  type TableLayout,
+} from "../../../core/cohort/layout.ts";
 import { type InputError, isInputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { withoutCopies } from "../apply/copies.ts";
@@ -10,7 +16,7 @@ import { listsQuestions } from "../bank.ts";
 import { boundariesIn } from "../boundaries.ts";
 import type { OpenedSheets } from "../files/open.ts";
 import type { Grid } from "../grid.ts";
-import { isLettered, questionRun } from "../headings.ts";
+import { isLettered, numbersQuestions, questionRun } from "../headings.ts";
 import { columnHint, namesStudents, PAPER } from "../hints.ts";
 import { addsUp, isSlip, summarises } from "./overviews.ts";
 import { sortIntoPapers, unrelatedSittings } from "./papers.ts";
@@ -72,9 +78,12 @@ export function proposeLayout(
   }
   const sureness = ({ grid, tables, error }: SheetProposal): number => {
     if (error || tables.every(({ evidence }) => !evidence.marks && !evidence.maxima)) return 0;
+    const isPart = ({ columns }: TableLayout): boolean =>
+      namesPart(grid.name) ||
+      PAPER.test(grid.name) ||
+      numbersQuestions(columns.flatMap(({ role, heading = "" }) => (role === "mark" ? heading : [])));
     const isVouchedFor = tables.some(
-      ({ evidence }) =>
-        evidence.pattern || evidence.maxima || (evidence.total && (namesPart(grid.name) || PAPER.test(grid.name))),
+      ({ evidence, layout: own }) => evidence.pattern || evidence.maxima || (evidence.total && isPart(own)),
     );
     if (isVouchedFor) return SUMMARY_SHEET.test(grid.name) ? 3 : 4;
     return tables.some(({ doubt }) => doubt) ? 1 : 2;

@@ -75,6 +75,10 @@ export const numbersQuestions = (cells: readonly string[]): boolean =>
 export const isLettered = (heading: string): boolean =>
   /^(p\w* ?\d )?(q[a-z.]* ?\d|\d{1,2} ?\(?[a-h]i{0,3}\b)/i.test(heading);
 
+/** A student's marks may count up too, but seldom for long. */
+export const isSurelyQuestions = (run: string[], fewest: number): boolean =>
+  run.length >= fewest || run.some(isLettered);
+
 /** `(1)` and then `(2)` under one number are its parts, and no maxima. */
 export const countsParts = (numbers: readonly string[], parts: readonly string[]): boolean =>
   parts.some((part, column) => narrowed(part + parts[column + 1]) === "(1)(2)" && !numbers[column + 1]);

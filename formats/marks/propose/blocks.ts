@@ -1,56 +1,18 @@
-/** One sheet may hold several tables: classes or papers under or beside one another, and a summary at the side. */
+/** One sheet may hold several tables: classes or papers under or beside one another. */
 import { range } from "d3-array";
 import { columnLetters } from "../../../core/cohort/addresses.ts";
 import type { TableLayout } from "../../../core/cohort/layout.ts";
 import { tierIn } from "../apply/raw-table.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
-import { type Header, SAMPLE_ROWS } from "../header.ts";
-import { isLettered, LONGEST_ID, numbersQuestions, parseQuestionHeading, questionRun } from "../headings.ts";
-import { columnHint, headsSummary, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
-import { checkLimit, MAX_COLUMNS, MAX_SHEETS } from "../limits.ts";
-import { MOST_HEAD_ROWS } from "./head.ts";
+import type { Header } from "../header.ts";
+import { isSurelyQuestions, LONGEST_ID, numbersQuestions, parseQuestionHeading, questionRun } from "../headings.ts";
+import { columnHint, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
+import { checkLimit, MAX_SHEETS } from "../limits.ts";
 
 export interface Block {
   /** Its class or paper. */
   name: string;
   area: NonNullable<TableLayout["area"]>;
-}
-
-/** A student's marks may count up too, but seldom for long. */
-const isSurelyQuestions = (run: string[], fewest: number): boolean => run.length >= fewest || run.some(isLettered);
-
-/** Finds whatever stands beyond an empty column and runs down only a few rows: boundaries, a key, class averages. */
-export function sideBlock(grid: Grid): { lastColumn: string; from: string } | undefined {
-  const sample = grid.rows.slice(0, SAMPLE_ROWS);
-  const lastFilled = sample.map(({ cells }) => cells.findLastIndex(Boolean));
-  const width = Math.max(...lastFilled);
-  checkLimit(grid.place, width, MAX_COLUMNS, "columns");
-  const isUsed = range(width + 1).map((column) => sample.some(({ cells }) => cells[column]));
-  const hasQuestions = (from: number, to?: number): boolean =>
-    sample
-      .slice(0, MOST_HEAD_ROWS)
-      .some(({ cells }) =>
-        isSurelyQuestions(questionRun(cells.slice(from, to).map((cell) => cell.replace(/^\D{2,}/, "Q"))), 3),
-      );
-  const gap = range(3, width).find((column) => {
-    if (isUsed[column] || !isUsed[column + 1]) return false;
-    const height = lastFilled.filter((last) => last > column).length;
-    const first = lastFilled.findIndex((last) => last > column);
-    const [corner, next] = sample[first].cells.slice(column + 1);
-    const list = sample.flatMap(({ cells }, row) => (lastFilled[row] > column ? [cells.slice(column + 1)] : []));
-    const isUnbroken = lastFilled.findLastIndex((last) => last > column) - first + 1 === height;
-    const isShortList =
-      isUnbroken && height < 15 && height < sample.length - first - 2 && [2, 3].includes(width - column);
-    const isBlock =
-      height < 0.6 * sample.length ||
-      (headsSummary(corner) && next !== undefined && columnHint(next) !== "group" && height < 15);
-    return isShortList && height > 3
-      ? !numbersQuestions(list[0])
-      : isBlock && hasQuestions(0, column) && (height <= 3 || !hasQuestions(column));
-  });
-  if (gap === undefined || grid.rows.slice(SAMPLE_ROWS).some(({ cells }) => cells.findLastIndex(Boolean) >= gap))
-    return undefined;
-  return { lastColumn: columnLetters(gap - 1), from: columnLetters(gap + 1) };
 }
 
 /** The tables of a sheet, or none if it is all one. */

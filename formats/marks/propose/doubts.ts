@@ -116,7 +116,7 @@ export function nearTie(
     questions.some((each) => !best.questions.includes(each) && each.profile.distinct === 1 && each.profile.low > 0);
   const rivals = readings.filter(
     (rival) =>
-      !(isExact && addsConstant(rival)) &&
+      !(isExact && addsConstant(rival) && proofOf(rival)[0]?.kind !== "total") &&
       rival.bits > best.bits - marginOf(rival) &&
       rival.totals.some((total, row) => Math.abs(total - best.totals[row]) > 1e-6),
   );
@@ -169,7 +169,7 @@ export function tooFewRows(
     questions.some(({ profile }) => profile.max === undefined) &&
     totals.every((total) => total <= 100);
   const choices = log2Choose(questions.length + leftOut, leftOut) + (mayBePercentage ? Math.log2(questions.length) : 0);
-  return isExact && choices <= BITS_A_ROW * totals.length - MARGIN
+  return isExact && questions.length >= open.length / 4 && choices <= BITS_A_ROW * totals.length - MARGIN
     ? undefined
     : { code: "students-too-few", values: { place: grid.place, columns: namedColumns(grid, open) } };
 }

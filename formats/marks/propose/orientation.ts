@@ -35,7 +35,7 @@ export function hasNumberedRows({ headings, body }: Header, prefix = WORD_BEFORE
   return !areLabelled && /^1(?!\d)/.test(numbered[0] ?? "") && numbered.length >= 0.6 * body.length;
 }
 
-export const FULL_NAME = /^[\p{Lu}\p{Lo}]\D*\s[\p{Lu}\p{Lo}]\D*$/u;
+export const FULL_NAME = /^[\p{Lu}\p{Lo}]\D{0,40}\s[\p{Lu}\p{Lo}]\D{0,40}$/u;
 /** More different words than this, side by side, are more often people's names than questions'. */
 const MOST_NAMED_QUESTIONS = 11;
 
@@ -45,10 +45,19 @@ export function hasStudentsOverNumberedRows({ rows }: Grid): boolean {
     rows.length > 2 * MAX_QUESTIONS ? [] : rows.map(({ cells }) => withPlainDigits(cells[0] ?? "").normalize("NFKC"));
   const first = labels.findIndex(
     (label, row) =>
-      /^\D*0?1(?!\d)/.test(label) && numbersQuestions(labels.slice(row, row + 3)) && filled(rows[row]).length > 4,
+      /^[^\d@]*0?1(?!\d)[^@]*$/.test(label) &&
+      numbersQuestions(labels.slice(row, row + 3)) &&
+      !/^\D*0+$/.test(labels[row - 1] ?? "") &&
+      filled(rows[row]).length > 4,
   );
-  if (first < 1 || /^\d+$/.test(rows[first].cells[0]) || !numbersQuestions(labels.slice(first))) return false;
+  if (first < 1 || !numbersQuestions(labels.slice(first))) return false;
   if (labels.slice(first, first + 3).every((label) => parseQuestionHeading(label).max !== undefined)) return true;
+  // A register is numbered too, and has its names beside the numbers.
+  const isBare = /^\d+$/.test(rows[first].cells[0]);
+  const beside = new Set(
+    rows.slice(first).flatMap(({ cells }) => cells.slice(1, HEAD_COLUMNS).filter((cell) => /\p{L}|\d{4}/u.test(cell))),
+  );
+  if (isBare && beside.size > 0.7 * (rows.length - first)) return false;
   const word = labels[first].replace(/\d.*/, "");
   if (namesStudents(columnHint(word))) return false;
   // `Name` in the corner may head its row as well as its column.
@@ -58,15 +67,17 @@ export function hasStudentsOverNumberedRows({ rows }: Grid): boolean {
       .some((cell) => rowHint(cell) === "topic" || (namesStudents(columnHint(cell)) && !WORD_BEFORE_NUMBER.test(word)));
   return rows
     .slice(Math.max(0, first - HEAD_COLUMNS), first)
-    .some((row) => filled(row).length >= 0.8 * filled(rows[first]).length && !isLabelled(row) && listsStudents(row));
+    .some(
+      (row) => filled(row).length >= 0.8 * filled(rows[first]).length && !isLabelled(row) && listsStudents(row, isBare),
+    );
 }
 
-function listsStudents(row: GridRow): boolean {
+function listsStudents(row: GridRow, needsFullNames: boolean): boolean {
   const cells = filled(row).slice(1);
   const mostly = (pattern: RegExp): boolean =>
     new Set(cells.filter((cell) => pattern.test(cell))).size >= 0.6 * cells.length;
-  const areNames = mostly(FULL_NAME) || (cells.length > MOST_NAMED_QUESTIONS && mostly(/^[\p{Lu}\p{Lo}]\D*$/u));
-  return areNames || mostly(/^[1-9]\d{2,}$/);
+  const areWords = cells.length > MOST_NAMED_QUESTIONS && mostly(/^[\p{Lu}\p{Lo}]\D*$/u);
+  return mostly(FULL_NAME) || (!needsFullNames && (areWords || mostly(/^[1-9]\d{2,}$/)));
 }
 
 /** How sure it is that a row or a column names the questions, and not students who go by numbers. */

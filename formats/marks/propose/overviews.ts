@@ -50,4 +50,8 @@ export const addsUp = (table: RawTable, papers: readonly RawTable[]): boolean =>
 
 /** A feedback slip lists the questions down the side, with the marks of whichever student was last looked up. */
 export const isSlip = ({ rows, layout }: RawTable, others: readonly RawTable[]): boolean =>
-  rows.length === 1 && layout.shape === "transposed" && others.some((other) => other.rows.length > 1);
+  rows.length === 1 &&
+  layout.shape === "transposed" &&
+  others.some(
+    (other) => other.rows.length > 1 && (other.layout.shape !== "transposed" || !(rows[0].name ?? rows[0].id)),
+  );

@@ -1,6 +1,6 @@
 /** Finds students who come again in a list of their own, with nothing to say whether that is a resit or another paper. */
 import type { GridRow } from "../grid.ts";
-import { namesIn } from "./row-labels.ts";
+import { namesIn } from "./row-cells.ts";
 import { hasNumbers, type RowTable } from "./row-table.ts";
 
 /** One name that comes again is a namesake's, unless it is set apart. So many in a row are not. */

@@ -8,12 +8,12 @@ import { namesStudents } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { identityRoles } from "./identity.ts";
 import { type ColumnProfile, isSerialNumber } from "./profile.ts";
+import { namesIn, type Questions } from "./row-cells.ts";
 import { type Marks, marksReader, numberIn } from "./row-figures.ts";
 import { formEvidence, orderEvidence } from "./row-forms.ts";
-import { labelledRows, namesIn } from "./row-labels.ts";
+import { labelledRows } from "./row-labels.ts";
 import { type SummaryRun, summaryRuns } from "./summary-runs.ts";
 
-type Questions = readonly ColumnProfile[];
 /**
  * Above the first student, after a summary, in a few rows at the foot after a gap, the last of a list, the last of a
  * class that another follows, or among students.

@@ -9,13 +9,13 @@ import { sampleOf } from "../header.ts";
 import { isAlsoAName, isSummaryLabel, suggestsMaximum } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { type ColumnProfile, commonest } from "./profile.ts";
+import { namesIn, type Questions } from "./row-cells.ts";
 import { asFigures, asMaxima, type Marks, MISTYPED, numberIn } from "./row-figures.ts";
 import { DISGUISED } from "./row-forms.ts";
-import { labelIn, namesIn } from "./row-labels.ts";
+import { labelIn } from "./row-labels.ts";
 import { asPassMarks, asStatistic, asWholeFigures, EXACT_MEANS_BITS, extremeOf } from "./row-statistics.ts";
 import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable } from "./row-table.ts";
 
-type Questions = readonly ColumnProfile[];
 type Kind = "maxima" | "key" | "weights" | "figures" | "statistic" | "rounded" | "pass" | "note";
 
 /** How rare it is, in bits, to find each kind of row in each place that it can have. */

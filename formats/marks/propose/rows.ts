@@ -8,14 +8,13 @@ import type { Header } from "../header.ts";
 import { looksLikeQuestion, questionRun } from "../headings.ts";
 import { isAlsoAName, rowHint } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
-import type { ColumnProfile } from "./profile.ts";
+import { MOST_FOOT_ROWS } from "./foot-tables.ts";
 import { secondSittings } from "./resits.ts";
+import { namesIn, type Questions } from "./row-cells.ts";
 import { asMaxima, MISTYPED, numberIn } from "./row-figures.ts";
-import { gapFinder, labelIn, MOST_FOOT_ROWS, namesIn } from "./row-labels.ts";
+import { gapFinder, labelIn } from "./row-labels.ts";
 import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable, rowTable } from "./row-table.ts";
 import { couldBeKey, MOST_TOGETHER, weighRow } from "./row-weights.ts";
-
-type Questions = readonly ColumnProfile[];
 
 /** How many rows above the foot are weighed, of those that have anything odd about them or their place. */
 const MOST_WEIGHED = 100;

@@ -1,39 +1,21 @@
 /** Proposes the layout of all the sheets that were given, or refuses with the choice that only the user can make. */
-import {
-  LAYOUT_VERSION,
-  LayoutError,
-  type MarksLayout,
-  type SheetLayout,
-  type TableLayout,
-} from "../../../core/cohort/layout.ts";
-import { type InputError, isInputError } from "../../../core/errors.ts";
+import { LAYOUT_VERSION, LayoutError, type MarksLayout } from "../../../core/cohort/layout.ts";
+import { isInputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { withoutCopies } from "../apply/copies.ts";
 import type { RawTable } from "../apply/raw-table.ts";
 import { applyTable } from "../apply/table.ts";
 import type { LaidOutSheets } from "../apply/workbook.ts";
-import { listsQuestions } from "../bank.ts";
-import { boundariesIn } from "../boundaries.ts";
 import type { OpenedSheets } from "../files/open.ts";
 import type { Grid } from "../grid.ts";
-import { isLettered, numbersQuestions, questionRun } from "../headings.ts";
-import { columnHint, namesStudents, PAPER } from "../hints.ts";
 import { addsUp, isSlip, summarises } from "./overviews.ts";
 import { sortIntoPapers, unrelatedSittings } from "./papers.ts";
-import { namesPart } from "./sittings.ts";
 import { proposeTables } from "./tables.ts";
-import type { ProposalOptions, TableProposal } from "./wide.ts";
+import { isMarkedPaper, type SheetProposal, sideRole, sureness } from "./tabs.ts";
+import type { ProposalOptions } from "./wide.ts";
 
-const SUMMARY_SHEET = /summary|analysis|boundar|instruction|template|example/i;
 const WHOLE_REPORT = /^Kahoot! Summary$/;
 const fileOf = ({ place }: { place: string }): string => place.replace(/, sheet ".*"$/, "");
-
-interface SheetProposal {
-  grid: Grid;
-  role: SheetLayout["role"];
-  tables: TableProposal[];
-  error?: InputError;
-}
 
 /** @param chosen The sheets to read, which are all of `grids` unless the user named some. */
 export function proposeLayout(
@@ -72,22 +54,10 @@ export function proposeLayout(
     try {
       sheet.tables = proposeTables(sheet.grid, options);
     } catch (error) {
-      if (!isInputError(error) || !isOptional(sheet.grid)) throw error;
+      if (!isInputError(error) || !isOptional(sheet.grid) || isMarkedPaper(sheet.grid)) throw error;
       sheet.error = error;
     }
   }
-  const sureness = ({ grid, tables, error }: SheetProposal): number => {
-    if (error || tables.every(({ evidence }) => !evidence.marks && !evidence.maxima)) return 0;
-    const isPart = ({ columns }: TableLayout): boolean =>
-      namesPart(grid.name) ||
-      PAPER.test(grid.name) ||
-      numbersQuestions(columns.flatMap(({ role, heading = "" }) => (role === "mark" ? heading : [])));
-    const isVouchedFor = tables.some(
-      ({ evidence, layout: own }) => evidence.pattern || evidence.maxima || (evidence.total && isPart(own)),
-    );
-    if (isVouchedFor) return SUMMARY_SHEET.test(grid.name) ? 3 : 4;
-    return tables.some(({ doubt }) => doubt) ? 1 : 2;
-  };
   const surest = Math.max(...marked().map(sureness));
   if (surest === 0 && marked()[0].error) throw marked()[0].error;
   const proposed = marked();
@@ -171,17 +141,3 @@ function withoutRepeats(notes: Message[]): Message[] {
     return columns.length > 0 ? { ...note, values: { columns } } : [];
   });
 }
-
-function sideRole(grid: Grid, grids: Grid[], chosen?: Grid[]): SheetLayout["role"] {
-  if (grid.isHidden && !chosen?.includes(grid)) return "ignore";
-  if (grids.length > 1 && listsQuestions(grid)) return "questions";
-  if (grids.length > 1 && boundariesIn(grid).length > 0 && !hasQuestions(grid)) return "boundaries";
-  return !chosen || chosen.includes(grid) ? "marks" : "ignore";
-}
-
-/** A few students whose ids are in order, beside a column of grades, pass for boundaries. */
-const hasQuestions = ({ rows }: Grid): boolean =>
-  rows.some(
-    ({ cells }) =>
-      cells.some((cell) => namesStudents(columnHint(cell))) || questionRun(cells).filter(isLettered).length > 2,
-  );

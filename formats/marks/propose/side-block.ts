@@ -1,0 +1,45 @@
+/** Finds whatever stands beyond an empty column and runs down only a few rows: boundaries, a key, class averages. */
+import { range } from "d3-array";
+import { columnLetters } from "../../../core/cohort/addresses.ts";
+import type { Grid } from "../grid.ts";
+import { SAMPLE_ROWS } from "../header.ts";
+import { isSurelyQuestions, numbersQuestions, questionRun } from "../headings.ts";
+import { columnHint, headsSummary } from "../hints.ts";
+import { checkLimit, MAX_COLUMNS } from "../limits.ts";
+import { MOST_HEAD_ROWS } from "./head.ts";
+
+/** A list of grades has fewer rows than this, with its heading. */
+const LONGEST_LIST = 15;
+
+export function sideBlock(grid: Grid): { lastColumn: string; from: string } | undefined {
+  const sample = grid.rows.slice(0, SAMPLE_ROWS);
+  const lastFilled = sample.map(({ cells }) => cells.findLastIndex(Boolean));
+  const width = Math.max(...lastFilled);
+  checkLimit(grid.place, width, MAX_COLUMNS, "columns");
+  const isUsed = range(width + 1).map((column) => sample.some(({ cells }) => cells[column]));
+  // Any word before a number serves as `Q` does.
+  const hasQuestions = (from: number, to?: number): boolean =>
+    sample
+      .slice(0, MOST_HEAD_ROWS)
+      .some(({ cells }) =>
+        isSurelyQuestions(questionRun(cells.slice(from, to).map((cell) => cell.replace(/^\D{2,}/, "Q"))), 3),
+      );
+  const gap = range(3, width).find((column) => {
+    if (isUsed[column] || !isUsed[column + 1]) return false;
+    const rows = [...sample.keys()].filter((row) => lastFilled[row] > column);
+    const { length: height, 0: first } = rows;
+    const head = sample[first].cells.slice(column + 1);
+    const isShort = height < LONGEST_LIST;
+    const endsAmongStudents = rows[height - 1] === first + height - 1 && first + height < sample.length - 2;
+    if (isShort && height > 3 && endsAmongStudents && [2, 3].includes(width - column)) return !numbersQuestions(head);
+    const isHeadedAsSummary = isShort && headsSummary(head[0]) && head.length > 1 && columnHint(head[1]) !== "group";
+    return (
+      (height < 0.6 * sample.length || isHeadedAsSummary) &&
+      hasQuestions(0, column) &&
+      (height <= 3 || !hasQuestions(column))
+    );
+  });
+  if (gap === undefined || grid.rows.slice(SAMPLE_ROWS).some(({ cells }) => cells.findLastIndex(Boolean) >= gap))
+    return undefined;
+  return { lastColumn: columnLetters(gap - 1), from: columnLetters(gap + 1) };
+}

@@ -35,10 +35,12 @@ const COLUMNS = {
   answer: "(student|chosen|selected)?(answer|response|option|choice)(given|chosen)?",
   key: KEY,
   paper: "paper(no|number|name)?",
+  /** Counts the rows, unless it holds marks for the topic Number. */
+  counter: "#|no|num|number|row|index",
   /** A subtotal beside questions, or a rubric's criterion where there are none. */
   objective: "ao\\d",
   other:
-    "#|no|num|number|row|index|fold|.*%.*|.*percent(age|ile)?|pct|.*grade|.*(final|current)(score|points)|target.*|predicted.*|fft.*|cat4.*|rank|position|level|band|average|mean|gender|sex|age|dob|dateofbirth|year(group)?|pp|pupilpremium|fsm|send?|eal|ks2.*|attendance|comments?|notes?|feedback|date|(n|numberof)(in)?correct|noresponse|(section|part)[a-d]",
+    "fold|.*%.*|.*percent(age|ile)?|pct|.*grade|.*(final|current)(score|points)|target.*|predicted.*|fft.*|cat4.*|rank|position|level|band|average|mean|gender|sex|age|dob|dateofbirth|year(group)?|pp|pupilpremium|fsm|send?|eal|ks2.*|attendance|comments?|notes?|feedback|date|(n|numberof)(in)?correct|noresponse|(section|part)[a-d]",
 } as const;
 
 const ROWS = {

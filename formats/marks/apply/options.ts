@@ -87,8 +87,10 @@ function markQuestion({ rows }: RawTable, question: RawQuestion, column: number)
     const isRight = key !== undefined && matchesKey(option, key);
     const isChosen = isRight || spelling.isAnswer;
     if (row.options) row.options[column] = isChosen ? option.slice(0, LONGEST_OPTION) : "";
+    // Among lettered options, a 1 or a 0 may be a mark that was given by hand.
+    const isUnmarkable = key === undefined || (/^[01]$/.test(text) && /^\p{L}$/u.test(key));
     if (needsKey && isChosen)
-      row.cells[column] = key === undefined ? text.padEnd(2, "?") : String(isRight ? max : (question.min ?? 0));
+      row.cells[column] = isUnmarkable ? text.padEnd(2, "?") : String(isRight ? max : (question.min ?? 0));
     if (!isChosen || marksOf.has(option)) continue;
     const mark = parseCell(row.cells[column], max);
     marksOf.set(option.slice(0, LONGEST_OPTION), isMark(mark) ? mark : 0);

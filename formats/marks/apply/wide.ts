@@ -83,7 +83,7 @@ function wordForWrong({ body }: Header, columns: readonly PlacedColumn[]): strin
     key
       ? sampleOf(body)
           .map(({ cells }) => cells[column]?.toLowerCase())
-          .filter((word) => word && word !== key.toLowerCase())
+          .filter((word) => word && word !== key.toLowerCase() && !(Number(parseCell(word)) > 0))
       : [],
   );
   return greatest(Map.groupBy(others, String).values(), ({ length }) => length)?.[0];

@@ -41,7 +41,7 @@ export function tablesAtFoot(
     block.length > 1 &&
     above.filter(hasName).length > 0.8 * above.length &&
     block.some((row) => (namesIn(row, naming).length > 0 ? !hasName(row) : misfits(row) > 1)) &&
-    !block.some((row) => hasName(row) && isStudents(row));
+    !block.some(isStudents);
 
   const headsGrades = (row: GridRow): boolean =>
     (namesGrades(row, questions) || (listsGrades(row) && (filled(row).length > 5 || !isStudents(row)))) &&

@@ -7,12 +7,13 @@ import { parseCell } from "../cell-values.ts";
 type Figure = (row: RawRow) => number;
 
 const COMPARED_ROWS = 200;
-const MOST_PAPERS = 12;
+/** An overview has a column for each paper, and a few more. */
+const MOST_COLUMNS = 15;
 
 const totalOf = (cells: readonly string[]): number => sum(cells, (cell) => Number(parseCell(cell)));
 
-/** Whether one of some figures in each row of a table is that student's total over other tables. */
-function givesTotals(table: RawTable, figures: readonly Figure[], others: readonly RawTable[]): boolean {
+/** Whether a figure in each row of a table is that student's total over other tables. */
+function givesTotals(table: RawTable, figureOf: Figure, others: readonly RawTable[]): boolean {
   return (["id", "name"] as const).some((field) => {
     const keyOf = (row: RawRow): string => normaliseStudentKey(row[field] ?? row.id ?? row.name ?? "");
     const theirs = Map.groupBy(
@@ -23,30 +24,48 @@ function givesTotals(table: RawTable, figures: readonly Figure[], others: readon
       const total = sum(theirs.get(keyOf(row)) ?? [], ({ cells }) => totalOf(cells));
       return total > 0 ? { row, total } : [];
     });
-    return figures.some((figureOf) => {
-      const same = shared.filter(({ row, total }) => Math.abs(figureOf(row) - total) < 0.01);
-      return new Set(same.map(({ total }) => total)).size > 3 && same.length >= 0.8 * shared.length;
-    });
+    const same = shared.filter(({ row, total }) => Math.abs(figureOf(row) - total) < 0.01);
+    return new Set(same.map(({ total }) => total)).size > 3 && same.length >= 0.8 * shared.length;
   });
 }
 
-/** Whether a table has fewer columns, which add up to the totals of one of the others or of all, or one of which gives them. */
+const columnOf =
+  (question: number): Figure =>
+  ({ cells }) =>
+    totalOf([cells[question]]);
+
+/** The questions of a short table that are another's totals. */
+const carriedIn = (table: RawTable, others: readonly RawTable[]): number[] =>
+  range(table.questions.length > MOST_COLUMNS ? 0 : table.questions.length).filter((question) =>
+    others.some((other) => other.questions.length > 1 && givesTotals(table, columnOf(question), [other])),
+  );
+
+/** Whether a table has another's totals among its columns, or has fewer columns that add up to those of one or of all. */
 export function summarises(table: RawTable, others: readonly RawTable[]): boolean {
   const fuller = others.filter(({ questions }) => questions.length > table.questions.length);
-  const figures: Figure[] = [
-    ({ cells }) => totalOf(cells),
-    ...range(Math.min(table.questions.length, MOST_PAPERS)).map(
-      (column): Figure =>
-        ({ cells }) =>
-          totalOf([cells[column]]),
-    ),
-  ];
-  return [...fuller.map((other) => [other]), fuller].some((some) => givesTotals(table, figures, some));
+  return (
+    [...fuller.map((other) => [other]), fuller].some((some) =>
+      givesTotals(table, ({ cells }) => totalOf(cells), some),
+    ) || carriedIn(table, others).length > 0
+  );
+}
+
+/**
+ * A paper's tab may carry an earlier paper's total forward. That column, and any total that takes it in, are then left out of its layout.
+ * @returns Whether there were such columns, and questions besides them.
+ */
+export function leaveOutCarried(table: RawTable, others: readonly RawTable[]): boolean {
+  const marks = table.layout.columns.filter(({ role }) => role === "mark");
+  const carried = marks.length === table.questions.length ? carriedIn(table, others) : [];
+  if (carried.length === 0 || carried.length > marks.length / 2) return false;
+  const totals = table.layout.columns.filter(({ role }) => role === "total");
+  for (const column of [...carried.map((question) => marks[question]), ...totals]) column.role = "ignore";
+  return true;
 }
 
 /** Whether a table's own total adds up some papers, which shows them to be one exam. */
 export const addsUp = (table: RawTable, papers: readonly RawTable[]): boolean =>
-  givesTotals(table, [({ totals }) => totalOf(totals)], papers);
+  givesTotals(table, ({ totals }) => totalOf(totals), papers);
 
 /** A feedback slip lists the questions down the side, with the marks of whichever student was last looked up. */
 export const isSlip = ({ rows, layout }: RawTable, others: readonly RawTable[]): boolean =>

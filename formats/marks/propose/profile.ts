@@ -45,9 +45,12 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
   const firstTopic = topics.findIndex((cell, column) => column > 0 && cell && rowHint(cell) !== "topic");
   const banners = bannersOf(header);
   const hasQuestions = questionRun(header.headings).length > 0;
-  const hintOf = (heading: string): ColumnHint | undefined => {
+  const hintOf = (heading: string, texts: string[]): ColumnHint | undefined => {
     const hint = columnHint(heading);
-    return hint === "objective" ? (hasQuestions ? "other" : undefined) : hint;
+    if (hint !== "objective" && hint !== "counter") return hint;
+    const comesAgain =
+      texts.some((text, row) => text && text === texts[row - 1]) && new Set(texts).size < 0.7 * texts.length;
+    return !hasQuestions && (hint === "objective" || comesAgain) ? undefined : "other";
   };
   return header.headings.map((heading, column) => {
     const texts = sample.map(({ cells }) => cells[column] ?? "");
@@ -68,7 +71,7 @@ export function profileColumns(header: Header, sample: readonly GridRow[]): Colu
     const described = {
       column,
       heading,
-      hint: hintOf(heading),
+      hint: hintOf(heading, texts),
       kind,
       texts,
       max: stated,

@@ -8,6 +8,10 @@ import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
 const LONE = { name: 7, id: 11 };
 /** The bits against maxima or averages that are labelled in the students' form. */
 export const DISGUISED = { name: 6, id: 12 };
+/** What a label adds that may be a name: `Máx` or `Min`. */
+export const SUGGESTIVE_LABEL = 11;
+/** And what it takes away where the headings are in English, and the label is no known word. */
+export const UNKNOWN_LABEL = 5;
 /** The bits against a row of figures that has words in the other columns. */
 const DETAILED = 6;
 /** A form that this share of the rows have is a usual one. */
@@ -102,11 +106,19 @@ export function formEvidence(
     );
   };
   const sampled = new Set(sample);
-  const gaps = others.map(({ column }) => ({ column, count: sample.filter(({ cells }) => !cells[column]).length }));
+  const gaps = others.map((other) => {
+    const isFilled = ({ cells }: GridRow): boolean => Boolean(cells[other.column]);
+    // Rows beyond either end of a register's numbers do not make it usual to have none.
+    const rows = isSerialNumber(other)
+      ? sample.slice(sample.findIndex(isFilled), sample.findLastIndex(isFilled) + 1)
+      : sample;
+    return { column: other.column, lacking: new Set(rows.filter((row) => !isFilled(row))) };
+  });
   // A student may lack a target, but seldom what every other has.
   const gapBits = (row: GridRow): number => {
     const own = Number(sampled.has(row));
-    const chanceOf = ({ count }: (typeof gaps)[0]): number => (count - own + 0.1) / (sample.length - own + 0.1);
+    const chanceOf = ({ lacking }: (typeof gaps)[0]): number =>
+      (lacking.size - Number(lacking.has(row)) + 0.1) / (sample.length - own + 0.1);
     const [most = 0, next = 0] = gaps
       .map((gap) => (row.cells[gap.column] ? 0 : Math.max(0, -Math.log2(chanceOf(gap)) - 1)))
       .sort((a, b) => b - a);

@@ -17,8 +17,11 @@ const EXTREMES: Record<"highest" | "lowest", Statistic> = {
   highest: (marks) => max(marks),
   lowest: (marks) => min(marks),
 };
-/** The mean as a spreadsheet saves it in cells that are formatted as whole, and the median. */
-const MIDDLES: readonly Statistic[] = [(marks) => Math.round(mean(marks) ?? 0), (marks) => median(marks)];
+/** As a spreadsheet saves it in cells that are formatted as whole. */
+const roundedMean: Statistic = (marks) => Math.round(mean(marks) ?? 0);
+const MIDDLES: readonly Statistic[] = [roundedMean, (marks) => median(marks)];
+/** The median of fewer students than this is often one more student's marks. */
+const FEWEST_FOR_MEDIAN = 5;
 const fullMarks: Statistic = (marks, most = max(marks)) => countOf(marks, (mark) => mark === most);
 const COUNTS: readonly Statistic[] = [
   (marks) => countOf(marks, (mark) => mark === 0),
@@ -90,7 +93,8 @@ export function asWholeFigures(row: GridRow, marks: Marks): number {
     cells.every((cell) => holds(statistic, row, cell) || (statistic === fullMarks && mayBeUnreached(cell))) &&
     cells.filter((cell) => holds(statistic, row, cell)).length > cells.length / 4;
   // Counts of only 0 and 1 are any student's marks.
-  const statistics = cells.some(({ value }) => value > 1) ? [...MIDDLES, ...COUNTS] : MIDDLES;
+  const all = cells.some(({ value }) => value > 1) ? [...MIDDLES, ...COUNTS] : MIDDLES;
+  const statistics = cells[0]?.given.length < FEWEST_FOR_MEDIAN ? [roundedMean] : all;
   if (!isUnbroken(cells, marks) || !statistics.some(fits)) return -Infinity;
   const telling = MIDDLES.some(fits) ? cells : cells.filter((cell) => !mayBeUnreached(cell));
   // Where most answers are right, the median is a student who has them all right.

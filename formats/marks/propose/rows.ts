@@ -1,5 +1,3 @@
-/** Finds the rows that are not students': by their labels where those are known, and otherwise by weighing each. */
-import { sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { parseCell } from "../cell-values.ts";
@@ -9,19 +7,18 @@ import { looksLikeQuestion, questionRun } from "../headings.ts";
 import { isAlsoAName, rowHint } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { MOST_FOOT_ROWS } from "./foot-tables.ts";
+import { couldBeKey, numbersAmongOptions } from "./option-rows.ts";
 import { secondSittings } from "./resits.ts";
 import { namesIn, type Questions } from "./row-cells.ts";
 import { asMaxima, MISTYPED, numberIn } from "./row-figures.ts";
 import { gapFinder, labelIn } from "./row-labels.ts";
 import { hasNumbers, hasRow, lacksMaxima, type Place, type RowTable, rowTable } from "./row-table.ts";
-import { couldBeKey, MOST_TOGETHER, weighRow } from "./row-weights.ts";
+import { MOST_TOGETHER, weighRow } from "./row-weights.ts";
 
 /** How many rows above the foot are weighed, of those that have anything odd about them or their place. */
 const MOST_WEIGHED = 100;
 /** More rows than this after a gap are another class. */
 const MOST_APART = 10;
-/** Questions with options are worth less than this on average, and more students than this have them right. */
-const MOST_WORTH = 10;
 
 export interface ProposedRows {
   roles: Map<GridRow, RowRole>;
@@ -95,7 +92,9 @@ export function proposeRows(grid: Grid, header: Header, questions: Questions, co
       roles.set(row, "summary");
   // Each class's average has the same label, though only some may show what they are.
   const labelOf = (row: GridRow): string => namesIn(row, table.naming).join();
-  const labels = new Set([...roles].flatMap(([row, role]) => (role === "summary" && labelOf(row)) || []));
+  const labels = new Set(
+    [...header.roles, ...roles].flatMap(([row, role]) => (role === "summary" && labelOf(row)) || []),
+  );
   const namesakes = labels.size > 0 ? body.filter((row) => !roles.has(row) && labels.has(labelOf(row))) : [];
   const students = body.filter((row) => !roles.has(row));
   const isUnreached = (row: GridRow): boolean => asMaxima(row, table.marksBeside(row), 0)?.isReached === false;
@@ -132,21 +131,8 @@ function describedInWords(table: RowTable, row: GridRow, place: Place): RowRole 
     const maxima = asMaxima(row, table.marksBeside(row), MISTYPED);
     if (maxima && !(maxima.isReached && /^(maximum|marks|total.*)$/i.test(label))) return "max";
   }
-  // Numbers where the students have letters or words are what each question is worth, or how many had it right.
-  const numbers = questions.map((question) =>
-    /\d/.test(row.cells[question.column]) ? numberIn(row, question) : Number.NaN,
-  );
-  if (questions.length - numeric.length > Math.max(1, numeric.length) && numbers.every((number) => number >= 0)) {
-    const areRates =
-      questions.some(({ column }) => row.cells[column].endsWith("%")) ||
-      sum(numbers) > MOST_WORTH * numbers.length ||
-      (numbers.some((number) => number === 0 || number % 0.25 > 0) &&
-        numbers.every((number) => number <= 1) &&
-        new Set(numbers).size > 2);
-    return areRates || !lacksMaxima(table) ? "summary" : "max";
-  }
-  if (questions.length - numeric.length > 1 && lacksMaxima(table) && numbers.every((number) => number > 0))
-    return "max";
+  const underOptions = numbersAmongOptions(table, row, place);
+  if (underOptions) return underOptions;
   if (place !== "head" || numeric.length < questions.length || roles.has(row) || hasNumbers(row, numeric))
     return undefined;
   const given = numeric.map(({ column }) => row.cells[column]).filter(Boolean);

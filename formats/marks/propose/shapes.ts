@@ -49,13 +49,14 @@ export function likeliestShape(grid: Grid, header: Header, options: ProposalOpti
   const followFigures = transposed?.layout.rows.slice(0, Math.max(0, maxima)).some(({ role }) => role === "summary");
   if (transposed?.evidence.maxima && !transposed.doubt && !followFigures && !isAddedUp(wide)) return transposed;
   if (long || isPatterned) return long ?? wide;
-  if (isAddedUp(wide) || evidence.pattern || !hasNumberedRows(header)) return wide;
+  if (isAddedUp(wide) || evidence.pattern || !hasNumberedRows(header, /^\D+/)) return wide;
+  const noted: TableProposal = { ...wide, notes: [...wide.notes, { code: "numbered-rows", values: {} }] };
+  if (!hasNumberedRows(header)) return noted;
   const doubt: Message = { code: "shape-ambiguous", values: { place: grid.place } };
   // The sum of each column could be each student's total, or each question's.
   if (transposed?.evidence.total) return { ...transposed, doubt };
-  if (evidence.total) return wide;
-  if (header.headings.some((heading) => columnHint(heading) === "question")) return { ...wide, doubt };
-  return { ...wide, notes: [...wide.notes, { code: "numbered-rows", values: {} }] };
+  const isHeadedAsQuestions = header.headings.some((heading) => columnHint(heading) === "question");
+  return isHeadedAsQuestions && !evidence.total ? { ...wide, doubt } : noted;
 }
 
 const questionCount = ({ layout }: TableProposal): number =>

@@ -12,8 +12,10 @@ import { asStatistic, asWholeFigures, EXACT_MEANS_BITS, extremeOf } from "./row-
 export interface SummaryRun {
   students: GridRow[];
   rows: GridRow[];
-  /** Whether a row of exact means shows that the students are just those. */
-  isProved: boolean;
+  /** Those that stand beyond a row of exact means, and so are not among the students whom it is of. */
+  beyondMeans: GridRow[];
+  /** Whether it goes on to a gap or to the table's edge, where late entries under an average are followed by others. */
+  isClosed: boolean;
   /** Whether it has both the highest and the lowest marks, as two students side by side seldom do. */
   hasRange: boolean;
 }
@@ -25,7 +27,7 @@ const FEWEST_STUDENTS = 4;
 /** Most cuts are ruled out by this many columns. */
 const PROBED = 5;
 /** What it costs to leave a row out of the list, what a range adds, and what must be saved in all to pay for the search. */
-const BITS = { statistic: 2, unexplained: 5, range: 6, least: 11 };
+const BITS = { statistic: 2, unexplained: 5, range: 8, least: 11 };
 
 const bitsOf = (row: GridRow, marks: Marks): number => Math.max(0, asStatistic(row, marks), asWholeFigures(row, marks));
 
@@ -75,10 +77,12 @@ function weighSide(side: GridRow[], marks: Marks): Omit<SummaryRun, "students"> 
       bits,
     ]),
   );
+  const means = run.findIndex(({ row }) => asStatistic(row, marks) > EXACT_MEANS_BITS);
   const hasRange = different.has("highest") && different.has("lowest");
   return {
     rows: run.map(({ row }) => row),
-    isProved: run.some(({ row }) => asStatistic(row, marks) > EXACT_MEANS_BITS),
+    beyondMeans: means < 0 ? [] : run.slice(means + 1).map(({ row }) => row),
+    isClosed: stop < 0,
     hasRange,
     bits: sum(different.values()) + (hasRange ? BITS.range : 0) - BITS.statistic * run.length,
   };

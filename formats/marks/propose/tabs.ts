@@ -34,7 +34,8 @@ const hasQuestions = ({ rows }: Grid): boolean =>
       cells.some((cell) => namesStudents(columnHint(cell))) || questionRun(cells).filter(isLettered).length > 2,
   );
 
-const isNamedAsPaper = ({ name }: Grid): boolean => (namesPart(name) || PAPER.test(name)) && !SUMMARY_SHEET.test(name);
+export const isNamedAsPaper = ({ name }: Grid): boolean =>
+  (namesPart(name) || PAPER.test(name)) && !SUMMARY_SHEET.test(name);
 
 /** If such a tab cannot be read, the totals without it would be wrong. */
 export const isMarkedPaper = (grid: Grid): boolean =>
@@ -45,12 +46,21 @@ export const isMarkedPaper = (grid: Grid): boolean =>
 /** How sure it is that a tab holds question marks, from 0 to 4. Only the surest are read. */
 export function sureness({ grid, tables, error }: SheetProposal): number {
   if (error || tables.every(({ evidence }) => !evidence.marks && !evidence.maxima)) return 0;
-  const isPaper = ({ columns }: TableLayout): boolean =>
-    isNamedAsPaper(grid) ||
+  const isNumbered = ({ columns }: TableLayout): boolean =>
     numbersQuestions(columns.flatMap(({ role, heading = "" }) => (role === "mark" ? heading : [])));
-  const isVouchedFor = tables.some(
-    ({ evidence, layout }) => evidence.pattern || evidence.maxima || (evidence.total && isPaper(layout)),
-  );
+  const isVouchedFor =
+    isNamedAsPaper(grid) ||
+    tables.some(
+      ({ evidence, layout }) => evidence.pattern || evidence.maxima || (evidence.total && isNumbered(layout)),
+    );
   if (isVouchedFor) return SUMMARY_SHEET.test(grid.name) ? 3 : 4;
-  return tables.some(({ doubt }) => doubt) ? 1 : 2;
+  return tables.some(({ doubt, evidence }) => doubt && !evidence.total) ? 1 : 2;
 }
+
+/** Tabs with the same headings, or named as `9A` and `9B` are, hold the same kind of thing, though a small one shows it less. */
+export const areAlike = (a: SheetProposal, b: SheetProposal): boolean =>
+  headingsOf(a) === headingsOf(b) ||
+  (a.grid.name.length > 1 && a.grid.name.replace(/\D$/, "") === b.grid.name.replace(/\D$/, ""));
+
+const headingsOf = ({ tables }: SheetProposal): string =>
+  JSON.stringify(tables[0]?.layout.columns.map(({ heading }) => heading));

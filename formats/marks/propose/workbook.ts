@@ -8,10 +8,10 @@ import { applyTable } from "../apply/table.ts";
 import type { LaidOutSheets } from "../apply/workbook.ts";
 import type { OpenedSheets } from "../files/open.ts";
 import type { Grid } from "../grid.ts";
-import { addsUp, isSlip, summarises } from "./overviews.ts";
+import { addsUp, isSlip, leaveOutCarried, summarises } from "./overviews.ts";
 import { sortIntoPapers, unrelatedSittings } from "./papers.ts";
 import { proposeTables } from "./tables.ts";
-import { isMarkedPaper, type SheetProposal, sideRole, sureness } from "./tabs.ts";
+import { areAlike, isMarkedPaper, isNamedAsPaper, type SheetProposal, sideRole, sureness } from "./tabs.ts";
 import type { ProposalOptions } from "./wide.ts";
 
 const WHOLE_REPORT = /^Kahoot! Summary$/;
@@ -61,17 +61,23 @@ export function proposeLayout(
   const surest = Math.max(...marked().map(sureness));
   if (surest === 0 && marked()[0].error) throw marked()[0].error;
   const proposed = marked();
-  for (const sheet of marked().filter(
-    (each) => isOptional(each.grid) && sureness(each) < Math.max(surest, Number(Boolean(each.error))),
-  )) {
-    passOver(sheet, sureness(sheet) === 0 ? "sheet-without-marks" : "sheet-is-summary");
+  const sure = proposed.filter((sheet) => sureness(sheet) >= Math.max(surest, Number(Boolean(sheet.error))));
+  for (const sheet of proposed.filter((each) => isOptional(each.grid) && !sure.includes(each))) {
+    if (sureness(sheet) === 0) passOver(sheet, "sheet-without-marks");
+    else if (!sure.some((other) => areAlike(sheet, other))) passOver(sheet, "sheet-is-summary");
   }
   const applied = new Map(proposed.map((sheet) => [sheet, appliedTables(sheet, isOptional(sheet.grid))]));
   const tablesOf = (some: SheetProposal[]): RawTable[] => some.flatMap((sheet) => applied.get(sheet) ?? []);
   for (const test of [isSlip, summarises]) {
     for (const sheet of marked().filter(({ grid }) => isOptional(grid))) {
       const [own, others] = [[sheet], marked().filter((other) => other !== sheet)].map(tablesOf);
-      if (own.length > 0 && own.every((table) => test(table, others))) passOver(sheet, "sheet-is-summary");
+      if (own.length === 0 || !own.every((table) => test(table, others))) continue;
+      const isPaper =
+        test === summarises &&
+        (isNamedAsPaper(sheet.grid) || sure.some((other) => other !== sheet && areAlike(sheet, other))) &&
+        own.every((table) => leaveOutCarried(table, others));
+      if (isPaper) applied.set(sheet, appliedTables(sheet, true));
+      else passOver(sheet, "sheet-is-summary");
     }
   }
   const doubt = marked()

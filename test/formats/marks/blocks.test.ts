@@ -1,9 +1,9 @@
 /** Several classes on one sheet, each under its own header. */
 import { expect, it } from "vitest";
-import { MARKS, NAMES, QUESTIONS, TOTALS } from "./six-questions.ts";
+import { listed } from "./simulated-class.ts";
+import { MARKS, MAXIMA, NAMES, QUESTIONS, TOTALS } from "./six-questions.ts";
 import { read } from "./support.ts";
 
-const listed = ({ students }) => students.map(({ total }) => total);
 const HALVES = [
   [0, 1, 2, 3, 4],
   [5, 6, 7, 8, 9],
@@ -25,4 +25,21 @@ it("reads classes that stand under one another with their students across the to
   const sheet = await read(HALVES.flatMap(band).join("\n"));
   expect(listed(sheet)).toEqual(TOTALS);
   expect(new Set(sheet.students.map(({ group }) => group))).toEqual(new Set(["11A", "11B"]));
+});
+
+it("reads every class where each has its row of names under its maxima", async () => {
+  const block = (half, index) => [
+    `11${"AB"[index]}`,
+    `Question,${QUESTIONS.map((q) => `Q${q + 1}`)}`,
+    `Max mark,${MAXIMA}`,
+    "Student",
+    ...half.map((s) => `${NAMES[s]},${MARKS[s]}`),
+    "",
+  ];
+  expect(listed(await read(HALVES.flatMap(block).join("\n")))).toEqual(TOTALS);
+});
+
+it("does not take a repeated header of bare numbers for a table of grades", async () => {
+  const block = (half) => [`Name,${QUESTIONS.map((q) => q + 1)}`, ...half.map((s) => `${NAMES[s]},${MARKS[s]}`), ""];
+  expect(listed(await read(HALVES.flatMap(block).join("\n")))).toEqual(TOTALS);
 });

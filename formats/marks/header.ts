@@ -45,8 +45,10 @@ export function headerOf({ rows }: Pick<Grid, "rows">, roles: RowRoles): Header 
   const main = described.headings ?? { number: 0, cells: [] };
   // Under a row of question numbers, the row that names the other columns may hold the maxima or the topics.
   const under = main.cells.filter((cell, column) => cell && looksLikeQuestion(described.question?.cells[column] ?? ""));
+  const areMerged = under.length < questionRun(described.question?.cells ?? []).length / 2;
   const areParts = countsParts(described.question?.cells ?? [], main.cells);
-  if (under.length > 0 && !areParts && under.every((cell) => parseMaximum(cell) !== undefined)) described.max ??= main;
+  if (under.length > 0 && !areMerged && !areParts && under.every((cell) => parseMaximum(cell) !== undefined))
+    described.max ??= main;
   if (under.every((cell) => /^\p{L}{3}/u.test(cell) && !isPart(cell)) && new Set(under).size > 1)
     described.topic ??= main;
   return {

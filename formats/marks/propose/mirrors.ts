@@ -7,6 +7,8 @@ import { hasGrandTotal } from "./second-set.ts";
 
 /** Marks on different questions hardly ever correlate below this. */
 const MIRRORED = -0.6;
+/** In standard errors of Fisher's z, for a small class. */
+const BEYOND_CHANCE = 2.5;
 const FEWEST_STUDENTS = 5;
 const SAYS_RIGHT = RegExp(String.raw`${SAYS_MARK.source}|\b(correct|right)`, "i");
 
@@ -29,10 +31,11 @@ export function mirroredPair(
     Math.min(mark.high, other.high) > 1 &&
     readings.get(mark.column)?.unit === undefined &&
     (isTaken(other) ? !hasGrandTotal(proposed) : !yieldsTo(other, mark)) &&
-    correlation(mark.values, other.values) < MIRRORED;
+    correlation(mark.values, other.values) <
+      Math.min(MIRRORED, Math.tanh(-BEYOND_CHANCE / Math.sqrt(other.filled - 3)));
   const pairs = questions.filter(isTaken).flatMap((mark) => {
     const other = [columns[mark.column + 1], columns[mark.column - 1]].find((each) => mirrors(each, mark));
     return other ? [[mark, other].sort((a, b) => a.column - b.column)] : [];
   });
-  return pairs.length > 1 && pairs.length >= questions.length / 2 ? pairs[0] : undefined;
+  return new Set(pairs.map(([first]) => first)).size > 1 && pairs.length >= questions.length / 2 ? pairs[0] : undefined;
 }

@@ -24,7 +24,7 @@ export const templateOf = (heading: string): string =>
   heading
     .toLowerCase()
     .replace(NUMBER_AND_PART, "#")
-    .replace(/ ?[([/] ?#.*$/, "");
+    .replace(/(?<=.) ?[([/] ?#.*$/, "");
 
 /** The text before a heading's number. All the usual English ways to number a question are one series. */
 function seriesOf({ heading, hint, column, kind, distinct, filled }: ColumnProfile): string | undefined {
@@ -195,6 +195,9 @@ export function repeatingGroups(columns: readonly ColumnProfile[]): ColumnGroups
     // A form's own total and feedback stand before its questions, and repeat no wording as theirs do.
     const isWorded = (group: ColumnGroups[0]): boolean => group.some((each) => each && restOf(each.column));
     const groups = all.length > 2 && !isWorded(all[0]) && all.slice(1).every(isWorded) ? all.slice(1) : all;
+    // A total and then a grade may end with the same word as each question's mark.
+    const others = new Set(groups.slice(0, -1).map((group) => group[0]?.heading));
+    if (groups.length > 3 && others.size === 1 && !others.has(groups[groups.length - 1][0]?.heading)) groups.pop();
     const within = new Set(groups.flat());
     const isSupported =
       anchors.length > 2 || restOf(first) || range(start, start + width).some((offset) => offset && repeatsAt(offset));

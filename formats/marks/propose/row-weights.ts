@@ -58,7 +58,8 @@ export function weighRow(
   const couldBeName = / \p{Lu}/u.test(names.join(" ")) && !/\.|p(oi|u|o)[nä]/i.test(label);
   const saysMaxima = suggestsMaximum(label) && !(couldBeName && form < 0 && suggestsMaximum(label.split(" ")[0]));
   // A key of numbers passes for maxima with a few mistyped.
-  const mayBeMistyped = saysMaxima || (place === "head" && form > MARGIN && !mayBeNumberedOptions(questions));
+  const mayBeMistyped =
+    saysMaxima || (place === "head" && form > MARGIN && !mayBeNumberedOptions(questions) && !table.runs.has(row));
   if (place === "head" && form > MARGIN && precedesMaxima(table, row)) return { role: "ignore", bits: form };
   const maxima = asMaxima(row, bounded, mayBeMistyped ? MISTYPED : 0);
   // Under the students, maxima that all were reached may be only the highest marks.
@@ -134,7 +135,8 @@ export function weighRow(
   if (isUnjudged || isStray || mayBeMaxima) weighed.push({ role: "summary", bits: 0 });
   // Above the students, their highest marks are the maxima unless other statistics come first.
   const [asStated] = weighed;
-  if (asStated.role === "max" && asStated.bits >= MARGIN && row === header.body[0]) return asStated;
+  if (asStated.role === "max" && asStated.bits >= MARGIN && row === header.body[0] && asMaxima(row, marks, 0))
+    return asStated;
   return greatest(weighed, ({ bits }) => bits) ?? asStated;
 }
 

@@ -162,6 +162,7 @@ function headRoles(grid: Grid, { header, questions, marksBeside }: RowTable): [G
       (row) =>
         questions.every(({ max }) => max === undefined) &&
         !countsUp(row) &&
+        questions.filter(({ column }) => row.cells[column]).length > 0.6 * questions.length &&
         (areOptions
           ? questions.every((question) => numberIn(row, question) > 0)
           : !!asMaxima(row, marksBeside(row), 0)),

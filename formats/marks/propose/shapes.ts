@@ -3,7 +3,9 @@ import { isInputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { type Grid, tableGrid } from "../grid.ts";
 import type { Header } from "../header.ts";
-import { columnHint } from "../hints.ts";
+import { numbersQuestions } from "../headings.ts";
+import { columnHint, namesStudents } from "../hints.ts";
+import { MAX_QUESTIONS } from "../limits.ts";
 import type { Block } from "./blocks.ts";
 import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
@@ -28,6 +30,9 @@ export function likeliestShape(grid: Grid, header: Header, options: ProposalOpti
   if (across) return across;
   const wide = proposeWide(grid, header, options);
   const { evidence } = wide;
+  const byColumns = mayAddUpDown(wide, header) ? unlessRefused(() => proposeTransposed(grid, options)) : undefined;
+  if (byColumns && isAddedUp(byColumns) && questionCount(byColumns) > 3)
+    return { ...byColumns, doubt: { code: "shape-ambiguous", values: { place: grid.place } } };
   const questions = questionCount(wide);
   const isSure = questions > 3 && (evidence.total || evidence.maxima);
   // Students across the top who share a surname make a pattern too, though not one that reads well.
@@ -64,6 +69,20 @@ const questionCount = ({ layout }: TableProposal): number =>
 
 const isAddedUp = (proposal?: TableProposal): boolean =>
   Boolean(proposal?.evidence.total && proposal.layout.columns.some(({ role }) => role === "total"));
+
+/** Only numbers head the columns, the rows have numbers and no names, and a row of figures stands under them with no total beside them. */
+function mayAddUpDown(wide: TableProposal, { headings, body }: Header): boolean {
+  const { rows, columns } = wide.layout;
+  return (
+    !isAddedUp(wide) &&
+    rows.some(({ role }) => role === "summary" || role === "max") &&
+    columns
+      .slice(1)
+      .every(({ role, heading = "" }) => (role === "mark" ? /^\d+$/.test(heading) : !/name/i.test(role))) &&
+    !headings.some((heading) => namesStudents(columnHint(heading))) &&
+    numbersQuestions(body.slice(0, MAX_QUESTIONS).map(({ cells }) => cells[0]))
+  );
+}
 
 /** Numbered rows under names are questions, unless only the rows add up. With no arithmetic either way, `S1` may be a student. */
 function studentsAcross(grid: Grid, header: Header, options: ProposalOptions): TableProposal | undefined {

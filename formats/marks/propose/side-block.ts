@@ -1,5 +1,5 @@
 /** Finds whatever stands beyond an empty column and runs down only a few rows: boundaries, a key, class averages. */
-import { pairs, range } from "d3-array";
+import { pairs, range, sum } from "d3-array";
 import { columnLetters } from "../../../core/cohort/addresses.ts";
 import { type CellValue, parseCell } from "../cell-values.ts";
 import type { Grid } from "../grid.ts";
@@ -43,7 +43,7 @@ export function sideBlock(grid: Grid): { lastColumn: string; from: string } | un
       (offset) => below(offset).filter((cell) => cell === "unreadable").length > height / 2,
     );
     const isOrdered = (offset: number): boolean =>
-      new Set(pairs(below(offset), (a, b) => Math.sign(Number(b) - Number(a)))).size === 1;
+      Math.abs(sum(pairs(below(offset), (a, b) => Math.sign(Number(b) - Number(a))))) >= 0.7 * (height - 2);
     // Columns of numbers in no order are a part of the paper that is not all marked yet.
     if (height > 4 && !hasLabels && !offsets.some(isOrdered)) return false;
     const listsQuestions = rows.filter((row) => headings.has(sample[row].cells[column + 1])).length > 0.8 * height;

@@ -51,17 +51,27 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
   let columns = columnsUnder(header);
   checkIsHeader(grid, header, columns.profiles);
   let rows: ProposedRows = { roles: new Map(), doubtful: [], resits: [] };
-  // Each pass sees the columns and the students more clearly, without the rows that the last one took out.
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const likely = likelyQuestions(grid, columns.profiles, columns.keysOf);
-    if (likely.length === 0) break;
+  const takeOutRows = (likely: ColumnProfile[]): boolean => {
     rows = proposeRows(grid, header, likely, columns.profiles);
-    if (rows.roles.size === 0) break;
+    if (rows.roles.size === 0) return false;
     header = headerOf(grid, new Map([...header.roles, ...rows.roles]));
     columns = columnsUnder(header);
+    return true;
+  };
+  let likely: ColumnProfile[] = [];
+  // Each pass sees the columns and the students more clearly, without the rows that the last one took out.
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    likely = likelyQuestions(grid, columns.profiles, columns.keysOf);
+    if (likely.length === 0 || !takeOutRows(likely)) break;
   }
+  let proposed = proposeQuestions(grid, columns.profiles, columns.keysOf);
+  // Where only a total shows which columns are questions, the rows were weighed against ranks and seat numbers too.
+  const proved = proposed.questions.map(({ column }) => columns.profiles[column]);
+  const { total: isProved, pattern } = proposed.evidence;
+  if (isProved && !pattern && proved.length < likely.length && proved.length > 0 && takeOutRows(proved))
+    proposed = proposeQuestions(grid, columns.profiles, columns.keysOf);
   const { profiles } = columns;
-  const { questions, readings, evidence, notes, doubt } = proposeQuestions(grid, profiles, columns.keysOf);
+  const { questions, readings, evidence, notes, doubt } = proposed;
   const others = profiles.filter(({ column }) => !readings.has(column));
   if (header.body.length === 0) throw new InputError({ code: "no-students", values: { place: grid.place } });
   const roles = identityRoles(others);
@@ -105,7 +115,7 @@ export function proposeWide(grid: Grid, first: Header, options: ProposalOptions)
     namesStudents(roles.get(column)) && distinct > filled / 3;
   const isLog =
     questions.length <= 3 &&
-    !(evidence.total || evidence.pattern || evidence.maxima) &&
+    !(evidence.total || (evidence.pattern && questions.length > 1) || evidence.maxima) &&
     !others.some(namesEachRow) &&
     others.some(({ kind }) => kind === "text");
   return {

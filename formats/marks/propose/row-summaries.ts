@@ -28,7 +28,10 @@ export function weighStatistic(table: RowTable, row: GridRow, place: Place, bloc
   const extreme = extremeOf(row, marks[1]);
   // A name may be written oddly, and its owner be the last before the average and the best or the worst at everything.
   const mayEndList =
-    names.length > 0 && extreme !== undefined && (table.isInEnglish || (row === found?.rows[0] && !found.hasRange));
+    names.length > 0 &&
+    form < 2 * MARGIN &&
+    extreme !== undefined &&
+    (table.isInEnglish || (row === found?.rows[0] && !found.hasRange));
   const isLikeStudent = (form < 0 || mayEndList) && addsUp !== false;
   // The best and the worst student may stand side by side, and late entries under an average.
   const isSurelyStudent = isLikeStudent && (form <= -DISGUISED.id || table.isInEnglish || !found?.isClosed);

@@ -3,6 +3,10 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const conditions = ["workings-source", "node"];
+/** These only compute, so they can share a worker and the modules that it has compiled. */
+const COMPUTING = "test/{analysis,core,formats,training}/**/*.test.ts";
+/** `npm test` leaves these out, and each has a script of its own. */
+const SLOW = ["test/training/ability/*.test.ts", "test/install/git-url.test.ts"];
 
 /** The install test is by far the longest. Started late, it would run on alone while the other core stood idle. */
 class InstallFirst extends BaseSequencer {
@@ -16,7 +20,11 @@ export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    include: ["test/**/*.test.ts"],
+    projects: [
+      { extends: true, test: { name: "computing", include: [COMPUTING], exclude: SLOW, isolate: false } },
+      { extends: true, test: { name: "running", include: ["test/**/*.test.ts"], exclude: [COMPUTING, ...SLOW] } },
+      { extends: true, test: { name: "slow", include: SLOW } },
+    ],
     globalSetup: ["test/support/run-folder.ts"],
     setupFiles: ["test/support/seed-properties.ts"],
     testTimeout: 120_000,

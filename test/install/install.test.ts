@@ -160,23 +160,14 @@ describe("the manual's examples", () => {
   });
 });
 
-describe("installed from a git URL, without the native runtime", () => {
+describe("installed without the native runtime", () => {
   let bare;
   beforeAll(async () => {
-    bare = await newProject(scratch.path("from-git"), `--omit=optional "git+file://${source.folder}"`);
-  });
-
-  test("it has the same files", async () => {
-    // A bundled chunk's name is a hash, which depends on where the build's node_modules was.
-    const list = ({ folder }) =>
-      globSync("{*,dist/**}", { cwd: `${folder}/node_modules/workings` })
-        .map((name) => name.replace(/-[A-Z0-9]{8}\./, "."))
-        .sort();
-    expect(list(bare)).toEqual(list(project));
-    expect(existsSync(bare.path("node_modules/onnxruntime-node"))).toBe(false);
+    bare = await newProject(scratch.path("bare"), `--omit=optional "${tarball}"`);
   });
 
   test("the CLI trains, scores and reports, and its advice brings in the native runtime", async () => {
+    expect(existsSync(bare.path("node_modules/onnxruntime-node"))).toBe(false);
     const score = "workings score model --logs data/logs.csv --format jsonl";
     await bare.sh("workings simulate --students 30 --items 3 --out data");
     const runs = [

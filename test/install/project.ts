@@ -39,7 +39,7 @@ function folderIn(root, path = ".") {
       await mkdir(folder, { recursive: true });
       return new Promise((done, fail) => {
         const options = { cwd: folder, env, maxBuffer: 2 ** 26 };
-        execFile("bash", ["-euo", "pipefail", "-c", script], options, (error, stdout, stderr) =>
+        execFile("bash", ["--norc", "-euo", "pipefail", "-c", script], options, (error, stdout, stderr) =>
           error ? fail(new Error(`${script}\n${stdout}${stderr}`, { cause: error })) : done({ stdout, stderr }),
         );
       });

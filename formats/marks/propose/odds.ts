@@ -1,6 +1,6 @@
 /** The odds, in bits, that a column is a question, before any arithmetic: from its heading, or else from its cells. */
 import { deviation, mean, median, sum } from "d3-array";
-import { parseQuestionHeading } from "../headings.ts";
+import { looksLikeQuestion, parseQuestionHeading } from "../headings.ts";
 import { isUnnumberedQuestion } from "../hints.ts";
 import type { Candidates } from "./candidates.ts";
 import { MARGIN, normalDensity } from "./evidence.ts";
@@ -49,8 +49,13 @@ export function questionOdds({ columns, series, pattern, open }: Candidates): (c
     pattern.some(({ max = 0 }) => (column.max ?? Infinity) <= max);
   // `FRQ1, FRQ2` beside `MC1, MC2, MC3` may be another section, or may be homework.
   const outside = open.filter((column) => !series.includes(column) && column.filled > 0 && endsInNumber(column));
+  // Beside `Problem Set 1` and `Problem Set 2`, so may one `Quiz 1` that has a maximum.
+  const isGradebook = !pattern.some(({ heading }) => looksLikeQuestion(heading));
   const otherSeries = [...Map.groupBy(outside, ({ heading }) => templateOf(heading)).values()]
-    .filter((members) => members.length > 1 && members.some(({ low }) => low <= 0))
+    .filter(
+      (members) =>
+        (members.length > 1 && members.some(({ low }) => low <= 0)) || (isGradebook && members[0].max !== undefined),
+    )
     .flat();
   return (column) => {
     if (pattern.includes(column)) return ODDS.numbered;

@@ -196,8 +196,8 @@ export function repeatingGroups(columns: readonly ColumnProfile[]): ColumnGroups
     const isWorded = (group: ColumnGroups[0]): boolean => group.some((each) => each && restOf(each.column));
     const groups = all.length > 2 && !isWorded(all[0]) && all.slice(1).every(isWorded) ? all.slice(1) : all;
     // A total and then a grade may end with the same word as each question's mark.
-    const others = new Set(groups.slice(0, -1).map((group) => group[0]?.heading));
-    if (groups.length > 3 && others.size === 1 && !others.has(groups[groups.length - 1][0]?.heading)) groups.pop();
+    const firsts = groups.map(([column]) => templates[column?.column ?? -1]);
+    if (groups.length > 3 && new Set(firsts.slice(0, -1)).size === 1 && firsts.at(-1) !== firsts[0]) groups.pop();
     const within = new Set(groups.flat());
     const isSupported =
       anchors.length > 2 || restOf(first) || range(start, start + width).some((offset) => offset && repeatsAt(offset));

@@ -30,6 +30,8 @@ export function labelledRows(header: Header, questions: Questions, naming: Quest
   const isNumberedLabel = (row: GridRow): boolean =>
     filled(row).length === 1 && hasDigit(row) && !isRemark(filled(row)[0], false) && !marked.some(hasDigit);
   const isLabelled = (row: GridRow, index: number): boolean => {
+    if (row.cells[1] === main.cells[1] && row.cells.join() === main.cells.join() && /\p{L}/u.test(main.cells.join()))
+      return true;
     const names = namesIn(row, naming);
     if (names.length > 0 && naming.every(({ column }) => row.cells[column] === main.cells[column])) return true;
     if (names.length > 1) return isSummaryLabel(names.join(" ")) || names[0] === CANVAS_TEST_STUDENT;

@@ -87,11 +87,13 @@ function mayAddUpDown(wide: TableProposal, { headings, body }: Header): boolean 
 /** Numbered rows under names are questions, unless only the rows add up. With no arithmetic either way, `S1` may be a student. */
 function studentsAcross(grid: Grid, header: Header, options: ProposalOptions): TableProposal | undefined {
   const transposed = unlessRefused(() => proposeTransposed(grid, options));
-  if (!transposed || questionCount(transposed) < 3) return undefined;
-  if (isAddedUp(transposed)) return transposed;
-  if (isAddedUp(unlessRefused(() => proposeWide(grid, header, options)))) return undefined;
-  if (transposed.evidence.maxima) return transposed;
-  return { ...transposed, doubt: transposed.doubt ?? { code: "shape-ambiguous", values: { place: grid.place } } };
+  const across = transposed && questionCount(transposed) > 2 ? transposed : undefined;
+  if (isAddedUp(across)) return across;
+  const wide = unlessRefused(() => proposeWide(grid, header, options));
+  if (isAddedUp(wide)) return wide;
+  if (across?.evidence.maxima) return across;
+  const nearest = across ?? wide;
+  return nearest && { ...nearest, doubt: across?.doubt ?? { code: "shape-ambiguous", values: { place: grid.place } } };
 }
 
 export function unlessRefused<T>(propose: () => T): T | undefined {

@@ -43,3 +43,9 @@ it("does not take a repeated header of bare numbers for a table of grades", asyn
   const block = (half) => [`Name,${QUESTIONS.map((q) => q + 1)}`, ...half.map((s) => `${NAMES[s]},${MARKS[s]}`), ""];
   expect(listed(await read(HALVES.flatMap(block).join("\n")))).toEqual(TOTALS);
 });
+
+it("takes no student from a repeated header where each class is only numbered", async () => {
+  const head = `No,Group,${QUESTIONS.map((q) => `0${q + 1}.1`)}`;
+  const block = (half, index) => [head, ...half.map((s, at) => `${at + 1},${["Oak", "Ash"][index]},${MARKS[s]}`), ""];
+  expect(listed(await read(HALVES.flatMap(block).join("\n")))).toEqual(TOTALS);
+});

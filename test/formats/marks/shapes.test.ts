@@ -99,3 +99,12 @@ it("refuses a table of measurements", async () => {
   const rows = names.map((name, s) => `${name},${Math.sin(s + 1).toFixed(4)},${(0.3 + s / 77).toFixed(4)}`);
   await expect(read(lines("student,ability,se", rows))).rejects.toHaveProperty("layout");
 });
+
+it("does not take a grade for one more question where it is headed as each question's mark is", async () => {
+  const head = `Élève,${range(1, 9).map((q) => `Ex ${q} Réponse,Ex ${q} Note`)},Total,Note`;
+  const rows = marks.map((own, s) => {
+    const grade = ((20 * totals[s]) / sum(maxima)).toFixed(1);
+    return `${names[s]},${own.map((mark, q) => [1 + ((mark + q) % 4), mark])},${totals[s]},${grade}`;
+  });
+  expect(listed(await read(lines(head, rows)))).toEqual(totals);
+});

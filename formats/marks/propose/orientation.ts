@@ -72,7 +72,7 @@ export function hasStudentsOverNumberedRows({ rows }: Grid): boolean {
     );
 }
 
-function listsStudents(row: GridRow, needsFullNames: boolean): boolean {
+export function listsStudents(row: GridRow, needsFullNames: boolean): boolean {
   const cells = filled(row).slice(1);
   const mostly = (pattern: RegExp): boolean =>
     new Set(cells.filter((cell) => pattern.test(cell))).size >= 0.6 * cells.length;

@@ -9,7 +9,7 @@ import { MAX_QUESTIONS } from "../limits.ts";
 import type { Block } from "./blocks.ts";
 import { findHeader } from "./head.ts";
 import { proposeLong } from "./long.ts";
-import { firstWideRow, hasNumberedRows, hasStudentsOverNumberedRows } from "./orientation.ts";
+import { firstWideRow, hasNumberedRows, hasStudentsOverNumberedRows, listsStudents } from "./orientation.ts";
 import { type ProposalOptions, proposeWide, type TableProposal } from "./wide.ts";
 
 export function proposeTransposed(grid: Grid, options: ProposalOptions, band?: Block): TableProposal {
@@ -30,7 +30,9 @@ export function likeliestShape(grid: Grid, header: Header, options: ProposalOpti
   if (across) return across;
   const wide = proposeWide(grid, header, options);
   const { evidence } = wide;
-  const byColumns = mayAddUpDown(wide, header) ? unlessRefused(() => proposeTransposed(grid, options)) : undefined;
+  const byColumns = mayAddUpDown(wide, grid, header)
+    ? unlessRefused(() => proposeTransposed(grid, options))
+    : undefined;
   if (byColumns && isAddedUp(byColumns) && questionCount(byColumns) > 3)
     return { ...byColumns, doubt: { code: "shape-ambiguous", values: { place: grid.place } } };
   const questions = questionCount(wide);
@@ -70,17 +72,22 @@ const questionCount = ({ layout }: TableProposal): number =>
 const isAddedUp = (proposal?: TableProposal): boolean =>
   Boolean(proposal?.evidence.total && proposal.layout.columns.some(({ role }) => role === "total"));
 
-/** Only numbers head the columns, the rows have numbers and no names, and a row of figures stands under them with no total beside them. */
-function mayAddUpDown(wide: TableProposal, { headings, body }: Header): boolean {
+/**
+ * Only numbers head the columns, and a row of figures stands under them with no total beside them. The rows are numbered and
+ * have no names, or else the numbers stand over what look like names.
+ */
+function mayAddUpDown(wide: TableProposal, grid: Grid, { headings, body, main }: Header): boolean {
   const { rows, columns } = wide.layout;
+  const areRowsNumbered =
+    !columns.slice(1).some(({ role }) => /name/i.test(role)) &&
+    numbersQuestions(body.slice(0, MAX_QUESTIONS).map(({ cells }) => cells[0]));
   return (
     !isAddedUp(wide) &&
+    grid.rows.length < 2 * MAX_QUESTIONS &&
     rows.some(({ role }) => role === "summary" || role === "max") &&
-    columns
-      .slice(1)
-      .every(({ role, heading = "" }) => (role === "mark" ? /^\d+$/.test(heading) : !/name/i.test(role))) &&
+    columns.every(({ role, heading = "" }) => role !== "mark" || /^\d+$/.test(heading)) &&
     !headings.some((heading) => namesStudents(columnHint(heading))) &&
-    numbersQuestions(body.slice(0, MAX_QUESTIONS).map(({ cells }) => cells[0]))
+    (areRowsNumbered || listsStudents(grid.rows[grid.rows.indexOf(main) + 1], false))
   );
 }
 

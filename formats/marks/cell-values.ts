@@ -1,4 +1,5 @@
 /** What one cell of a sheet says, before its question's maximum and the rule for blanks are applied. */
+import { greatest } from "d3-array";
 import { roundMark } from "../../core/cohort/sheet.ts";
 import { parseNumber } from "../table/numbers.ts";
 
@@ -63,3 +64,6 @@ export function sharedMaximum(texts: readonly string[]): number | undefined {
   const agree = written.length > texts.length / 2 && written.every((outOf) => outOf === written[0]);
   return agree ? parseMark(written[0]) : undefined;
 }
+
+export const commonest = (texts: readonly string[]): string | undefined =>
+  greatest(Map.groupBy(texts, String).values(), ({ length }) => length)?.[0];

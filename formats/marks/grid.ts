@@ -32,6 +32,10 @@ export interface Grid {
 
 export const filled = ({ cells }: GridRow): string[] => cells.filter(Boolean);
 
+/** The second cells nearly always differ, which spares joining the rest. */
+export const haveSameCells = (a: GridRow, b: GridRow): boolean =>
+  a.cells[1] === b.cells[1] && a.cells.join() === b.cells.join();
+
 /** What starts the address of each of a whole sheet's cells: `'Paper 2'!`, or nothing. */
 export const addressPrefix = ({ address }: Grid): string => address(1, 0).slice(0, -"A1".length);
 

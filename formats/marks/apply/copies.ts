@@ -1,11 +1,12 @@
 /** A workbook often shows the same marks twice: by class and for the whole year, or again as percentages. */
+
 import { normaliseStudentKey } from "../../../core/cohort/sheet.ts";
 import type { Message } from "../../../core/messages/index.ts";
 import { isMark, parseCell } from "../cell-values.ts";
 import type { RawRow, RawTable } from "./raw-table.ts";
+import { COMPARED_ROWS } from "./raw-table.ts";
 
 const FEWEST_MARKS = 20;
-const COMPARED_ROWS = 200;
 const who = ({ id, name }: RawRow): string => normaliseStudentKey(id ?? name ?? "");
 
 /** Each student's marks stay in the smallest table that has them, since that one may be named after their class. */

@@ -6,6 +6,9 @@ import type { Message } from "../../../core/messages/index.ts";
 import { isMissing } from "../../table/numbers.ts";
 import { LONGEST_ID } from "../headings.ts";
 
+/** How many students are looked at to tell how two tables are related. */
+export const COMPARED_ROWS = 200;
+
 export type BlankRule = "zero" | "missing";
 
 export interface RawQuestion extends Omit<Question, "max" | "maxInferred"> {

@@ -1,8 +1,6 @@
-/** Reads a table with a row for each student and a column for each question. */
-import { greatest } from "d3-array";
 import { InputError } from "../../../core/errors.ts";
 import type { Message } from "../../../core/messages/index.ts";
-import { isMark, parseCell } from "../cell-values.ts";
+import { commonest, isMark, parseCell } from "../cell-values.ts";
 import { filled, type Grid, type GridRow } from "../grid.ts";
 import { type Header, sampleOf } from "../header.ts";
 import { looksLikeQuestion } from "../headings.ts";
@@ -86,7 +84,7 @@ function wordForWrong({ body }: Header, columns: readonly PlacedColumn[]): strin
           .filter((word) => word && word !== key.toLowerCase() && !(Number(parseCell(word)) > 0))
       : [],
   );
-  return greatest(Map.groupBy(others, String).values(), ({ length }) => length)?.[0];
+  return commonest(others);
 }
 
 /** Rewrites the word for right as full marks, and the one for wrong as 0. */

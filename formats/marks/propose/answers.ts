@@ -2,9 +2,10 @@
 import { maxIndex, range, sum } from "d3-array";
 import { alphaOf } from "../../../core/marks/reliability.ts";
 import type { Message } from "../../../core/messages/index.ts";
+import { commonest } from "../cell-values.ts";
 import { type Candidates, namedColumns } from "./candidates.ts";
 import { templateOf } from "./patterns.ts";
-import { type ColumnProfile, commonest, correlation } from "./profile.ts";
+import { type ColumnProfile, correlation } from "./profile.ts";
 
 export function answersDoubt(candidates: Candidates, questions: ColumnProfile[]): Message | undefined {
   const { grid, columns, pattern, places, series, keyed } = candidates;

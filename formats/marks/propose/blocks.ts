@@ -1,9 +1,10 @@
 /** One sheet may hold several tables: classes or papers under or beside one another. */
+
 import { range } from "d3-array";
 import { columnLetters } from "../../../core/cohort/addresses.ts";
 import type { TableLayout } from "../../../core/cohort/layout.ts";
 import { tierIn } from "../apply/raw-table.ts";
-import { filled, type Grid, type GridRow } from "../grid.ts";
+import { filled, type Grid, type GridRow, haveSameCells } from "../grid.ts";
 import type { Header } from "../header.ts";
 import { isSurelyQuestions, LONGEST_ID, numbersQuestions, parseQuestionHeading, questionRun } from "../headings.ts";
 import { columnHint, isClassName, isSummaryLabel, namesStudents, PAPER, rowHint } from "../hints.ts";
@@ -114,7 +115,7 @@ function byRepeatedHeader(grid: Grid, { main, body, described }: Header): Block[
     isDistinctive && cells[at] === main.cells[at] && cells.slice(1).join() === own;
   const isWorded = filled(main).filter((cell) => /\p{L}/u.test(cell)).length > (described.question ? 0 : 2);
   const isHeader = (row: GridRow): boolean =>
-    (isWorded && row.cells[1] === main.cells[1] && row.cells.join() === main.cells.join()) ||
+    (isWorded && haveSameCells(row, main)) ||
     (leading >= 0 && row.cells[leading] === main.cells[leading] && numbersQuestions(row.cells)) ||
     (!namesStudents(columnHint(main.cells[leading])) && isCopy(row));
   const repeats = new Set(body.filter(isHeader));

@@ -1,10 +1,11 @@
 /** Finds the small tables that stand under the marks: boundaries, a key, topic averages, or how many had each grade. */
-import { max, pairs, sum } from "d3-array";
+
+import { max, sum } from "d3-array";
 import { isMark, parseCell } from "../cell-values.ts";
 import { filled, type GridRow } from "../grid.ts";
 import { SAMPLE_ROWS } from "../header.ts";
 import { headsSummary } from "../hints.ts";
-import { entriesIn, hasEntries, namesIn, type Questions } from "./row-cells.ts";
+import { entriesIn, hasEntries, namesIn, type Questions, stepsAcross } from "./row-cells.ts";
 
 export const MOST_FOOT_ROWS = 60;
 /** A title, the grades, their boundaries, and how many had each, as a count and as a share. */
@@ -67,7 +68,7 @@ function namesGrades({ cells }: GridRow, questions: Questions): boolean {
 }
 
 /** Four numbers or more that go up by one, or down, head a table of how many had each grade. */
-function listsGrades({ cells }: GridRow): boolean {
-  const steps = pairs(cells.map((cell) => parseCell(cell)).filter(isMark), (a, b) => b - a);
+function listsGrades(row: GridRow): boolean {
+  const steps = stepsAcross(row);
   return steps.length > 2 && steps.every((step) => Math.abs(step) === 1 && step === steps[0]);
 }

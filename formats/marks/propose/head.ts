@@ -1,4 +1,5 @@
 /** Finds where a sheet's head ends and its students begin. */
+
 import { greatest, pairs } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { InputError } from "../../../core/errors.ts";
@@ -9,6 +10,7 @@ import { isLettered, isPart, questionNumber, questionRun } from "../headings.ts"
 import { columnHint, isAlsoAName, namesStudents } from "../hints.ts";
 import { labelOf, roleAbove, roleBelow, spans } from "./head-rows.ts";
 import type { ColumnProfile } from "./profile.ts";
+import { stepsAcross } from "./row-cells.ts";
 import { stemOf } from "./row-forms.ts";
 
 export const MOST_HEAD_ROWS = 50;
@@ -30,8 +32,8 @@ export function findHeader(grid: Grid): Header {
 }
 
 /** Least totals only rise or only fall, and by more than questions' numbers do. */
-function listsBoundaries({ cells }: GridRow): boolean {
-  const steps = pairs(cells.map((cell) => parseCell(cell)).filter(isMark), (a, b) => b - a);
+function listsBoundaries(row: GridRow): boolean {
+  const steps = stepsAcross(row);
   return steps.length > 2 && new Set(steps.map(Math.sign)).size === 1 && steps.some((step) => Math.abs(step) > 1);
 }
 
@@ -78,7 +80,7 @@ function mainRow({ rows, place }: Grid): GridRow {
   const wide = top.filter((row) => isWide(row) && [undefined, "question"].includes(labelOf(row)));
   const marked = wide.findIndex(holdsMarks);
   const worded = greatest(wide.slice(0, marked < 0 ? 1 : marked), (row) => new Set(filled(row)).size);
-  const mayNumber = (row: GridRow): boolean => numbersQuestions(row, worded === undefined);
+  const mayNumber = (row: GridRow): boolean => mayNumberQuestions(row, worded === undefined);
   const main =
     naming.find(isWide) ??
     labelling.find((row) => !labelling.includes(top[top.indexOf(row) + 1])) ??
@@ -122,7 +124,7 @@ function withoutDetails(top: GridRow[]): GridRow[] {
 }
 
 /** In a form that no mark has, or counting up where a student's marks would not: under an empty corner, or under no words. */
-function numbersQuestions({ cells }: GridRow, isFirst: boolean): boolean {
+function mayNumberQuestions({ cells }: GridRow, isFirst: boolean): boolean {
   const run = questionRun(cells.slice(1));
   const counts = new Set(run).size === run.length && (!cells[0] || (isFirst && questionNumber(run[0] ?? "") === 1));
   // Means such as 1.1, 0.9, 1.5 pass for parts.

@@ -1,9 +1,10 @@
 /** Rows that describe multiple-choice questions: the key, what each is worth, and how many had it right. */
 import { sum } from "d3-array";
 import type { RowRole } from "../../../core/cohort/layout.ts";
+import { commonest } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { sampleOf } from "../header.ts";
-import { type ColumnProfile, commonest } from "./profile.ts";
+import type { ColumnProfile } from "./profile.ts";
 import type { Questions } from "./row-cells.ts";
 import { numberIn } from "./row-figures.ts";
 import { SUGGESTIVE_LABEL } from "./row-forms.ts";

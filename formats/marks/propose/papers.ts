@@ -1,14 +1,14 @@
 /** Sorts several tables into papers. Those with the same questions and different students are classes of one paper. */
+
 import { max } from "d3-array";
 import { normaliseStudentKey } from "../../../core/cohort/sheet.ts";
 import { InputError } from "../../../core/errors.ts";
-import { type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
+import { COMPARED_ROWS, type RawRow, type RawTable, tierIn, tierName } from "../apply/raw-table.ts";
 import { parseCell } from "../cell-values.ts";
 import { isClassName, PAPER } from "../hints.ts";
 import { mayBeSameQuestions, type QuestionMarks, type TwoSets } from "./same-questions.ts";
 import { areDatedApart, kinshipOf, namesPart } from "./sittings.ts";
 
-const COMPARED_ROWS = 200;
 const UNNAMED_TAB = /^Sheet ?\d$/;
 
 const who = ({ id = "", name = "" }: RawRow): string => `${normaliseStudentKey(id)}\n${normaliseStudentKey(name)}`;

@@ -1,5 +1,5 @@
 /** What a column holds, measured on a sample of its rows. */
-import { greatest, max, min, range, sum } from "d3-array";
+import { max, min, range, sum } from "d3-array";
 import { sampleCorrelation } from "simple-statistics";
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { isMark, parseCell, parseMaximum } from "../cell-values.ts";
@@ -153,9 +153,6 @@ export function roundingOf({ values }: ColumnProfile): number {
 /** Each row's sum, with 0 for a cell that is no number. */
 export const rowSums = (columns: readonly ColumnProfile[], rows: number): number[] =>
   range(rows).map((row) => sum(columns, ({ values }) => values[row]));
-
-export const commonest = (texts: readonly string[]): string | undefined =>
-  greatest(Map.groupBy(texts, String).values(), ({ length }) => length)?.[0];
 
 /** Over the rows that have both numbers; 0 where either is constant. */
 export function correlation(a: ArrayLike<number>, b: ArrayLike<number>): number {

@@ -1,8 +1,9 @@
 /** What a row's cells outside the questions say of whether it is a student's: its label, and what it leaves empty. */
 import { pairs, sum } from "d3-array";
+import { commonest } from "../cell-values.ts";
 import type { GridRow } from "../grid.ts";
 import { isClassName } from "../hints.ts";
-import { type ColumnProfile, commonest, isSerialNumber } from "./profile.ts";
+import { type ColumnProfile, isSerialNumber } from "./profile.ts";
 
 /** The bits against a student whose label is of a form that no other has. */
 const LONE = { name: 7, id: 11 };

@@ -1,6 +1,6 @@
 import type { RowRole } from "../../../core/cohort/layout.ts";
 import { isMark } from "../cell-values.ts";
-import { filled, type GridRow } from "../grid.ts";
+import { filled, type GridRow, haveSameCells } from "../grid.ts";
 import { type Header, SAMPLE_ROWS } from "../header.ts";
 import { isAlsoAName, isClassName, isSummaryLabel, rowHint } from "../hints.ts";
 import { tablesAtFoot } from "./foot-tables.ts";
@@ -30,8 +30,7 @@ export function labelledRows(header: Header, questions: Questions, naming: Quest
   const isNumberedLabel = (row: GridRow): boolean =>
     filled(row).length === 1 && hasDigit(row) && !isRemark(filled(row)[0], false) && !marked.some(hasDigit);
   const isLabelled = (row: GridRow, index: number): boolean => {
-    if (row.cells[1] === main.cells[1] && row.cells.join() === main.cells.join() && /\p{L}/u.test(main.cells.join()))
-      return true;
+    if (haveSameCells(row, main) && /\p{L}/u.test(main.cells.join())) return true;
     const names = namesIn(row, naming);
     if (names.length > 0 && naming.every(({ column }) => row.cells[column] === main.cells[column])) return true;
     if (names.length > 1) return isSummaryLabel(names.join(" ")) || names[0] === CANVAS_TEST_STUDENT;

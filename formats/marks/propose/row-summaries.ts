@@ -1,9 +1,11 @@
 /** Weighs a row as a statistic of the students' marks, against its being one more student's. */
+
 import type { GridRow } from "../grid.ts";
 import { sampleOf } from "../header.ts";
 import { isAlsoAName, isSummaryLabel } from "../hints.ts";
 import { MARGIN } from "./evidence.ts";
 import { namesIn } from "./row-cells.ts";
+import type { Marks } from "./row-figures.ts";
 import { DISGUISED, SUGGESTIVE_LABEL, UNKNOWN_LABEL } from "./row-forms.ts";
 import { asStatistic, asWholeFigures, EXACT_MEANS_BITS, extremeOf } from "./row-statistics.ts";
 import type { Place, RowTable } from "./row-table.ts";
@@ -18,12 +20,15 @@ const BY_TOTAL = { wrong: 5, right: -2 };
 /** What the highest marks add to a row of the lowest, and they to it. */
 const WITH_OTHER_EXTREME = 6;
 
-/** @param block The students above the row, back to the last summary. */
-export function weighStatistic(table: RowTable, row: GridRow, place: Place, block: GridRow[]): number {
+/**
+ * @param block The students above the row, back to the last summary.
+ * @param beside The marks of all the other students.
+ */
+export function weighStatistic(table: RowTable, row: GridRow, place: Place, block: GridRow[], beside: Marks): number {
   const form = table.formBits(row);
   const addsUp = table.addsUp(row);
   const found = table.runs.get(row);
-  const marks = [table.marksBeside(row), table.marksOf(found?.students ?? sampleOf(block))];
+  const marks = [beside, table.marksOf(found?.students ?? sampleOf(block))];
   const names = namesIn(row, table.naming);
   const extreme = extremeOf(row, marks[1]);
   // A name may be written oddly, and its owner be the last before the average and the best or the worst at everything.

@@ -117,7 +117,7 @@ export function weighRow(
     const restsOnOrder = form < 0 && !saysMaxima && bits - order < MARGIN;
     return { role, bits: isAnyones || restsOnOrder ? Math.min(bits, 0) : bits };
   });
-  weighed.push({ role: "summary", bits: weighStatistic(table, row, place, block) + Math.min(0, order) });
+  weighed.push({ role: "summary", bits: weighStatistic(table, row, place, block, marks) + Math.min(0, order) });
   // Marks do not outweigh a row's form at the head, where any numbers may describe the questions, or among a handful of students.
   const isUnjudged =
     form > 2 * MARGIN && hasNumbers(row, numeric) && (place === "head" || (place !== "among" && areFew));

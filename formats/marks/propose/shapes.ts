@@ -30,11 +30,11 @@ export function likeliestShape(grid: Grid, header: Header, options: ProposalOpti
   if (across) return across;
   const wide = proposeWide(grid, header, options);
   const { evidence } = wide;
+  const doubt = shapeDoubt(grid);
   const byColumns = mayAddUpDown(wide, grid, header)
     ? unlessRefused(() => proposeTransposed(grid, options))
     : undefined;
-  if (byColumns && isAddedUp(byColumns) && questionCount(byColumns) > 3)
-    return { ...byColumns, doubt: { code: "shape-ambiguous", values: { place: grid.place } } };
+  if (byColumns && isAddedUp(byColumns) && questionCount(byColumns) > 3) return { ...byColumns, doubt };
   const questions = questionCount(wide);
   const isSure = questions > 3 && (evidence.total || evidence.maxima);
   // Students across the top who share a surname make a pattern too, though not one that reads well.
@@ -47,24 +47,24 @@ export function likeliestShape(grid: Grid, header: Header, options: ProposalOpti
       ? undefined
       : proposeLong(grid, header, options, false);
   if (long && !long.doubt) return long;
-  const transposed = hasNumberedRows(header, /^\D+/)
-    ? unlessRefused(() => proposeTransposed(grid, options))
-    : undefined;
+  const areRowsNumbered = hasNumberedRows(header, /^\D+/);
+  const transposed = areRowsNumbered ? unlessRefused(() => proposeTransposed(grid, options)) : undefined;
   // A question's mean passes for a student's scaled total, so only maxima show which way the table lies.
   // Where other figures come before them, they are more likely counts of right and wrong answers.
   const maxima = transposed?.layout.rows.findIndex(({ role }) => role === "max") ?? -1;
   const followFigures = transposed?.layout.rows.slice(0, Math.max(0, maxima)).some(({ role }) => role === "summary");
   if (transposed?.evidence.maxima && !transposed.doubt && !followFigures && !isAddedUp(wide)) return transposed;
   if (long || isPatterned) return long ?? wide;
-  if (isAddedUp(wide) || evidence.pattern || !hasNumberedRows(header, /^\D+/)) return wide;
+  if (isAddedUp(wide) || evidence.pattern || !areRowsNumbered) return wide;
   const noted: TableProposal = { ...wide, notes: [...wide.notes, { code: "numbered-rows", values: {} }] };
   if (!hasNumberedRows(header)) return noted;
-  const doubt: Message = { code: "shape-ambiguous", values: { place: grid.place } };
   // The sum of each column could be each student's total, or each question's.
   if (transposed?.evidence.total) return { ...transposed, doubt };
   const isHeadedAsQuestions = header.headings.some((heading) => columnHint(heading) === "question");
   return isHeadedAsQuestions && !evidence.total ? { ...wide, doubt } : noted;
 }
+
+const shapeDoubt = ({ place }: Grid): Message => ({ code: "shape-ambiguous", values: { place } });
 
 const questionCount = ({ layout }: TableProposal): number =>
   layout.columns.filter(({ role }) => role === "mark" || role === "option").length;
@@ -100,7 +100,7 @@ function studentsAcross(grid: Grid, header: Header, options: ProposalOptions): T
   if (isAddedUp(wide)) return wide;
   if (across?.evidence.maxima) return across;
   const nearest = across ?? wide;
-  return nearest && { ...nearest, doubt: across?.doubt ?? { code: "shape-ambiguous", values: { place: grid.place } } };
+  return nearest && { ...nearest, doubt: across?.doubt ?? shapeDoubt(grid) };
 }
 
 export function unlessRefused<T>(propose: () => T): T | undefined {

@@ -23,12 +23,12 @@ const FEWEST_MARKS = 20;
 export function sideRole(grid: Grid, grids: Grid[], chosen?: Grid[]): SheetLayout["role"] {
   if (grid.isHidden && !chosen?.includes(grid)) return "ignore";
   if (grids.length > 1 && listsQuestions(grid)) return "questions";
-  if (grids.length > 1 && boundariesIn(grid).length > 0 && !hasQuestions(grid)) return "boundaries";
+  if (grids.length > 1 && boundariesIn(grid).length > 0 && !headsStudentsOrQuestions(grid)) return "boundaries";
   return !chosen || chosen.includes(grid) ? "marks" : "ignore";
 }
 
 /** A few students whose ids are in order, beside a column of grades, pass for boundaries. */
-const hasQuestions = ({ rows }: Grid): boolean =>
+const headsStudentsOrQuestions = ({ rows }: Grid): boolean =>
   rows.some(
     ({ cells }) =>
       cells.some((cell) => namesStudents(columnHint(cell))) || questionRun(cells).filter(isLettered).length > 2,

@@ -1,13 +1,14 @@
 /** Sheets with two sets of marks under like headings: two sittings, two markers, or two papers of one exam. */
+
 import { range, sum } from "d3-array";
 import { describe, expect, it } from "vitest";
 import { parseQuestionHeading } from "../../../formats/marks/headings.ts";
 import { readMarks } from "../../../formats/marks/read.ts";
+import { listed } from "./simulated-class.ts";
 import { MARKS, MAXIMA, NAMES, QUESTIONS, RIGHT, TOTALS, table } from "./six-questions.ts";
 import { csv, read, workbook } from "./support.ts";
 import { twoSetSheet } from "./two-sets.ts";
 
-const listed = ({ students }) => students.map(({ total }) => total);
 const each = (cell) => QUESTIONS.map(cell).join();
 const reason = (code) => ({ reason: { code } });
 const later = (s) => MARKS[(s + 3) % 10];
